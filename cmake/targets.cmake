@@ -1,0 +1,44 @@
+# How every folder of the project becomes a target.
+
+if(APPLE)
+  set(PLATFORM macos)
+else()
+  set(PLATFORM linux)
+  # Each shared library costs start-up time in every launch, and memory in the idle daemon.
+  add_link_options(LINKER:--as-needed)
+endif()
+
+include_directories(${PROJECT_SOURCE_DIR})
+
+set(PROJECT_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+
+# Parsing the standard library is most of the time that a small file takes to compile.
+add_library(precompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
+target_link_libraries(precompiled PRIVATE fmt::fmt Threads::Threads)
+target_compile_options(precompiled PRIVATE ${PROJECT_WARNINGS})
+target_precompile_headers(precompiled PRIVATE
+  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <ranges> <set> <span>
+  <string> <thread> <variant> <vector> <boost/describe/enum.hpp> <boost/describe/enum_to_string.hpp>
+  <fmt/format.h> <fmt/ranges.h>)
+
+function(configure_target name)
+  target_compile_options(${name} PRIVATE ${PROJECT_WARNINGS})
+  target_link_libraries(${name} PRIVATE fmt::fmt Threads::Threads)
+  target_precompile_headers(${name} REUSE_FROM precompiled)
+endfunction()
+
+# add_part(name SOURCES file... USES target...)
+function(add_part name)
+  cmake_parse_arguments(PART "" "" "SOURCES;USES" ${ARGN})
+  add_library(${name} STATIC ${PART_SOURCES})
+  target_link_libraries(${name} PRIVATE ${PART_USES})
+  configure_target(${name})
+endfunction()
+
+# add_program(name SOURCES file... USES target...)
+function(add_program name)
+  cmake_parse_arguments(PROGRAM "" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name} ${PROGRAM_SOURCES})
+  target_link_libraries(${name} PRIVATE ${PROGRAM_USES})
+  configure_target(${name})
+endfunction()

@@ -1,0 +1,8 @@
+add_subdirectory(documents)
+add_subdirectory(system)
+add_subdirectory(bundle)
+add_subdirectory(stats)
+add_subdirectory(report)
+add_subdirectory(model)
+add_subdirectory(engines)
+add_subdirectory(measure)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace aneprof {
+
+// A SHA-256 that is known to be well formed, and so is safe as a file name.
+class Digest {
+ public:
+  // Takes "sha256:" and 64 hex digits.
+  static Digest parse(std::string_view text);
+
+  std::string text() const;
+  const std::string& hex() const { return hex_; }
+
+  bool operator==(const Digest&) const = default;
+
+ private:
+  static constexpr std::size_t hex_length = 64;
+
+  std::string hex_ = std::string(hex_length, '0');
+};
+
+}  // namespace aneprof

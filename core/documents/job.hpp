@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/job_request.hpp"
+#include "core/documents/result.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(JobState, queued, running, succeeded, failed, canceled)
+BOOST_DEFINE_ENUM_CLASS(EventType, queued, position, started, stage, finished)
+
+constexpr bool has_ended(JobState state) {
+  return state != JobState::queued && state != JobState::running;
+}
+
+// Where a running job is.
+struct Progress {
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  std::string launch;
+  int launch_number = 1;
+  int launch_count = 1;
+  std::string stage;
+};
+
+struct ModelIdentity {
+  Digest id;
+  std::string name;
+};
+
+struct Job {
+  std::string id;
+  JobKind kind = JobKind::profile;
+  JobState state = JobState::queued;
+  std::optional<std::int64_t> queue_position;
+  std::optional<Progress> progress;
+  int attempt = 0;
+  Timestamp created_at;
+  std::optional<Timestamp> started_at;
+  std::optional<Timestamp> finished_at;
+  ModelIdentity model;
+  JobRequest request;
+  std::optional<Failure> error;
+  std::optional<JobResult> result;
+};
+
+struct JobList {
+  std::vector<Job> jobs;
+  std::string next_page_token;
+};
+
+struct JobEvent {
+  EventType type = EventType::queued;
+  Timestamp time;
+  JobState state = JobState::queued;
+  Omittable<std::int64_t> queue_position;
+  Omittable<Progress> progress;
+  Omittable<Failure> error;
+};
+
+}  // namespace aneprof

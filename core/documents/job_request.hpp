@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/documents/digest.hpp"
+#include "core/documents/machine.hpp"
+#include "core/documents/model.hpp"
+#include "core/documents/omittable.hpp"
+#include "core/documents/timestamp.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile)
+
+struct ModelReference {
+  Omittable<Digest> id;
+  Omittable<std::string> path;
+  Omittable<std::string> name;
+};
+
+struct InputSource {
+  Omittable<Digest> blob;
+  Omittable<double> constant;
+  Omittable<std::vector<double>> range;
+};
+
+struct EngineOptions {
+  Omittable<int> threads;
+};
+
+struct JobContext {
+  Omittable<std::string> project;
+  Omittable<std::string> benchmark;
+  Omittable<std::string> branch;
+  Omittable<std::string> commit;
+  Omittable<Timestamp> commit_time;
+};
+
+// The defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
+// the daemon's validator fills that in, so behind the API a field with a default always has a value.
+struct JobRequest {
+  JobKind kind = JobKind::profile;
+  ModelReference model;
+  Omittable<std::string> engine;
+  Omittable<std::vector<ComputeUnits>> compute_units;
+  Omittable<int> launches;
+  Omittable<int> iterations;
+  Omittable<int> warmup_iterations;
+  Omittable<double> warmup_s;
+  Omittable<double> budget_s;
+  Omittable<double> cooldown_s;
+  Omittable<bool> cold;
+  bool ops = false;
+  bool detailed = false;
+  bool samples = false;
+  bool accuracy = false;
+  bool save_outputs = false;
+  EngineOptions engine_options;
+  Omittable<std::string> function;
+  std::map<std::string, Shape> shapes;
+  std::map<std::string, InputSource> inputs;
+  Omittable<std::int64_t> seed;
+  Omittable<double> timeout_s;
+  Omittable<double> launch_timeout_s;
+  JobContext context;
+};
+
+}  // namespace aneprof

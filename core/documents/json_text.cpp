@@ -1,0 +1,59 @@
+#include "core/documents/json_text.hpp"
+
+#include "core/documents/history.hpp"
+#include "core/documents/job.hpp"
+#include "core/documents/json_mapping.hpp"
+#include "core/documents/launch.hpp"
+#include "core/documents/problem.hpp"
+#include "core/documents/queries.hpp"
+
+namespace aneprof {
+
+template <class Document>
+std::string to_json_text(const Document& document) {
+  // Names from a model and a worker's output need not be UTF-8.
+  return json_mapping::write(document).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <class Document>
+Document from_json_text(std::string_view text) {
+  try {
+    Document document{};
+    json_mapping::read(json_mapping::Read::parse(text), document);
+    return document;
+  } catch (const nlohmann::json::exception& exception) {
+    throw Error(ErrorCode::invalid_json, "{}", exception.what());
+  }
+}
+
+#define ANEPROF_DOCUMENT(...)                             \
+  template std::string to_json_text(const __VA_ARGS__&); \
+  template __VA_ARGS__ from_json_text(std::string_view)
+
+ANEPROF_DOCUMENT(Blob);
+ANEPROF_DOCUMENT(EngineOptions);
+ANEPROF_DOCUMENT(Failure);
+ANEPROF_DOCUMENT(Health);
+ANEPROF_DOCUMENT(History);
+ANEPROF_DOCUMENT(HistoryQuery);
+ANEPROF_DOCUMENT(Job);
+ANEPROF_DOCUMENT(JobEvent);
+ANEPROF_DOCUMENT(JobList);
+ANEPROF_DOCUMENT(JobListQuery);
+ANEPROF_DOCUMENT(JobRequest);
+ANEPROF_DOCUMENT(JobResult);
+ANEPROF_DOCUMENT(JobViewQuery);
+ANEPROF_DOCUMENT(LaunchRequest);
+ANEPROF_DOCUMENT(Machine);
+ANEPROF_DOCUMENT(ModelDescription);
+ANEPROF_DOCUMENT(ModelList);
+ANEPROF_DOCUMENT(ModelSubmission);
+ANEPROF_DOCUMENT(Problem);
+ANEPROF_DOCUMENT(Progress);
+ANEPROF_DOCUMENT(UploadQuery);
+ANEPROF_DOCUMENT(WorkerMessage);
+ANEPROF_DOCUMENT(std::map<std::string, Shape>);
+ANEPROF_DOCUMENT(std::vector<OperationResult>);
+ANEPROF_DOCUMENT(std::vector<double>);
+
+}  // namespace aneprof

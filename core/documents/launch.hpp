@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/documents/job_request.hpp"
+#include "core/documents/result.hpp"
+
+// What the daemon and a worker say to each other. docs/architecture.md describes the exchange.
+namespace aneprof {
+
+// The first three are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
+BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, prime, cold, warm, plan)
+BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, load, first_predict, predict, outputs, plan)
+
+constexpr int worker_message_descriptor = 3;
+
+struct LaunchRequest {
+  LaunchKind kind = LaunchKind::probe;
+  std::string model_path;
+  // An inspect launch is told only the format.
+  ModelDescription model;
+  JobRequest job;
+  std::string engine;
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  // Shared by the launches of one setting, for whatever the engine keeps between them.
+  std::string cache_directory;
+  std::map<std::string, std::string> input_files;
+  // Where to write 0.npy, 1.npy and so on, in the order of LaunchResult::outputs.
+  Omittable<std::string> outputs_directory;
+};
+
+struct LaunchResult {
+  Omittable<Machine> machine;
+  Omittable<ModelDescription> model;
+  Omittable<LaunchRecord> record;
+  std::vector<InputSummary> inputs;
+  std::vector<OutputSummary> outputs;
+  std::vector<OperationResult> operations;
+  std::vector<Warning> warnings;
+};
+
+// One line from a worker: any number of stages, then a result or a failure.
+struct WorkerMessage {
+  Omittable<Stage> stage;
+  Omittable<LaunchResult> result;
+  Omittable<Failure> failure;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/digest.hpp"
+#include "core/documents/error.hpp"
+
+namespace aneprof {
+
+// Spelled as the file extensions are.
+BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx)
+BOOST_DEFINE_ENUM_CLASS(FeatureKind, tensor, image, number, string, dictionary, sequence, other)
+
+using Shape = std::vector<std::int64_t>;
+constexpr std::int64_t unknown_size = -1;
+
+struct SizeRange {
+  std::int64_t min = 0;
+  std::optional<std::int64_t> max;
+};
+
+// An input, output or state of a model.
+struct Feature {
+  std::string name;
+  FeatureKind kind = FeatureKind::other;
+  std::optional<std::string> dtype;
+  std::optional<Shape> shape;
+  Omittable<std::vector<SizeRange>> shape_range;
+  Omittable<std::vector<Shape>> enumerated_shapes;
+  bool optional = false;
+  Omittable<std::string> description;
+};
+
+struct Signature {
+  std::string name;
+  std::vector<Feature> inputs;
+  std::vector<Feature> outputs;
+  std::vector<Feature> states;
+};
+
+struct ModelMetadata {
+  Omittable<std::string> author;
+  Omittable<std::string> license;
+  Omittable<std::string> description;
+  Omittable<std::string> version;
+  Omittable<std::string> source;
+  Omittable<std::string> coremltools_version;
+  std::map<std::string, std::string> user_defined;
+};
+
+struct ModelDescription {
+  Digest id;
+  std::string name;
+  ModelFormat format = ModelFormat::mlpackage;
+  std::string type;
+  std::int64_t size_bytes = 0;
+  ModelMetadata metadata;
+  std::optional<std::string> precision;
+  std::vector<Feature> inputs;
+  std::vector<Feature> outputs;
+  std::vector<Feature> states;
+  Omittable<std::string> default_function;
+  Omittable<std::vector<Signature>> functions;
+  std::map<std::string, std::int64_t> op_counts;
+  bool runnable = false;
+  std::vector<Failure> problems;
+};
+
+// Stored descriptions from another version are made again. Raise it when the readers say something new.
+constexpr int analyser_version = 1;
+
+struct ModelList {
+  std::vector<ModelDescription> models;
+};
+
+struct ManifestFile {
+  std::string path;
+  Digest digest;
+};
+
+// The JSON body of POST /v1/models: a path, or a name and files.
+struct ModelSubmission {
+  Omittable<std::string> path;
+  Omittable<std::string> name;
+  Omittable<std::vector<ManifestFile>> files;
+};
+
+struct Blob {
+  Digest digest;
+  std::int64_t size_bytes = 0;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace aneprof {
+
+// RFC 9457, with the error's code added.
+struct Problem {
+  std::string type;
+  std::string title;
+  int status = 0;
+  std::string detail;
+  std::string code;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/documents/history.hpp"
+#include "core/documents/job.hpp"
+
+// The query strings of the API, once checked against schemas/openapi.json.
+namespace aneprof {
+
+struct UploadQuery {
+  std::optional<std::string> filename;
+};
+
+struct JobViewQuery {
+  std::optional<bool> ops;
+  std::optional<bool> samples;
+};
+
+struct JobListQuery {
+  std::optional<JobState> state;
+  std::optional<JobKind> kind;
+  std::optional<std::string> project;
+  std::optional<std::string> benchmark;
+  std::optional<std::string> branch;
+  std::optional<std::string> commit;
+  std::optional<std::string> model;
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  std::int64_t page_size = 0;
+  std::string page_token;
+};
+
+struct HistoryQuery {
+  Metric metric = Metric::predict_ms;
+  std::optional<std::string> project;
+  std::optional<std::string> benchmark;
+  std::optional<ComputeUnits> compute_units;
+  std::optional<std::string> engine;
+  std::optional<std::string> branch;
+  std::optional<std::string> machine;
+  std::optional<std::string> model;
+  std::optional<std::string> os_build;
+  std::optional<Timestamp> since;
+  std::optional<Timestamp> until;
+  std::int64_t max_points = 0;
+  std::int64_t page_size = 0;
+  std::string page_token;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aneprof {
+
+// The sentence that follows "X is unknown": the nearest known name if one is near, else all of them.
+std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
+
+}  // namespace aneprof

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace aneprof {
+
+std::string version();
+
+}  // namespace aneprof
