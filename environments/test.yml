@@ -1,4 +1,5 @@
-# What the end-to-end tests need, installed into build/env-test on every OS but macOS.
+# What `./dev test` and `./dev lint` install on Linux, into build/env-test. The Python packages are in
+# tests/requirements.txt.
 channels:
   - conda-forge
   - nodefaults

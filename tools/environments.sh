@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# Installs what a ./dev command needs, under build/. Sourced by ./dev, which sets $root and $build.
+# An install is skipped while the file that lists its packages is unchanged.
+
+is_current() { cmp -s "$1" "$2/.installed-from"; }
+mark_current() { cp "$1" "$2/.installed-from"; }
+
+download_micromamba() {
+  local platform=linux-64
+  [ "$(uname -m)" = x86_64 ] || platform=linux-aarch64
+  echo "Downloading micromamba, since none of micromamba, mamba and conda is installed" >&2
+  mkdir -p "$(dirname "$1")"
+  curl --fail --silent --show-error --location --output "$1.part" \
+    "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform" ||
+    fail "micromamba could not be downloaded. Install micromamba, mamba or conda, and run this again."
+  chmod +x "$1.part"
+  mv "$1.part" "$1"
+}
+
+# install_conda_environment SPECIFICATION PREFIX
+install_conda_environment() {
+  is_current "$1" "$2" && return
+  local installer
+  if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then
+    installer=$build/micromamba/micromamba
+    export MAMBA_ROOT_PREFIX=$build/micromamba
+    [ -x "$installer" ] || download_micromamba "$installer"
+  fi
+  echo "Installing ${1#"$root"/} into ${2#"$root"/}" >&2
+  rm -rf "$2"
+  "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2
+  mark_current "$1" "$2"
+}
+
+install_brewfile() {
+  command -v brew >/dev/null || fail "aneprof's libraries come from Homebrew. Install it from https://brew.sh."
+  is_current "$root/Brewfile" "$build" && return
+  brew bundle --no-upgrade --file "$root/Brewfile" >&2
+  mark_current "$root/Brewfile" "$build"
+}
+
+# Sets $libraries, the prefix that holds CMake, the C++ libraries and, on Linux, the compiler.
+need_build_tools() {
+  if on_macos; then
+    install_brewfile
+    libraries=$(brew --prefix)
+  else
+    libraries=$build/env
+    install_conda_environment "$root/environment.yml" "$libraries"
+  fi
+  export PATH=$libraries/bin:$PATH
+}
+
+# Sets $llvm, the prefix that holds clang-format, clang-tidy and shellcheck.
+need_llvm() {
+  if on_macos; then
+    brew list llvm shellcheck >/dev/null 2>&1 || brew install llvm shellcheck >&2
+    llvm=$(brew --prefix llvm)
+  else
+    llvm=$build/env-llvm
+    install_conda_environment "$root/environments/llvm.yml" "$llvm"
+  fi
+  export PATH=$PATH:$llvm/bin
+}
+
+# Sets $macos_libraries, and lays out a macOS system root from Zig's copy of the C headers.
+need_macos_libraries() {
+  macos_libraries=$build/env-macos
+  CONDA_SUBDIR=osx-arm64 CONDA_OVERRIDE_OSX=14.0 \
+    install_conda_environment "$root/environments/macos.yml" "$macos_libraries"
+  local zig_libc=$llvm/lib/zig/libc folder
+  mkdir -p "$macos_libraries/sysroot/usr/lib" "$macos_libraries/borrowed/include"
+  ln -sfn "$zig_libc/include/any-macos-any" "$macos_libraries/sysroot/usr/include"
+  ln -sf "$zig_libc/darwin/libSystem.tbd" "$macos_libraries/sysroot/usr/lib/"
+  # These headers are the same on every platform.
+  for folder in "$libraries"/include/{boost,nlohmann,CLI,google,absl,onnxruntime,utf8_*}; do
+    ln -sf "$folder" "$macos_libraries/borrowed/include/"
+  done
+}
+
+# Sets $python, which has the packages of tests/requirements.txt.
+need_python() {
+  local base requirements=$root/tests/requirements.txt
+  if on_macos; then
+    install_brewfile
+    base=$(brew --prefix python@3.12)/bin/python3.12
+  else
+    install_conda_environment "$root/environments/test.yml" "$build/env-test"
+    base=$build/env-test/bin/python
+  fi
+  python=$build/venv/bin/python
+  is_current "$requirements" "$build/venv" && return
+  echo "Installing tests/requirements.txt into build/venv" >&2
+  "$base" -m venv --clear "$build/venv"
+  "$python" -m pip install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+  mark_current "$requirements" "$build/venv"
+}
