@@ -1,0 +1,1 @@
+add_part(stats SOURCES drift.cpp summary.cpp USES documents)

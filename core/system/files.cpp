@@ -1,0 +1,55 @@
+#include "core/system/files.hpp"
+
+#include <fcntl.h>
+
+#include <climits>
+#include <ranges>
+#include <vector>
+
+#include "core/system/descriptor.hpp"
+#include "core/system/uuid.hpp"
+
+namespace aneprof {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{64} * 1024;
+
+}  // namespace
+
+void read_in_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& consume) {
+  const Descriptor file = Descriptor::open(path, O_RDONLY);
+  std::vector<char> buffer(chunk_bytes);
+  for (auto chunk = file.read_some(buffer); !chunk.empty(); chunk = file.read_some(buffer)) {
+    consume(chunk);
+  }
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::string bytes;
+  read_in_chunks(path, [&](std::string_view chunk) { bytes += chunk; });
+  return bytes;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes);
+}
+
+bool is_plain_relative_path(std::string_view path) {
+  if (path.empty() || path.find('\0') != std::string_view::npos) return false;
+  for (const auto part : std::views::split(path, '/')) {
+    const std::string_view name(part.begin(), part.end());
+    if (name.empty() || name == "." || name == ".." || name.size() > NAME_MAX) return false;
+  }
+  return true;
+}
+
+TemporaryDirectory::TemporaryDirectory(const std::filesystem::path& parent) : path_(parent / new_uuid()) {
+  std::filesystem::create_directories(path_);
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace aneprof

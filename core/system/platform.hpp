@@ -1,0 +1,25 @@
+#pragma once
+
+#include <spawn.h>
+
+#include <filesystem>
+
+#include "core/system/descriptor.hpp"
+
+// What Linux and macOS do differently with files and processes.
+namespace aneprof {
+
+// The folder of the running program, where its sibling programs are.
+std::filesystem::path program_directory();
+
+std::filesystem::path default_data_directory();
+
+// Returns once a power cut could not lose the file's bytes or the folder's entries.
+void flush_to_disk(const Descriptor& file);
+
+// Makes a child close every descriptor from `first_closed` up. Returns the spawn flags that this needs.
+int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed);
+
+char** process_environment();
+
+}  // namespace aneprof

@@ -1,0 +1,33 @@
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "core/system/platform.hpp"
+
+namespace aneprof {
+
+std::filesystem::path program_directory() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+std::filesystem::path default_data_directory() {
+  const char* data_home = std::getenv("XDG_DATA_HOME");
+  if (data_home != nullptr && *data_home != '\0') return std::filesystem::path(data_home) / "aneprof";
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home == nullptr ? "" : home) / ".local/share/aneprof";
+}
+
+void flush_to_disk(const Descriptor& file) {
+  if (::fsync(file.number()) != 0) throw_errno("Cannot flush to disk");
+}
+
+int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed) {
+  posix_spawn_file_actions_addclosefrom_np(&actions, first_closed);
+  return 0;
+}
+
+char** process_environment() {
+  return environ;
+}
+
+}  // namespace aneprof

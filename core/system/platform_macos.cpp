@@ -1,0 +1,42 @@
+#include <crt_externs.h>
+#include <fcntl.h>
+#include <mach-o/dyld.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <vector>
+
+#include "core/system/platform.hpp"
+
+namespace aneprof {
+
+std::filesystem::path program_directory() {
+  std::uint32_t size = 0;
+  _NSGetExecutablePath(nullptr, &size);
+  std::vector<char> path(size);
+  _NSGetExecutablePath(path.data(), &size);
+  return std::filesystem::canonical(path.data()).parent_path();
+}
+
+std::filesystem::path default_data_directory() {
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home == nullptr ? "" : home) / "Library/Application Support/aneprof";
+}
+
+void flush_to_disk(const Descriptor& file) {
+  // fsync stops at the drive's cache here, but it is all that some network volumes offer.
+  if (::fcntl(file.number(), F_FULLFSYNC) != 0 && ::fsync(file.number()) != 0) {
+    throw_errno("Cannot flush to disk");
+  }
+}
+
+int close_other_descriptors(posix_spawn_file_actions_t& /*actions*/, int /*first_closed*/) {
+  return POSIX_SPAWN_CLOEXEC_DEFAULT;
+}
+
+char** process_environment() {
+  return *_NSGetEnviron();
+}
+
+}  // namespace aneprof

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace aneprof {
+
+std::string new_uuid();
+
+}  // namespace aneprof
