@@ -8,6 +8,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+option(SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 

@@ -10,6 +10,15 @@ endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
 
+if(SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CROSSCOMPILING)
+  # The engines do the heavy work, and come optimised. -O2 would only lengthen the first build.
+  add_compile_options(-O1)
+endif()
+
 set(PROJECT_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
 
 # Parsing the standard library is most of the time that a small file takes to compile.

@@ -1,0 +1,149 @@
+#include "core/model/coreml_features.hpp"
+
+#include <coreml.pb.h>
+
+#include "core/model/data_type.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace format = coreml_format;
+
+DataType array_element_type(int code) {
+  switch (code) {
+    case 0x10010: return DataType::float16;
+    case 0x10020: return DataType::float32;
+    case 0x10040: return DataType::float64;
+    case 0x20008: return DataType::int8;
+    case 0x20020: return DataType::int32;
+    default: return DataType::unknown;
+  }
+}
+
+SizeRange read_range(const format::SizeRange& range) {
+  if (range.upper() < 0) return {.min = range.lower()};
+  return {.min = range.lower(), .max = range.upper()};
+}
+
+// With no default shape, Core ML takes the first of an enumeration, or the least of a range.
+void complete_default_shape(Feature& feature) {
+  if (feature.shape) return;
+  if (feature.enumerated_shapes) feature.shape = feature.enumerated_shapes->front();
+  if (feature.shape_range) {
+    Shape& shape = feature.shape.emplace();
+    std::ranges::transform(*feature.shape_range, std::back_inserter(shape), &SizeRange::min);
+  }
+}
+
+void read_array(const format::Array& array, Feature& feature) {
+  feature.kind = FeatureKind::tensor;
+  feature.dtype = name_of(array_element_type(array.data_type()));
+  if (!array.shape().empty()) feature.shape.emplace(array.shape().begin(), array.shape().end());
+  for (const auto& shape : array.enumerated().shapes()) {
+    if (!feature.enumerated_shapes) feature.enumerated_shapes.emplace();
+    feature.enumerated_shapes->emplace_back(shape.sizes().begin(), shape.sizes().end());
+  }
+  for (const auto& axis : array.ranges().axes()) {
+    if (!feature.shape_range) feature.shape_range.emplace();
+    feature.shape_range->push_back(read_range(axis));
+  }
+  complete_default_shape(feature);
+}
+
+// An image is described as the [1, channels, height, width] tensor of its pixel values.
+void read_image(const format::Image& image, Feature& feature) {
+  constexpr int rgb = 20;
+  constexpr int bgr = 30;
+  constexpr int grayscale_float16 = 40;
+  const std::int64_t channels = image.color_space() == rgb || image.color_space() == bgr ? 3 : 1;
+
+  feature.kind = FeatureKind::image;
+  feature.dtype = name_of(image.color_space() == grayscale_float16 ? DataType::float16 : DataType::uint8);
+  if (image.width() > 0) feature.shape = Shape{1, channels, image.height(), image.width()};
+  for (const auto& size : image.enumerated().sizes()) {
+    if (!feature.enumerated_shapes) feature.enumerated_shapes.emplace();
+    feature.enumerated_shapes->push_back({1, channels, size.height(), size.width()});
+  }
+  if (image.has_ranges()) {
+    feature.shape_range = std::vector<SizeRange>{{.min = 1, .max = 1},
+                                                 {.min = channels, .max = channels},
+                                                 read_range(image.ranges().height()),
+                                                 read_range(image.ranges().width())};
+  }
+  complete_default_shape(feature);
+}
+
+Omittable<std::string> unless_empty(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  return text;
+}
+
+Feature read_feature(const format::Feature& message) {
+  using Type = format::FeatureType;
+  const Type& type = message.type();
+  Feature feature{.name = message.name(), .optional = type.is_optional(), .description = unless_empty(message.summary())};
+  switch (type.kind_case()) {
+    case Type::kArray: read_array(type.array(), feature); break;
+    case Type::kState: read_array(type.state().array(), feature); break;
+    case Type::kImage: read_image(type.image(), feature); break;
+    case Type::kInteger:
+    case Type::kReal:
+      feature.kind = FeatureKind::number;
+      feature.dtype = name_of(type.has_integer() ? DataType::int64 : DataType::float64);
+      feature.shape.emplace();
+      break;
+    case Type::kText: feature.kind = FeatureKind::string; break;
+    case Type::kDictionary: feature.kind = FeatureKind::dictionary; break;
+    case Type::kSequence: feature.kind = FeatureKind::sequence; break;
+    case Type::KIND_NOT_SET: break;
+  }
+  return feature;
+}
+
+std::vector<Feature> read_features(const google::protobuf::RepeatedPtrField<format::Feature>& messages) {
+  std::vector<Feature> features;
+  std::ranges::transform(messages, std::back_inserter(features), read_feature);
+  return features;
+}
+
+template <class Message>
+Signature read_signature(std::string name, const Message& message) {
+  return {.name = std::move(name),
+          .inputs = read_features(message.inputs()),
+          .outputs = read_features(message.outputs()),
+          .states = read_features(message.states())};
+}
+
+ModelMetadata read_metadata(const format::Metadata& message) {
+  std::map<std::string, std::string> entries(message.user_defined().begin(), message.user_defined().end());
+  const auto take_converter_entry = [&](const std::string& key) {
+    const auto entry = entries.extract("com.github.apple.coremltools." + key);
+    return unless_empty(entry ? entry.mapped() : "");
+  };
+  return {.author = unless_empty(message.author()),
+          .license = unless_empty(message.license()),
+          .description = unless_empty(message.summary()),
+          .version = unless_empty(message.version()),
+          .source = take_converter_entry("source"),
+          .coremltools_version = take_converter_entry("version"),
+          .user_defined = entries};
+}
+
+}  // namespace
+
+void read_interface(const format::Interface& message, ModelDescription& description) {
+  description.metadata = read_metadata(message.metadata());
+  description.default_function = unless_empty(message.default_function());
+
+  Signature chosen = read_signature("", message);
+  for (const format::FunctionInterface& function : message.functions()) {
+    if (!description.functions) description.functions.emplace();
+    description.functions->push_back(read_signature(function.name(), function));
+    if (function.name() == message.default_function()) chosen = description.functions->back();
+  }
+  description.inputs = std::move(chosen.inputs);
+  description.outputs = std::move(chosen.outputs);
+  description.states = std::move(chosen.states);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace aneprof {
+
+enum class DataType : std::uint8_t {
+  unknown,
+  string,
+  boolean,
+  float16,
+  bfloat16,
+  float32,
+  float64,
+  int4,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint1,
+  uint2,
+  uint3,
+  uint4,
+  uint6,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+};
+
+// One type under each format's name for it. A format that lacks the type has 0 or "".
+struct DataTypeFacts {
+  DataType type = DataType::unknown;
+  std::string_view name;
+  int bits = 0;
+  int mil_code = 0;
+  int onnx_code = 0;
+  std::string_view npy_code;
+};
+
+const DataTypeFacts& facts_of(DataType type);
+inline std::string name_of(DataType type) {
+  return std::string(facts_of(type).name);
+}
+
+// Each gives DataType::unknown where it finds none.
+DataType data_type_named(std::string_view name);
+DataType data_type_from_mil(int code);
+DataType data_type_from_onnx(int code);
+DataType data_type_from_npy(std::string_view code);
+
+constexpr bool is_floating(DataType type) {
+  return type >= DataType::float16 && type <= DataType::float64;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,124 @@
+#include "core/model/mil_reader.hpp"
+
+#include <mil.pb.h>
+
+#include <charconv>
+
+namespace aneprof {
+namespace {
+
+constexpr int max_block_depth = 64;
+
+ValueType read_type(const mil_format::ValueType& message) {
+  if (message.has_state()) return read_type(message.state().wrapped());
+  const mil_format::TensorType& tensor = message.tensor();
+  ValueType type{.element = data_type_from_mil(tensor.data_type())};
+  if (!message.has_tensor() || tensor.rank() < 0) return type;
+
+  Shape shape;
+  for (const auto& dimension : tensor.dimensions()) {
+    if (dimension.unknown().variadic()) return type;
+    shape.push_back(dimension.has_known() ? dimension.known().size() : unknown_size);
+  }
+  type.shape = std::move(shape);
+  return type;
+}
+
+std::vector<Variable> read_variables(const google::protobuf::RepeatedPtrField<mil_format::Variable>& messages) {
+  std::vector<Variable> variables;
+  for (const mil_format::Variable& message : messages) {
+    variables.push_back({.name = message.name(), .type = read_type(message.type())});
+  }
+  return variables;
+}
+
+decltype(Constant::content) read_elements(const mil_format::Elements& message, DataType type, const Shape& shape) {
+  const auto numbers = [&](const auto& values) {
+    return Tensor::of_numbers(type, shape, std::vector<double>(values.begin(), values.end()));
+  };
+  using Elements = mil_format::Elements;
+  switch (message.storage_case()) {
+    case Elements::kFloats: return numbers(message.floats().values());
+    case Elements::kDoubles: return numbers(message.doubles().values());
+    case Elements::kIntegers: return numbers(message.integers().values());
+    case Elements::kBooleans: return numbers(message.booleans().values());
+    case Elements::kLongIntegers: return numbers(message.long_integers().values());
+    case Elements::kRaw: return Tensor(type, shape, message.raw().values());
+    case Elements::kStrings:
+      return std::vector<std::string>(message.strings().values().begin(), message.strings().values().end());
+    case Elements::STORAGE_NOT_SET: break;
+  }
+  return {};
+}
+
+Constant read_constant(const mil_format::Value& message) {
+  Constant constant{.type = read_type(message.type())};
+  if (message.has_blob()) {
+    constant.content = BlobLocation{.file = message.blob().file(), .offset = message.blob().offset()};
+  } else if (constant.type.shape && constant.type.element != DataType::unknown) {
+    constant.content = read_elements(message.immediate().tensor(), constant.type.element, *constant.type.shape);
+  }
+  return constant;
+}
+
+Block read_block(const mil_format::Block& message, int depth);
+
+Operation read_operation(const mil_format::Operation& message, int depth) {
+  Operation operation{.type = message.type(), .outputs = read_variables(message.outputs())};
+  for (const auto& [parameter, arguments] : message.inputs()) {
+    for (const auto& argument : arguments.arguments()) {
+      operation.inputs[parameter].push_back(argument.has_value() ? Argument(read_constant(argument.value()))
+                                                                 : Argument(argument.name()));
+    }
+  }
+  for (const auto& [name, value] : message.attributes()) {
+    if (name != "name") operation.attributes.emplace(name, read_constant(value));
+  }
+  for (const mil_format::Block& block : message.blocks()) {
+    operation.blocks.push_back(read_block(block, depth + 1));
+  }
+  return operation;
+}
+
+Block read_block(const mil_format::Block& message, int depth) {
+  if (depth > max_block_depth) {
+    throw Error(ErrorCode::invalid_model, "Its blocks are nested more than {} levels deep.", max_block_depth);
+  }
+  Block block{.inputs = read_variables(message.inputs()),
+              .outputs = {message.outputs().begin(), message.outputs().end()}};
+  block.operations.reserve(message.operations_size());
+  for (const mil_format::Operation& operation : message.operations()) {
+    block.operations.push_back(read_operation(operation, depth));
+  }
+  return block;
+}
+
+int ios_version_of(std::string_view opset) {
+  constexpr std::string_view prefix = "CoreML";
+  constexpr int ios_ahead_of_core_ml = 10;
+  int core_ml_version = 0;
+  if (opset.starts_with(prefix)) {
+    std::from_chars(opset.data() + prefix.size(), opset.data() + opset.size(), core_ml_version);
+  }
+  return std::min(core_ml_version, 1000) + ios_ahead_of_core_ml;
+}
+
+}  // namespace
+
+Program read_program(const mil_format::Program& message) {
+  Program program;
+  for (const auto& [name, function] : message.functions()) {
+    const auto body = function.bodies_by_opset().find(function.opset());
+    if (body == function.bodies_by_opset().end()) {
+      throw Error(ErrorCode::invalid_model, "Its function {:?} has no body for the opset {:?}.", name,
+                  function.opset());
+    }
+    Function& read = program.functions[name];
+    read.ios_version = ios_version_of(function.opset());
+    read.body = read_block(body->second, 1);
+    read.body.inputs = read_variables(function.inputs());
+  }
+  return program;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,108 @@
+#include "core/model/weights.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cstring>
+#include <set>
+
+#include "core/model/package.hpp"
+#include "core/system/files.hpp"
+
+namespace aneprof {
+namespace {
+
+struct BlobRecord {
+  static constexpr std::uint32_t expected_sentinel = 0xDEADBEEF;
+
+  std::uint32_t sentinel;
+  std::uint32_t data_type;
+  std::uint64_t size;
+  std::uint64_t data_offset;
+};
+
+std::string path_inside_model(const std::string& file) {
+  constexpr std::string_view prefix = "@model_path/";
+  if (!file.starts_with(prefix) || !is_plain_relative_path(file.substr(prefix.size()))) {
+    throw Error(ErrorCode::invalid_model, "It asks for the weight file {:?}, which is outside the model.", file);
+  }
+  return file.substr(prefix.size());
+}
+
+std::string_view slice(std::string_view file, const std::string& name, std::uint64_t offset, std::uint64_t size) {
+  if (offset > file.size() || size > file.size() - offset) {
+    throw Error(ErrorCode::incomplete_model,
+                "{} is cut short: it has {} bytes, and a weight needs {} from offset {}. Copy the model again.",
+                name, file.size(), size, offset);
+  }
+  return file.substr(offset, size);
+}
+
+void for_each_constant(const Operation& operation, const std::function<void(const Constant&)>& visit) {
+  for (const auto& [name, constant] : operation.attributes) {
+    visit(constant);
+  }
+  for (const auto& [parameter, arguments] : operation.inputs) {
+    for (const Argument& argument : arguments) {
+      if (const auto* constant = std::get_if<Constant>(&argument)) visit(*constant);
+    }
+  }
+}
+
+}  // namespace
+
+Tensor Weights::load(const Constant& constant) {
+  if (const auto* tensor = std::get_if<Tensor>(&constant.content)) return *tensor;
+  const auto* location = std::get_if<BlobLocation>(&constant.content);
+  if (location == nullptr) throw Error(ErrorCode::invalid_model, "A constant holds no numbers.");
+  return {constant.type.element, constant.type.shape.value_or(Shape()),
+          std::string(blob_bytes(*location, constant.type))};
+}
+
+std::vector<Failure> Weights::find_problems(const Program& program) {
+  std::vector<Failure> problems;
+  std::set<std::string> faulty_files;
+  const auto check = [&](const Constant& constant) {
+    const auto* location = std::get_if<BlobLocation>(&constant.content);
+    if (location == nullptr || faulty_files.contains(location->file)) return;
+    try {
+      blob_bytes(*location, constant.type);
+    } catch (const Error& error) {
+      faulty_files.insert(location->file);
+      problems.push_back(to_failure(error));
+    }
+  };
+  for (const auto& [name, function] : program.functions) {
+    for_each_operation(function.body, [&](const Operation& operation) { for_each_constant(operation, check); });
+  }
+  return problems;
+}
+
+std::string_view Weights::file_bytes(const std::string& relative_path) {
+  const std::filesystem::path path = directory_ / relative_path;
+  if (!files_.contains(relative_path) && !std::filesystem::is_regular_file(path)) {
+    throw Error(ErrorCode::incomplete_model, "{} is missing. Send the whole .mlpackage, with its weights.",
+                relative_path);
+  }
+  const std::string_view bytes = files_.try_emplace(relative_path, path).first->second.bytes();
+  refuse_lfs_pointer(bytes, relative_path);
+  return bytes;
+}
+
+std::string_view Weights::blob_bytes(const BlobLocation& location, const ValueType& type) {
+  const std::string name = path_inside_model(location.file);
+  const std::string_view file = file_bytes(name);
+  BlobRecord record{};
+  const std::string_view header = slice(file, name, location.offset, sizeof record);
+  std::memcpy(&record, header.data(), header.size());
+
+  const Shape shape = type.shape.value_or(Shape());
+  const bool fits = type.element == DataType::unknown || std::cmp_equal(record.size, byte_count(type.element, shape));
+  if (record.sentinel != BlobRecord::expected_sentinel || !fits) {
+    throw Error(ErrorCode::invalid_model,
+                "{} has no {} weight of shape {} at offset {}. It is damaged, or belongs to another model.", name,
+                name_of(type.element), shape, location.offset);
+  }
+  return slice(file, name, record.data_offset, record.size);
+}
+
+}  // namespace aneprof
