@@ -1,0 +1,38 @@
+#include "core/engines/engine.hpp"
+
+#include <array>
+
+#include "core/engines/onnxruntime/onnxruntime_engine.hpp"
+
+namespace aneprof {
+namespace {
+
+struct KnownEngine {
+  std::string_view name;
+  std::unique_ptr<Engine> (*start)();
+};
+
+constexpr std::array known_engines = {KnownEngine{.name = "onnxruntime", .start = start_onnxruntime}};
+
+}  // namespace
+
+std::unique_ptr<Engine> start_engine(const std::string& name) {
+  for (const KnownEngine& engine : known_engines) {
+    if (engine.name == name) return engine.start();
+  }
+  throw Error(ErrorCode::engine_unavailable, "There is no engine called {:?}.", name);
+}
+
+std::vector<EngineInfo> probe_engines() {
+  std::vector<EngineInfo> engines;
+  for (const KnownEngine& engine : known_engines) {
+    try {
+      engines.push_back(engine.start()->info());
+    } catch (const Error& error) {
+      engines.push_back({.name = std::string(engine.name), .reason = error.what()});
+    }
+  }
+  return engines;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,29 @@
+#include "core/engines/onnxruntime/profiler_trace.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace aneprof {
+
+NodeTimes parse_profiler_trace(std::string_view trace) {
+  using Json = nlohmann::json;
+  constexpr std::string_view node_suffix = "_kernel_time";
+
+  NodeTimes runs;
+  std::map<std::string, double> run;
+  // Takes each event as it is parsed and keeps none. They stand in the order that they ended.
+  const auto take_event = [&](int depth, Json::parse_event_t step, const Json& event) {
+    if (step == Json::parse_event_t::key) return event != "args";
+    if (step != Json::parse_event_t::object_end || depth != 1) return true;
+    const std::string name = event.at("name");
+    if (name == "model_run") {
+      runs.push_back(std::exchange(run, {}));
+    } else if (name.ends_with(node_suffix)) {
+      run[name.substr(0, name.size() - node_suffix.size())] += event.at("dur").get<double>() / 1000;
+    }
+    return false;
+  };
+  std::ignore = Json::parse(trace, take_event);
+  return runs;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,132 @@
+#include "core/engines/onnxruntime/session.hpp"
+
+#include <dlfcn.h>
+#include <onnxruntime_cxx_api.h>
+
+#include <algorithm>
+
+namespace aneprof {
+namespace {
+
+const Ort::Env& environment() {
+  // Never destroyed: the library's own statics may be gone by then.
+  static const auto* const instance = new Ort::Env(ORT_LOGGING_LEVEL_ERROR, "aneprof");
+  return *instance;
+}
+
+Ort::SessionOptions session_options(const SessionSettings& settings) {
+  Ort::SessionOptions options;
+  if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
+  if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
+  options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
+  if (!settings.optimise_into.empty()) {
+    options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
+    // One protobuf file cannot pass 2 GB.
+    options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "optimised.weights");
+  }
+  return options;
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& names) {
+  std::vector<const char*> pointers;
+  std::ranges::transform(names, std::back_inserter(pointers), &std::string::c_str);
+  return pointers;
+}
+
+class OnnxSession : public Session {
+ public:
+  OnnxSession(const std::filesystem::path& model, const SessionSettings& settings)
+      : session_(environment(), model.c_str(), session_options(settings)),
+        input_names_(session_.GetInputNames()),
+        output_names_(session_.GetOutputNames()),
+        input_pointers_(c_strings(input_names_)),
+        output_pointers_(c_strings(output_names_)) {}
+
+  void set_inputs(std::vector<NamedTensor> inputs) override {
+    const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
+    input_values_.clear();
+    input_tensors_.clear();
+    // The values point into the tensors, which therefore must not move.
+    input_tensors_.reserve(input_names_.size());
+    for (std::size_t index = 0; index < input_names_.size(); ++index) {
+      const auto given = std::ranges::find(inputs, input_names_[index], &NamedTensor::name);
+      if (given == inputs.end()) {
+        throw Error(ErrorCode::invalid_model, "The model reads {:?}, which is not among its declared inputs.",
+                    input_names_[index]);
+      }
+      const auto type = session_.GetInputTypeInfo(index).GetTensorTypeAndShapeInfo().GetElementType();
+      Tensor& tensor = input_tensors_.emplace_back(std::move(given->tensor).converted_to(data_type_from_onnx(type)));
+      input_values_.push_back(Ort::Value::CreateTensor(memory, tensor.data(), tensor.bytes().size(),
+                                                       tensor.shape().data(), tensor.shape().size(), type));
+    }
+  }
+
+  void predict() override try {
+    output_values_.clear();
+    output_values_ = session_.Run(run_options_, input_pointers_.data(), input_values_.data(), input_values_.size(),
+                                  output_pointers_.data(), output_pointers_.size());
+  } catch (const Ort::Exception& exception) {
+    throw Error(ErrorCode::predict_failed,
+                "ONNX Runtime could not run the model on these inputs; check `shapes` and `inputs`. It said: {}",
+                exception.what());
+  }
+
+  std::vector<NamedTensor> outputs() override {
+    std::vector<NamedTensor> tensors;
+    for (std::size_t index = 0; index < output_values_.size(); ++index) {
+      const Ort::Value& value = output_values_[index];
+      if (!value.HasValue() || !value.IsTensor()) continue;
+      const auto info = value.GetTensorTypeAndShapeInfo();
+      const DataType type = data_type_from_onnx(info.GetElementType());
+      if (facts_of(type).bits < 8) continue;
+      const auto* data = static_cast<const char*>(value.GetTensorRawData());
+      std::string bytes(data, data + byte_count(type, info.GetShape()));
+      tensors.push_back({.name = output_names_[index], .tensor = Tensor(type, info.GetShape(), std::move(bytes))});
+    }
+    return tensors;
+  }
+
+  std::filesystem::path finish_trace() override {
+    return session_.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get();
+  }
+
+ private:
+  Ort::Session session_;
+  Ort::RunOptions run_options_;
+  std::vector<std::string> input_names_;
+  std::vector<std::string> output_names_;
+  std::vector<const char*> input_pointers_;
+  std::vector<const char*> output_pointers_;
+  std::vector<Tensor> input_tensors_;
+  std::vector<Ort::Value> input_values_;
+  std::vector<Ort::Value> output_values_;
+};
+
+}  // namespace
+
+std::string load_onnxruntime() {
+  void* library = ::dlopen(ONNXRUNTIME_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  void* entry = library == nullptr ? nullptr : ::dlsym(library, "OrtGetApiBase");
+  if (entry == nullptr) throw Error(ErrorCode::engine_unavailable, "ONNX Runtime did not load: {}", ::dlerror());
+
+  const OrtApiBase* base = reinterpret_cast<decltype(&OrtGetApiBase)>(entry)();
+  const OrtApi* api = base->GetApi(ORT_API_VERSION);
+  if (api == nullptr) {
+    throw Error(ErrorCode::engine_unavailable,
+                "ONNX Runtime {} is older than the one aneprof was built with. Build aneprof again.",
+                base->GetVersionString());
+  }
+  Ort::InitApi(api);
+  environment();
+  return base->GetVersionString();
+}
+
+std::unique_ptr<Session> open_session(const std::filesystem::path& model, const SessionSettings& settings) {
+  try {
+    return std::make_unique<OnnxSession>(model, settings);
+  } catch (const Ort::Exception& exception) {
+    throw Error(ErrorCode::load_failed, "ONNX Runtime could not load the model. It said: {}", exception.what());
+  }
+}
+
+}  // namespace aneprof

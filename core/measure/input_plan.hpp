@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/launch.hpp"
+#include "core/model/tensor.hpp"
+
+namespace aneprof {
+
+// What one input will be. Its values are `file`, or else drawn evenly from `low` to `high`.
+struct InputPlan {
+  std::string name;
+  DataType type = DataType::float32;
+  Shape shape;
+  InputOrigin origin = InputOrigin::random;
+  double low = 0;
+  double high = 1;
+  std::optional<Tensor> file;
+  // The model left a size open and the job did not give it.
+  bool shape_is_assumed = false;
+};
+
+// Checks the job's function, shapes and inputs against the model. Throws Error(invalid_input).
+std::vector<InputPlan> plan_inputs(const LaunchRequest& request);
+
+}  // namespace aneprof

@@ -1,0 +1,44 @@
+#include "core/measure/inputs.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <random>
+
+#include "core/measure/input_plan.hpp"
+
+namespace aneprof {
+namespace {
+
+// The standard fixes the generator's output but not a distribution's, so none is used.
+Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t position) {
+  std::seed_seq seeds{seed, position};
+  std::mt19937_64 generator(seeds);
+  const bool whole = !is_floating(plan.type);
+  return Tensor::generate(plan.type, plan.shape, [&] {
+    const double fraction = static_cast<double>(generator() >> 11) * 0x1p-53;
+    if (!whole) return std::lerp(plan.low, plan.high, fraction);
+    return std::min(std::floor(std::lerp(plan.low, plan.high + 1, fraction)), plan.high);
+  });
+}
+
+}  // namespace
+
+Inputs make_inputs(const LaunchRequest& request) {
+  Inputs inputs;
+  for (InputPlan& plan : plan_inputs(request)) {
+    inputs.summaries.push_back({.name = plan.name, .dtype = name_of(plan.type), .shape = plan.shape, .source = plan.origin});
+    if (plan.shape_is_assumed) {
+      inputs.warnings.push_back(make_warning(
+          WarningCode::assumed_shape,
+          fmt::format("The model leaves the shape of {:?} open, so {} was used. Set it with `shapes` or --shape.",
+                      plan.name, plan.shape)));
+    }
+    Tensor tensor = plan.file ? std::move(*plan.file)
+                              : random_tensor(plan, request.job.seed.value_or(0), std::ssize(inputs.tensors));
+    inputs.tensors.push_back({.name = plan.name, .tensor = std::move(tensor)});
+  }
+  return inputs;
+}
+
+}  // namespace aneprof

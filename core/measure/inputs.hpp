@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "core/engines/engine.hpp"
+
+namespace aneprof {
+
+struct Inputs {
+  std::vector<NamedTensor> tensors;
+  std::vector<InputSummary> summaries;
+  std::vector<Warning> warnings;
+};
+
+// The same seed gives the same values in every launch and on every platform.
+Inputs make_inputs(const LaunchRequest& request);
+
+}  // namespace aneprof

@@ -1,0 +1,42 @@
+#include <fstream>
+#include <string>
+
+#include "core/measure/machine.hpp"
+
+namespace aneprof {
+namespace {
+
+// The value in a file of `key: value` or `KEY="value"` lines.
+std::optional<std::string> field_of(const char* path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t start = line.find_first_not_of(" \t:=\"", key.size());
+    if (line.starts_with(key) && start != std::string::npos) return line.substr(start, line.find('"', start) - start);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> kibibytes_field(const char* path, std::string_view key) {
+  const std::optional<std::string> text = field_of(path, key);
+  if (!text) return std::nullopt;
+  return std::stoll(*text) * 1024;
+}
+
+}  // namespace
+
+void describe_platform(Machine& machine) {
+  machine.os_version = field_of("/etc/os-release", "PRETTY_NAME").value_or(machine.os_build);
+  // Arm kernels give no model name.
+  machine.chip = field_of("/proc/cpuinfo", "model name").value_or(machine.architecture);
+}
+
+std::optional<std::int64_t> available_memory_bytes() {
+  return kibibytes_field("/proc/meminfo", "MemAvailable");
+}
+
+// getrusage would include the daemon's memory, which its peak inherits across exec.
+std::optional<std::int64_t> peak_memory_bytes() {
+  return kibibytes_field("/proc/self/status", "VmHWM");
+}
+
+}  // namespace aneprof

@@ -1,0 +1,1 @@
+add_program(aneprof-worker SOURCES main.cpp USES documents measure system)

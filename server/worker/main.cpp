@@ -1,0 +1,57 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "core/documents/json_text.hpp"
+#include "core/measure/launch.hpp"
+#include "core/system/descriptor.hpp"
+#include "core/system/files.hpp"
+
+namespace aneprof {
+namespace {
+
+// The daemon holds the other end of stdin and never writes, so it closes only when the daemon is gone.
+void die_with_the_daemon() {
+  std::thread([] {
+    char ignored = 0;
+    while (::read(STDIN_FILENO, &ignored, 1) < 0 && errno == EINTR) {
+    }
+    ::kill(0, SIGKILL);
+  }).detach();
+}
+
+int serve(const char* request_path) {
+  const Descriptor channel(worker_message_descriptor);
+  const auto send = [&](const WorkerMessage& message) { channel.write_all(to_json_text(message) + '\n'); };
+  try {
+    const auto request = from_json_text<LaunchRequest>(read_file(request_path));
+    send({.result = perform_launch(request, [&](Stage stage) { send({.stage = stage}); })});
+    return 0;
+  } catch (const std::exception& exception) {
+    send({.failure = to_failure(exception)});
+    return 1;
+  }
+}
+
+}  // namespace
+}  // namespace aneprof
+
+// The first argument, the kind of launch, is there for people who read a process list.
+int main(int argc, char** argv) try {
+  if (argc != 3 || ::fcntl(aneprof::worker_message_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("aneprof-worker is started by aneprofd. To profile a model, run `aneprof profile MODEL`.\n", stderr);
+    return 2;
+  }
+  aneprof::die_with_the_daemon();
+  // Dying of a closed pipe would leave the rest of the process group behind.
+  std::signal(SIGPIPE, SIG_IGN);
+  return aneprof::serve(argv[2]);
+} catch (const std::exception& exception) {
+  std::fprintf(stderr, "aneprof-worker: %s\n", exception.what());
+  ::kill(0, SIGKILL);
+  return 1;
+}
