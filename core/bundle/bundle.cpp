@@ -1,7 +1,8 @@
 #include "core/bundle/bundle.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -35,7 +36,8 @@ Bundle single_file(const std::string& file_name) {
 }
 
 // A package may have been renamed, or be sent under a name with no extension.
-std::optional<ModelFormat> format_of_root(const std::string& root_name, const std::vector<std::string>& paths) {
+std::optional<ModelFormat> format_of_root(const std::string& root_name,
+                                          const std::vector<std::string>& paths) {
   const std::optional<ModelFormat> named = format_of_name(root_name);
   if (named && is_folder(*named)) return named;
   const auto has = [&](std::string_view path) { return std::ranges::find(paths, path) != paths.end(); };
@@ -57,7 +59,8 @@ void add_to_owner(std::map<fs::path, Bundle>& bundles, const fs::path& path, std
     Bundle& bundle = bundles[location];
     bundle.name = without_model_extension(part);
     bundle.format = *format;
-    bundle.files.push_back({.path = is_file ? "" : path.lexically_relative(location).string(), .index = index});
+    bundle.files.push_back(
+        {.path = is_file ? "" : path.lexically_relative(location).string(), .index = index});
     return;
   }
 }

@@ -87,7 +87,8 @@ LocalModels scan_for_models(const fs::path& root) try {
   }
   return models;
 } catch (const fs::filesystem_error& error) {
-  throw Error(ErrorCode::invalid_path, "Cannot read {:?}: {}.", error.path1().string(), error.code().message());
+  throw Error(ErrorCode::invalid_path, "Cannot read {:?}: {}.", error.path1().string(),
+              error.code().message());
 }
 
 }  // namespace aneprof

@@ -10,8 +10,9 @@ constexpr std::string_view prefix = "sha256:";
 }  // namespace
 
 Digest Digest::parse(std::string_view text) {
-  const bool well_formed = text.starts_with(prefix) && text.size() == prefix.size() + hex_length &&
-                           text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string_view::npos;
+  const bool well_formed =
+      text.starts_with(prefix) && text.size() == prefix.size() + hex_length &&
+      text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string_view::npos;
   if (!well_formed) {
     throw Error(ErrorCode::invalid_request,
                 "{:?} is not a digest: expected \"sha256:\" and 64 lower-case hex digits.", text);

@@ -26,7 +26,7 @@ Document from_json_text(std::string_view text) {
   }
 }
 
-#define ANEPROF_DOCUMENT(...)                             \
+#define ANEPROF_DOCUMENT(...)                            \
   template std::string to_json_text(const __VA_ARGS__&); \
   template __VA_ARGS__ from_json_text(std::string_view)
 

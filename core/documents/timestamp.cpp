@@ -19,7 +19,18 @@ const std::regex& time_pattern() {
   return pattern;
 }
 
-enum Group : std::uint8_t { year = 1, month, day, hour, minute, second, fraction, sign, zone_hour, zone_minute };
+enum Group : std::uint8_t {
+  year = 1,
+  month,
+  day,
+  hour,
+  minute,
+  second,
+  fraction,
+  sign,
+  zone_hour,
+  zone_minute
+};
 
 [[noreturn]] void refuse(std::string_view text) {
   throw Error(ErrorCode::invalid_request,
@@ -29,7 +40,8 @@ enum Group : std::uint8_t { year = 1, month, day, hour, minute, second, fraction
 }  // namespace
 
 Timestamp Timestamp::now() {
-  return Timestamp(chrono::floor<chrono::microseconds>(chrono::system_clock::now()).time_since_epoch().count());
+  return Timestamp(
+      chrono::floor<chrono::microseconds>(chrono::system_clock::now()).time_since_epoch().count());
 }
 
 Timestamp Timestamp::parse(std::string_view text) {
@@ -41,8 +53,8 @@ Timestamp Timestamp::parse(std::string_view text) {
   if (!date.ok()) refuse(text);
   const auto zone = chrono::hours(number(zone_hour)) + chrono::minutes(number(zone_minute));
   const chrono::microseconds decimals(std::stoi((match[fraction].str() + "000000").substr(0, 6)));
-  const Moment local = chrono::sys_days(date) + chrono::hours(number(hour)) + chrono::minutes(number(minute)) +
-                       chrono::seconds(number(second)) + decimals;
+  const Moment local = chrono::sys_days(date) + chrono::hours(number(hour)) +
+                       chrono::minutes(number(minute)) + chrono::seconds(number(second)) + decimals;
   const Moment moment = match[sign].str() == "-" ? local + zone : local - zone;
 
   // text() has room for four digits of year.

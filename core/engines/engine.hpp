@@ -34,7 +34,8 @@ class Engine {
   // A cold or prime launch fills the request's cache directory, and the others load from it.
   virtual std::unique_ptr<LoadedModel> load(const LaunchRequest& request) = 0;
   // Where each op runs and what it costs, in the model's order.
-  virtual std::vector<OperationResult> plan(const LaunchRequest& request, std::vector<NamedTensor> inputs) = 0;
+  virtual std::vector<OperationResult> plan(const LaunchRequest& request,
+                                            std::vector<NamedTensor> inputs) = 0;
 };
 
 // Throws Error(engine_unavailable).

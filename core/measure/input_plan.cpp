@@ -21,9 +21,11 @@ std::vector<std::string> names_of(const std::vector<Named>& items) {
   return names;
 }
 
-std::vector<Feature> inputs_of_function(const ModelDescription& model, const std::optional<std::string>& function) {
+std::vector<Feature> inputs_of_function(const ModelDescription& model,
+                                        const std::optional<std::string>& function) {
   if (!function) return model.inputs;
-  const auto functions = model.functions.value_or(std::vector<Signature>{{.name = "main", .inputs = model.inputs}});
+  const auto functions =
+      model.functions.value_or(std::vector<Signature>{{.name = "main", .inputs = model.inputs}});
   const auto found = std::ranges::find(functions, *function, &Signature::name);
   if (found == functions.end()) {
     throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
@@ -35,7 +37,8 @@ std::vector<Feature> inputs_of_function(const ModelDescription& model, const std
 void check_names(const auto& by_name, const std::vector<Feature>& inputs) {
   for (const auto& [name, ignored] : by_name) {
     if (std::ranges::find(inputs, name, &Feature::name) != inputs.end()) continue;
-    throw Error(ErrorCode::invalid_input, "The model has no input {:?}. {}", name, suggest(name, names_of(inputs)));
+    throw Error(ErrorCode::invalid_input, "The model has no input {:?}. {}", name,
+                suggest(name, names_of(inputs)));
   }
 }
 
@@ -74,7 +77,8 @@ void check_size(const Shape& shape) {
     count *= static_cast<double>(size);
   }
   if (count <= max_input_elements) return;
-  throw Error(ErrorCode::invalid_input, "The shape {} is over the limit of {} elements.", shape, max_input_elements);
+  throw Error(ErrorCode::invalid_input, "The shape {} is over the limit of {} elements.", shape,
+              max_input_elements);
 }
 
 void check_value(DataType type, double value) {
@@ -97,7 +101,8 @@ void take_bounds(InputPlan& plan, const InputSource& source) {
   const std::vector<double> bounds = source.range.value_or(std::vector(2, source.constant.value_or(0)));
   plan.low = bounds.at(0);
   plan.high = bounds.at(1);
-  if (plan.low > plan.high) throw Error(ErrorCode::invalid_input, "The range {} must start at its lower end.", bounds);
+  if (plan.low > plan.high)
+    throw Error(ErrorCode::invalid_input, "The range {} must start at its lower end.", bounds);
   check_value(plan.type, plan.low);
   check_value(plan.type, plan.high);
 }
@@ -107,7 +112,8 @@ void choose_shape(InputPlan& plan, const Feature& feature, const JobRequest& job
   if (plan.file) {
     plan.shape = plan.file->shape();
     if (requested != job.shapes.end() && requested->second != plan.shape) {
-      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but `shapes` says {}.", plan.shape, requested->second);
+      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but `shapes` says {}.", plan.shape,
+                  requested->second);
     }
   } else if (requested != job.shapes.end()) {
     plan.shape = requested->second;

@@ -27,12 +27,14 @@ Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t posi
 Inputs make_inputs(const LaunchRequest& request) {
   Inputs inputs;
   for (InputPlan& plan : plan_inputs(request)) {
-    inputs.summaries.push_back({.name = plan.name, .dtype = name_of(plan.type), .shape = plan.shape, .source = plan.origin});
+    inputs.summaries.push_back(
+        {.name = plan.name, .dtype = name_of(plan.type), .shape = plan.shape, .source = plan.origin});
     if (plan.shape_is_assumed) {
       inputs.warnings.push_back(make_warning(
           WarningCode::assumed_shape,
-          fmt::format("The model leaves the shape of {:?} open, so {} was used. Set it with `shapes` or --shape.",
-                      plan.name, plan.shape)));
+          fmt::format(
+              "The model leaves the shape of {:?} open, so {} was used. Set it with `shapes` or --shape.",
+              plan.name, plan.shape)));
     }
     Tensor tensor = plan.file ? std::move(*plan.file)
                               : random_tensor(plan, request.job.seed.value_or(0), std::ssize(inputs.tensors));

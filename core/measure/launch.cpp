@@ -34,9 +34,11 @@ void warn_of_drift(const std::vector<double>& samples, LaunchResult& result) {
 
 void take_output(const NamedTensor& output, const LaunchRequest& request, LaunchResult& result) {
   if (request.outputs_directory) {
-    write_file(fmt::format("{}/{}.npy", *request.outputs_directory, result.outputs.size()), to_npy(output.tensor));
+    write_file(fmt::format("{}/{}.npy", *request.outputs_directory, result.outputs.size()),
+               to_npy(output.tensor));
   }
-  OutputSummary summary{.name = output.name, .dtype = name_of(output.tensor.type()), .shape = output.tensor.shape()};
+  OutputSummary summary{
+      .name = output.name, .dtype = name_of(output.tensor.type()), .shape = output.tensor.shape()};
   output.tensor.for_each_value([&](double value) {
     summary.nan_count += std::isnan(value) ? 1 : 0;
     summary.infinity_count += std::isinf(value) ? 1 : 0;
@@ -44,9 +46,10 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
   if (summary.nan_count + summary.infinity_count > 0) {
     result.warnings.push_back(make_warning(
         WarningCode::non_finite_output,
-        fmt::format("Output {:?} has {} NaN and {} infinite values, which can change the timing. If the inputs were "
-                    "random, supply real ones with `inputs` or --input.",
-                    output.name, summary.nan_count, summary.infinity_count)));
+        fmt::format(
+            "Output {:?} has {} NaN and {} infinite values, which can change the timing. If the inputs were "
+            "random, supply real ones with `inputs` or --input.",
+            output.name, summary.nan_count, summary.infinity_count)));
   }
   result.outputs.push_back(std::move(summary));
 }
@@ -54,7 +57,8 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
 LaunchResult load_and_predict(const LaunchRequest& request, const StageListener& announce) {
   LaunchResult result;
   LaunchRecord& record = result.record.emplace();
-  record = {.kind = name_of(request.kind), .started_at = Timestamp::now(), .machine_state = read_machine_state()};
+  record = {
+      .kind = name_of(request.kind), .started_at = Timestamp::now(), .machine_state = read_machine_state()};
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
 
   announce(Stage::load);

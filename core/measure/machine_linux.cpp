@@ -11,7 +11,8 @@ std::optional<std::string> field_of(const char* path, std::string_view key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     const std::size_t start = line.find_first_not_of(" \t:=\"", key.size());
-    if (line.starts_with(key) && start != std::string::npos) return line.substr(start, line.find('"', start) - start);
+    if (line.starts_with(key) && start != std::string::npos)
+      return line.substr(start, line.find('"', start) - start);
   }
   return std::nullopt;
 }

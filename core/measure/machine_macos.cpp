@@ -30,7 +30,8 @@ void describe_platform(Machine& machine) {
 std::optional<std::int64_t> available_memory_bytes() {
   vm_statistics64_data_t pages{};
   mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
-  if (::host_statistics64(::mach_host_self(), HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages), &count) != KERN_SUCCESS) {
+  if (::host_statistics64(::mach_host_self(), HOST_VM_INFO64, reinterpret_cast<host_info64_t>(&pages),
+                          &count) != KERN_SUCCESS) {
     return std::nullopt;
   }
   return (std::int64_t{pages.free_count} + pages.inactive_count) * ::sysconf(_SC_PAGESIZE);
@@ -39,7 +40,8 @@ std::optional<std::int64_t> available_memory_bytes() {
 // The footprint is what Xcode and Activity Monitor call memory.
 std::optional<std::int64_t> peak_memory_bytes() {
   rusage_info_v4 usage{};
-  if (::proc_pid_rusage(::getpid(), RUSAGE_INFO_V4, reinterpret_cast<rusage_info_t*>(&usage)) != 0) return std::nullopt;
+  if (::proc_pid_rusage(::getpid(), RUSAGE_INFO_V4, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
+    return std::nullopt;
   return static_cast<std::int64_t>(usage.ri_lifetime_max_phys_footprint);
 }
 

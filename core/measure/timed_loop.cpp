@@ -9,7 +9,8 @@ constexpr int max_budgeted_iterations = 10'000;
 
 void warm_up(LoadedModel& model, const JobRequest& job) {
   const Stopwatch elapsed;
-  for (std::int64_t done = 0; done < job.warmup_iterations.value_or(0) || elapsed.seconds() < job.warmup_s.value_or(0); ++done) {
+  for (std::int64_t done = 0;
+       done < job.warmup_iterations.value_or(0) || elapsed.seconds() < job.warmup_s.value_or(0); ++done) {
     model.predict();
   }
 }
@@ -30,7 +31,8 @@ std::vector<double> time_predictions(LoadedModel& model, const JobRequest& job) 
 
   warm_up(model, job);
   const Stopwatch elapsed;
-  while (std::ssize(samples) < least || (std::ssize(samples) < most && elapsed.seconds() < job.budget_s.value_or(0))) {
+  while (std::ssize(samples) < least ||
+         (std::ssize(samples) < most && elapsed.seconds() < job.budget_s.value_or(0))) {
     samples.push_back(time_one_prediction(model));
   }
   return samples;

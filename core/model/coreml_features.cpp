@@ -81,7 +81,8 @@ Omittable<std::string> unless_empty(const std::string& text) {
 Feature read_feature(const format::Feature& message) {
   using Type = format::FeatureType;
   const Type& type = message.type();
-  Feature feature{.name = message.name(), .optional = type.is_optional(), .description = unless_empty(message.summary())};
+  Feature feature{
+      .name = message.name(), .optional = type.is_optional(), .description = unless_empty(message.summary())};
   switch (type.kind_case()) {
     case Type::kArray: read_array(type.array(), feature); break;
     case Type::kState: read_array(type.state().array(), feature); break;

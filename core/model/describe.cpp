@@ -49,10 +49,12 @@ ModelDescription describe_coreml(const std::filesystem::path& path, ModelFormat 
 
 ModelDescription describe_model(const std::filesystem::path& path, ModelFormat format) {
   if (format == ModelFormat::mlmodelc) {
-    throw Error(ErrorCode::unsupported_model,
-                "aneprof does not read compiled .mlmodelc folders. Send the .mlpackage that it was compiled from.");
+    throw Error(
+        ErrorCode::unsupported_model,
+        "aneprof does not read compiled .mlmodelc folders. Send the .mlpackage that it was compiled from.");
   }
-  ModelDescription description = format == ModelFormat::onnx ? describe_onnx(path) : describe_coreml(path, format);
+  ModelDescription description =
+      format == ModelFormat::onnx ? describe_onnx(path) : describe_coreml(path, format);
   description.runnable = description.problems.empty();
   return description;
 }

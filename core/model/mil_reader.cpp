@@ -24,7 +24,8 @@ ValueType read_type(const mil_format::ValueType& message) {
   return type;
 }
 
-std::vector<Variable> read_variables(const google::protobuf::RepeatedPtrField<mil_format::Variable>& messages) {
+std::vector<Variable> read_variables(
+    const google::protobuf::RepeatedPtrField<mil_format::Variable>& messages) {
   std::vector<Variable> variables;
   for (const mil_format::Variable& message : messages) {
     variables.push_back({.name = message.name(), .type = read_type(message.type())});
@@ -32,7 +33,8 @@ std::vector<Variable> read_variables(const google::protobuf::RepeatedPtrField<mi
   return variables;
 }
 
-decltype(Constant::content) read_elements(const mil_format::Elements& message, DataType type, const Shape& shape) {
+decltype(Constant::content) read_elements(const mil_format::Elements& message, DataType type,
+                                          const Shape& shape) {
   const auto numbers = [&](const auto& values) {
     return Tensor::of_numbers(type, shape, std::vector<double>(values.begin(), values.end()));
   };
@@ -56,7 +58,8 @@ Constant read_constant(const mil_format::Value& message) {
   if (message.has_blob()) {
     constant.content = BlobLocation{.file = message.blob().file(), .offset = message.blob().offset()};
   } else if (constant.type.shape && constant.type.element != DataType::unknown) {
-    constant.content = read_elements(message.immediate().tensor(), constant.type.element, *constant.type.shape);
+    constant.content =
+        read_elements(message.immediate().tensor(), constant.type.element, *constant.type.shape);
   }
   return constant;
 }

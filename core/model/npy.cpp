@@ -27,7 +27,8 @@ std::string_view take(std::string_view& rest, std::size_t count) {
 // The header is a Python dictionary. Gives what follows a key's colon.
 std::string_view value_after(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
-  const std::size_t start = colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
+  const std::size_t start =
+      colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
   if (start == std::string_view::npos) refuse(fmt::format("The .npy header has no {}.", key));
   return header.substr(start);
 }
@@ -36,7 +37,8 @@ Shape parse_shape(std::string_view text) {
   text = text.substr(0, text.find(')'));
   Shape shape;
   for (std::size_t at = 0; (at = text.find_first_of("-0123456789", at)) != std::string_view::npos;) {
-    const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
+    const auto [end, error] =
+        std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
     if (error != std::errc() || shape.back() < 0) refuse("The .npy header has an impossible shape.");
     at = end - text.data();
   }
@@ -85,7 +87,8 @@ Tensor parse_npy(std::string_view file) {
   const std::size_t element_size = facts_of(type).bits / 8;
   std::string bytes(take(file, byte_count(type, shape)));
   if (descr.front() == '>') reverse_each_element(bytes, element_size);
-  if (value_after(header, "fortran_order").starts_with("True")) bytes = to_row_major(bytes, shape, element_size);
+  if (value_after(header, "fortran_order").starts_with("True"))
+    bytes = to_row_major(bytes, shape, element_size);
   return {type, std::move(shape), std::move(bytes)};
 }
 

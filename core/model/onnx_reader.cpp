@@ -33,7 +33,8 @@ ModelMetadata read_metadata(const format::Model& model) {
   if (!model.summary().empty()) metadata.description = model.summary();
   if (model.model_version() != 0) metadata.version = std::to_string(model.model_version());
   if (!model.producer_name().empty()) {
-    metadata.source = model.producer_name() + (model.producer_version().empty() ? "" : " ") + model.producer_version();
+    metadata.source =
+        model.producer_name() + (model.producer_version().empty() ? "" : " ") + model.producer_version();
   }
   for (const format::Entry& entry : model.metadata()) {
     if (entry.key() == "model_author") {
@@ -68,7 +69,8 @@ std::vector<const format::Tensor*> weights_of(format::Graph& graph) {
 
 format::Model read_onnx_file(const std::filesystem::path& path) {
   format::Model model;
-  if (!parse_protobuf_file(path, "The file", model) || model.ir_version() <= 0 || model.graph().outputs().empty()) {
+  if (!parse_protobuf_file(path, "The file", model) || model.ir_version() <= 0 ||
+      model.graph().outputs().empty()) {
     throw Error(ErrorCode::invalid_model, "The file is not an ONNX model, or is damaged.");
   }
   return model;
@@ -86,7 +88,8 @@ void for_each_node(format::Graph& graph, const std::function<void(format::Node&)
 OnnxModel read_onnx_model(const std::filesystem::path& path) {
   format::Model message = read_onnx_file(path);
   format::Graph& graph = *message.mutable_graph();
-  OnnxModel model{.description = {.format = ModelFormat::onnx, .type = "onnx", .metadata = read_metadata(message)}};
+  OnnxModel model{
+      .description = {.format = ModelFormat::onnx, .type = "onnx", .metadata = read_metadata(message)}};
   ModelDescription& description = model.description;
 
   std::set<std::string_view> weight_names;

@@ -14,7 +14,8 @@ std::string root_item_path(std::string_view manifest_text) {
     const auto& root = manifest.at("rootModelIdentifier").get_ref<const std::string&>();
     return manifest.at("itemInfoEntries").at(root).at("path").get<std::string>();
   } catch (const nlohmann::json::exception& exception) {
-    throw Error(ErrorCode::invalid_model, "Its Manifest.json does not name a root model: {}", exception.what());
+    throw Error(ErrorCode::invalid_model, "Its Manifest.json does not name a root model: {}",
+                exception.what());
   }
 }
 
@@ -28,15 +29,17 @@ std::filesystem::path root_model_of(const std::filesystem::path& package) {
   refuse_lfs_pointer(manifest.bytes(), "Manifest.json");
   const std::string relative = "Data/" + root_item_path(manifest.bytes());
   if (!is_plain_relative_path(relative) || !std::filesystem::is_regular_file(package / relative)) {
-    throw Error(ErrorCode::invalid_model, "Its Manifest.json names {:?}, which is not in the package.", relative);
+    throw Error(ErrorCode::invalid_model, "Its Manifest.json names {:?}, which is not in the package.",
+                relative);
   }
   return package / relative;
 }
 
 void refuse_lfs_pointer(std::string_view bytes, std::string_view label) {
   if (!bytes.starts_with("version https://git-lfs")) return;
-  throw Error(ErrorCode::incomplete_model, "{} is a Git LFS pointer ({} bytes), not the real file. Run `git lfs pull`.",
-              label, bytes.size());
+  throw Error(ErrorCode::incomplete_model,
+              "{} is a Git LFS pointer ({} bytes), not the real file. Run `git lfs pull`.", label,
+              bytes.size());
 }
 
 }  // namespace aneprof

@@ -16,8 +16,11 @@ struct BrainFloat {
   std::uint16_t high_bits = 0;
 
   BrainFloat() = default;
-  explicit BrainFloat(double value) : high_bits(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16) {}
-  explicit operator double() const { return std::bit_cast<float>(static_cast<std::uint32_t>(high_bits) << 16); }
+  explicit BrainFloat(double value)
+      : high_bits(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16) {}
+  explicit operator double() const {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(high_bits) << 16);
+  }
 };
 
 template <class Element>
@@ -57,9 +60,9 @@ constexpr Codec codec = {
 Codec codec_of(DataType type) {
   switch (type) {
     case DataType::boolean:
-      return {.size = 1,
-              .read = codec<std::uint8_t>.read,
-              .write = [](char* bytes, double value) { *bytes = value == 0 ? 0 : 1; }};
+      return {.size = 1, .read = codec<std::uint8_t>.read, .write = [](char* bytes, double value) {
+                *bytes = value == 0 ? 0 : 1;
+              }};
     case DataType::float16: return codec<_Float16>;
     case DataType::bfloat16: return codec<BrainFloat>;
     case DataType::float32: return codec<float>;
@@ -72,7 +75,8 @@ Codec codec_of(DataType type) {
     case DataType::uint16: return codec<std::uint16_t>;
     case DataType::uint32: return codec<std::uint32_t>;
     case DataType::uint64: return codec<std::uint64_t>;
-    default: throw Error(ErrorCode::unsupported_model, "aneprof cannot compute with {} values.", name_of(type));
+    default:
+      throw Error(ErrorCode::unsupported_model, "aneprof cannot compute with {} values.", name_of(type));
   }
 }
 
@@ -111,8 +115,8 @@ Tensor::Tensor(DataType type, Shape shape, std::string bytes)
     : type_(type), shape_(std::move(shape)), bytes_(std::move(bytes)) {
   const std::int64_t expected = byte_count(type_, shape_);
   if (std::ssize(bytes_) != expected) {
-    throw Error(ErrorCode::invalid_model, "A {} tensor of shape {} needs {} bytes, but has {}.", name_of(type_),
-                shape_, expected, bytes_.size());
+    throw Error(ErrorCode::invalid_model, "A {} tensor of shape {} needs {} bytes, but has {}.",
+                name_of(type_), shape_, expected, bytes_.size());
   }
 }
 

@@ -23,16 +23,19 @@ struct BlobRecord {
 std::string path_inside_model(const std::string& file) {
   constexpr std::string_view prefix = "@model_path/";
   if (!file.starts_with(prefix) || !is_plain_relative_path(file.substr(prefix.size()))) {
-    throw Error(ErrorCode::invalid_model, "It asks for the weight file {:?}, which is outside the model.", file);
+    throw Error(ErrorCode::invalid_model, "It asks for the weight file {:?}, which is outside the model.",
+                file);
   }
   return file.substr(prefix.size());
 }
 
-std::string_view slice(std::string_view file, const std::string& name, std::uint64_t offset, std::uint64_t size) {
+std::string_view slice(std::string_view file, const std::string& name, std::uint64_t offset,
+                       std::uint64_t size) {
   if (offset > file.size() || size > file.size() - offset) {
-    throw Error(ErrorCode::incomplete_model,
-                "{} is cut short: it has {} bytes, and a weight needs {} from offset {}. Copy the model again.",
-                name, file.size(), size, offset);
+    throw Error(
+        ErrorCode::incomplete_model,
+        "{} is cut short: it has {} bytes, and a weight needs {} from offset {}. Copy the model again.", name,
+        file.size(), size, offset);
   }
   return file.substr(offset, size);
 }
@@ -72,7 +75,8 @@ std::vector<Failure> Weights::find_problems(const Program& program) {
     }
   };
   for (const auto& [name, function] : program.functions) {
-    for_each_operation(function.body, [&](const Operation& operation) { for_each_constant(operation, check); });
+    for_each_operation(function.body,
+                       [&](const Operation& operation) { for_each_constant(operation, check); });
   }
   return problems;
 }
@@ -96,11 +100,12 @@ std::string_view Weights::blob_bytes(const BlobLocation& location, const ValueTy
   std::memcpy(&record, header.data(), header.size());
 
   const Shape shape = type.shape.value_or(Shape());
-  const bool fits = type.element == DataType::unknown || std::cmp_equal(record.size, byte_count(type.element, shape));
+  const bool fits =
+      type.element == DataType::unknown || std::cmp_equal(record.size, byte_count(type.element, shape));
   if (record.sentinel != BlobRecord::expected_sentinel || !fits) {
     throw Error(ErrorCode::invalid_model,
-                "{} has no {} weight of shape {} at offset {}. It is damaged, or belongs to another model.", name,
-                name_of(type.element), shape, location.offset);
+                "{} has no {} weight of shape {} at offset {}. It is damaged, or belongs to another model.",
+                name, name_of(type.element), shape, location.offset);
   }
   return slice(file, name, record.data_offset, record.size);
 }

@@ -19,8 +19,10 @@ std::optional<Drift> find_drift(std::span<const double> samples) {
   const auto late = samples.last(samples.size() / 2);
   const Drift drift{.early_ms = median(early), .late_ms = median(late)};
 
-  const bool large = std::max(drift.early_ms, drift.late_ms) > min_ratio * std::min(drift.early_ms, drift.late_ms);
-  const bool apart = quantile(early, 0.75) < quantile(late, 0.25) || quantile(late, 0.75) < quantile(early, 0.25);
+  const bool large =
+      std::max(drift.early_ms, drift.late_ms) > min_ratio * std::min(drift.early_ms, drift.late_ms);
+  const bool apart =
+      quantile(early, 0.75) < quantile(late, 0.25) || quantile(late, 0.75) < quantile(early, 0.25);
   if (large && apart) return drift;
   return std::nullopt;
 }

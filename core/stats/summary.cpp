@@ -46,7 +46,8 @@ PredictStatistics summarise_predictions(const std::vector<std::vector<double>>& 
     medians.push_back(median(launch));
     samples.insert(samples.end(), launch.begin(), launch.end());
   }
-  const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  const double mean =
+      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
   return {.median_ms = median(medians),
           .mean_ms = mean,
           .min_ms = std::ranges::min(samples),

@@ -82,7 +82,8 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
   const int error = posix_spawn(&id_, program.c_str(), &settings.actions, &settings.attributes,
                                 pointers.data(), process_environment());
   if (error != 0) {
-    throw std::system_error(error, std::generic_category(), fmt::format("Cannot start {:?}", program.string()));
+    throw std::system_error(error, std::generic_category(),
+                            fmt::format("Cannot start {:?}", program.string()));
   }
 }
 

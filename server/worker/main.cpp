@@ -43,7 +43,8 @@ int serve(const char* request_path) {
 // The first argument, the kind of launch, is there for people who read a process list.
 int main(int argc, char** argv) try {
   if (argc != 3 || ::fcntl(aneprof::worker_message_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
-    std::fputs("aneprof-worker is started by aneprofd. To profile a model, run `aneprof profile MODEL`.\n", stderr);
+    std::fputs("aneprof-worker is started by aneprofd. To profile a model, run `aneprof profile MODEL`.\n",
+               stderr);
     return 2;
   }
   aneprof::die_with_the_daemon();

@@ -33,7 +33,9 @@ class SourceGraph {
       const std::size_t cut = name.find_last_of("_/");
       name.resize(cut == std::string::npos ? 0 : cut);
     }
-    return anchor == nullptr || optimised.type().starts_with("Reorder") ? nullptr : main_node(*anchor, optimised.type());
+    return anchor == nullptr || optimised.type().starts_with("Reorder")
+               ? nullptr
+               : main_node(*anchor, optimised.type());
   }
 
  private:
@@ -87,7 +89,8 @@ const std::string& first_output(const Node& node) {
   return named == node.outputs().end() ? node.type() : *named;
 }
 
-Attribution::Attribution(onnx_format::Graph& source, onnx_format::Graph& optimised, OperationOfValue operation_of) {
+Attribution::Attribution(onnx_format::Graph& source, onnx_format::Graph& optimised,
+                         OperationOfValue operation_of) {
   const SourceGraph source_graph(source);
   std::vector<Node*> nodes;
   std::map<const Node*, const Node*> origins;
@@ -110,7 +113,8 @@ Attribution::Attribution(onnx_format::Graph& source, onnx_format::Graph& optimis
   };
   for (Node* node : nodes) {
     node->set_name(fmt::format("node{}", owners_.size()));
-    owners_[node->name()] = {.operation = operation_name(node), .enclosing_operation = operation_name(parents[node])};
+    owners_[node->name()] = {.operation = operation_name(node),
+                             .enclosing_operation = operation_name(parents[node])};
   }
 }
 

@@ -28,7 +28,8 @@ bool needs_lowering(const LaunchRequest& request) {
 
 // The ONNX model that goes into the optimiser.
 fs::path source_path(const LaunchRequest& request) {
-  return needs_lowering(request) ? fs::path(request.cache_directory) / "lowered.onnx" : fs::path(request.model_path);
+  return needs_lowering(request) ? fs::path(request.cache_directory) / "lowered.onnx"
+                                 : fs::path(request.model_path);
 }
 
 fs::path optimised_path(const LaunchRequest& request) {
@@ -44,7 +45,8 @@ const Function& chosen_function(const CoreMlModel& model, const LaunchRequest& r
   }
   const std::string name = request.job.function.value_or(model.description.default_function.value_or("main"));
   const auto& functions = model.programs.front().functions;
-  if (!functions.contains(name)) throw Error(ErrorCode::invalid_model, "The program has no function {:?}.", name);
+  if (!functions.contains(name))
+    throw Error(ErrorCode::invalid_model, "The program has no function {:?}.", name);
   return functions.at(name);
 }
 
@@ -64,10 +66,11 @@ std::vector<OperationResult> list_operations(const LaunchRequest& request, onnx_
 }
 
 // Each run's time for each node, but for the first run, which allocates.
-NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, std::vector<NamedTensor> inputs) {
+NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request,
+                        std::vector<NamedTensor> inputs) {
   const TemporaryDirectory directory(request.cache_directory);
-  const auto session =
-      open_session(model, {.threads = request.job.engine_options.threads, .trace_prefix = directory.path() / "trace"});
+  const auto session = open_session(
+      model, {.threads = request.job.engine_options.threads, .trace_prefix = directory.path() / "trace"});
   session->set_inputs(std::move(inputs));
   session->predict();
   const auto deadline = std::chrono::steady_clock::now() + profiling_budget;
@@ -76,7 +79,8 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, std
     if (std::chrono::steady_clock::now() > deadline) break;
   }
   NodeTimes runs = parse_profiler_trace(read_file(session->finish_trace()));
-  if (runs.size() < 2) throw Error(ErrorCode::predict_failed, "ONNX Runtime's profiler recorded no whole run.");
+  if (runs.size() < 2)
+    throw Error(ErrorCode::predict_failed, "ONNX Runtime's profiler recorded no whole run.");
   runs.erase(runs.begin());
   return runs;
 }
@@ -84,7 +88,10 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, std
 class OnnxRuntimeEngine : public Engine {
  public:
   EngineInfo info() const override {
-    return {.name = "onnxruntime", .version = version_, .available = true, .compute_units = {ComputeUnits::cpu_only}};
+    return {.name = "onnxruntime",
+            .version = version_,
+            .available = true,
+            .compute_units = {ComputeUnits::cpu_only}};
   }
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {

@@ -55,7 +55,8 @@ class OnnxSession : public Session {
                     input_names_[index]);
       }
       const auto type = session_.GetInputTypeInfo(index).GetTensorTypeAndShapeInfo().GetElementType();
-      Tensor& tensor = input_tensors_.emplace_back(std::move(given->tensor).converted_to(data_type_from_onnx(type)));
+      Tensor& tensor =
+          input_tensors_.emplace_back(std::move(given->tensor).converted_to(data_type_from_onnx(type)));
       input_values_.push_back(Ort::Value::CreateTensor(memory, tensor.data(), tensor.bytes().size(),
                                                        tensor.shape().data(), tensor.shape().size(), type));
     }
@@ -63,12 +64,13 @@ class OnnxSession : public Session {
 
   void predict() override try {
     output_values_.clear();
-    output_values_ = session_.Run(run_options_, input_pointers_.data(), input_values_.data(), input_values_.size(),
-                                  output_pointers_.data(), output_pointers_.size());
+    output_values_ = session_.Run(run_options_, input_pointers_.data(), input_values_.data(),
+                                  input_values_.size(), output_pointers_.data(), output_pointers_.size());
   } catch (const Ort::Exception& exception) {
-    throw Error(ErrorCode::predict_failed,
-                "ONNX Runtime could not run the model on these inputs; check `shapes` and `inputs`. It said: {}",
-                exception.what());
+    throw Error(
+        ErrorCode::predict_failed,
+        "ONNX Runtime could not run the model on these inputs; check `shapes` and `inputs`. It said: {}",
+        exception.what());
   }
 
   std::vector<NamedTensor> outputs() override {
@@ -81,7 +83,8 @@ class OnnxSession : public Session {
       if (facts_of(type).bits < 8) continue;
       const auto* data = static_cast<const char*>(value.GetTensorRawData());
       std::string bytes(data, data + byte_count(type, info.GetShape()));
-      tensors.push_back({.name = output_names_[index], .tensor = Tensor(type, info.GetShape(), std::move(bytes))});
+      tensors.push_back(
+          {.name = output_names_[index], .tensor = Tensor(type, info.GetShape(), std::move(bytes))});
     }
     return tensors;
   }
@@ -107,7 +110,8 @@ class OnnxSession : public Session {
 std::string load_onnxruntime() {
   void* library = ::dlopen(ONNXRUNTIME_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   void* entry = library == nullptr ? nullptr : ::dlsym(library, "OrtGetApiBase");
-  if (entry == nullptr) throw Error(ErrorCode::engine_unavailable, "ONNX Runtime did not load: {}", ::dlerror());
+  if (entry == nullptr)
+    throw Error(ErrorCode::engine_unavailable, "ONNX Runtime did not load: {}", ::dlerror());
 
   const OrtApiBase* base = reinterpret_cast<decltype(&OrtGetApiBase)>(entry)();
   const OrtApi* api = base->GetApi(ORT_API_VERSION);
@@ -125,7 +129,8 @@ std::unique_ptr<Session> open_session(const std::filesystem::path& model, const 
   try {
     return std::make_unique<OnnxSession>(model, settings);
   } catch (const Ort::Exception& exception) {
-    throw Error(ErrorCode::load_failed, "ONNX Runtime could not load the model. It said: {}", exception.what());
+    throw Error(ErrorCode::load_failed, "ONNX Runtime could not load the model. It said: {}",
+                exception.what());
   }
 }
 

@@ -10,7 +10,8 @@ namespace {
 const OpTable& all_ops() {
   static const OpTable table = [] {
     OpTable merged;
-    for (const auto family : {elementwise_ops, layer_ops, layout_ops, recurrent_ops, reduction_ops, slicing_ops}) {
+    for (const auto family :
+         {elementwise_ops, layer_ops, layout_ops, recurrent_ops, reduction_ops, slicing_ops}) {
       merged.merge(family());
     }
     return merged;
@@ -30,12 +31,14 @@ class Obstacles {
     std::vector<std::string> groups;
     groups.reserve(names_.size());
     for (const auto& [kind, names] : names_) {
-      groups.push_back(names.size() == 1 ? fmt::format("{} ({:?})", kind, names.front())
-                                         : fmt::format("{} ({} ops, first {:?})", kind, names.size(), names.front()));
+      groups.push_back(names.size() == 1
+                           ? fmt::format("{} ({:?})", kind, names.front())
+                           : fmt::format("{} ({} ops, first {:?})", kind, names.size(), names.front()));
     }
-    throw Error(ErrorCode::unsupported_ops,
-                "The onnxruntime engine cannot run these ops: {}. Profile an .onnx export of the model instead.",
-                fmt::join(groups, "; "));
+    throw Error(
+        ErrorCode::unsupported_ops,
+        "The onnxruntime engine cannot run these ops: {}. Profile an .onnx export of the model instead.",
+        fmt::join(groups, "; "));
   }
 
  private:

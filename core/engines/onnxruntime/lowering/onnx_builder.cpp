@@ -104,8 +104,8 @@ void OnnxBuilder::add_initializer(const Value& name, const Tensor& tensor) {
   weights_size_ += bytes.size() + padding.size();
 }
 
-void OnnxBuilder::add_node(const std::string& type, const std::vector<Value>& inputs, const std::vector<Value>& outputs,
-                           const Attributes& attributes) {
+void OnnxBuilder::add_node(const std::string& type, const std::vector<Value>& inputs,
+                           const std::vector<Value>& outputs, const Attributes& attributes) {
   onnx_format::Node& node = *model_->mutable_graph()->add_nodes();
   node.set_type(type);
   // The runtime's errors give this name, which leads the user to the op.

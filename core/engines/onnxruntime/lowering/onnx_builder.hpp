@@ -20,7 +20,8 @@ class Model;
 // The name of a tensor in the ONNX graph. An empty one is an optional input left out.
 using Value = std::string;
 using Integers = std::vector<std::int64_t>;
-using Attributes = std::map<std::string, std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>>>;
+using Attributes =
+    std::map<std::string, std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>>>;
 
 // Writes an opset 21 model. Large weights go to their file at once, so only one is in memory at a time.
 class OnnxBuilder {

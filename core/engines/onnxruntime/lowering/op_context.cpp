@@ -71,7 +71,8 @@ void OpContext::refuse_as_malformed(const std::string& fault) const {
   throw Error(ErrorCode::invalid_model, "The {} op {:?} {}.", operation_.type, operation_.name(), fault);
 }
 
-Value OpContext::node(const std::string& type, const std::vector<Value>& inputs, const Attributes& attributes) {
+Value OpContext::node(const std::string& type, const std::vector<Value>& inputs,
+                      const Attributes& attributes) {
   return node(type, inputs, attributes, 1).front();
 }
 

@@ -45,8 +45,8 @@ class OpContext {
   [[noreturn]] void refuse_as_malformed(const std::string& fault) const;
 
   Value node(const std::string& type, const std::vector<Value>& inputs, const Attributes& attributes = {});
-  std::vector<Value> node(const std::string& type, const std::vector<Value>& inputs, const Attributes& attributes,
-                          std::size_t output_count);
+  std::vector<Value> node(const std::string& type, const std::vector<Value>& inputs,
+                          const Attributes& attributes, std::size_t output_count);
   Value constant(Tensor tensor) { return scope_.add_constant(operation_.name(), std::move(tensor)); }
   Value list(const Integers& values) { return constant(Tensor::of_integers({std::ssize(values)}, values)); }
   Value filled(const Shape& shape, double value);

@@ -23,7 +23,8 @@ Lowered cast(OpContext& op) {
 }
 
 Lowered clip(OpContext& op) {
-  return op.node("Clip", {op.input("x"), op.filled({}, op.number("alpha")), op.filled({}, op.number("beta"))});
+  return op.node("Clip",
+                 {op.input("x"), op.filled({}, op.number("alpha")), op.filled({}, op.number("beta"))});
 }
 
 Lowered logarithm(OpContext& op) {
@@ -36,12 +37,12 @@ Lowered logarithm(OpContext& op) {
 
 OpTable elementwise_ops() {
   return {
-      {"abs", unary("Abs")},      {"add", binary("Add")},        {"cast", cast},
-      {"clip", clip},             {"exp", unary("Exp")},         {"identity", identity},
-      {"log", logarithm},         {"maximum", binary("Max")},    {"minimum", binary("Min")},
-      {"mul", binary("Mul")},     {"pow", binary("Pow")},        {"real_div", binary("Div")},
-      {"relu", unary("Relu")},    {"sigmoid", unary("Sigmoid")}, {"sqrt", unary("Sqrt")},
-      {"sub", binary("Sub")},     {"tanh", unary("Tanh")},
+      {"abs", unary("Abs")},   {"add", binary("Add")},        {"cast", cast},
+      {"clip", clip},          {"exp", unary("Exp")},         {"identity", identity},
+      {"log", logarithm},      {"maximum", binary("Max")},    {"minimum", binary("Min")},
+      {"mul", binary("Mul")},  {"pow", binary("Pow")},        {"real_div", binary("Div")},
+      {"relu", unary("Relu")}, {"sigmoid", unary("Sigmoid")}, {"sqrt", unary("Sqrt")},
+      {"sub", binary("Sub")},  {"tanh", unary("Tanh")},
   };
 }
 

@@ -26,12 +26,14 @@ Integers starts_then_ends(const Integers& pairs) {
 }
 
 // ONNX Runtime's automatic padding refuses dilation, so the amounts are worked out here.
-Integers dilated_same_padding(OpContext& op, const Integers& strides, const Integers& dilations, bool extra_at_start) {
+Integers dilated_same_padding(OpContext& op, const Integers& strides, const Integers& dilations,
+                              bool extra_at_start) {
   Integers pairs;
   for (std::size_t axis = 0; axis < strides.size(); ++axis) {
     const std::int64_t size = op.shape("x").at(axis + 2);
     const std::int64_t stride = strides[axis];
-    if (size == unknown_size && stride != 1) throw UnsupportedUse("with dilation, stride and a flexible size");
+    if (size == unknown_size && stride != 1)
+      throw UnsupportedUse("with dilation, stride and a flexible size");
     const std::int64_t reach = ((op.shape("weight").at(axis + 2) - 1) * dilations[axis]) + 1;
     const std::int64_t last_step = size % stride == 0 ? stride : size % stride;
     const std::int64_t total = std::max<std::int64_t>(reach - last_step, 0);

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
 // The ops that rearrange or join tensors and keep every element.
@@ -15,8 +17,9 @@ Lowered squeeze(OpContext& op) {
     const std::int64_t size = shape[op.axis_from_start(axis, std::ssize(shape))];
     return size == 1 || (size == unknown_size && op.has("axes"));
   };
-  const auto every_axis = std::views::iota(std::int64_t{0}, op.rank("x"));
-  Integers axes = op.integers("axes", Integers(every_axis.begin(), every_axis.end()));
+  Integers every_axis(shape.size());
+  std::iota(every_axis.begin(), every_axis.end(), 0);
+  Integers axes = op.integers("axes", every_axis);
   std::erase_if(axes, std::not_fn(has_one));
   return axes.empty() ? op.input("x") : op.node("Squeeze", {op.input("x"), op.list(axes)});
 }
@@ -62,18 +65,18 @@ Lowered concat(OpContext& op) {
   if (!op.flag("interleave")) return op.node("Concat", op.inputs("values"), {{"axis", axis}});
 
   const Value first = op.input("values");
-  const Value merged_shape = op.node(
-      "Concat",
-      {op.node("Shape", {first}, {{"end", axis}}), op.list({-1}), op.node("Shape", {first}, {{"start", axis + 1}})},
-      {{"axis", 0}});
+  const Value merged_shape = op.node("Concat",
+                                     {op.node("Shape", {first}, {{"end", axis}}), op.list({-1}),
+                                      op.node("Shape", {first}, {{"start", axis + 1}})},
+                                     {{"axis", 0}});
   return op.node("Reshape", {stack_values(op, axis + 1), merged_shape});
 }
 
 }  // namespace
 
 OpTable layout_ops() {
-  return {{"concat", concat},   {"expand_dims", expand_dims}, {"reshape", reshape},
-          {"squeeze", squeeze}, {"stack", stack},             {"transpose", transpose}};
+  return {{"concat", concat}, {"expand_dims", expand_dims}, {"reshape", reshape}, {"squeeze", squeeze},
+          {"stack", stack},   {"transpose", transpose}};
 }
 
 }  // namespace aneprof

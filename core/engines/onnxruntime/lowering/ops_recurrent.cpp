@@ -6,7 +6,8 @@ namespace aneprof {
 namespace {
 
 std::string activation(const OpContext& op, const std::string& parameter, const std::string& fallback) {
-  static const std::map<std::string, std::string> names = {{"relu", "Relu"}, {"sigmoid", "Sigmoid"}, {"tanh", "Tanh"}};
+  static const std::map<std::string, std::string> names = {
+      {"relu", "Relu"}, {"sigmoid", "Sigmoid"}, {"tanh", "Tanh"}};
   const std::string name = op.text(parameter, fallback);
   if (!names.contains(name)) throw UnsupportedUse(fmt::format("with {} {:?}", parameter, name));
   return names.at(name);
@@ -14,20 +15,23 @@ std::string activation(const OpContext& op, const std::string& parameter, const 
 
 // MIL stacks the gates as input, forget, output, cell. ONNX swaps the second and the third.
 Value in_onnx_gate_order(OpContext& op, const std::string& parameter, std::int64_t gate_count) {
-  std::vector<Value> gates = op.node("Split", {op.input(parameter)}, {{"num_outputs", gate_count}}, gate_count);
+  std::vector<Value> gates =
+      op.node("Split", {op.input(parameter)}, {{"num_outputs", gate_count}}, gate_count);
   std::swap(gates[1], gates[2]);
   return op.node("Concat", gates, {{"axis", 0}});
 }
 
 // One parameter of every direction, under a new first axis. Empty if no direction has it.
-Value for_all_directions(OpContext& op, const std::string& parameter, std::int64_t directions, std::int64_t gate_count) {
+Value for_all_directions(OpContext& op, const std::string& parameter, std::int64_t directions,
+                         std::int64_t gate_count) {
   std::vector<std::string> names = {parameter, parameter + "_back"};
   names.resize(directions);
   const auto given = std::ranges::find_if(names, [&](const std::string& name) { return op.has(name); });
   if (given == names.end()) return {};
   std::vector<Value> parts;
   for (const std::string& name : names) {
-    const Value part = op.has(name) ? in_onnx_gate_order(op, name, gate_count) : op.filled(op.shape(*given), 0);
+    const Value part =
+        op.has(name) ? in_onnx_gate_order(op, name, gate_count) : op.filled(op.shape(*given), 0);
     parts.push_back(op.node("Unsqueeze", {part, op.list({0})}));
   }
   return op.node("Concat", parts, {{"axis", 0}});
@@ -49,7 +53,8 @@ Value output_sequence(OpContext& op, const Value& steps, const std::string& dire
   if (direction != "reverse") return sequence;
   // Core ML gives a reversed layer's steps in the order that it computed them.
   const Value last = op.list({-1});
-  return op.node("Slice", {sequence, last, op.list({std::numeric_limits<std::int64_t>::min()}), op.list({0}), last});
+  return op.node("Slice",
+                 {sequence, last, op.list({std::numeric_limits<std::int64_t>::min()}), op.list({0}), last});
 }
 
 Lowered lstm(OpContext& op) {
@@ -68,14 +73,16 @@ Lowered lstm(OpContext& op) {
   }
   // ONNX has a second bias, for the recurrent weights.
   Value bias = for_all_directions(op, "bias", directions, 4);
-  if (!bias.empty()) bias = op.node("Concat", {bias, op.filled({directions, 4 * hidden_size}, 0)}, {{"axis", 1}});
+  if (!bias.empty())
+    bias = op.node("Concat", {bias, op.filled({directions, 4 * hidden_size}, 0)}, {{"axis", 1}});
 
-  const std::vector<Value> outputs = op.node(
-      "LSTM",
-      {op.input("x"), for_all_directions(op, "weight_ih", directions, 4), for_all_directions(op, "weight_hh", directions, 4),
-       bias, Value(), split_directions(op, "initial_h", directions), split_directions(op, "initial_c", directions),
-       for_all_directions(op, "peephole", directions, 3)},
-      {{"direction", direction}, {"hidden_size", hidden_size}, {"activations", activations}}, 3);
+  const std::vector<Value> outputs =
+      op.node("LSTM",
+              {op.input("x"), for_all_directions(op, "weight_ih", directions, 4),
+               for_all_directions(op, "weight_hh", directions, 4), bias, Value(),
+               split_directions(op, "initial_h", directions), split_directions(op, "initial_c", directions),
+               for_all_directions(op, "peephole", directions, 3)},
+              {{"direction", direction}, {"hidden_size", hidden_size}, {"activations", activations}}, 3);
 
   const Value hidden = join_directions(op, outputs[1]);
   const Value steps = op.flag("output_sequence") ? output_sequence(op, outputs[0], direction)

@@ -11,14 +11,17 @@ constexpr std::int64_t before_the_start = std::numeric_limits<std::int64_t>::min
 
 Integers one_per_axis(OpContext& op, const std::string& parameter, std::int64_t fallback) {
   Integers values = op.integers(parameter, Integers(op.rank("x"), fallback));
-  if (std::ssize(values) != op.rank("x")) op.refuse_as_malformed(fmt::format("needs a {} for each axis", parameter));
+  if (std::ssize(values) != op.rank("x"))
+    op.refuse_as_malformed(fmt::format("needs a {} for each axis", parameter));
   return values;
 }
 
 // The parameter's positions, but `replacements` on the axes that are masked.
-Value masked_positions(OpContext& op, const std::string& parameter, const Integers& mask, Integers replacements) {
+Value masked_positions(OpContext& op, const std::string& parameter, const Integers& mask,
+                       Integers replacements) {
   if (!op.is_constant(parameter)) {
-    const Value condition = op.constant(Tensor::of_integers({std::ssize(mask)}, mask).converted_to(DataType::boolean));
+    const Value condition =
+        op.constant(Tensor::of_integers({std::ssize(mask)}, mask).converted_to(DataType::boolean));
     return op.node("Where", {condition, op.list(replacements), op.indices(parameter)});
   }
   const Integers given = one_per_axis(op, parameter, 0);
@@ -62,7 +65,8 @@ Lowered pad(OpContext& op) {
   const std::int64_t given = element_count(op.shape("pad"));
   const std::int64_t rank = op.rank("x");
   if (given % 2 != 0 || given > 2 * rank) op.refuse_as_malformed("needs two amounts for each padded axis");
-  const Value pairs = op.node("Concat", {op.list(Integers((2 * rank) - given)), op.indices("pad")}, {{"axis", 0}});
+  const Value pairs =
+      op.node("Concat", {op.list(Integers((2 * rank) - given)), op.indices("pad")}, {{"axis", 0}});
   const Value sides = op.node("Transpose", {op.node("Reshape", {pairs, op.list({rank, 2})})});
   const Value amounts = op.node("Reshape", {sides, op.list({-1})});
 

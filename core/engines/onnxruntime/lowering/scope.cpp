@@ -25,10 +25,12 @@ const Constant* Scope::constant_of(const Argument& argument) const {
 }
 
 Value Scope::value_of(const Argument& argument) {
-  if (const auto* constant = std::get_if<Constant>(&argument)) return add_constant("literal", load(*constant));
+  if (const auto* constant = std::get_if<Constant>(&argument))
+    return add_constant("literal", load(*constant));
   const auto& name = std::get<std::string>(argument);
   const Binding& bound = binding(name);
-  if (bound.constant != nullptr && bound.value.empty()) bindings_[name].value = add_constant(name, load(*bound.constant));
+  if (bound.constant != nullptr && bound.value.empty())
+    bindings_[name].value = add_constant(name, load(*bound.constant));
   return bound.value;
 }
 
@@ -39,8 +41,9 @@ Value Scope::add_constant(const std::string& owner, Tensor tensor) {
   return value;
 }
 
-std::vector<Value> Scope::add_node(const std::string& owner, const std::string& type, const std::vector<Value>& inputs,
-                                   const Attributes& attributes, std::size_t output_count) {
+std::vector<Value> Scope::add_node(const std::string& owner, const std::string& type,
+                                   const std::vector<Value>& inputs, const Attributes& attributes,
+                                   std::size_t output_count) {
   std::vector<Value> outputs(output_count);
   std::ranges::generate(outputs, [&] { return new_value(owner); });
   builder_.add_node(type, inputs, outputs, attributes);
@@ -49,7 +52,8 @@ std::vector<Value> Scope::add_node(const std::string& owner, const std::string& 
 
 const Scope::Binding& Scope::binding(const std::string& name) const {
   const auto found = bindings_.find(name);
-  if (found == bindings_.end()) throw Error(ErrorCode::invalid_model, "The program uses {:?} before making it.", name);
+  if (found == bindings_.end())
+    throw Error(ErrorCode::invalid_model, "The program uses {:?} before making it.", name);
   return found->second;
 }
 

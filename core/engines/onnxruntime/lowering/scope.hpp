@@ -34,8 +34,9 @@ class Scope {
 
   Tensor load(const Constant& constant) { return weights_.load(constant); }
   Value add_constant(const std::string& owner, Tensor tensor);
-  std::vector<Value> add_node(const std::string& owner, const std::string& type, const std::vector<Value>& inputs,
-                              const Attributes& attributes, std::size_t output_count);
+  std::vector<Value> add_node(const std::string& owner, const std::string& type,
+                              const std::vector<Value>& inputs, const Attributes& attributes,
+                              std::size_t output_count);
 
  private:
   struct Binding {
