@@ -1,1 +1,3 @@
+add_subdirectory(store)
+add_subdirectory(queue)
 add_subdirectory(worker)

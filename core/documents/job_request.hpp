@@ -39,6 +39,14 @@ struct JobContext {
   Omittable<Timestamp> commit_time;
 };
 
+inline std::string project_of(const JobContext& context) {
+  return context.project.value_or("default");
+}
+
+inline std::string benchmark_of(const JobContext& context, const std::string& model_name) {
+  return context.benchmark.value_or(model_name);
+}
+
 // The defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
 // the daemon's validator fills that in, so behind the API a field with a default always has a value.
 struct JobRequest {

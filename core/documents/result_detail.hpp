@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/documents/result.hpp"
+
+namespace aneprof {
+
+// The bulky parts of a result, which are always stored and served only on request.
+struct ResultDetail {
+  bool ops = false;
+  bool samples = false;
+};
+
+JobResult with_detail(JobResult result, ResultDetail detail);
+
+}  // namespace aneprof

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/documents/machine.hpp"
+#include "server/queue/inspector.hpp"
+#include "server/queue/launcher.hpp"
+#include "server/queue/limits.hpp"
+#include "server/queue/model_library.hpp"
+
+namespace aneprof {
+
+// What admitting and running a job draw on. The daemon owns it all, for as long as it runs.
+struct Facilities {
+  const Limits& limits;
+  const Machine& machine;
+  const BlobStore& blobs;
+  ModelLibrary& models;
+  Inspector& inspector;
+  const Launcher& launcher;
+  std::filesystem::path scratch;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,28 @@
+#include "server/queue/inspector.hpp"
+
+#include <boost/scope/scope_exit.hpp>
+
+namespace aneprof {
+
+Machine Inspector::probe_machine(const std::string& name) {
+  Machine machine = launch({.kind = LaunchKind::probe}).machine.value();
+  if (!name.empty()) machine.name = name;
+  return machine;
+}
+
+ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format) {
+  return launch({.kind = LaunchKind::inspect, .model_path = model, .model = {.format = format}}).model.value();
+}
+
+void Inspector::check_inputs(LaunchRequest request) {
+  request.kind = LaunchKind::check_inputs;
+  launch(request);
+}
+
+LaunchResult Inspector::launch(const LaunchRequest& request) {
+  places_.acquire();
+  const boost::scope::scope_exit leave([this] { places_.release(); });
+  return launcher_.launch(request, {.timeout_s = timeout_s_});
+}
+
+}  // namespace aneprof

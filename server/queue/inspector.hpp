@@ -1,0 +1,30 @@
+#pragma once
+
+#include <semaphore>
+
+#include "server/queue/launcher.hpp"
+
+namespace aneprof {
+
+// Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
+class Inspector {
+ public:
+  Inspector(const Launcher& launcher, double timeout_s) : launcher_(launcher), timeout_s_(timeout_s) {}
+
+  // `name` replaces the host's name, unless it is empty.
+  Machine probe_machine(const std::string& name);
+  ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
+  // Throws if the job's function, shapes or inputs do not suit the model.
+  void check_inputs(LaunchRequest request);
+
+ private:
+  static constexpr int max_at_once = 2;
+
+  LaunchResult launch(const LaunchRequest& request);
+
+  const Launcher& launcher_;
+  double timeout_s_;
+  std::counting_semaphore<max_at_once> places_{max_at_once};
+};
+
+}  // namespace aneprof

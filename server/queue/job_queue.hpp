@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "server/queue/facilities.hpp"
+#include "server/queue/machine_lock.hpp"
+#include "server/queue/watchers.hpp"
+#include "server/store/job_reader.hpp"
+#include "server/store/job_writer.hpp"
+
+namespace aneprof {
+
+// Runs the stored jobs one at a time, in order of submission, on a thread of its own.
+class JobQueue {
+ public:
+  JobQueue(Database& database, Facilities facilities, MachineLock machine_lock, Watchers& watchers,
+           Shutdown& shutdown);
+  JobQueue(const JobQueue&) = delete;
+  JobQueue& operator=(const JobQueue&) = delete;
+  ~JobQueue() { stop(); }
+
+  // Returns the job's id once the job and its model are on disk.
+  std::string submit(const JobRequest& request, const std::optional<std::string>& idempotency_key);
+  // A running job ends shortly after this returns.
+  void cancel(const std::string& id);
+
+  // Settles what the last daemon left running, then starts on the queue.
+  void start();
+  // Kills the running job's worker, and puts that job back for the next daemon.
+  void stop();
+
+ private:
+  void serve();
+  void wait_for_work();
+  void run_next();
+  std::optional<Job> claim();
+  JobOutcome outcome_of(const Job& job);
+
+  JobReader reader_;
+  JobWriter writer_;
+  Facilities facilities_;
+  MachineLock machine_lock_;
+  Watchers& watchers_;
+  Shutdown& shutdown_;
+
+  // Guards the running job's id, and is held across a claim so that no cancel can slip between the two.
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::string running_id_;
+  std::atomic<bool> running_is_canceled_ = false;
+  std::thread runner_;
+};
+
+}  // namespace aneprof

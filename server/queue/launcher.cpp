@@ -1,0 +1,153 @@
+#include "server/queue/launcher.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <csignal>
+
+#include "core/documents/json_text.hpp"
+#include "core/system/child_process.hpp"
+#include "core/system/descriptor.hpp"
+#include "core/system/files.hpp"
+#include "server/queue/worker_output.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+// How soon a cancel is noticed. Waking more often could disturb the timed loop.
+constexpr int check_interval_ms = 50;
+// A worker that has answered may still be writing its engine's caches.
+constexpr std::chrono::seconds exit_grace(5);
+constexpr std::size_t pipe_bytes = std::size_t{64} * 1024;
+
+// One worker process and what it has said so far.
+class Worker {
+ public:
+  Worker(const fs::path& program, LaunchKind kind, const fs::path& request_file, const LaunchControl& control)
+      : kind_(kind),
+        messages_(kind, control.on_stage),
+        process_(program, {name_of(kind), request_file},
+                 {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
+                  pipes_[standard_error].writer.number(), pipes_[own_channel].writer.number()}) {
+    lifeline_.reader.close();
+    for (Pipe& pipe : pipes_) {
+      pipe.writer.close();
+    }
+  }
+
+  void listen_until_exit(const std::function<void()>& check) {
+    while (!messages_.has_answer() && !process_.has_exited()) {
+      check();
+      listen(check_interval_ms);
+    }
+    const auto deadline = Clock::now() + exit_grace;
+    while (!process_.has_exited() && Clock::now() < deadline) {
+      listen(check_interval_ms);
+    }
+    // What it wrote last is still in the pipes.
+    while (Clock::now() < deadline && listen(0)) {
+    }
+  }
+
+  LaunchResult take_result() {
+    const ProcessEnd end = process_.finish();
+    if (std::optional<LaunchResult>& result = messages_.result()) return std::move(*result);
+    throw LaunchError(with_evidence(messages_.failure().value_or(crash(end))));
+  }
+
+  // For a reason of the daemon's.
+  [[noreturn]] void abort(const Error& reason) {
+    process_.finish();
+    pipes_[own_channel].reader.close();
+    listen(0);
+    throw LaunchError(with_evidence(to_failure(reason)));
+  }
+
+ private:
+  enum Stream : std::uint8_t { standard_output, standard_error, own_channel, stream_count };
+
+  // Returns whether there was anything to read.
+  bool listen(int patience_ms) {
+    std::array<pollfd, stream_count> waits{};
+    std::ranges::transform(pipes_, waits.begin(),
+                           [](const Pipe& pipe) { return pollfd{.fd = pipe.reader.number(), .events = POLLIN}; });
+    // Closed pipes mean that the exit is moments away.
+    const bool all_closed = std::ranges::none_of(pipes_, &Descriptor::is_open, &Pipe::reader);
+    if (::poll(waits.data(), waits.size(), all_closed ? std::min(patience_ms, 1) : patience_ms) <= 0) return false;
+    for (const Stream stream : {standard_output, standard_error, own_channel}) {
+      if (waits[stream].revents != 0) read_from(stream);
+    }
+    return true;
+  }
+
+  void read_from(Stream stream) {
+    const std::string_view bytes = pipes_[stream].reader.read_some(buffer_);
+    if (bytes.empty()) pipes_[stream].reader.close();
+    if (stream == standard_output) stdout_tail_.add(bytes);
+    if (stream == standard_error) stderr_tail_.add(bytes);
+    if (stream == own_channel) messages_.add(bytes);
+  }
+
+  static Failure crash(const ProcessEnd& end) {
+    Failure failure = make_failure(ErrorCode::worker_crashed, "");
+    if (end.signal) {
+      failure.signal = signal_name(*end.signal);
+      failure.detail = fmt::format("The worker was killed by {}.{}", signal_name(*end.signal),
+                                   end.signal == SIGKILL ? " The system may have run out of memory." : "");
+    } else {
+      failure.exit_status = end.exit_status.value_or(0);
+      failure.detail = fmt::format("The worker exited with status {} and no result.", end.exit_status.value_or(0));
+    }
+    return failure;
+  }
+
+  Failure with_evidence(Failure failure) const {
+    failure.launch = name_of(kind_);
+    failure.stage = name_of(messages_.stage());
+    if (!stdout_tail_.text().empty()) failure.stdout_tail = stdout_tail_.text();
+    if (!stderr_tail_.text().empty()) failure.stderr_tail = stderr_tail_.text();
+    return failure;
+  }
+
+  LaunchKind kind_;
+  std::vector<char> buffer_ = std::vector<char>(pipe_bytes);
+  Tail stdout_tail_;
+  Tail stderr_tail_;
+  WorkerMessages messages_;
+  // The worker kills its group when this pipe closes, which it does however the daemon dies.
+  Pipe lifeline_ = Pipe::create();
+  std::array<Pipe, stream_count> pipes_ = {Pipe::create(), Pipe::create(), Pipe::create()};
+  ChildProcess process_;
+};
+
+}  // namespace
+
+LaunchResult Launcher::launch(const LaunchRequest& request, const LaunchControl& control) const {
+  const TemporaryDirectory directory(scratch_);
+  const fs::path request_file = directory.path() / "request.json";
+  write_file(request_file, to_json_text(request));
+
+  const auto started = Clock::now();
+  Worker worker(worker_program_, request.kind, request_file, control);
+  try {
+    worker.listen_until_exit([&] {
+      shutdown_.throw_if_requested();
+      if (control.check_still_wanted) control.check_still_wanted();
+      if (Clock::now() - started > std::chrono::duration<double>(control.timeout_s)) {
+        throw Error(ErrorCode::launch_timeout,
+                    "The worker had not finished after {} s (`launch_timeout_s`, at most --max-launch-s).",
+                    control.timeout_s);
+      }
+    });
+  } catch (const Error& reason) {
+    worker.abort(reason);
+  }
+  return worker.take_result();
+}
+
+}  // namespace aneprof

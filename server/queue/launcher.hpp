@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "core/documents/launch.hpp"
+#include "server/queue/shutdown.hpp"
+
+namespace aneprof {
+
+// A launch that gave no result, with the evidence.
+class LaunchError : public Error {
+ public:
+  explicit LaunchError(Failure failure) : Error(failure), failure_(std::move(failure)) {}
+  const Failure& failure() const { return failure_; }
+
+ private:
+  Failure failure_;
+};
+
+struct LaunchControl {
+  double timeout_s = 0;
+  std::function<void(Stage)> on_stage;
+  // Called many times a second. Throwing an Error ends the launch for that reason.
+  std::function<void()> check_still_wanted;
+};
+
+// Runs one worker process for each request.
+class Launcher {
+ public:
+  Launcher(std::filesystem::path worker_program, std::filesystem::path scratch, const Shutdown& shutdown)
+      : worker_program_(std::move(worker_program)), scratch_(std::move(scratch)), shutdown_(shutdown) {}
+
+  // Throws LaunchError. Either way, the worker's whole process group has been killed by then.
+  LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const;
+
+ private:
+  std::filesystem::path worker_program_;
+  std::filesystem::path scratch_;
+  const Shutdown& shutdown_;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,71 @@
+#include "server/queue/measurement_summary.hpp"
+
+#include <algorithm>
+
+#include "core/stats/summary.hpp"
+
+namespace aneprof {
+namespace {
+
+// Each launch drifts by figures of its own, and one example is enough.
+bool says_the_same(const Warning& one, const Warning& other) {
+  return one.code == other.code && (one.message == other.message || one.code == name_of(WarningCode::drift));
+}
+
+std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operations,
+                                      double (*weight_of)(const OperationResult&)) {
+  std::map<Device, double> weights;
+  double total = 0;
+  for (const OperationResult& operation : operations) {
+    weights[operation.device] += weight_of(operation);
+    total += weight_of(operation);
+  }
+  if (total <= 0) return std::nullopt;
+  const auto percent = [&](Device device) { return weights[device] / total * 100; };
+  return DeviceShares{.cpu = percent(Device::cpu), .gpu = percent(Device::gpu), .ane = percent(Device::ane)};
+}
+
+}  // namespace
+
+void add_warm_launch(Measurement& measurement, LaunchResult launch) {
+  if (measurement.outputs.empty()) {
+    measurement.inputs = std::move(launch.inputs);
+    measurement.outputs = std::move(launch.outputs);
+  }
+  for (Warning& warning : launch.warnings) {
+    const auto repeats = [&](const Warning& earlier) { return says_the_same(earlier, warning); };
+    if (std::ranges::none_of(measurement.warnings, repeats)) measurement.warnings.push_back(std::move(warning));
+  }
+  measurement.launches.push_back(std::move(launch.record).value());
+}
+
+void summarise_warm_launches(Measurement& measurement) {
+  std::vector<double> loads;
+  std::vector<double> first_predictions;
+  std::vector<std::vector<double>> samples;
+  for (const LaunchRecord& launch : measurement.launches) {
+    if (!launch.predict_ms) continue;
+    loads.push_back(launch.load_ms);
+    first_predictions.push_back(launch.first_predict_ms.value());
+    samples.push_back(*launch.predict_ms);
+    measurement.peak_memory_bytes = std::max(measurement.peak_memory_bytes, launch.peak_memory_bytes);
+  }
+  measurement.warm_compile_ms = median(loads);
+  measurement.first_predict_ms = median(first_predictions);
+  measurement.predict = summarise_predictions(samples);
+  if (!measurement.peak_memory_bytes) {
+    measurement.unmeasured["peak_memory_bytes"] = "The system did not report it.";
+  }
+}
+
+void add_plan(Measurement& measurement, std::vector<OperationResult> operations) {
+  if (const auto by_count = shares_by(operations, [](const OperationResult&) { return 1.0; })) {
+    const auto cost_of = [](const OperationResult& operation) { return operation.cost_percent.value_or(0); };
+    measurement.placement = {.source = "measured", .by_count = *by_count, .by_cost = shares_by(operations, cost_of)};
+  } else {
+    measurement.unmeasured["placement"] = "The model has no op but constants.";
+  }
+  measurement.operations = std::move(operations);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/documents/launch.hpp"
+
+namespace aneprof {
+
+// Folds the results of one setting's launches into its measurement.
+
+void add_warm_launch(Measurement& measurement, LaunchResult launch);
+// Once the last warm launch has been added.
+void summarise_warm_launches(Measurement& measurement);
+void add_plan(Measurement& measurement, std::vector<OperationResult> operations);
+
+}  // namespace aneprof

@@ -1,0 +1,29 @@
+#include "server/queue/watchers.hpp"
+
+namespace aneprof {
+
+std::shared_ptr<void> Watchers::watch(const std::string& job_id, std::function<void()> wake) {
+  std::unique_lock lock(mutex_);
+  const auto entry = by_job_.emplace(job_id, std::move(wake));
+  lock.unlock();
+  return {nullptr, [this, entry](void*) {
+            const std::scoped_lock erasing(mutex_);
+            by_job_.erase(entry);
+          }};
+}
+
+void Watchers::wake(const std::string& job_id) {
+  const std::scoped_lock lock(mutex_);
+  for (auto [entry, end] = by_job_.equal_range(job_id); entry != end; ++entry) {
+    entry->second();
+  }
+}
+
+void Watchers::wake_all() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [job_id, wake_one] : by_job_) {
+    wake_one();
+  }
+}
+
+}  // namespace aneprof

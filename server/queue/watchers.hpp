@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace aneprof {
+
+// Wakes the requests that wait on a job. A wake-up carries no news: the woken look in the store.
+class Watchers {
+ public:
+  // `wake` must return at once. It is not called after the returned handle is gone.
+  std::shared_ptr<void> watch(const std::string& job_id, std::function<void()> wake);
+
+  void wake(const std::string& job_id);
+  // For when the queue moves, which changes every waiting job's place.
+  void wake_all();
+
+ private:
+  std::mutex mutex_;
+  std::multimap<std::string, std::function<void()>> by_job_;
+};
+
+}  // namespace aneprof

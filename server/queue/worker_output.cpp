@@ -1,0 +1,77 @@
+#include "server/queue/worker_output.hpp"
+
+#include "core/documents/json_text.hpp"
+
+namespace aneprof {
+namespace {
+
+constexpr std::size_t tail_bytes = std::size_t{8} * 1024;
+// Room for the result of a model with half a million ops.
+constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+// Each stage becomes a stored event, and a launch has fewer than ten.
+constexpr int max_stages = 100;
+constexpr std::size_t quoted_bytes = 80;
+
+[[noreturn]] void refuse(std::string_view line) {
+  throw Error(ErrorCode::worker_garbled, "The worker sent something that is not a valid message: {:?}.",
+              line.substr(0, quoted_bytes));
+}
+
+// Whether the result has what the daemon goes on to read from that kind of launch.
+bool is_complete(const LaunchResult& result, LaunchKind kind) {
+  const std::optional<LaunchRecord>& record = result.record;
+  switch (kind) {
+    case LaunchKind::probe: return result.machine.has_value();
+    case LaunchKind::inspect: return result.model.has_value();
+    case LaunchKind::prime:
+    case LaunchKind::cold: return record.has_value();
+    case LaunchKind::warm:
+      return record && record->first_predict_ms && record->predict_ms && !record->predict_ms->empty();
+    case LaunchKind::check_inputs:
+    case LaunchKind::plan: break;
+  }
+  return true;
+}
+
+WorkerMessage parse(std::string_view line) {
+  try {
+    return from_json_text<WorkerMessage>(line);
+  } catch (const Error&) {
+    refuse(line);
+  }
+}
+
+}  // namespace
+
+void Tail::add(std::string_view bytes) {
+  text_ += bytes;
+  if (text_.size() > tail_bytes) text_.erase(0, text_.size() - tail_bytes);
+}
+
+void WorkerMessages::add(std::string_view bytes) {
+  while (!bytes.empty() && !has_answer()) {
+    const std::size_t end = bytes.find('\n');
+    line_ += bytes.substr(0, end);
+    if (line_.size() > max_line_bytes) refuse(line_);
+    if (end == std::string_view::npos) return;
+    take_line();
+    line_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+void WorkerMessages::take_line() {
+  WorkerMessage message = parse(line_);
+  if (message.stage && ++stages_seen_ <= max_stages) {
+    stage_ = *message.stage;
+    if (on_stage_) on_stage_(stage_);
+  } else if (message.result && is_complete(*message.result, kind_)) {
+    result_ = std::move(*message.result);
+  } else if (message.failure) {
+    failure_ = std::move(*message.failure);
+  } else {
+    refuse(line_);
+  }
+}
+
+}  // namespace aneprof

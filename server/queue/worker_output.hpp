@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/documents/launch.hpp"
+
+namespace aneprof {
+
+// The end of a stream of any length.
+class Tail {
+ public:
+  void add(std::string_view bytes);
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+// Reads the lines of a worker's own descriptor. Throws Error(worker_garbled) for anything but messages.
+class WorkerMessages {
+ public:
+  WorkerMessages(LaunchKind kind, std::function<void(Stage)> on_stage)
+      : kind_(kind), on_stage_(std::move(on_stage)) {}
+
+  void add(std::string_view bytes);
+
+  Stage stage() const { return stage_; }
+  bool has_answer() const { return result_ || failure_; }
+  std::optional<LaunchResult>& result() { return result_; }
+  const std::optional<Failure>& failure() const { return failure_; }
+
+ private:
+  void take_line();
+
+  LaunchKind kind_;
+  std::function<void(Stage)> on_stage_;
+  std::string line_;
+  int stages_seen_ = 0;
+  Stage stage_ = Stage::start;
+  std::optional<LaunchResult> result_;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace aneprof

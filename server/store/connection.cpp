@@ -1,0 +1,104 @@
+#include "server/store/connection.hpp"
+
+#include <sqlite3.h>
+
+#include "core/documents/error.hpp"
+
+namespace aneprof {
+namespace {
+
+// Only an outside reader, such as the sqlite3 shell, ever makes the daemon wait.
+constexpr int busy_timeout_ms = 10'000;
+
+SqlValue read_column(sqlite3_stmt* statement, int column) {
+  switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL: return {};
+    case SQLITE_INTEGER: return std::int64_t{sqlite3_column_int64(statement, column)};
+    case SQLITE_FLOAT: return sqlite3_column_double(statement, column);
+    default:
+      const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
+      return std::string(text, sqlite3_column_bytes(statement, column));
+  }
+}
+
+int release_for_reuse(sqlite3_stmt* statement) {
+  sqlite3_reset(statement);
+  return sqlite3_clear_bindings(statement);
+}
+
+}  // namespace
+
+Connection::Connection(const std::filesystem::path& path) : handle_(nullptr, sqlite3_close) {
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open(path.c_str(), &handle);
+  handle_.reset(handle);
+  check(status);
+  sqlite3_busy_timeout(handle, busy_timeout_ms);
+  // Without fullfsync, macOS leaves a commit in the drive's cache.
+  run_script("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON");
+}
+
+std::vector<Row> Connection::query(const std::string& sql, const SqlValues& parameters) {
+  const Statement statement(prepare(sql), release_for_reuse);
+  bind(statement.get(), parameters);
+  std::vector<Row> rows;
+  int status = SQLITE_OK;
+  while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    Row& row = rows.emplace_back();
+    for (int column = 0; column < sqlite3_column_count(statement.get()); ++column) {
+      row.add(sqlite3_column_name(statement.get(), column), read_column(statement.get(), column));
+    }
+  }
+  check(status);
+  return rows;
+}
+
+std::optional<Row> Connection::query_one(const std::string& sql, const SqlValues& parameters) {
+  std::vector<Row> rows = query(sql, parameters);
+  if (rows.empty()) return std::nullopt;
+  return std::move(rows.front());
+}
+
+std::int64_t Connection::execute(const std::string& sql, const SqlValues& parameters) {
+  query(sql, parameters);
+  return sqlite3_changes64(handle_.get());
+}
+
+void Connection::run_script(const std::string& sql) {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::roll_back() noexcept {
+  // This fails, harmlessly, where SQLite has rolled back by itself.
+  sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Connection::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_DONE) return;
+  throw Error(status == SQLITE_FULL ? ErrorCode::disk_full : ErrorCode::internal, "The database failed: {}.",
+              sqlite3_errmsg(handle_.get()));
+}
+
+sqlite3_stmt* Connection::prepare(const std::string& sql) {
+  if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
+  statements_.emplace(sql, Statement(statement, sqlite3_finalize));
+  return statement;
+}
+
+void Connection::bind(sqlite3_stmt* statement, const SqlValues& parameters) const {
+  int position = 0;
+  for (const SqlValue& parameter : parameters) {
+    ++position;
+    if (const auto* integer = std::get_if<std::int64_t>(&parameter.content())) {
+      check(sqlite3_bind_int64(statement, position, *integer));
+    } else if (const auto* real = std::get_if<double>(&parameter.content())) {
+      check(sqlite3_bind_double(statement, position, *real));
+    } else if (const auto* text = std::get_if<std::string>(&parameter.content())) {
+      check(sqlite3_bind_text64(statement, position, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8));
+    }
+  }
+}
+
+}  // namespace aneprof

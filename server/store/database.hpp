@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "server/store/connection.hpp"
+
+namespace aneprof {
+
+enum class Durability {
+  // On disk when the call returns. For whatever a client is told.
+  acknowledged,
+  // Survives the daemon's death, but a power cut may lose it. This spares a launch the wait for the disk.
+  relaxed,
+};
+
+// Runs transactions from any thread: one writer at a time, beside any number of readers.
+class Database {
+ public:
+  using Transaction = std::function<void(Connection&)>;
+
+  // Creates the file, or migrates it to this version's format.
+  explicit Database(std::filesystem::path path);
+
+  void read(const Transaction& transaction);
+  void write(const Transaction& transaction, Durability durability = Durability::acknowledged);
+
+ private:
+  std::unique_ptr<Connection> take_reader();
+
+  std::filesystem::path path_;
+  std::mutex writer_mutex_;
+  Connection writer_;
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_readers_;
+};
+
+}  // namespace aneprof

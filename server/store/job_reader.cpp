@@ -1,0 +1,142 @@
+#include "server/store/job_reader.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/documents/json_text.hpp"
+#include "core/documents/result_detail.hpp"
+#include "server/store/selection.hpp"
+
+namespace aneprof {
+namespace {
+
+// Gives places in the queue. Asked in order of submission, it passes over the queue only once.
+class QueueCounter {
+ public:
+  explicit QueueCounter(Connection& connection) : connection_(connection) {}
+
+  std::optional<std::int64_t> position_of(const Row& job) {
+    if (job["state"].enumerator<JobState>() != JobState::queued) return std::nullopt;
+    const std::vector<Row> between = connection_.query(
+        "SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued' AND sequence > ? AND sequence <= ?",
+        {counted_to_, job["sequence"]});
+    counted_to_ = job["sequence"].integer();
+    position_ += between.front()["count"].integer();
+    return position_;
+  }
+
+ private:
+  Connection& connection_;
+  std::int64_t counted_to_ = 0;
+  std::int64_t position_ = 0;
+};
+
+std::optional<JobResult> read_result(Connection& connection, const std::string& id, ResultDetail detail) {
+  const std::optional<Row> row =
+      connection.query_one(detail.ops || detail.samples ? "SELECT complete AS result FROM results WHERE job_id = ?"
+                                                        : "SELECT summary AS result FROM results WHERE job_id = ?",
+                           {id});
+  if (!row) return std::nullopt;
+  return with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
+}
+
+Selection select_jobs(const JobListQuery& query) {
+  return Selection()
+      .where("state = ?", query.state)
+      .where("kind = ?", query.kind)
+      .where("project = ?", query.project)
+      .where("benchmark = ?", query.benchmark)
+      .where("branch = ?", query.branch)
+      .where("commit_id = ?", query.commit)
+      .where("model_id = ? OR model_name = ?", query.model)
+      .where("created_at >= ?", query.since)
+      .where("created_at < ?", query.until);
+}
+
+}  // namespace
+
+Job to_job(const Row& row) {
+  Job job{.id = row["id"].text(),
+          .kind = row["kind"].enumerator<JobKind>(),
+          .state = row["state"].enumerator<JobState>(),
+          .attempt = static_cast<int>(row["attempt"].integer()),
+          .created_at = row["created_at"].time(),
+          .started_at = row["started_at"].optional_time(),
+          .finished_at = row["finished_at"].optional_time(),
+          .model = {.id = row["model_id"].digest(), .name = row["model_name"].text()},
+          .request = from_json_text<JobRequest>(row["request"].text())};
+  if (!row["progress"].is_null()) job.progress = from_json_text<Progress>(row["progress"].text());
+  if (!row["error"].is_null()) job.error = from_json_text<Failure>(row["error"].text());
+  return job;
+}
+
+Row find_job_row(Connection& connection, const std::string& id) {
+  std::optional<Row> row = connection.query_one("SELECT * FROM jobs WHERE id = ?", {id});
+  if (!row) {
+    throw Error(ErrorCode::not_found, "There is no job {:?}. `aneprof jobs` and GET /v1/jobs list them.", id);
+  }
+  return std::move(*row);
+}
+
+Job JobReader::get(const std::string& id, const JobViewQuery& view) const {
+  Job job;
+  database_.read([&](Connection& connection) {
+    const Row row = find_job_row(connection, id);
+    job = to_job(row);
+    job.queue_position = QueueCounter(connection).position_of(row);
+    job.result = read_result(connection, id,
+                             {.ops = view.ops.value_or(job.request.ops || job.request.detailed),
+                              .samples = view.samples.value_or(job.request.samples)});
+  });
+  return job;
+}
+
+JobState JobReader::state_of(const std::string& id) const {
+  JobState state = JobState::queued;
+  database_.read(
+      [&](Connection& connection) { state = find_job_row(connection, id)["state"].enumerator<JobState>(); });
+  return state;
+}
+
+JobNews JobReader::news_of(const std::string& id, std::int64_t last_seen_event) const {
+  JobNews news;
+  database_.read([&](Connection& connection) {
+    const Row row = find_job_row(connection, id);
+    news = {.state = row["state"].enumerator<JobState>(),
+            .queue_position = QueueCounter(connection).position_of(row),
+            .events = events_after(connection, id, last_seen_event)};
+  });
+  return news;
+}
+
+JobList JobReader::list(const JobListQuery& query) const {
+  Selection selection = select_jobs(query);
+  const Page page(query.page_size, query.page_token, selection.fingerprint());
+  selection.where("sequence < ?", page.last_seen_sequence());
+
+  JobList list;
+  database_.read([&](Connection& connection) {
+    std::vector<Row> rows =
+        connection.query(fmt::format("SELECT * FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?", selection.sql()),
+                         selection.parameters({page.rows_to_fetch()}));
+    list.next_page_token = page.cut(rows);
+    QueueCounter queue(connection);
+    for (const Row& row : std::views::reverse(rows)) {
+      Job& job = list.jobs.emplace_back(to_job(row));
+      job.queue_position = queue.position_of(row);
+      job.result = read_result(connection, job.id, {});
+    }
+  });
+  std::ranges::reverse(list.jobs);
+  return list;
+}
+
+bool JobReader::has_queued_jobs() const {
+  bool found = false;
+  database_.read([&](Connection& connection) {
+    found = connection.query_one("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1").has_value();
+  });
+  return found;
+}
+
+}  // namespace aneprof

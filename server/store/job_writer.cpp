@@ -1,0 +1,170 @@
+#include "server/store/job_writer.hpp"
+
+#include "core/documents/json_text.hpp"
+#include "core/documents/result_detail.hpp"
+#include "core/system/uuid.hpp"
+#include "server/store/history_store.hpp"
+#include "server/store/job_events.hpp"
+#include "server/store/job_reader.hpp"
+
+namespace aneprof {
+namespace {
+
+// A job that was running at two deaths of the daemon may well be their cause.
+constexpr int max_interruptions = 2;
+
+std::optional<std::string> find_repeat(Connection& connection, const std::optional<Idempotency>& idempotency) {
+  if (!idempotency) return std::nullopt;
+  const std::optional<Row> earlier =
+      connection.query_one("SELECT id, request_digest FROM jobs WHERE idempotency_key = ?", {idempotency->key});
+  if (!earlier) return std::nullopt;
+  if ((*earlier)["request_digest"].digest() != idempotency->request_digest) {
+    throw Error(ErrorCode::idempotency_conflict,
+                "The Idempotency-Key {:?} made job {} from another request. Use a new key for a new request.",
+                idempotency->key, (*earlier)["id"].text());
+  }
+  return (*earlier)["id"].text();
+}
+
+void require_room(Connection& connection, std::int64_t max_queued_jobs) {
+  const Row queued = connection.query("SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued'").front();
+  if (queued["count"].integer() >= max_queued_jobs) {
+    throw Error(ErrorCode::queue_full, "The queue is at its limit of {} jobs (--max-queued-jobs). Try again later.",
+                max_queued_jobs);
+  }
+}
+
+std::optional<Row> find_attempt(Connection& connection, const Job& claimed) {
+  return connection.query_one(
+      "SELECT id, cancel_requested FROM jobs WHERE id = ? AND attempt = ? AND state = 'running'",
+      {claimed.id, claimed.attempt});
+}
+
+void end_job(Connection& connection, const std::string& id, JobState state, const std::optional<Failure>& error) {
+  JobEvent event{.type = EventType::finished, .time = Timestamp::now(), .state = state};
+  if (error) event.error = *error;
+  connection.execute("UPDATE jobs SET state = ?, finished_at = ?, error = ?, progress = NULL WHERE id = ?",
+                     {state, event.time, error ? to_json_text(*error) : SqlValue(), id});
+  add_event(connection, id, event);
+}
+
+void requeue_unless_canceled(Connection& connection, const Row& job) {
+  const std::string& id = job["id"].text();
+  if (job["cancel_requested"].integer() != 0) {
+    end_job(connection, id, JobState::canceled, cancellation());
+    return;
+  }
+  connection.execute("UPDATE jobs SET state = 'queued', started_at = NULL, progress = NULL WHERE id = ?", {id});
+  add_event(connection, id, {.type = EventType::queued, .time = Timestamp::now(), .state = JobState::queued});
+}
+
+}  // namespace
+
+Failure cancellation() {
+  return make_failure(ErrorCode::canceled, "The job was canceled.");
+}
+
+std::optional<std::string> JobWriter::check_submission(const std::optional<Idempotency>& idempotency) const {
+  std::optional<std::string> id;
+  database_.read([&](Connection& connection) {
+    id = find_repeat(connection, idempotency);
+    if (!id) require_room(connection, max_queued_jobs_);
+  });
+  return id;
+}
+
+std::string JobWriter::add(const NewJob& job) {
+  std::string id = new_uuid();
+  database_.write([&](Connection& connection) {
+    if (const std::optional<std::string> earlier = find_repeat(connection, job.idempotency)) {
+      id = *earlier;
+      return;
+    }
+    require_room(connection, max_queued_jobs_);
+    const Timestamp now = Timestamp::now();
+    const JobContext& context = job.request.context;
+    connection.execute(
+        "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
+        "commit_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
+         benchmark_of(context, job.model.name), context.branch, context.commit,
+         job.idempotency ? job.idempotency->key : SqlValue(),
+         job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request)});
+    add_event(connection, id, {.type = EventType::queued, .time = now, .state = JobState::queued});
+  });
+  return id;
+}
+
+void JobWriter::request_cancel(const std::string& id) {
+  database_.write([&](Connection& connection) {
+    const auto state = find_job_row(connection, id)["state"].enumerator<JobState>();
+    if (state == JobState::queued) end_job(connection, id, JobState::canceled, cancellation());
+    if (state == JobState::running) connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {id});
+  });
+}
+
+std::optional<Job> JobWriter::claim_next() {
+  std::optional<Job> job;
+  // Not relaxed: a job that brings the whole machine down must be found running afterwards.
+  database_.write([&](Connection& connection) {
+    const Timestamp now = Timestamp::now();
+    const std::optional<Row> row = connection.query_one(
+        "UPDATE jobs SET state = 'running', attempt = attempt + 1, started_at = ? "
+        "WHERE sequence = (SELECT MIN(sequence) FROM jobs WHERE state = 'queued') RETURNING *",
+        {now});
+    if (!row) return;
+    job = to_job(*row);
+    add_event(connection, job->id, {.type = EventType::started, .time = now, .state = JobState::running});
+  });
+  return job;
+}
+
+void JobWriter::record_progress(const Job& claimed, const Progress& progress) {
+  database_.write(
+      [&](Connection& connection) {
+        if (!find_attempt(connection, claimed)) return;
+        connection.execute("UPDATE jobs SET progress = ? WHERE id = ?", {to_json_text(progress), claimed.id});
+        add_event(
+            connection, claimed.id,
+            {.type = EventType::stage, .time = Timestamp::now(), .state = JobState::running, .progress = progress});
+      },
+      Durability::relaxed);
+}
+
+void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
+  database_.write([&](Connection& connection) {
+    if (!find_attempt(connection, claimed)) return;
+    if (outcome.result) {
+      connection.execute("INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
+                         {claimed.id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
+    }
+    for (const Series& series : outcome.history) {
+      add_points(connection, series);
+    }
+    end_job(connection, claimed.id, outcome.state, outcome.error);
+  });
+}
+
+void JobWriter::put_back(const Job& claimed) {
+  database_.write([&](Connection& connection) {
+    if (const std::optional<Row> job = find_attempt(connection, claimed)) requeue_unless_canceled(connection, *job);
+  });
+}
+
+void JobWriter::recover_interrupted() {
+  database_.write([&](Connection& connection) {
+    for (const Row& job : connection.query("UPDATE jobs SET interruptions = interruptions + 1 WHERE state = 'running' "
+                                           "RETURNING id, interruptions, cancel_requested")) {
+      if (job["interruptions"].integer() < max_interruptions || job["cancel_requested"].integer() != 0) {
+        requeue_unless_canceled(connection, job);
+      } else {
+        end_job(connection, job["id"].text(), JobState::failed,
+                make_failure(ErrorCode::interrupted,
+                             "The daemon died twice while this job ran, so it was not tried again. Check the "
+                             "daemon's log, then submit it anew."));
+      }
+    }
+  });
+}
+
+}  // namespace aneprof

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/history.hpp"
+#include "core/documents/job.hpp"
+#include "server/store/database.hpp"
+
+namespace aneprof {
+
+struct Idempotency {
+  std::string key;
+  Digest request_digest;
+};
+
+struct NewJob {
+  JobRequest request;
+  ModelIdentity model;
+  std::optional<Idempotency> idempotency;
+};
+
+struct JobOutcome {
+  JobState state = JobState::failed;
+  std::optional<Failure> error;
+  std::optional<JobResult> result;
+  std::vector<Series> history;
+};
+
+Failure cancellation();
+
+// Every change of a job's state, each with its event in one transaction. A call that takes a claimed job
+// does nothing unless that attempt is still the running one.
+class JobWriter {
+ public:
+  JobWriter(Database& database, std::int64_t max_queued_jobs)
+      : database_(database), max_queued_jobs_(max_queued_jobs) {}
+
+  // The id of the job that this key made before. Throws if it made another, or if a new job has no room.
+  // add() asks the same again; this lets a caller ask before it spends time on the model.
+  std::optional<std::string> check_submission(const std::optional<Idempotency>& idempotency) const;
+  std::string add(const NewJob& job);
+  // Ends a queued job, and marks a running one.
+  void request_cancel(const std::string& id);
+
+  std::optional<Job> claim_next();
+  void record_progress(const Job& claimed, const Progress& progress);
+  void finish(const Job& claimed, const JobOutcome& outcome);
+  // For an orderly stop: the job keeps its place, and is not counted as interrupted.
+  void put_back(const Job& claimed);
+  // Settles the jobs that are marked as running while nothing runs them.
+  void recover_interrupted();
+
+ private:
+  Database& database_;
+  std::int64_t max_queued_jobs_;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,113 @@
+#include "server/store/migrations.hpp"
+
+#include <array>
+
+#include "core/documents/error.hpp"
+
+namespace aneprof {
+namespace {
+
+// Times are microseconds since 1970. A column that holds a document holds its JSON, as the API serves it.
+constexpr const char* migration_1 = R"sql(
+CREATE TABLE models (
+  id               TEXT PRIMARY KEY,
+  name             TEXT NOT NULL,
+  analyser_version INTEGER NOT NULL,
+  description      TEXT NOT NULL
+);
+
+CREATE TABLE model_files (
+  model_id TEXT NOT NULL REFERENCES models (id),
+  path     TEXT NOT NULL,
+  digest   TEXT NOT NULL,
+  PRIMARY KEY (model_id, path)
+);
+
+CREATE TABLE jobs (
+  sequence         INTEGER PRIMARY KEY AUTOINCREMENT,
+  id               TEXT NOT NULL UNIQUE,
+  kind             TEXT NOT NULL,
+  state            TEXT NOT NULL,
+  attempt          INTEGER NOT NULL DEFAULT 0,
+  interruptions    INTEGER NOT NULL DEFAULT 0,
+  cancel_requested INTEGER NOT NULL DEFAULT 0,
+  created_at       INTEGER NOT NULL,
+  started_at       INTEGER,
+  finished_at      INTEGER,
+  model_id         TEXT NOT NULL,
+  model_name       TEXT NOT NULL,
+  project          TEXT NOT NULL,
+  benchmark        TEXT NOT NULL,
+  branch           TEXT,
+  commit_id        TEXT,
+  idempotency_key  TEXT UNIQUE,
+  request_digest   TEXT,
+  request          TEXT NOT NULL,
+  progress         TEXT,
+  error            TEXT
+);
+CREATE INDEX jobs_by_state ON jobs (state, sequence);
+CREATE INDEX jobs_by_benchmark ON jobs (benchmark, sequence);
+CREATE INDEX jobs_by_commit ON jobs (commit_id, sequence);
+
+-- The summary leaves out the ops and the samples, so that a list of jobs need not read them.
+CREATE TABLE results (
+  job_id   TEXT PRIMARY KEY REFERENCES jobs (id),
+  summary  TEXT NOT NULL,
+  complete TEXT NOT NULL
+);
+
+CREATE TABLE events (
+  job_id TEXT NOT NULL REFERENCES jobs (id),
+  number INTEGER NOT NULL,
+  event  TEXT NOT NULL,
+  PRIMARY KEY (job_id, number)
+);
+
+-- No function or branch is '', because a unique constraint takes any two nulls as different.
+CREATE TABLE series (
+  sequence       INTEGER PRIMARY KEY AUTOINCREMENT,
+  metric         TEXT NOT NULL,
+  project        TEXT NOT NULL,
+  benchmark      TEXT NOT NULL,
+  engine         TEXT NOT NULL,
+  engine_options TEXT NOT NULL,
+  compute_units  TEXT NOT NULL,
+  function_name  TEXT NOT NULL,
+  shapes         TEXT NOT NULL,
+  machine        TEXT NOT NULL,
+  branch         TEXT NOT NULL,
+  UNIQUE (metric, project, benchmark, engine, engine_options, compute_units, function_name, shapes, machine,
+          branch)
+);
+
+CREATE TABLE points (
+  sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+  series   INTEGER NOT NULL REFERENCES series (sequence),
+  job_id   TEXT NOT NULL REFERENCES jobs (id),
+  time     INTEGER NOT NULL,
+  value    REAL NOT NULL,
+  os_build TEXT NOT NULL
+);
+CREATE INDEX points_by_time ON points (series, time, sequence);
+)sql";
+
+// A released migration is never edited. A change of format is a new entry.
+constexpr std::array migrations = {migration_1};
+
+}  // namespace
+
+void migrate(Connection& connection) {
+  const std::int64_t applied = connection.query("PRAGMA user_version").front()["user_version"].integer();
+  if (applied > std::ssize(migrations)) {
+    throw Error(ErrorCode::internal,
+                "The database has format {}, and this version reads up to {}. Use a newer aneprofd.", applied,
+                migrations.size());
+  }
+  for (std::int64_t index = applied; index < std::ssize(migrations); ++index) {
+    connection.run_script(migrations.at(index));
+    connection.run_script(fmt::format("PRAGMA user_version = {}", index + 1));
+  }
+}
+
+}  // namespace aneprof

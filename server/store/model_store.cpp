@@ -1,0 +1,49 @@
+#include "server/store/model_store.hpp"
+
+#include "core/documents/json_text.hpp"
+
+namespace aneprof {
+
+std::optional<StoredModel> ModelStore::find(const Digest& id) const {
+  std::optional<Row> row;
+  database_.read([&](Connection& connection) {
+    row = connection.query_one("SELECT name, analyser_version, description FROM models WHERE id = ?", {id});
+  });
+  if (!row) return std::nullopt;
+  StoredModel model{.description = from_json_text<ModelDescription>((*row)["description"].text()),
+                    .is_current = (*row)["analyser_version"].integer() == analyser_version};
+  model.description.name = (*row)["name"].text();
+  return model;
+}
+
+std::vector<ManifestFile> ModelStore::files_of(const Digest& id) const {
+  std::vector<ManifestFile> files;
+  database_.read([&](Connection& connection) {
+    for (const Row& row : connection.query("SELECT path, digest FROM model_files WHERE model_id = ?", {id})) {
+      files.push_back({.path = row["path"].text(), .digest = row["digest"].digest()});
+    }
+  });
+  return files;
+}
+
+void ModelStore::save(const ModelDescription& description, const std::vector<ManifestFile>& files) {
+  database_.write([&](Connection& connection) {
+    connection.execute(
+        "INSERT INTO models (id, name, analyser_version, description) VALUES (?, ?, ?, ?) "
+        "ON CONFLICT (id) DO UPDATE SET name = excluded.name, analyser_version = excluded.analyser_version, "
+        "description = excluded.description",
+        {description.id, description.name, analyser_version, to_json_text(description)});
+    for (const ManifestFile& file : files) {
+      connection.execute(
+          "INSERT INTO model_files (model_id, path, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+          {description.id, file.path, file.digest});
+    }
+  });
+}
+
+void ModelStore::rename(const Digest& id, const std::string& name) {
+  database_.write(
+      [&](Connection& connection) { connection.execute("UPDATE models SET name = ? WHERE id = ?", {name, id}); });
+}
+
+}  // namespace aneprof

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/documents/model.hpp"
+#include "server/store/database.hpp"
+
+namespace aneprof {
+
+struct StoredModel {
+  ModelDescription description;
+  // Whether this version's readers made the description.
+  bool is_current = false;
+};
+
+// Which blobs make up each model, and what an inspection said of it.
+class ModelStore {
+ public:
+  explicit ModelStore(Database& database) : database_(database) {}
+
+  std::optional<StoredModel> find(const Digest& id) const;
+  std::vector<ManifestFile> files_of(const Digest& id) const;
+  void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
+  void rename(const Digest& id, const std::string& name);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace aneprof
