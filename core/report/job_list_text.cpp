@@ -1,0 +1,40 @@
+#include "core/report/job_list_text.hpp"
+
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string outcome_text(const Job& job) {
+  if (job.queue_position) return fmt::format("place {} in the queue", *job.queue_position);
+  if (job.progress) return progress_text(*job.progress);
+  if (job.error) return job.state == JobState::canceled ? "" : job.error->code;
+  if (!job.result) return "";
+  for (const Measurement& measurement : job.result->measurements) {
+    if (!measurement.predict) continue;
+    return fmt::format("{} ({}, {})", milliseconds_text(measurement.predict->median_ms), measurement.engine,
+                       name_of(measurement.compute_units));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string job_list_text(const std::vector<Job>& jobs) {
+  if (jobs.empty()) return "No jobs.\n";
+  Table table(std::vector(5, Align::left));
+  table.add({"Job", "Submitted", "State", "Model", "Result"});
+  for (const Job& job : jobs) {
+    table.add({job.id, time_text(job.created_at), name_of(job.state), job.model.name, outcome_text(job)});
+  }
+  return table.text();
+}
+
+std::string progress_text(const Progress& progress) {
+  const std::string which =
+      progress.launch_count > 1 ? fmt::format(" {} of {}", progress.launch_number, progress.launch_count) : "";
+  return fmt::format("{}, {} launch{}: {}", name_of(progress.compute_units), progress.launch, which, progress.stage);
+}
+
+}  // namespace aneprof

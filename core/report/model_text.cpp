@@ -1,0 +1,93 @@
+#include "core/report/model_text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string size_text(const SizeRange& range) {
+  if (range.min == range.max) return std::to_string(range.min);
+  return fmt::format("{}..{}", range.min, range.max ? std::to_string(*range.max) : "");
+}
+
+std::string shape_text(const Shape& shape) {
+  const auto one_size = [](std::int64_t size) { return size == unknown_size ? "?" : std::to_string(size); };
+  return fmt::format("[{}]", fmt::join(std::views::transform(shape, one_size), ", "));
+}
+
+std::string type_text(const Feature& feature) {
+  std::vector<std::string> words;
+  if (feature.kind != FeatureKind::tensor) words.push_back(name_of(feature.kind));
+  if (feature.dtype) words.push_back(*feature.dtype);
+  if (feature.shape) words.push_back(shape_text(*feature.shape));
+  if (feature.shape_range) {
+    words.push_back(fmt::format("within [{}]", fmt::join(std::views::transform(*feature.shape_range, size_text), ", ")));
+  }
+  if (feature.enumerated_shapes) words.push_back(fmt::format("of {} shapes", feature.enumerated_shapes->size()));
+  if (feature.optional) words.emplace_back("(optional)");
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+void add_features(Table& table, std::string label, const std::vector<Feature>& features) {
+  for (const Feature& feature : features) {
+    table.add({std::exchange(label, ""), feature.name, type_text(feature)});
+  }
+}
+
+void add_if_given(Table& table, const std::string& label, const std::optional<std::string>& value) {
+  if (value) table.add({label, *value});
+}
+
+Table summary_table(const ModelDescription& model) {
+  Table table({Align::left, Align::left, Align::left});
+  table.add({"Author", model.metadata.author.value_or("-")});
+  table.add({"Precision", model.precision.value_or("-")});
+  add_features(table, "Inputs", model.inputs);
+  add_features(table, "Outputs", model.outputs);
+  add_features(table, "States", model.states);
+  return table;
+}
+
+std::string title(const ModelDescription& model) {
+  return fmt::format("{} ({}, {})\n", printable(model.name), printable(model.type), bytes_text(model.size_bytes));
+}
+
+void add_op_counts(Table& table, const std::map<std::string, std::int64_t>& op_counts) {
+  std::vector<std::pair<std::string, std::int64_t>> commonest_first(op_counts.begin(), op_counts.end());
+  std::ranges::stable_sort(commonest_first, std::greater(), [](const auto& entry) { return entry.second; });
+  std::string label = "Ops";
+  for (const auto& [type, count] : commonest_first) {
+    table.add({std::exchange(label, ""), type, std::to_string(count)});
+  }
+}
+
+}  // namespace
+
+std::string model_summary_text(const ModelDescription& model) {
+  return title(model) + summary_table(model).text("  ");
+}
+
+std::string model_text(const ModelDescription& model) {
+  Table table = summary_table(model);
+  if (model.functions) {
+    table.add({"Functions", fmt::to_string(fmt::join(std::views::transform(*model.functions, &Signature::name), ", "))});
+  }
+  add_op_counts(table, model.op_counts);
+  add_if_given(table, "Description", model.metadata.description);
+  add_if_given(table, "Version", model.metadata.version);
+  add_if_given(table, "License", model.metadata.license);
+  add_if_given(table, "Source", model.metadata.source);
+  add_if_given(table, "coremltools", model.metadata.coremltools_version);
+  table.add({"Id", model.id.text()});
+  for (const Failure& problem : model.problems) {
+    table.add({"Cannot run", problem.detail});
+  }
+  return title(model) + table.text("  ");
+}
+
+}  // namespace aneprof

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "core/documents/model.hpp"
+
+namespace aneprof {
+
+// The name, author, precision, inputs and outputs: the head of a report.
+std::string model_summary_text(const ModelDescription& model);
+// Everything that an inspection found.
+std::string model_text(const ModelDescription& model);
+
+}  // namespace aneprof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/job.hpp"
+
+namespace aneprof {
+
+// The machine once, then each job's model and measurements. Ops are listed where a job has them.
+std::string text_report(const std::vector<Job>& jobs);
+
+}  // namespace aneprof

@@ -1,0 +1,26 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+
+namespace aneprof {
+
+BodyLimit expect_blob(Call& call, Services& services) {
+  // A malformed digest is refused before the upload.
+  Digest::parse(call.path_parameter);
+  return expect_upload(call, services);
+}
+
+Reply put_blob(const Call& call, Services& services) {
+  const Digest digest = Digest::parse(call.path_parameter);
+  const Status status = services.blobs.find(digest) ? Status::ok : Status::created;
+  return json_response(status, call.upload->commit(digest));
+}
+
+Reply get_blob(const Call& call, Services& services) {
+  const Digest digest = Digest::parse(call.path_parameter);
+  if (!services.blobs.find(digest)) throw Error(ErrorCode::not_found, "There is no blob {}.", digest.text());
+  Response response = typed_response(Status::ok, "application/octet-stream", "");
+  response.file = services.blobs.path_of(digest);
+  return response;
+}
+
+}  // namespace aneprof

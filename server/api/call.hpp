@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/documents/json_text.hpp"
+#include "server/api/services.hpp"
+#include "server/http/message.hpp"
+
+namespace aneprof {
+
+// A request that has found its route.
+struct Call {
+  Request request;
+  // What stood in the route's braces, decoded.
+  std::string path_parameter;
+  // The query string as JSON, checked and with its defaults.
+  std::string query_json;
+  // The body goes to disk if there is an upload, and is kept here if not.
+  std::unique_ptr<IncomingBlob> upload;
+  std::string body;
+
+  template <class Query>
+  Query query() const {
+    return from_json_text<Query>(query_json);
+  }
+};
+
+// A route's first look at a request: it may refuse it before the body is sent, and says where the body goes.
+BodyLimit expect_json(Call& call, Services& services);
+BodyLimit expect_upload(Call& call, Services& services);
+
+}  // namespace aneprof

@@ -1,0 +1,24 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+#include "core/documents/version.hpp"
+#include "server/api/rules/served_schemas.hpp"
+
+namespace aneprof {
+
+Reply get_health(const Call& /*call*/, Services& /*services*/) {
+  return json_response(Status::ok, Health{.status = "ok", .version = version()});
+}
+
+Reply get_machine(const Call& /*call*/, Services& services) {
+  return json_response(Status::ok, services.machine);
+}
+
+Reply get_openapi(const Call& /*call*/, Services& /*services*/) {
+  return typed_response(Status::ok, "application/json", served_openapi());
+}
+
+Reply get_schema(const Call& call, Services& /*services*/) {
+  return typed_response(Status::ok, "application/schema+json", served_schema(call.path_parameter));
+}
+
+}  // namespace aneprof

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "server/api/call.hpp"
+
+namespace aneprof {
+
+// discovery.cpp
+Reply get_health(const Call& call, Services& services);
+Reply get_machine(const Call& call, Services& services);
+Reply get_openapi(const Call& call, Services& services);
+Reply get_schema(const Call& call, Services& services);
+
+// models.cpp
+BodyLimit expect_models(Call& call, Services& services);
+Reply add_models(const Call& call, Services& services);
+Reply get_model(const Call& call, Services& services);
+
+// blobs.cpp
+BodyLimit expect_blob(Call& call, Services& services);
+Reply put_blob(const Call& call, Services& services);
+Reply get_blob(const Call& call, Services& services);
+
+// jobs.cpp
+Reply submit_job(const Call& call, Services& services);
+Reply list_jobs(const Call& call, Services& services);
+Reply get_job(const Call& call, Services& services);
+Reply cancel_job(const Call& call, Services& services);
+Reply get_report(const Call& call, Services& services);
+
+// job_events.cpp
+Reply follow_job(const Call& call, Services& services);
+
+// history.cpp
+Reply get_history(const Call& call, Services& services);
+
+}  // namespace aneprof

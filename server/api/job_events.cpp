@@ -1,0 +1,57 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+
+namespace aneprof {
+namespace {
+
+// JSON text has no line break, so it is always one `data` line.
+std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id) {
+  return fmt::format("{}event: {}\ndata: {}\n\n", id ? fmt::format("id: {}\n", *id) : "", name_of(event.type),
+                     to_json_text(event));
+}
+
+// Remembers what one client has been told.
+class Follower {
+ public:
+  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs)
+      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs) {}
+
+  EventBatch operator()() {
+    const JobNews news = jobs_->news_of(job_id_, last_event_);
+    EventBatch batch{.is_last = has_ended(news.state)};
+    for (const auto& [number, event] : news.events) {
+      batch.text += to_event_text(event, number);
+      last_event_ = number;
+    }
+    if (news.queue_position && news.queue_position != last_position_) {
+      batch.text += to_event_text({.type = EventType::position,
+                                   .time = Timestamp::now(),
+                                   .state = news.state,
+                                   .queue_position = *news.queue_position},
+                                  std::nullopt);
+    }
+    last_position_ = news.queue_position;
+    return batch;
+  }
+
+ private:
+  std::string job_id_;
+  std::int64_t last_event_;
+  std::optional<std::int64_t> last_position_;
+  const JobReader* jobs_;
+};
+
+}  // namespace
+
+Reply follow_job(const Call& call, Services& services) {
+  const std::string& id = call.path_parameter;
+  const std::int64_t last_event = std::stoll(call.request.header("last-event-id").value_or("0"));
+  // A browser reconnects whenever a stream ends, until it is told 204.
+  const JobNews news = services.jobs.news_of(id, last_event);
+  if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
+  return EventStream{
+      .watch = [id, &services](std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
+      .next = Follower(id, last_event, services.jobs)};
+}
+
+}  // namespace aneprof

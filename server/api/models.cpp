@@ -1,0 +1,41 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+
+namespace aneprof {
+namespace {
+
+ModelSubmission read_submission(const Call& call, const Services& services) try {
+  return from_json_text<ModelSubmission>(services.rules.check_body(call.body, "model-request.json"));
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_json) throw;
+  throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
+}
+
+std::vector<ModelDescription> store_models(const Call& call, Services& services) {
+  if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
+    return {services.models.add_file(*filename, call.upload->commit().digest)};
+  }
+  const ModelSubmission submission = read_submission(call, services);
+  if (submission.path) return services.models.add_path(*submission.path);
+  return services.models.add_manifest(submission.name.value(), submission.files.value());
+}
+
+}  // namespace
+
+BodyLimit expect_models(Call& call, Services& services) {
+  const std::optional<std::string> filename = call.query<UploadQuery>().filename;
+  if (!filename) return expect_json(call, services);
+  // A name that is no model's is refused before the upload.
+  find_bundles(*filename, {""});
+  return expect_upload(call, services);
+}
+
+Reply add_models(const Call& call, Services& services) {
+  return json_response(Status::created, ModelList{.models = store_models(call, services)});
+}
+
+Reply get_model(const Call& call, Services& services) {
+  return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter)));
+}
+
+}  // namespace aneprof

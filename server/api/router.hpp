@@ -1,0 +1,11 @@
+#pragma once
+
+#include "server/api/services.hpp"
+#include "server/http/message.hpp"
+
+namespace aneprof {
+
+// The whole API. `services` must outlive it.
+Application make_api(Services& services);
+
+}  // namespace aneprof

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace aneprof {
+
+class SchemaLibrary;
+
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+// Holds a request to what schemas/ says of it. Each check returns JSON text with the defaults filled in.
+class RequestRules {
+ public:
+  explicit RequestRules(int max_json_depth);
+  ~RequestRules();
+
+  std::string check_body(std::string_view body, const std::string& schema_file) const;
+  // `path` is the route's, such as /v1/jobs/{id}.
+  std::string check_query(const NamedValues& query, std::string_view method, std::string_view path) const;
+  // Throws if a header that the route declares has a value that it does not allow.
+  void check_headers(const NamedValues& headers, std::string_view method, std::string_view path) const;
+
+ private:
+  int max_json_depth_;
+  std::unique_ptr<const SchemaLibrary> library_;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <string_view>
+
+namespace aneprof {
+
+// Refuses, beyond bad syntax, deep nesting and a key that appears twice, of which one would be lost.
+nlohmann::json parse_strictly(std::string_view text, int max_depth);
+
+}  // namespace aneprof

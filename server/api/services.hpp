@@ -1,0 +1,21 @@
+#pragma once
+
+#include "server/api/rules/request_rules.hpp"
+#include "server/queue/job_queue.hpp"
+
+namespace aneprof {
+
+// What the handlers work with. The daemon owns it all, for as long as it serves.
+struct Services {
+  const Limits& limits;
+  const RequestRules& rules;
+  const Machine& machine;
+  Database& database;
+  const BlobStore& blobs;
+  ModelLibrary& models;
+  const JobReader& jobs;
+  JobQueue& queue;
+  Watchers& watchers;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,66 @@
+#include "server/daemon/daemon.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cstdio>
+
+#include "server/api/router.hpp"
+#include "server/http/server.hpp"
+
+namespace aneprof {
+namespace {
+
+Machine probe(Inspector& inspector, const Settings& settings) try {
+  return inspector.probe_machine(settings.machine_name);
+} catch (const LaunchError& error) {
+  throw Error(error.code(), "{:?} does not work: {} {}", settings.worker_program, error.what(),
+              error.failure().stderr_tail.value_or(""));
+}
+
+}  // namespace
+
+void run_daemon(const Settings& settings) {
+  const Limits& limits = settings.limits;
+  const DataDirectory directory(settings.data_directory);
+  Database database(settings.database_file.empty() ? directory.database().string() : settings.database_file);
+  const BlobStore blobs(directory);
+  ModelStore model_store(database);
+  const JobReader jobs(database);
+
+  Shutdown shutdown;
+  Watchers watchers;
+  const Launcher launcher(settings.worker_program, directory.scratch(), shutdown);
+  Inspector inspector(launcher, limits.max_launch_s);
+  const Machine machine = probe(inspector, settings);
+  ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits, shutdown);
+  JobQueue queue(database,
+                 {.limits = limits,
+                  .machine = machine,
+                  .blobs = blobs,
+                  .models = models,
+                  .inspector = inspector,
+                  .launcher = launcher,
+                  .scratch = directory.scratch()},
+                 MachineLock(settings.lock_file), watchers, shutdown);
+
+  const RequestRules rules(limits.max_json_depth);
+  Services services{.limits = limits,
+                    .rules = rules,
+                    .machine = machine,
+                    .database = database,
+                    .blobs = blobs,
+                    .models = models,
+                    .jobs = jobs,
+                    .queue = queue,
+                    .watchers = watchers};
+  Server server(settings.listen, limits.max_connections, make_api(services));
+
+  queue.start();
+  spdlog::info("aneprofd {} keeps its data in {:?}", machine.aneprof_version, settings.data_directory);
+  fmt::print("listening on {}\n", server.url());
+  std::fflush(stdout);
+  server.run([&] { queue.stop(); });
+  spdlog::info("Stopped");
+}
+
+}  // namespace aneprof

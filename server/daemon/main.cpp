@@ -1,0 +1,41 @@
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "server/daemon/daemon.hpp"
+
+namespace aneprof {
+namespace {
+
+// macOS starts a process with room for 256. An upload takes two, and the rest of the daemon a few dozen.
+void make_room_for_descriptors(int connections) {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::clamp((2 * static_cast<rlim_t>(connections)) + 256, limit.rlim_cur, limit.rlim_max);
+  if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) spdlog::warn("The system allows fewer than --max-connections");
+}
+
+}  // namespace
+}  // namespace aneprof
+
+int main(int argc, char** argv) try {
+  const auto parsed = aneprof::read_settings(argc, argv);
+  if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
+  const auto& settings = std::get<aneprof::Settings>(parsed);
+
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("aneprofd"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  std::signal(SIGPIPE, SIG_IGN);
+  // An inherited SIG_IGN would make workers vanish without an exit status.
+  std::signal(SIGCHLD, SIG_DFL);
+  aneprof::make_room_for_descriptors(settings.limits.max_connections);
+  aneprof::run_daemon(settings);
+  return 0;
+} catch (const std::exception& exception) {
+  std::fprintf(stderr, "aneprofd: %s\n", exception.what());
+  return 1;
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "server/queue/limits.hpp"
+
+namespace aneprof {
+
+struct Settings {
+  std::string listen = "127.0.0.1:7468";
+  std::string data_directory;
+  // Empty for the file in the data directory.
+  std::string database_file;
+  // Empty for the host's name.
+  std::string machine_name;
+  std::string lock_file = "/tmp/aneprof.lock";
+  std::string worker_program;
+  Limits limits;
+};
+
+// Reads the flags, the environment and the config file. For --help or bad usage, which it has printed by
+// then, it gives the exit status instead.
+std::variant<Settings, int> read_settings(int argc, char** argv);
+
+}  // namespace aneprof

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include <functional>
+#include <map>
+
+#include "server/http/message.hpp"
+
+namespace aneprof {
+
+// What a server's connections share. Apart from the pools, only the network thread touches it.
+struct ServerState {
+  Application application;
+  int max_connections = 0;
+  boost::asio::thread_pool quick_work{4};
+  boost::asio::thread_pool slow_work{8};
+  bool is_stopping = false;
+  // For each open connection, the call that makes it notice `is_stopping`.
+  std::map<const void*, std::function<void()>> connections;
+};
+
+// Serves the socket's requests, one after another, until either side is done.
+void serve_client(boost::asio::ip::tcp::socket socket, ServerState& server);
+
+}  // namespace aneprof
