@@ -57,7 +57,7 @@ void run_daemon(const Settings& settings) {
 
   queue.start();
   spdlog::info("aneprofd {} keeps its data in {:?}", machine.aneprof_version, settings.data_directory);
-  fmt::print("listening on {}\n", server.url());
+  fmt::print("{}{}\n", listening_announcement, server.url());
   std::fflush(stdout);
   server.run([&] { queue.stop(); });
   spdlog::info("Stopped");

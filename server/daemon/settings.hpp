@@ -3,12 +3,13 @@
 #include <string>
 #include <variant>
 
+#include "core/documents/daemon_address.hpp"
 #include "server/queue/limits.hpp"
 
 namespace aneprof {
 
 struct Settings {
-  std::string listen = "127.0.0.1:7468";
+  std::string listen{default_listen_address};
   std::string data_directory;
   // Empty for the file in the data directory.
   std::string database_file;

@@ -61,11 +61,15 @@ ModelDescription ModelLibrary::add_path_of_one_model(const std::string& path) {
 std::vector<ModelDescription> ModelLibrary::add_manifest(const std::string& name,
                                                          const std::vector<ManifestFile>& files) {
   require_distinct_plain_paths(files);
+  if (is_one_model_file(files)) {
+    const bool is_named_as_a_file = format_of_name(name) == format_of_name(files.front().path);
+    return {add_file(is_named_as_a_file ? name : files.front().path, files.front().digest)};
+  }
   std::vector<std::string> paths;
   std::ranges::transform(files, std::back_inserter(paths), &ManifestFile::path);
 
   std::vector<ModelDescription> models;
-  for (const Bundle& bundle : find_bundles(is_one_model_file(files) ? "" : name, paths)) {
+  for (const Bundle& bundle : find_bundles(name, paths)) {
     std::vector<ManifestFile> own_files;
     own_files.reserve(bundle.files.size());
     for (const BundleFile& file : bundle.files) {

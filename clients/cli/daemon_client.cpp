@@ -1,0 +1,127 @@
+#include "clients/cli/daemon_client.hpp"
+
+#include "clients/cli/exit_status.hpp"
+#include "clients/cli/interrupt.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/documents/problem.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string with_query(std::string path, const QueryParameters& parameters) {
+  char separator = '?';
+  for (const auto& [name, value] : parameters) {
+    path += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
+  }
+  return path;
+}
+
+std::string job_path(const std::string& id) {
+  return "/v1/jobs/" + percent_encoded(id);
+}
+
+std::string blob_path(const Digest& digest) {
+  return "/v1/blobs/" + digest.text();
+}
+
+template <class Document>
+Document read_answer(const std::string& body, const std::string& url) {
+  try {
+    return from_json_text<Document>(body);
+  } catch (const Error&) {
+    throw NoDaemon(fmt::format("What answers at {} is not an aneprofd that this version understands.", url));
+  }
+}
+
+}  // namespace
+
+DaemonClient::DaemonClient(std::string url) : url_(std::move(url)) {
+  url_.erase(url_.find_last_not_of('/') + 1);
+}
+
+bool DaemonClient::is_serving() {
+  try {
+    return fetch<Health>({.url = "/healthz"}).status == "ok";
+  } catch (const NoDaemon&) {
+    return false;
+  }
+}
+
+bool DaemonClient::has_blob(const Digest& digest) {
+  return exchange({.method = "HEAD", .url = blob_path(digest)}).is_success();
+}
+
+void DaemonClient::put_blob(const Digest& digest, const std::filesystem::path& file,
+                            std::function<void(std::int64_t)> on_progress) {
+  call({.method = "PUT", .url = blob_path(digest), .file = file, .on_progress = std::move(on_progress)});
+}
+
+void DaemonClient::get_blob(const Digest& digest, std::function<void(std::string_view)> receive) {
+  call({.url = blob_path(digest), .receive = std::move(receive)});
+}
+
+ModelList DaemonClient::add_models(const ModelSubmission& submission) {
+  return fetch<ModelList>({.method = "POST", .url = "/v1/models", .json = to_json_text(submission)});
+}
+
+Job DaemonClient::submit_job(const JobRequest& request) {
+  return fetch<Job>({.method = "POST", .url = "/v1/jobs", .json = to_json_text(request)});
+}
+
+Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
+  return fetch<Job>({.url = with_query(job_path(id), view)});
+}
+
+Job DaemonClient::cancel_job(const std::string& id) {
+  return fetch<Job>({.method = "POST", .url = job_path(id) + "/cancel"});
+}
+
+JobList DaemonClient::list_jobs(const QueryParameters& filters) {
+  return fetch<JobList>({.url = with_query("/v1/jobs", filters)});
+}
+
+void DaemonClient::follow_job(const std::string& id, const std::function<void(const JobEvent&)>& on_event) {
+  constexpr std::string_view data_field = "data: ";
+  std::string line;
+  const auto receive = [&](std::string_view bytes) {
+    for (const char byte : bytes) {
+      line += byte;
+      if (byte != '\n') continue;
+      if (line.starts_with(data_field)) on_event(read_answer<JobEvent>(line.substr(data_field.size()), url_));
+      line.clear();
+    }
+  };
+  const auto check_interrupt = [](std::int64_t /*sent*/) {
+    if (is_interrupted()) throw Interrupted();
+  };
+  call({.url = job_path(id) + "/events", .receive = receive, .on_progress = check_interrupt});
+}
+
+History DaemonClient::get_history(const QueryParameters& filters) {
+  return fetch<History>({.url = with_query("/v1/history", filters)});
+}
+
+HttpResponse DaemonClient::exchange(HttpRequest request) {
+  request.url.insert(0, url_);
+  try {
+    return http_.send(request);
+  } catch (const NoDaemon& fault) {
+    throw NoDaemon(fmt::format("No daemon answers at {}: {}. Start aneprofd, or check --url and ANEPROF_URL.", url_,
+                               fault.what()));
+  }
+}
+
+std::string DaemonClient::call(HttpRequest request) {
+  HttpResponse response = exchange(std::move(request));
+  if (response.is_success()) return std::move(response.body);
+  const auto problem = read_answer<Problem>(response.body, url_);
+  if (problem.code.empty()) throw NoDaemon(fmt::format("{} answered with status {}.", url_, response.status));
+  throw Error(Failure{.code = problem.code, .detail = problem.detail});
+}
+
+template <class Document>
+Document DaemonClient::fetch(HttpRequest request) {
+  return read_answer<Document>(call(std::move(request)), url_);
+}
+
+}  // namespace aneprof

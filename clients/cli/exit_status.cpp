@@ -1,0 +1,26 @@
+#include "clients/cli/exit_status.hpp"
+
+#include "clients/cli/status_line.hpp"
+#include "core/documents/error.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+
+ExitStatus report_fault(const std::exception& exception) {
+  print_notice("aneprof: " + printable(exception.what()));
+  if (dynamic_cast<const NoDaemon*>(&exception) != nullptr) return ExitStatus::no_daemon;
+  if (dynamic_cast<const Interrupted*>(&exception) != nullptr) return ExitStatus::interrupted;
+  const auto* error = dynamic_cast<const Error*>(&exception);
+  // Anything else is one of the user's own files that could not be read or written.
+  if (error == nullptr) return ExitStatus::bad_input;
+  switch (error->code()) {
+    case ErrorCode::shutting_down:
+    case ErrorCode::too_many_connections: return ExitStatus::no_daemon;
+    case ErrorCode::queue_full:
+    case ErrorCode::disk_full:
+    case ErrorCode::internal: return ExitStatus::job_failed;
+    default: return ExitStatus::bad_input;
+  }
+}
+
+}  // namespace aneprof

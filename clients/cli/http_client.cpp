@@ -1,0 +1,107 @@
+#include "clients/cli/http_client.hpp"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+
+#include "clients/cli/exit_status.hpp"
+#include "core/documents/error.hpp"
+#include "core/system/descriptor.hpp"
+
+namespace aneprof {
+namespace {
+
+constexpr long connect_timeout_s = 10;
+
+// What libcurl's callbacks work on. An exception must not pass through C, so it waits here.
+struct Transfer {
+  CURL* handle;
+  const HttpRequest& request;
+  Descriptor file;
+  HttpResponse response;
+  std::exception_ptr fault;
+
+  bool attempt(const std::function<void()>& step) noexcept {
+    try {
+      step();
+    } catch (...) {
+      fault = std::current_exception();
+    }
+    return !fault;
+  }
+};
+
+std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, Transfer* transfer) {
+  curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->response.status);
+  const bool taken = transfer->attempt([&] {
+    if (transfer->request.receive && transfer->response.is_success()) {
+      transfer->request.receive({data, size});
+    } else {
+      transfer->response.body.append(data, size);
+    }
+  });
+  return taken ? size : 0;
+}
+
+std::size_t give_body(char* buffer, std::size_t /*one*/, std::size_t room, Transfer* transfer) {
+  std::size_t size = CURL_READFUNC_ABORT;
+  transfer->attempt([&] { size = transfer->file.read_some({buffer, room}).size(); });
+  return size;
+}
+
+int tell_progress(Transfer* transfer, curl_off_t /*to_receive*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
+                  curl_off_t sent) {
+  return transfer->attempt([&] { transfer->request.on_progress(sent); }) ? 0 : 1;
+}
+
+void set_body(Transfer& transfer) {
+  const HttpRequest& request = transfer.request;
+  if (request.json) curl_easy_setopt(transfer.handle, CURLOPT_POSTFIELDS, request.json->c_str());
+  if (!request.file) return;
+  transfer.file = Descriptor::open(*request.file, O_RDONLY);
+  curl_easy_setopt(transfer.handle, CURLOPT_UPLOAD, 1L);
+  curl_easy_setopt(transfer.handle, CURLOPT_INFILESIZE_LARGE,
+                   static_cast<curl_off_t>(std::filesystem::file_size(*request.file)));
+  curl_easy_setopt(transfer.handle, CURLOPT_READFUNCTION, give_body);
+  curl_easy_setopt(transfer.handle, CURLOPT_READDATA, &transfer);
+}
+
+}  // namespace
+
+HttpClient::HttpClient() : handle_(curl_easy_init(), curl_easy_cleanup) {}
+
+HttpResponse HttpClient::send(const HttpRequest& request) {
+  CURL* handle = handle_.get();
+  Transfer transfer{.handle = handle, .request = request};
+  curl_easy_reset(handle);
+  curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+  // An office's web proxy cannot reach a daemon on loopback.
+  curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOBODY, request.method == "HEAD" ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, request.on_progress ? 0L : 1L);
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, tell_progress);
+  curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &transfer);
+  set_body(transfer);
+
+  const CURLcode outcome = curl_easy_perform(handle);
+  if (transfer.fault) std::rethrow_exception(transfer.fault);
+  if (outcome == CURLE_URL_MALFORMAT || outcome == CURLE_UNSUPPORTED_PROTOCOL) {
+    throw Error(ErrorCode::invalid_request, "--url and ANEPROF_URL take a URL such as http://127.0.0.1:7468.");
+  }
+  if (outcome != CURLE_OK) throw NoDaemon(curl_easy_strerror(outcome));
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
+  return std::move(transfer.response);
+}
+
+std::string percent_encoded(std::string_view text) {
+  const std::string whole(text);
+  const std::unique_ptr<char, void (*)(void*)> encoded(
+      curl_easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())), curl_free);
+  return encoded.get();
+}
+
+}  // namespace aneprof

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace aneprof {
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;
+  std::optional<std::string> json;
+  std::optional<std::filesystem::path> file;
+  // Takes a successful response's body as it arrives.
+  std::function<void(std::string_view)> receive;
+  // Called at least once a second with the bytes sent. Either function may throw to end the transfer.
+  std::function<void(std::int64_t)> on_progress;
+};
+
+struct HttpResponse {
+  long status = 0;
+  std::string body;
+
+  bool is_success() const { return status / 100 == 2; }
+};
+
+// Keeps its connection open between requests.
+class HttpClient {
+ public:
+  HttpClient();
+
+  // Throws NoDaemon if no whole response came.
+  HttpResponse send(const HttpRequest& request);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+std::string percent_encoded(std::string_view text);
+
+}  // namespace aneprof

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/documents/job_request.hpp"
+
+namespace aneprof {
+
+struct InputArguments {
+  std::map<std::string, InputSource> generated;
+  std::map<std::string, std::filesystem::path> files;
+};
+
+// Each is NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH.
+InputArguments parse_inputs(const std::vector<std::string>& arguments);
+// Each is NAME=1,3,224,224. An x may stand for the commas, and brackets may enclose the sizes.
+std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& arguments);
+
+}  // namespace aneprof

@@ -1,0 +1,181 @@
+#include "clients/cli/invocation.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "clients/cli/commands.hpp"
+#include "core/documents/suggestion.hpp"
+#include "core/documents/version.hpp"
+
+namespace aneprof {
+namespace {
+
+// An option that is not given stays out of the request, so that the daemon's default applies.
+template <class Value>
+CLI::Option* add_field(CLI::App& app, const std::string& flag, Omittable<Value>& field, const std::string& meaning) {
+  return app.add_option_function<Value>(flag, [&field](const Value& value) { field = value; }, meaning);
+}
+
+// The flag is the query parameter's name, with hyphens.
+void add_filter(CLI::App& app, Invocation& invocation, const std::string& parameter, const std::string& meaning) {
+  std::string flag = "--" + parameter;
+  std::ranges::replace(flag, '_', '-');
+  app.add_option_function<std::string>(
+      flag, [&invocation, parameter](const std::string& value) { invocation.filters[parameter] = value; }, meaning);
+}
+
+std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names) {
+  std::vector<std::string> known;
+  boost::mp11::mp_for_each<boost::describe::describe_enumerators<ComputeUnits>>(
+      [&](auto enumerator) { known.emplace_back(enumerator.name); });
+  std::vector<ComputeUnits> settings;
+  for (const std::string& name : names) {
+    const std::optional<ComputeUnits> units = enum_named<ComputeUnits>(name);
+    if (!units) throw Error(ErrorCode::invalid_request, "--compute-units cannot be {:?}. {}", name, suggest(name, known));
+    settings.push_back(*units);
+  }
+  return settings;
+}
+
+void add_measuring_options(CLI::App& app, JobRequest& request) {
+  app.option_defaults()->group("Measuring");
+  add_field(app, "--engine", request.engine, "What runs the model. By default the daemon's first engine");
+  app.add_option_function<std::vector<std::string>>(
+         "--compute-units", [&request](const auto& names) { request.compute_units = to_compute_units(names); },
+         "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one on offer")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_field(app, "--launches", request.launches, "Warm launches for each setting, each a new process");
+  add_field(app, "--iterations", request.iterations, "Timed predictions in each launch");
+  add_field(app, "--budget-s", request.budget_s, "Seconds of timed predictions in each launch, without --iterations");
+  add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
+  add_field(app, "--warmup-s", request.warmup_s, "The least seconds of untimed predictions");
+  app.add_flag_callback("--no-cold", [&request] { request.cold = false; }, "Do not time a cold compile");
+  add_field(app, "--threads", request.engine_options.threads, "onnxruntime: the threads that share one op");
+  add_field(app, "--timeout-s", request.timeout_s, "Seconds that a job may run");
+  add_field(app, "--launch-timeout-s", request.launch_timeout_s, "Seconds that one launch may take");
+}
+
+void add_input_options(CLI::App& app, Invocation& invocation) {
+  app.option_defaults()->group("Inputs and outputs");
+  add_field(app, "--function", invocation.request.function, "The function of a multi-function model");
+  app.add_option("--shape", invocation.shapes, "A flexible input's shape, such as image=1,3,224,224")
+      ->type_name("NAME=SIZES")
+      ->allow_extra_args(false);
+  app.add_option("--input", invocation.inputs, "An input's values: FILE.npy, a number, or a range such as 0..999")
+      ->type_name("NAME=VALUES")
+      ->allow_extra_args(false);
+  add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
+  app.add_option("--save-outputs", invocation.outputs_directory, "Write each output to DIR/<name>.npy")
+      ->type_name("DIR")
+      ->excludes("--no-wait");
+}
+
+void add_context_options(CLI::App& app, JobContext& context) {
+  app.option_defaults()->group("History");
+  add_field(app, "--project", context.project, "A group of benchmarks");
+  add_field(app, "--benchmark", context.benchmark, "What is followed over time. By default the model's name");
+  add_field(app, "--branch", context.branch, "The branch that made the model");
+  add_field(app, "--commit", context.commit, "The commit that made the model");
+  app.add_option_function<std::string>(
+      "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
+      "The result's place in the history, as `git show -s --format=%cI` gives it");
+}
+
+void describe_profile(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.path, "An .mlpackage or an .onnx file, or a folder of them")->required();
+  app.add_flag("--ops", invocation.request.ops, "List the ops, slowest first");
+  app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
+  app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
+  add_measuring_options(app, invocation.request);
+  add_input_options(app, invocation);
+  add_context_options(app, invocation.request.context);
+}
+
+void describe_inspect(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.path, "A model, or a folder of models")->required();
+}
+
+void add_shared_filters(CLI::App& app, Invocation& invocation) {
+  add_filter(app, invocation, "project", "Only this project");
+  add_filter(app, invocation, "benchmark", "Only this benchmark");
+  add_filter(app, invocation, "branch", "Only this branch");
+  add_filter(app, invocation, "model", "Only the model with this name or id");
+  add_filter(app, invocation, "since", "Only from this time or date on, in UTC");
+  add_filter(app, invocation, "until", "Only before this time or date");
+}
+
+void describe_jobs(CLI::App& app, Invocation& invocation) {
+  CLI::Option* ids = app.add_option("id", invocation.job_ids, "Report on these jobs instead of listing");
+  app.add_flag_callback("--ops", [&] { invocation.view["ops"] = "true"; }, "List their ops")->needs(ids);
+  app.add_flag_callback("--samples", [&] { invocation.view["samples"] = "true"; }, "With --json, give each prediction's time")
+      ->needs(ids);
+  add_filter(app, invocation, "state", "Only queued, running, succeeded, failed or canceled jobs");
+  add_filter(app, invocation, "commit", "Only this commit");
+  add_shared_filters(app, invocation);
+  add_filter(app, invocation, "page_size", "The most jobs to list");
+  add_filter(app, invocation, "page_token", "Go on where an earlier list ended");
+}
+
+void describe_cancel(CLI::App& app, Invocation& invocation) {
+  app.add_option("id", invocation.job_ids, "The jobs to cancel")->required();
+}
+
+void describe_history(CLI::App& app, Invocation& invocation) {
+  add_filter(app, invocation, "metric",
+             "predict_ms (the default), cold_compile_ms, warm_compile_ms, peak_memory_bytes, size_bytes or ane_percent");
+  add_shared_filters(app, invocation);
+  add_filter(app, invocation, "compute_units", "Only this setting");
+  add_filter(app, invocation, "engine", "Only this engine");
+  add_filter(app, invocation, "machine", "Only this machine");
+  add_filter(app, invocation, "os_build", "Only this build of the system");
+  add_filter(app, invocation, "max_points", "How many of each series' latest points to show");
+}
+
+struct Command {
+  const char* name;
+  const char* summary;
+  void (*describe)(CLI::App&, Invocation&);
+  ExitStatus (*run)(const Invocation&);
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"profile", "Measure compile and predict time. Ctrl-C cancels", describe_profile, run_profile},
+    {"inspect", "Describe a model without running it", describe_inspect, run_inspect},
+    {"jobs", "List jobs, newest first, or report on some", describe_jobs, run_jobs},
+    {"cancel", "Cancel queued or running jobs", describe_cancel, run_cancel},
+    {"history", "Show a metric over time", describe_history, run_history},
+});
+
+void add_common_options(CLI::App& app, Invocation& invocation) {
+  app.add_option("--url", invocation.url, "The daemon. By default ANEPROF_URL, or else a local one, started if need be");
+  app.add_flag_callback("--json", [&invocation] { invocation.json = true; }, "Print JSON, as the API gives it");
+}
+
+}  // namespace
+
+std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
+  Invocation invocation;
+  if (const char* url = std::getenv("ANEPROF_URL")) invocation.url = url;
+  CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
+  app.set_version_flag("--version", version());
+  app.require_subcommand(0, 1);
+  add_common_options(app, invocation);
+  for (const Command& command : commands) {
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
+    subcommand.callback([&invocation, &command] { invocation.command = command.run; });
+    add_common_options(subcommand, invocation);
+    command.describe(subcommand, invocation);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::fine : ExitStatus::bad_input;
+  }
+  if (invocation.command != nullptr) return invocation;
+  fmt::print(stderr, "{}", app.help());
+  return ExitStatus::bad_input;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "clients/cli/daemon_client.hpp"
+#include "clients/cli/exit_status.hpp"
+
+namespace aneprof {
+
+// What the command line asks for. Each command reads only its own fields.
+struct Invocation {
+  ExitStatus (*command)(const Invocation&) = nullptr;
+  // Empty for the local daemon.
+  std::string url;
+  bool json = false;
+
+  std::string path;
+  JobRequest request;
+  std::vector<std::string> inputs;
+  std::vector<std::string> shapes;
+  std::optional<std::string> outputs_directory;
+  bool no_wait = false;
+
+  std::vector<std::string> job_ids;
+  QueryParameters view;
+  QueryParameters filters;
+};
+
+// For --help or bad usage, which it has printed by then, it gives the exit status instead.
+std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv);
+
+}  // namespace aneprof

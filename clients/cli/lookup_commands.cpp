@@ -1,0 +1,86 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/local_daemon.hpp"
+#include "clients/cli/model_upload.hpp"
+#include "clients/cli/status_line.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/report/history_text.hpp"
+#include "core/report/job_list_text.hpp"
+#include "core/report/model_text.hpp"
+#include "core/report/text_report.hpp"
+
+namespace aneprof {
+namespace {
+
+template <class Document>
+void print(const Invocation& invocation, const Document& document, const std::string& text) {
+  print_result(invocation.json ? to_json_text(document) + '\n' : text);
+}
+
+// An id that the daemon refuses is reported, and does not stop the others.
+ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(const std::string&)>& fetch,
+                          std::string (*render)(const std::vector<Job>&)) {
+  ExitStatus status = ExitStatus::fine;
+  JobList list;
+  for (const std::string& id : invocation.job_ids) {
+    try {
+      list.jobs.push_back(fetch(id));
+    } catch (const Error& error) {
+      status = std::max(status, report_fault(error));
+    }
+  }
+  if (!list.jobs.empty()) print(invocation, list, render(list.jobs));
+  return status;
+}
+
+}  // namespace
+
+ExitStatus run_inspect(const Invocation& invocation) {
+  const LocalModels found = scan_for_models(invocation.path);
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  const Uploads uploads = upload_models(daemon, found);
+  std::vector<std::string> sections;
+  std::ranges::transform(uploads.models, std::back_inserter(sections), model_text);
+  if (!sections.empty()) print(invocation, ModelList{uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
+  return uploads.status;
+}
+
+ExitStatus run_jobs(const Invocation& invocation) {
+  if (!invocation.job_ids.empty() && !invocation.filters.empty()) {
+    throw Error(ErrorCode::invalid_request, "Give either job ids or filters, and not both.");
+  }
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  if (!invocation.job_ids.empty()) {
+    return print_each_job(invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); }, text_report);
+  }
+  const JobList list = daemon.list_jobs(invocation.filters);
+  print(invocation, list, job_list_text(list.jobs));
+  if (!invocation.json && !list.next_page_token.empty()) {
+    print_notice("For older jobs, add --page-token " + list.next_page_token);
+  }
+  return ExitStatus::fine;
+}
+
+ExitStatus run_cancel(const Invocation& invocation) {
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  return print_each_job(invocation, [&](const std::string& id) { return daemon.cancel_job(id); }, job_list_text);
+}
+
+ExitStatus run_history(const Invocation& invocation) {
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  QueryParameters filters = invocation.filters;
+  History history;
+  for (bool has_more = true; has_more;) {
+    History page = daemon.get_history(filters);
+    std::ranges::move(page.series, std::back_inserter(history.series));
+    filters["page_token"] = page.next_page_token;
+    has_more = !page.next_page_token.empty();
+  }
+  print(invocation, history, history_text(history.series));
+  return ExitStatus::fine;
+}
+
+}  // namespace aneprof

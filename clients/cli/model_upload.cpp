@@ -1,0 +1,50 @@
+#include "clients/cli/model_upload.hpp"
+
+#include "clients/cli/status_line.hpp"
+#include "core/report/quantities.hpp"
+#include "core/system/sha256.hpp"
+
+namespace aneprof {
+namespace {
+
+ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle, const std::vector<LocalFile>& files) {
+  const std::string full_name = fmt::format("{}.{}", bundle.name, name_of(bundle.format));
+  std::vector<ManifestFile> manifest;
+  manifest.reserve(bundle.files.size());
+  for (const BundleFile& file : bundle.files) {
+    manifest.push_back({.path = file.path.empty() ? "model." + name_of(bundle.format) : file.path,
+                        .digest = upload_file(daemon, files[file.index].path)});
+  }
+  show_status("Inspecting " + bundle.name);
+  ModelDescription model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
+  model.name = bundle.name;
+  return model;
+}
+
+}  // namespace
+
+Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  show_status("Hashing " + name);
+  Digest digest = digest_of_file(file);
+  if (daemon.has_blob(digest)) return digest;
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file));
+  daemon.put_blob(digest, file, [&](std::int64_t sent) {
+    show_status(fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
+  });
+  return digest;
+}
+
+Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
+  Uploads uploads;
+  for (const Bundle& bundle : found.bundles) {
+    try {
+      uploads.models.push_back(upload_model(daemon, bundle, found.files));
+    } catch (const Error& error) {
+      uploads.status = std::max(uploads.status, report_fault(error));
+    }
+  }
+  return uploads;
+}
+
+}  // namespace aneprof

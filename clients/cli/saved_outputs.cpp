@@ -1,0 +1,61 @@
+#include "clients/cli/saved_outputs.hpp"
+
+#include <fcntl.h>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include "core/system/descriptor.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Turns names from a model into file names that stay in their folder and do not overwrite each other.
+class FileNames {
+ public:
+  std::string claim(std::string name) {
+    constexpr std::size_t longest = 200;
+    name.resize(std::min(name.size(), longest));
+    std::ranges::replace_if(name, [](unsigned char byte) { return byte == '/' || byte < ' '; }, '_');
+    if (name.empty() || name.starts_with('.')) name.insert(0, "_");
+    std::string unique = name;
+    // A Mac's disk does not tell upper from lower case.
+    for (int copy = 2; !taken_.insert(boost::algorithm::to_lower_copy(unique)).second; ++copy) {
+      unique = fmt::format("{}-{}", name, copy);
+    }
+    return unique;
+  }
+
+ private:
+  std::set<std::string> taken_;
+};
+
+void save_measurement(DaemonClient& daemon, const Measurement& measurement, const fs::path& directory) {
+  FileNames names;
+  for (const OutputSummary& output : measurement.outputs) {
+    if (!output.blob) continue;
+    fs::create_directories(directory);
+    const Descriptor file =
+        Descriptor::open(directory / (names.claim(output.name) + ".npy"), O_WRONLY | O_CREAT | O_TRUNC);
+    daemon.get_blob(*output.blob, [&](std::string_view bytes) { file.write_all(bytes); });
+  }
+}
+
+}  // namespace
+
+void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::path& directory, bool per_model) {
+  FileNames model_names;
+  for (const Job& job : jobs) {
+    if (!job.result) continue;
+    const fs::path of_model = per_model ? directory / model_names.claim(job.model.name) : directory;
+    const bool per_setting = job.result->measurements.size() > 1;
+    for (const Measurement& measurement : job.result->measurements) {
+      save_measurement(daemon, measurement, per_setting ? of_model / name_of(measurement.compute_units) : of_model);
+    }
+  }
+}
+
+}  // namespace aneprof
