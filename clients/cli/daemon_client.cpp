@@ -106,8 +106,8 @@ HttpResponse DaemonClient::exchange(HttpRequest request) {
   try {
     return http_.send(request);
   } catch (const NoDaemon& fault) {
-    throw NoDaemon(fmt::format("No daemon answers at {}: {}. Start aneprofd, or check --url and ANEPROF_URL.", url_,
-                               fault.what()));
+    throw NoDaemon(fmt::format("No daemon answers at {}: {}. Start aneprofd, or check --url and ANEPROF_URL.",
+                               url_, fault.what()));
   }
 }
 

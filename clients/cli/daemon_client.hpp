@@ -19,7 +19,8 @@ class DaemonClient {
   bool is_serving();
 
   bool has_blob(const Digest& digest);
-  void put_blob(const Digest& digest, const std::filesystem::path& file, std::function<void(std::int64_t)> on_progress);
+  void put_blob(const Digest& digest, const std::filesystem::path& file,
+                std::function<void(std::int64_t)> on_progress);
   void get_blob(const Digest& digest, std::function<void(std::string_view)> receive);
   ModelList add_models(const ModelSubmission& submission);
 

@@ -48,8 +48,8 @@ std::size_t give_body(char* buffer, std::size_t /*one*/, std::size_t room, Trans
   return size;
 }
 
-int tell_progress(Transfer* transfer, curl_off_t /*to_receive*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
-                  curl_off_t sent) {
+int tell_progress(Transfer* transfer, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+                  curl_off_t /*to_send*/, curl_off_t sent) {
   return transfer->attempt([&] { transfer->request.on_progress(sent); }) ? 0 : 1;
 }
 
@@ -90,7 +90,8 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
   const CURLcode outcome = curl_easy_perform(handle);
   if (transfer.fault) std::rethrow_exception(transfer.fault);
   if (outcome == CURLE_URL_MALFORMAT || outcome == CURLE_UNSUPPORTED_PROTOCOL) {
-    throw Error(ErrorCode::invalid_request, "--url and ANEPROF_URL take a URL such as http://127.0.0.1:7468.");
+    throw Error(ErrorCode::invalid_request,
+                "--url and ANEPROF_URL take a URL such as http://127.0.0.1:7468.");
   }
   if (outcome != CURLE_OK) throw NoDaemon(curl_easy_strerror(outcome));
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);

@@ -62,7 +62,8 @@ Shape to_shape(const std::string& text) {
     boost::algorithm::trim(word);
     const auto read = std::from_chars(word.data(), word.data() + word.size(), shape.emplace_back());
     if (read.ec != std::errc() || read.ptr != word.data() + word.size()) {
-      throw Error(ErrorCode::invalid_request, "{:?} is not a shape: expected sizes such as 1,3,224,224.", text);
+      throw Error(ErrorCode::invalid_request, "{:?} is not a shape: expected sizes such as 1,3,224,224.",
+                  text);
     }
   }
   return shape;
@@ -72,14 +73,15 @@ Shape to_shape(const std::string& text) {
 
 InputArguments parse_inputs(const std::vector<std::string>& arguments) {
   InputArguments inputs;
-  for (const auto& [name, text] : by_name(arguments, "--input", "NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH")) {
+  for (const auto& [name, text] :
+       by_name(arguments, "--input", "NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH")) {
     if (const std::optional<InputSource> source = to_generated(text)) {
       inputs.generated[name] = *source;
     } else if (const fs::path file = with_home_expanded(text); fs::is_regular_file(file)) {
       inputs.files[name] = file;
     } else {
-      throw Error(ErrorCode::invalid_path, "--input {:?}: {:?} is not a file, a number or a range such as 0..255.",
-                  name, text);
+      throw Error(ErrorCode::invalid_path,
+                  "--input {:?}: {:?} is not a file, a number or a range such as 0..255.", name, text);
     }
   }
   return inputs;

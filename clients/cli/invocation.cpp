@@ -13,16 +13,19 @@ namespace {
 
 // An option that is not given stays out of the request, so that the daemon's default applies.
 template <class Value>
-CLI::Option* add_field(CLI::App& app, const std::string& flag, Omittable<Value>& field, const std::string& meaning) {
+CLI::Option* add_field(CLI::App& app, const std::string& flag, Omittable<Value>& field,
+                       const std::string& meaning) {
   return app.add_option_function<Value>(flag, [&field](const Value& value) { field = value; }, meaning);
 }
 
 // The flag is the query parameter's name, with hyphens.
-void add_filter(CLI::App& app, Invocation& invocation, const std::string& parameter, const std::string& meaning) {
+void add_filter(CLI::App& app, Invocation& invocation, const std::string& parameter,
+                const std::string& meaning) {
   std::string flag = "--" + parameter;
   std::ranges::replace(flag, '_', '-');
   app.add_option_function<std::string>(
-      flag, [&invocation, parameter](const std::string& value) { invocation.filters[parameter] = value; }, meaning);
+      flag, [&invocation, parameter](const std::string& value) { invocation.filters[parameter] = value; },
+      meaning);
 }
 
 std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names) {
@@ -32,7 +35,9 @@ std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names
   std::vector<ComputeUnits> settings;
   for (const std::string& name : names) {
     const std::optional<ComputeUnits> units = enum_named<ComputeUnits>(name);
-    if (!units) throw Error(ErrorCode::invalid_request, "--compute-units cannot be {:?}. {}", name, suggest(name, known));
+    if (!units)
+      throw Error(ErrorCode::invalid_request, "--compute-units cannot be {:?}. {}", name,
+                  suggest(name, known));
     settings.push_back(*units);
   }
   return settings;
@@ -42,13 +47,16 @@ void add_measuring_options(CLI::App& app, JobRequest& request) {
   app.option_defaults()->group("Measuring");
   add_field(app, "--engine", request.engine, "What runs the model. By default the daemon's first engine");
   app.add_option_function<std::vector<std::string>>(
-         "--compute-units", [&request](const auto& names) { request.compute_units = to_compute_units(names); },
-         "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one on offer")
+         "--compute-units",
+         [&request](const auto& names) { request.compute_units = to_compute_units(names); },
+         "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one on "
+         "offer")
       ->delimiter(',')
       ->allow_extra_args(false);
   add_field(app, "--launches", request.launches, "Warm launches for each setting, each a new process");
   add_field(app, "--iterations", request.iterations, "Timed predictions in each launch");
-  add_field(app, "--budget-s", request.budget_s, "Seconds of timed predictions in each launch, without --iterations");
+  add_field(app, "--budget-s", request.budget_s,
+            "Seconds of timed predictions in each launch, without --iterations");
   add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
   add_field(app, "--warmup-s", request.warmup_s, "The least seconds of untimed predictions");
   app.add_flag_callback("--no-cold", [&request] { request.cold = false; }, "Do not time a cold compile");
@@ -63,7 +71,8 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
   app.add_option("--shape", invocation.shapes, "A flexible input's shape, such as image=1,3,224,224")
       ->type_name("NAME=SIZES")
       ->allow_extra_args(false);
-  app.add_option("--input", invocation.inputs, "An input's values: FILE.npy, a number, or a range such as 0..999")
+  app.add_option("--input", invocation.inputs,
+                 "An input's values: FILE.npy, a number, or a range such as 0..999")
       ->type_name("NAME=VALUES")
       ->allow_extra_args(false);
   add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
@@ -109,7 +118,9 @@ void add_shared_filters(CLI::App& app, Invocation& invocation) {
 void describe_jobs(CLI::App& app, Invocation& invocation) {
   CLI::Option* ids = app.add_option("id", invocation.job_ids, "Report on these jobs instead of listing");
   app.add_flag_callback("--ops", [&] { invocation.view["ops"] = "true"; }, "List their ops")->needs(ids);
-  app.add_flag_callback("--samples", [&] { invocation.view["samples"] = "true"; }, "With --json, give each prediction's time")
+  app.add_flag_callback(
+         "--samples", [&] { invocation.view["samples"] = "true"; },
+         "With --json, give each prediction's time")
       ->needs(ids);
   add_filter(app, invocation, "state", "Only queued, running, succeeded, failed or canceled jobs");
   add_filter(app, invocation, "commit", "Only this commit");
@@ -124,7 +135,8 @@ void describe_cancel(CLI::App& app, Invocation& invocation) {
 
 void describe_history(CLI::App& app, Invocation& invocation) {
   add_filter(app, invocation, "metric",
-             "predict_ms (the default), cold_compile_ms, warm_compile_ms, peak_memory_bytes, size_bytes or ane_percent");
+             "predict_ms (the default), cold_compile_ms, warm_compile_ms, peak_memory_bytes, size_bytes or "
+             "ane_percent");
   add_shared_filters(app, invocation);
   add_filter(app, invocation, "compute_units", "Only this setting");
   add_filter(app, invocation, "engine", "Only this engine");
@@ -149,8 +161,10 @@ constexpr auto commands = std::to_array<Command>({
 });
 
 void add_common_options(CLI::App& app, Invocation& invocation) {
-  app.add_option("--url", invocation.url, "The daemon. By default ANEPROF_URL, or else a local one, started if need be");
-  app.add_flag_callback("--json", [&invocation] { invocation.json = true; }, "Print JSON, as the API gives it");
+  app.add_option("--url", invocation.url,
+                 "The daemon. By default ANEPROF_URL, or else a local one, started if need be");
+  app.add_flag_callback(
+      "--json", [&invocation] { invocation.json = true; }, "Print JSON, as the API gives it");
 }
 
 }  // namespace

@@ -44,21 +44,23 @@ std::string last_line_of(const fs::path& file) {
 std::string start_daemon(const fs::path& log_path, const Descriptor& log) {
   const Descriptor nothing = Descriptor::open("/dev/null", O_RDONLY);
   Pipe output = Pipe::create();
-  ChildProcess daemon(program_directory() / "aneprofd", {}, {nothing.number(), output.writer.number(), log.number()});
+  ChildProcess daemon(program_directory() / "aneprofd", {},
+                      {nothing.number(), output.writer.number(), log.number()});
   output.writer.close();
   const std::string line = read_line(output.reader);
   if (!line.starts_with(listening_announcement)) {
     throw NoDaemon("The local daemon did not start. " + last_line_of(log_path));
   }
   std::string url = line.substr(listening_announcement.size());
-  print_notice(fmt::format("Started aneprofd at {}, with its log in {:?}. `kill {}` stops it.", url, log_path.string(),
-                           daemon.id()));
+  print_notice(fmt::format("Started aneprofd at {}, with its log in {:?}. `kill {}` stops it.", url,
+                           log_path.string(), daemon.id()));
   daemon.detach();
   return url;
 }
 
 std::string find_or_start_local_daemon() try {
-  std::string url = "http://" + environment_value("ANEPROF_LISTEN").value_or(std::string(default_listen_address));
+  std::string url =
+      "http://" + environment_value("ANEPROF_LISTEN").value_or(std::string(default_listen_address));
   if (DaemonClient(url).is_serving()) return url;
 
   const std::optional<std::string> chosen = environment_value("ANEPROF_DATA_DIR");

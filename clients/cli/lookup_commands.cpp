@@ -44,7 +44,8 @@ ExitStatus run_inspect(const Invocation& invocation) {
   const Uploads uploads = upload_models(daemon, found);
   std::vector<std::string> sections;
   std::ranges::transform(uploads.models, std::back_inserter(sections), model_text);
-  if (!sections.empty()) print(invocation, ModelList{uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
+  if (!sections.empty())
+    print(invocation, ModelList{uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
   return uploads.status;
 }
 
@@ -54,7 +55,8 @@ ExitStatus run_jobs(const Invocation& invocation) {
   }
   DaemonClient daemon = connect_to_daemon(invocation.url);
   if (!invocation.job_ids.empty()) {
-    return print_each_job(invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); }, text_report);
+    return print_each_job(
+        invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); }, text_report);
   }
   const JobList list = daemon.list_jobs(invocation.filters);
   print(invocation, list, job_list_text(list.jobs));
@@ -66,7 +68,8 @@ ExitStatus run_jobs(const Invocation& invocation) {
 
 ExitStatus run_cancel(const Invocation& invocation) {
   DaemonClient daemon = connect_to_daemon(invocation.url);
-  return print_each_job(invocation, [&](const std::string& id) { return daemon.cancel_job(id); }, job_list_text);
+  return print_each_job(
+      invocation, [&](const std::string& id) { return daemon.cancel_job(id); }, job_list_text);
 }
 
 ExitStatus run_history(const Invocation& invocation) {

@@ -7,7 +7,8 @@
 namespace aneprof {
 namespace {
 
-ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle, const std::vector<LocalFile>& files) {
+ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
+                              const std::vector<LocalFile>& files) {
   const std::string full_name = fmt::format("{}.{}", bundle.name, name_of(bundle.format));
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
@@ -30,7 +31,8 @@ Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
   if (daemon.has_blob(digest)) return digest;
   const auto size = static_cast<std::int64_t>(std::filesystem::file_size(file));
   daemon.put_blob(digest, file, [&](std::int64_t sent) {
-    show_status(fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
+    show_status(
+        fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
   });
   return digest;
 }

@@ -18,7 +18,8 @@ namespace aneprof {
 namespace {
 
 void show_event(const std::string& model_name, const JobEvent& event) {
-  if (event.queue_position) show_status(fmt::format("Place {} in the queue: {}", *event.queue_position, model_name));
+  if (event.queue_position)
+    show_status(fmt::format("Place {} in the queue: {}", *event.queue_position, model_name));
   if (event.progress) show_status(fmt::format("{} ({})", progress_text(*event.progress), model_name));
 }
 
@@ -84,9 +85,10 @@ class Batch {
 
 void require_one_model_for_a_benchmark(const Invocation& invocation, const LocalModels& found) {
   if (!invocation.request.context.benchmark || found.bundles.size() == 1) return;
-  throw Error(ErrorCode::invalid_request,
-              "--benchmark would put the {} models of {:?} into one history. Leave it out, or profile one model.",
-              found.bundles.size(), invocation.path);
+  throw Error(
+      ErrorCode::invalid_request,
+      "--benchmark would put the {} models of {:?} into one history. Leave it out, or profile one model.",
+      found.bundles.size(), invocation.path);
 }
 
 }  // namespace
@@ -114,7 +116,8 @@ ExitStatus run_profile(const Invocation& invocation) {
   if (!invocation.no_wait) batch.wait();
   if (batch.jobs().empty()) return is_interrupted() ? ExitStatus::interrupted : batch.status();
 
-  print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n' : text_report(batch.jobs()));
+  print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n'
+                               : text_report(batch.jobs()));
   if (invocation.outputs_directory) {
     save_outputs(daemon, batch.jobs(), *invocation.outputs_directory, found.bundles.size() > 1);
   }

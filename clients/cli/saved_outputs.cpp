@@ -1,7 +1,7 @@
 #include "clients/cli/saved_outputs.hpp"
 
-#include <fcntl.h>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <fcntl.h>
 
 #include <algorithm>
 #include <set>
@@ -46,14 +46,16 @@ void save_measurement(DaemonClient& daemon, const Measurement& measurement, cons
 
 }  // namespace
 
-void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::path& directory, bool per_model) {
+void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::path& directory,
+                  bool per_model) {
   FileNames model_names;
   for (const Job& job : jobs) {
     if (!job.result) continue;
     const fs::path of_model = per_model ? directory / model_names.claim(job.model.name) : directory;
     const bool per_setting = job.result->measurements.size() > 1;
     for (const Measurement& measurement : job.result->measurements) {
-      save_measurement(daemon, measurement, per_setting ? of_model / name_of(measurement.compute_units) : of_model);
+      save_measurement(daemon, measurement,
+                       per_setting ? of_model / name_of(measurement.compute_units) : of_model);
     }
   }
 }

@@ -26,8 +26,8 @@ std::string value_text(Metric metric, double value) {
 }
 
 std::string commit_text(const std::string& commit) {
-  const bool is_hash =
-      commit.size() >= full_commit_length && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const bool is_hash = commit.size() >= full_commit_length &&
+                       commit.find_first_not_of("0123456789abcdef") == std::string::npos;
   return is_hash ? commit.substr(0, short_commit_length) : commit;
 }
 
@@ -36,7 +36,8 @@ std::string title(const Series& series) {
                                   name_of(series.compute_units), "machine " + series.machine};
   if (series.branch) key.push_back("branch " + *series.branch);
   if (series.function) key.push_back("function " + *series.function);
-  if (series.engine_options.threads) key.push_back(count_text(*series.engine_options.threads, "thread", "threads"));
+  if (series.engine_options.threads)
+    key.push_back(count_text(*series.engine_options.threads, "thread", "threads"));
   for (const auto& [name, shape] : series.shapes) {
     key.push_back(fmt::format("{} {}", name, shape));
   }
@@ -49,9 +50,10 @@ std::string series_text(const Series& series) {
   table.add({"Time", "Commit", name_of(series.metric), "Change", "Job"});
   double previous = 0;
   for (const HistoryPoint& point : series.points) {
-    const std::string change = previous > 0 ? fmt::format("{:+.1f}%", ((point.value / previous) - 1) * 100) : "";
-    table.add({time_text(point.time), commit_text(point.commit.value_or("-")), value_text(series.metric, point.value),
-               change, point.job});
+    const std::string change =
+        previous > 0 ? fmt::format("{:+.1f}%", ((point.value / previous) - 1) * 100) : "";
+    table.add({time_text(point.time), commit_text(point.commit.value_or("-")),
+               value_text(series.metric, point.value), change, point.job});
     previous = point.value;
   }
   return title(series) + table.text("  ");

@@ -32,9 +32,11 @@ std::string job_list_text(const std::vector<Job>& jobs) {
 }
 
 std::string progress_text(const Progress& progress) {
-  const std::string which =
-      progress.launch_count > 1 ? fmt::format(" {} of {}", progress.launch_number, progress.launch_count) : "";
-  return fmt::format("{}, {} launch{}: {}", name_of(progress.compute_units), progress.launch, which, progress.stage);
+  const std::string which = progress.launch_count > 1
+                                ? fmt::format(" {} of {}", progress.launch_number, progress.launch_count)
+                                : "";
+  return fmt::format("{}, {} launch{}: {}", name_of(progress.compute_units), progress.launch, which,
+                     progress.stage);
 }
 
 }  // namespace aneprof

@@ -26,9 +26,11 @@ std::string type_text(const Feature& feature) {
   if (feature.dtype) words.push_back(*feature.dtype);
   if (feature.shape) words.push_back(shape_text(*feature.shape));
   if (feature.shape_range) {
-    words.push_back(fmt::format("within [{}]", fmt::join(std::views::transform(*feature.shape_range, size_text), ", ")));
+    words.push_back(
+        fmt::format("within [{}]", fmt::join(std::views::transform(*feature.shape_range, size_text), ", ")));
   }
-  if (feature.enumerated_shapes) words.push_back(fmt::format("of {} shapes", feature.enumerated_shapes->size()));
+  if (feature.enumerated_shapes)
+    words.push_back(fmt::format("of {} shapes", feature.enumerated_shapes->size()));
   if (feature.optional) words.emplace_back("(optional)");
   return fmt::to_string(fmt::join(words, " "));
 }
@@ -54,7 +56,8 @@ Table summary_table(const ModelDescription& model) {
 }
 
 std::string title(const ModelDescription& model) {
-  return fmt::format("{} ({}, {})\n", printable(model.name), printable(model.type), bytes_text(model.size_bytes));
+  return fmt::format("{} ({}, {})\n", printable(model.name), printable(model.type),
+                     bytes_text(model.size_bytes));
 }
 
 void add_op_counts(Table& table, const std::map<std::string, std::int64_t>& op_counts) {
@@ -75,7 +78,8 @@ std::string model_summary_text(const ModelDescription& model) {
 std::string model_text(const ModelDescription& model) {
   Table table = summary_table(model);
   if (model.functions) {
-    table.add({"Functions", fmt::to_string(fmt::join(std::views::transform(*model.functions, &Signature::name), ", "))});
+    table.add({"Functions",
+               fmt::to_string(fmt::join(std::views::transform(*model.functions, &Signature::name), ", "))});
   }
   add_op_counts(table, model.op_counts);
   add_if_given(table, "Description", model.metadata.description);

@@ -20,8 +20,8 @@ std::string machine_text(const Machine& machine) {
   constexpr double gibibyte = 1 << 30;
   return printable(fmt::format("{}: {}, {}, {:.0f} GiB, {} {} ({})", machine.name, machine.chip,
                                count_text(machine.cpu_count, "core", "cores"),
-                               static_cast<double>(machine.memory_bytes) / gibibyte, machine.os, machine.os_version,
-                               machine.os_build)) +
+                               static_cast<double>(machine.memory_bytes) / gibibyte, machine.os,
+                               machine.os_version, machine.os_build)) +
          '\n';
 }
 
@@ -29,16 +29,18 @@ std::vector<std::string> measurement_row(const Measurement& measurement) {
   const std::string setting = name_of(measurement.compute_units);
   if (measurement.status != MeasurementStatus::ok) return {setting, name_of(measurement.status)};
   const auto share = [&](double DeviceShares::* device) {
-    return percent_text(measurement.placement ? std::optional(measurement.placement->by_count.*device) : std::nullopt);
+    return percent_text(measurement.placement ? std::optional(measurement.placement->by_count.*device)
+                                              : std::nullopt);
   };
-  return {setting,
-          share(&DeviceShares::cpu),
-          share(&DeviceShares::gpu),
-          share(&DeviceShares::ane),
-          milliseconds_text(measurement.cold_compile_ms),
-          milliseconds_text(measurement.warm_compile_ms),
-          milliseconds_text(measurement.predict ? std::optional(measurement.predict->median_ms) : std::nullopt),
-          bytes_text(measurement.peak_memory_bytes)};
+  return {
+      setting,
+      share(&DeviceShares::cpu),
+      share(&DeviceShares::gpu),
+      share(&DeviceShares::ane),
+      milliseconds_text(measurement.cold_compile_ms),
+      milliseconds_text(measurement.warm_compile_ms),
+      milliseconds_text(measurement.predict ? std::optional(measurement.predict->median_ms) : std::nullopt),
+      bytes_text(measurement.peak_memory_bytes)};
 }
 
 std::string measurements_table(const std::vector<Measurement>& measurements) {
@@ -109,18 +111,20 @@ std::string operations_text(ComputeUnits units, std::vector<OperationResult> ope
   Table table({right, right, left, left, left});
   table.add({"Time", "Share", "Device", "Type", "Op"});
   for (const OperationResult& operation : operations) {
-    table.add({milliseconds_text(operation.time_ms), percent_text(operation.cost_percent), name_of(operation.device),
-               operation.type, operation.name});
+    table.add({milliseconds_text(operation.time_ms), percent_text(operation.cost_percent),
+               name_of(operation.device), operation.type, operation.name});
   }
-  const bool all_timed = std::ranges::all_of(operations, [](const auto& one) { return one.time_ms.has_value(); });
+  const bool all_timed =
+      std::ranges::all_of(operations, [](const auto& one) { return one.time_ms.has_value(); });
   return fmt::format("\n  Ops with {}, slowest first. The profiler's own cost is part of these times.\n{}{}",
                      name_of(units), table.text("  "),
                      all_timed ? "" : "  An op with no time was fused into another, or optimised away.\n");
 }
 
 std::string result_text(const JobResult& result) {
-  std::string text = fmt::format("{}\n{}\n{}{}", model_summary_text(result.model), measurements_table(result.measurements),
-                                 notes_text(result.measurements), engine_notices(result));
+  std::string text =
+      fmt::format("{}\n{}\n{}{}", model_summary_text(result.model), measurements_table(result.measurements),
+                  notes_text(result.measurements), engine_notices(result));
   for (const Measurement& measurement : result.measurements) {
     if (measurement.operations) text += operations_text(measurement.compute_units, *measurement.operations);
   }
@@ -128,7 +132,8 @@ std::string result_text(const JobResult& result) {
 }
 
 std::string state_text(const Job& job) {
-  std::string text = fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
+  std::string text =
+      fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
   if (job.queue_position) text += fmt::format(", in place {}", *job.queue_position);
   // With a result, the error stands beside its setting.
   return text + (job.error && !job.result ? ": " + printable(job.error->detail) : ".") + '\n';
@@ -144,7 +149,8 @@ std::string text_report(const std::vector<Job>& jobs) {
       machine_shown = machine_text(job.result->machine);
       sections.push_back("Machine " + machine_shown);
     }
-    sections.push_back((job.result ? result_text(*job.result) : printable(job.model.name) + '\n') + state_text(job));
+    sections.push_back((job.result ? result_text(*job.result) : printable(job.model.name) + '\n') +
+                       state_text(job));
   }
   return fmt::to_string(fmt::join(sections, "\n"));
 }

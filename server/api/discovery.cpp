@@ -1,6 +1,6 @@
+#include "core/documents/version.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
-#include "core/documents/version.hpp"
 #include "server/api/rules/served_schemas.hpp"
 
 namespace aneprof {

@@ -50,7 +50,8 @@ Reply follow_job(const Call& call, Services& services) {
   const JobNews news = services.jobs.news_of(id, last_event);
   if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
   return EventStream{
-      .watch = [id, &services](std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
+      .watch = [id, &services](
+                   std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
       .next = Follower(id, last_event, services.jobs)};
 }
 

@@ -1,7 +1,7 @@
-#include "server/api/handlers.hpp"
-#include "server/api/responses.hpp"
 #include "core/report/text_report.hpp"
+#include "server/api/handlers.hpp"
 #include "server/api/prefer.hpp"
+#include "server/api/responses.hpp"
 
 namespace aneprof {
 namespace {
@@ -18,7 +18,8 @@ Wait wait_of(const Call& call) {
 // Responds when the job has ended or the patience has run out, whichever is first.
 Postponed once_ended(const std::string& id, std::chrono::seconds patience, Services& services,
                      std::function<Response()> respond) {
-  return {.watch = [id, &services](std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
+  return {.watch = [id, &services](
+                       std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
           .patience = patience,
           .answer = [id, &services, respond = std::move(respond)](bool last_call) -> std::optional<Response> {
             if (last_call || has_ended(services.jobs.state_of(id))) return respond();
@@ -38,7 +39,8 @@ Reply as_preferred(const std::string& id, Wait wait, Services& services, std::fu
 // The draft standard puts the key in quotes, and most clients do not.
 std::optional<std::string> idempotency_key_of(const Call& call) {
   std::optional<std::string> key = call.request.header("idempotency-key");
-  if (key && key->size() > 2 && key->starts_with('"') && key->ends_with('"')) return key->substr(1, key->size() - 2);
+  if (key && key->size() > 2 && key->starts_with('"') && key->ends_with('"'))
+    return key->substr(1, key->size() - 2);
   return key;
 }
 
@@ -81,7 +83,8 @@ Reply cancel_job(const Call& call, Services& services) {
 Reply get_report(const Call& call, Services& services) {
   const std::string& id = call.path_parameter;
   return as_preferred(id, wait_of(call), services, [id, view = call.query<JobViewQuery>(), &services] {
-    return typed_response(Status::ok, "text/plain; charset=utf-8", text_report({services.jobs.get(id, view)}));
+    return typed_response(Status::ok, "text/plain; charset=utf-8",
+                          text_report({services.jobs.get(id, view)}));
   });
 }
 

@@ -21,7 +21,8 @@ std::string trimmed(const std::string& text) {
 
 std::chrono::seconds to_wait(const std::string& text) {
   if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
-    throw Error(ErrorCode::invalid_request, "`Prefer: wait=N` takes a whole number of seconds, and not {:?}.", text);
+    throw Error(ErrorCode::invalid_request, "`Prefer: wait=N` takes a whole number of seconds, and not {:?}.",
+                text);
   }
   // A number too long to hold leaves this as it is.
   std::int64_t seconds = longest_wait.count();

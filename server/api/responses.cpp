@@ -58,7 +58,8 @@ Response problem_response(const std::exception& exception) {
   if (status == Status::too_many_requests || status == Status::service_unavailable) {
     response.headers["Retry-After"] = "5";
   }
-  if (const auto* wrong = dynamic_cast<const WrongMethod*>(&exception)) response.headers["Allow"] = wrong->allowed();
+  if (const auto* wrong = dynamic_cast<const WrongMethod*>(&exception))
+    response.headers["Allow"] = wrong->allowed();
   return response;
 }
 

@@ -20,7 +20,8 @@ Response json_response(Status status, const Document& document) {
 class WrongMethod : public Error {
  public:
   WrongMethod(const Request& request, std::string allowed)
-      : Error(ErrorCode::method_not_allowed, "{:?} takes {}, and not {:?}.", request.path, allowed, request.method),
+      : Error(ErrorCode::method_not_allowed, "{:?} takes {}, and not {:?}.", request.path, allowed,
+              request.method),
         allowed_(std::move(allowed)) {}
   const std::string& allowed() const { return allowed_; }
 

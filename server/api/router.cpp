@@ -66,13 +66,15 @@ Handling begin(Request request, Services& services) {
     const std::optional<std::string> parameter = match_path(route.path, request.path);
     if (!parameter) continue;
     if (route.method == method) {
-      return handle_with(route, std::make_shared<Call>(Call{.request = std::move(request), .path_parameter = *parameter}),
-                         services);
+      return handle_with(
+          route, std::make_shared<Call>(Call{.request = std::move(request), .path_parameter = *parameter}),
+          services);
     }
     allowed.push_back(route.method);
   }
   if (allowed.empty()) {
-    throw Error(ErrorCode::not_found, "There is no route {:?}. GET /v1/openapi.json lists them.", request.path);
+    throw Error(ErrorCode::not_found, "There is no route {:?}. GET /v1/openapi.json lists them.",
+                request.path);
   }
   throw WrongMethod(request, fmt::to_string(fmt::join(allowed, ", ")));
 }

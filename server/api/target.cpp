@@ -22,15 +22,16 @@ std::string percent_decoded(std::string_view text) try {
   }
   return decoded;
 } catch (const boost::algorithm::hex_decode_error&) {
-  throw Error(ErrorCode::bad_request, "{:?} has a % with no two hex digits after it. Write a percent sign as %25.",
-              text);
+  throw Error(ErrorCode::bad_request,
+              "{:?} has a % with no two hex digits after it. Write a percent sign as %25.", text);
 }
 
 }  // namespace
 
 std::optional<std::string> match_path(std::string_view pattern, std::string_view path) {
   const std::size_t opening = pattern.find('{');
-  if (opening == std::string_view::npos) return pattern == path ? std::optional<std::string>("") : std::nullopt;
+  if (opening == std::string_view::npos)
+    return pattern == path ? std::optional<std::string>("") : std::nullopt;
   const std::string_view before = pattern.substr(0, opening);
   const std::string_view after = pattern.substr(pattern.find('}') + 1);
   if (path.size() <= before.size() + after.size() || !path.starts_with(before) || !path.ends_with(after)) {

@@ -23,7 +23,11 @@ void add_limit(CLI::App& app, const std::string& flag, Number& limit, const std:
   const auto positive = [](const std::string& text) {
     return std::strtod(text.c_str(), nullptr) > 0 ? "" : "expected a number above 0";
   };
-  app.add_option(flag, limit, meaning)->check(positive)->type_name("N")->capture_default_str()->group("Limits");
+  app.add_option(flag, limit, meaning)
+      ->check(positive)
+      ->type_name("N")
+      ->capture_default_str()
+      ->group("Limits");
 }
 
 void add_limits(CLI::App& app, Limits& limits) {

@@ -1,7 +1,5 @@
 #include "server/http/client_connection.hpp"
 
-#include <fcntl.h>
-#include <spdlog/spdlog.h>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/as_tuple.hpp>
 #include <boost/asio/co_spawn.hpp>
@@ -12,6 +10,8 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
 
 #include <sstream>
 
@@ -52,12 +52,13 @@ awaitable<void> run_on(asio::thread_pool& pool, std::function<void()> work) {
 void check_read(const beast::error_code& error) {
   if (!error || error == http::error::need_buffer) return;
   if (error == http::error::header_limit) {
-    throw Error(ErrorCode::headers_too_large, "The request's line and headers are over the limit of {} bytes.",
-                max_head_bytes);
+    throw Error(ErrorCode::headers_too_large,
+                "The request's line and headers are over the limit of {} bytes.", max_head_bytes);
   }
   const bool is_syntax = error.category() == make_error_code(http::error::bad_method).category() &&
                          error != http::error::end_of_stream && error != http::error::partial_message;
-  if (is_syntax) throw Error(ErrorCode::bad_request, "This is not a valid HTTP request: {}.", error.message());
+  if (is_syntax)
+    throw Error(ErrorCode::bad_request, "This is not a valid HTTP request: {}.", error.message());
   throw beast::system_error(error);
 }
 
@@ -138,7 +139,8 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
 
   awaitable<void> answer(Parser& parser) {
     Handling handling;
-    co_await run_on(server_.quick_work, [&] { handling = server_.application.begin(to_request(parser.get())); });
+    co_await run_on(server_.quick_work,
+                    [&] { handling = server_.application.begin(to_request(parser.get())); });
     co_await read_body(parser, handling);
     keep_alive_ = parser.keep_alive();
 
@@ -318,7 +320,8 @@ void log_unless_the_client_left(const std::exception_ptr& outcome) {
 
 void serve_client(tcp::socket socket, ServerState& server) {
   const auto executor = socket.get_executor();
-  asio::co_spawn(executor, ClientConnection::serve(std::make_shared<ClientConnection>(std::move(socket), server)),
+  asio::co_spawn(executor,
+                 ClientConnection::serve(std::make_shared<ClientConnection>(std::move(socket), server)),
                  log_unless_the_client_left);
 }
 

@@ -1,9 +1,9 @@
 #include "server/http/server.hpp"
 
-#include <spdlog/spdlog.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <spdlog/spdlog.h>
 
 #include <charconv>
 #include <csignal>
@@ -37,9 +37,10 @@ tcp::endpoint loopback_endpoint(const std::string& address) {
                 address);
   }
   if (!ip.is_loopback()) {
-    throw Error(ErrorCode::invalid_request,
-                "--listen takes only a loopback address, since the daemon does not check who calls. Reach it from "
-                "another machine through an SSH tunnel.");
+    throw Error(
+        ErrorCode::invalid_request,
+        "--listen takes only a loopback address, since the daemon does not check who calls. Reach it from "
+        "another machine through an SSH tunnel.");
   }
   return {ip, port};
 }
@@ -53,8 +54,8 @@ class Server::Listener {
     try {
       acceptor_ = tcp::acceptor(network_, loopback_endpoint(address));
     } catch (const boost::system::system_error& error) {
-      throw Error(ErrorCode::invalid_request, "Cannot listen on {}: {}. Choose another port with --listen.", address,
-                  error.code().message());
+      throw Error(ErrorCode::invalid_request, "Cannot listen on {}: {}. Choose another port with --listen.",
+                  address, error.code().message());
     }
   }
 

@@ -5,10 +5,11 @@
 namespace aneprof {
 namespace {
 
-void apply_time_limit(Omittable<double>& seconds, std::string_view field, double limit, std::string_view flag) {
+void apply_time_limit(Omittable<double>& seconds, std::string_view field, double limit,
+                      std::string_view flag) {
   if (seconds.value_or(limit) > limit) {
-    throw Error(ErrorCode::invalid_request, "`{}` must be at most {}, which is this daemon's {}.", field, limit,
-                flag);
+    throw Error(ErrorCode::invalid_request, "`{}` must be at most {}, which is this daemon's {}.", field,
+                limit, flag);
   }
   seconds = seconds.value_or(limit);
 }
@@ -25,7 +26,8 @@ void require_runnable(const ModelDescription& model) {
 
 NewJob admit(JobRequest request, const Facilities& facilities) {
   apply_time_limit(request.timeout_s, "timeout_s", facilities.limits.max_job_s, "--max-job-s");
-  apply_time_limit(request.launch_timeout_s, "launch_timeout_s", facilities.limits.max_launch_s, "--max-launch-s");
+  apply_time_limit(request.launch_timeout_s, "launch_timeout_s", facilities.limits.max_launch_s,
+                   "--max-launch-s");
   choose_engine(request, facilities.machine);
   const std::map<std::string, std::string> input_files = find_input_files(request, facilities.blobs);
 
@@ -47,7 +49,8 @@ const EngineInfo& choose_engine(const JobRequest& request, const Machine& machin
     names.push_back(engine.name);
     if (request.engine && *request.engine != engine.name) continue;
     if (engine.available) return engine;
-    reasons.push_back(fmt::format("The {} engine is unavailable: {}", engine.name, engine.reason.value_or("")));
+    reasons.push_back(
+        fmt::format("The {} engine is unavailable: {}", engine.name, engine.reason.value_or("")));
   }
   if (!reasons.empty()) throw Error(ErrorCode::engine_unavailable, "{}", fmt::join(reasons, " "));
   const std::string asked = request.engine.value_or("");

@@ -3,11 +3,13 @@
 namespace aneprof {
 namespace {
 
-std::map<Metric, std::optional<double>> metrics_of(const Measurement& measurement, const ModelDescription& model) {
-  std::map<Metric, std::optional<double>> metrics = {{Metric::cold_compile_ms, measurement.cold_compile_ms},
-                                                     {Metric::warm_compile_ms, measurement.warm_compile_ms},
-                                                     {Metric::peak_memory_bytes, measurement.peak_memory_bytes},
-                                                     {Metric::size_bytes, model.size_bytes}};
+std::map<Metric, std::optional<double>> metrics_of(const Measurement& measurement,
+                                                   const ModelDescription& model) {
+  std::map<Metric, std::optional<double>> metrics = {
+      {Metric::cold_compile_ms, measurement.cold_compile_ms},
+      {Metric::warm_compile_ms, measurement.warm_compile_ms},
+      {Metric::peak_memory_bytes, measurement.peak_memory_bytes},
+      {Metric::size_bytes, model.size_bytes}};
   if (measurement.predict) metrics[Metric::predict_ms] = measurement.predict->median_ms;
   if (measurement.placement) metrics[Metric::ane_percent] = measurement.placement->by_count.ane;
   return metrics;
@@ -54,15 +56,16 @@ std::vector<Series> history_points(const Job& job, const JobResult& result) {
   std::vector<Series> history;
   for (const Measurement& measurement : result.measurements) {
     if (measurement.status != MeasurementStatus::ok) continue;
-    Series series{.project = project_of(context),
-                  .benchmark = benchmark_of(context, job.model.name),
-                  .engine = measurement.engine,
-                  .engine_options = job.request.engine_options,
-                  .compute_units = measurement.compute_units,
-                  .function = function_unless_default(job.request, result.model),
-                  .shapes = shapes_unless_default(measurement.inputs, declared_inputs(job.request, result.model)),
-                  .machine = result.machine.name,
-                  .branch = context.branch};
+    Series series{
+        .project = project_of(context),
+        .benchmark = benchmark_of(context, job.model.name),
+        .engine = measurement.engine,
+        .engine_options = job.request.engine_options,
+        .compute_units = measurement.compute_units,
+        .function = function_unless_default(job.request, result.model),
+        .shapes = shapes_unless_default(measurement.inputs, declared_inputs(job.request, result.model)),
+        .machine = result.machine.name,
+        .branch = context.branch};
     for (const auto& [metric, value] : metrics_of(measurement, result.model)) {
       if (!value) continue;
       point.value = *value;

@@ -11,7 +11,8 @@ Machine Inspector::probe_machine(const std::string& name) {
 }
 
 ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format) {
-  return launch({.kind = LaunchKind::inspect, .model_path = model, .model = {.format = format}}).model.value();
+  return launch({.kind = LaunchKind::inspect, .model_path = model, .model = {.format = format}})
+      .model.value();
 }
 
 void Inspector::check_inputs(LaunchRequest request) {

@@ -85,7 +85,8 @@ void JobQueue::wait_for_work() {
 }
 
 void JobQueue::run_next() {
-  const std::optional<Descriptor> machine = machine_lock_.acquire([this] { return shutdown_.is_requested(); });
+  const std::optional<Descriptor> machine =
+      machine_lock_.acquire([this] { return shutdown_.is_requested(); });
   const std::optional<Job> job = machine ? claim() : std::nullopt;
   if (!job) return;
   spdlog::info("Job {} started on {:?}", job->id, job->model.name);
@@ -117,8 +118,9 @@ JobOutcome JobQueue::outcome_of(const Job& job) {
     watchers_.wake(job.id);
   };
   try {
-    return run_profile(job, facilities_,
-                       {.on_progress = record, .is_canceled = [this] { return running_is_canceled_.load(); }});
+    return run_profile(job, facilities_, {.on_progress = record, .is_canceled = [this] {
+                                            return running_is_canceled_.load();
+                                          }});
   } catch (const std::exception& exception) {
     return {.state = JobState::failed, .error = to_failure(exception)};
   }

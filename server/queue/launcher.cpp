@@ -74,11 +74,13 @@ class Worker {
   // Returns whether there was anything to read.
   bool listen(int patience_ms) {
     std::array<pollfd, stream_count> waits{};
-    std::ranges::transform(pipes_, waits.begin(),
-                           [](const Pipe& pipe) { return pollfd{.fd = pipe.reader.number(), .events = POLLIN}; });
+    std::ranges::transform(pipes_, waits.begin(), [](const Pipe& pipe) {
+      return pollfd{.fd = pipe.reader.number(), .events = POLLIN};
+    });
     // Closed pipes mean that the exit is moments away.
     const bool all_closed = std::ranges::none_of(pipes_, &Descriptor::is_open, &Pipe::reader);
-    if (::poll(waits.data(), waits.size(), all_closed ? std::min(patience_ms, 1) : patience_ms) <= 0) return false;
+    if (::poll(waits.data(), waits.size(), all_closed ? std::min(patience_ms, 1) : patience_ms) <= 0)
+      return false;
     for (const Stream stream : {standard_output, standard_error, own_channel}) {
       if (waits[stream].revents != 0) read_from(stream);
     }
@@ -101,7 +103,8 @@ class Worker {
                                    end.signal == SIGKILL ? " The system may have run out of memory." : "");
     } else {
       failure.exit_status = end.exit_status.value_or(0);
-      failure.detail = fmt::format("The worker exited with status {} and no result.", end.exit_status.value_or(0));
+      failure.detail =
+          fmt::format("The worker exited with status {} and no result.", end.exit_status.value_or(0));
     }
     return failure;
   }

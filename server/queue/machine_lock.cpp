@@ -28,14 +28,15 @@ Descriptor open_shared(const fs::path& path) {
   } else if (errno == EEXIST) {
     file = Descriptor(::open(path.c_str(), flags));
   }
-  if (!file.is_open()) throw_errno(fmt::format("Cannot open the lock file {:?} (--lock-file)", path.string()));
+  if (!file.is_open())
+    throw_errno(fmt::format("Cannot open the lock file {:?} (--lock-file)", path.string()));
   return file;
 }
 
 // Systems sweep old files from /tmp, and a lock on a deleted file keeps nobody out.
 bool is_still_at(const Descriptor& file, const fs::path& path) {
-  struct stat held {};
-  struct stat named {};
+  struct stat held{};
+  struct stat named{};
   return ::fstat(file.number(), &held) == 0 && ::lstat(path.c_str(), &named) == 0 &&
          held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }

@@ -34,7 +34,8 @@ void add_warm_launch(Measurement& measurement, LaunchResult launch) {
   }
   for (Warning& warning : launch.warnings) {
     const auto repeats = [&](const Warning& earlier) { return says_the_same(earlier, warning); };
-    if (std::ranges::none_of(measurement.warnings, repeats)) measurement.warnings.push_back(std::move(warning));
+    if (std::ranges::none_of(measurement.warnings, repeats))
+      measurement.warnings.push_back(std::move(warning));
   }
   measurement.launches.push_back(std::move(launch.record).value());
 }
@@ -61,7 +62,8 @@ void summarise_warm_launches(Measurement& measurement) {
 void add_plan(Measurement& measurement, std::vector<OperationResult> operations) {
   if (const auto by_count = shares_by(operations, [](const OperationResult&) { return 1.0; })) {
     const auto cost_of = [](const OperationResult& operation) { return operation.cost_percent.value_or(0); };
-    measurement.placement = {.source = "measured", .by_count = *by_count, .by_cost = shares_by(operations, cost_of)};
+    measurement.placement = {
+        .source = "measured", .by_count = *by_count, .by_cost = shares_by(operations, cost_of)};
   } else {
     measurement.unmeasured["placement"] = "The model has no op but constants.";
   }

@@ -13,9 +13,10 @@ void require_distinct_plain_paths(const std::vector<ManifestFile>& files) {
   std::set<std::string_view> seen;
   for (const ManifestFile& file : files) {
     if (!is_plain_relative_path(file.path)) {
-      throw Error(ErrorCode::invalid_path,
-                  "{:?} cannot be a path in a manifest: expected names joined by /, with no . or .. among them.",
-                  file.path);
+      throw Error(
+          ErrorCode::invalid_path,
+          "{:?} cannot be a path in a manifest: expected names joined by /, with no . or .. among them.",
+          file.path);
     }
     if (!seen.insert(file.path).second) {
       throw Error(ErrorCode::invalid_path, "The manifest lists {:?} twice.", file.path);
@@ -34,8 +35,8 @@ bool is_one_model_file(const std::vector<ManifestFile>& files) {
 
 Blob require_blob(const BlobStore& blobs, const Digest& digest, const std::string& user) {
   if (const std::optional<Blob> blob = blobs.find(digest)) return *blob;
-  throw Error(ErrorCode::missing_blob, "The blob for {:?} is not stored. Send it with PUT /v1/blobs/{}.", user,
-              digest.text());
+  throw Error(ErrorCode::missing_blob, "The blob for {:?} is not stored. Send it with PUT /v1/blobs/{}.",
+              user, digest.text());
 }
 
 std::vector<ModelDescription> ModelLibrary::add_path(const std::string& path) {
@@ -51,9 +52,10 @@ std::vector<ModelDescription> ModelLibrary::add_path(const std::string& path) {
 ModelDescription ModelLibrary::add_path_of_one_model(const std::string& path) {
   const LocalModels found = scan(path);
   if (found.bundles.size() > 1) {
-    throw Error(ErrorCode::invalid_path,
-                "{:?} holds {} models, among them {:?} and {:?}, but a job takes one. Give that model's own path.",
-                path, found.bundles.size(), found.bundles[0].name, found.bundles[1].name);
+    throw Error(
+        ErrorCode::invalid_path,
+        "{:?} holds {} models, among them {:?} and {:?}, but a job takes one. Give that model's own path.",
+        path, found.bundles.size(), found.bundles[0].name, found.bundles[1].name);
   }
   return add_local(found.bundles.front(), found.files);
 }
@@ -101,7 +103,8 @@ fs::path ModelLibrary::lay_out(const ModelDescription& model, const fs::path& di
 LocalModels ModelLibrary::scan(const std::string& path) const {
   if (!fs::path(path).is_absolute()) {
     throw Error(ErrorCode::invalid_path,
-                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.", path);
+                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
+                path);
   }
   return scan_for_models(path);
 }
@@ -133,8 +136,9 @@ Digest ModelLibrary::store_copy(const fs::path& file) const {
   try {
     pour_into([&](std::string_view chunk) { hash.add(chunk); });
   } catch (const std::system_error& error) {
-    throw Error(ErrorCode::invalid_path, "The daemon cannot read {:?}: {}. `aneprof profile` uploads it instead.",
-                file.string(), error.code().message());
+    throw Error(ErrorCode::invalid_path,
+                "The daemon cannot read {:?}: {}. `aneprof profile` uploads it instead.", file.string(),
+                error.code().message());
   }
   Digest digest = hash.finish();
   if (blobs_.find(digest)) return digest;
@@ -147,7 +151,8 @@ Digest ModelLibrary::store_copy(const fs::path& file) const {
 ModelDescription ModelLibrary::add(const std::string& name, ModelFormat format,
                                    const std::vector<ManifestFile>& files) {
   std::optional<StoredModel> stored = store_.find(model_id(files));
-  if (!stored || !stored->is_current || stored->description.format != format) return inspect(name, format, files);
+  if (!stored || !stored->is_current || stored->description.format != format)
+    return inspect(name, format, files);
   ModelDescription& model = stored->description;
   if (model.name != name) {
     model.name = name;
@@ -191,7 +196,8 @@ fs::path ModelLibrary::link_files(ModelFormat format, const std::vector<Manifest
       throw Error(ErrorCode::invalid_path, "{:?} cannot be a file beside the model's others: {}.", file.path,
                   error.message());
     }
-    if (error) throw std::system_error(error, fmt::format("Cannot link the stored file {}", file.digest.text()));
+    if (error)
+      throw std::system_error(error, fmt::format("Cannot link the stored file {}", file.digest.text()));
   }
   return root;
 }

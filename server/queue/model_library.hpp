@@ -38,7 +38,8 @@ class ModelLibrary {
   ModelDescription add_local(const Bundle& bundle, const std::vector<LocalFile>& files);
   Digest store_copy(const std::filesystem::path& file) const;
   ModelDescription add(const std::string& name, ModelFormat format, const std::vector<ManifestFile>& files);
-  ModelDescription inspect(const std::string& name, ModelFormat format, const std::vector<ManifestFile>& files);
+  ModelDescription inspect(const std::string& name, ModelFormat format,
+                           const std::vector<ManifestFile>& files);
   std::filesystem::path link_files(ModelFormat format, const std::vector<ManifestFile>& files,
                                    const std::filesystem::path& directory) const;
   void require_within_limits(const std::string& name, std::size_t file_count, std::int64_t size_bytes) const;

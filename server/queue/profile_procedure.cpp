@@ -13,7 +13,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 bool ends_the_job(const Failure& failure) {
-  return failure.is(ErrorCode::canceled) || failure.is(ErrorCode::timeout) || failure.is(ErrorCode::shutting_down);
+  return failure.is(ErrorCode::canceled) || failure.is(ErrorCode::timeout) ||
+         failure.is(ErrorCode::shutting_down);
 }
 
 Failure not_offered(const EngineInfo& engine, ComputeUnits units) {
@@ -52,16 +53,20 @@ class Profile {
 
  private:
   JobOutcome judge(const JobResult& result) const {
-    if (stop_) return {.state = stop_->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed, .error = stop_};
+    if (stop_)
+      return {.state = stop_->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed,
+              .error = stop_};
     if (first_with(result.measurements, MeasurementStatus::ok) != nullptr) {
       return {.state = JobState::succeeded, .history = history_points(job_, result)};
     }
     const Measurement* failed = first_with(result.measurements, MeasurementStatus::failed);
-    return {.state = JobState::failed, .error = (failed != nullptr ? *failed : result.measurements.at(0)).error};
+    return {.state = JobState::failed,
+            .error = (failed != nullptr ? *failed : result.measurements.at(0)).error};
   }
 
   Measurement measure(ComputeUnits units) {
-    Measurement measurement{.engine = engine_.name, .compute_units = units, .status = MeasurementStatus::skipped};
+    Measurement measurement{
+        .engine = engine_.name, .compute_units = units, .status = MeasurementStatus::skipped};
     if (std::ranges::find(engine_.compute_units, units) == engine_.compute_units.end()) {
       measurement.error = not_offered(engine_, units);
       return measurement;
@@ -130,8 +135,9 @@ class Profile {
       add_plan(measurement, launch(request, LaunchKind::plan).operations);
     } catch (const LaunchError& error) {
       measurement.unmeasured["placement"] = "The plan launch failed.";
-      measurement.warnings.push_back(make_warning(
-          WarningCode::plan_failed, fmt::format("The times stand, but where the ops ran is unknown. {}", error.what())));
+      measurement.warnings.push_back(
+          make_warning(WarningCode::plan_failed,
+                       fmt::format("The times stand, but where the ops ran is unknown. {}", error.what())));
     }
   }
 
@@ -158,8 +164,8 @@ class Profile {
     if (control_.is_canceled()) throw Error(cancellation());
     const double timeout_s = job_.request.timeout_s.value();
     if (Clock::now() - started_ > std::chrono::duration<double>(timeout_s)) {
-      throw Error(ErrorCode::timeout, "The job had not finished after {} s (`timeout_s`, at most --max-job-s).",
-                  timeout_s);
+      throw Error(ErrorCode::timeout,
+                  "The job had not finished after {} s (`timeout_s`, at most --max-job-s).", timeout_s);
     }
   }
 

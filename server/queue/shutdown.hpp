@@ -13,7 +13,8 @@ class Shutdown {
   bool is_requested() const { return requested_; }
 
   void throw_if_requested() const {
-    if (requested_) throw Error(ErrorCode::shutting_down, "The daemon is stopping. Try again once it is back.");
+    if (requested_)
+      throw Error(ErrorCode::shutting_down, "The daemon is stopping. Try again once it is back.");
   }
 
  private:

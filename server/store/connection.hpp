@@ -44,7 +44,9 @@ class SqlValue {
   const std::string& text() const { return std::get<std::string>(content_); }
   Timestamp time() const { return Timestamp(integer()); }
   Digest digest() const { return Digest::parse(text()); }
-  std::optional<std::string> optional_text() const { return is_null() ? std::nullopt : std::optional(text()); }
+  std::optional<std::string> optional_text() const {
+    return is_null() ? std::nullopt : std::optional(text());
+  }
   std::optional<Timestamp> optional_time() const { return is_null() ? std::nullopt : std::optional(time()); }
   template <class Enum>
   Enum enumerator() const {

@@ -9,17 +9,22 @@ namespace aneprof {
 namespace {
 
 constexpr std::string_view key_columns =
-    "metric, project, benchmark, engine, engine_options, compute_units, function_name, shapes, machine, branch";
+    "metric, project, benchmark, engine, engine_options, compute_units, function_name, shapes, machine, "
+    "branch";
 constexpr std::string_view key_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
 constexpr std::string_view points_with_jobs = "points JOIN jobs ON jobs.id = points.job_id";
 
 SqlValues key_of(const Series& series) {
-  return {series.metric,        series.project,
-          series.benchmark,     series.engine,
+  return {series.metric,
+          series.project,
+          series.benchmark,
+          series.engine,
           to_json_text(series.engine_options),
-          series.compute_units, series.function.value_or(""),
+          series.compute_units,
+          series.function.value_or(""),
           to_json_text(series.shapes),
-          series.machine,       series.branch.value_or("")};
+          series.machine,
+          series.branch.value_or("")};
 }
 
 std::optional<std::string> unless_empty(const std::string& text) {
@@ -58,8 +63,8 @@ Selection select_points(const HistoryQuery& query) {
       .where("points.time < ?", query.until);
 }
 
-std::vector<HistoryPoint> latest_points(Connection& connection, const Selection& points, const SqlValue& series,
-                                        std::int64_t count) {
+std::vector<HistoryPoint> latest_points(Connection& connection, const Selection& points,
+                                        const SqlValue& series, std::int64_t count) {
   const std::vector<Row> newest_first = connection.query(
       fmt::format("SELECT job_id, commit_id, time, value, model_id, os_build FROM {} WHERE {} AND series = ? "
                   "ORDER BY time DESC, points.sequence DESC LIMIT ?",
@@ -83,9 +88,12 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
 void add_points(Connection& connection, const Series& series) {
   const SqlValues key = key_of(series);
   connection.execute(
-      fmt::format("INSERT INTO series ({}) VALUES ({}) ON CONFLICT DO NOTHING", key_columns, key_parameters), key);
+      fmt::format("INSERT INTO series ({}) VALUES ({}) ON CONFLICT DO NOTHING", key_columns, key_parameters),
+      key);
   const Row row =
-      connection.query(fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters), key)
+      connection
+          .query(fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters),
+                 key)
           .front();
   for (const HistoryPoint& point : series.points) {
     connection.execute("INSERT INTO points (series, job_id, time, value, os_build) VALUES (?, ?, ?, ?, ?)",
@@ -102,9 +110,10 @@ History read_history(Database& database, const HistoryQuery& query) {
   History history;
   database.read([&](Connection& connection) {
     std::vector<Row> rows = connection.query(
-        fmt::format("SELECT * FROM series WHERE {} AND EXISTS "
-                    "(SELECT 1 FROM {} WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
-                    series.sql(), points_with_jobs, points.sql()),
+        fmt::format(
+            "SELECT * FROM series WHERE {} AND EXISTS "
+            "(SELECT 1 FROM {} WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
+            series.sql(), points_with_jobs, points.sql()),
         series.parameters(points.parameters({page.rows_to_fetch()})));
     history.next_page_token = page.cut(rows);
     for (const Row& row : rows) {

@@ -15,6 +15,7 @@ struct NumberedEvent {
 };
 
 void add_event(Connection& connection, const std::string& job_id, const JobEvent& event);
-std::vector<NumberedEvent> events_after(Connection& connection, const std::string& job_id, std::int64_t number);
+std::vector<NumberedEvent> events_after(Connection& connection, const std::string& job_id,
+                                        std::int64_t number);
 
 }  // namespace aneprof

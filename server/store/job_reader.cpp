@@ -32,10 +32,10 @@ class QueueCounter {
 };
 
 std::optional<JobResult> read_result(Connection& connection, const std::string& id, ResultDetail detail) {
-  const std::optional<Row> row =
-      connection.query_one(detail.ops || detail.samples ? "SELECT complete AS result FROM results WHERE job_id = ?"
-                                                        : "SELECT summary AS result FROM results WHERE job_id = ?",
-                           {id});
+  const std::optional<Row> row = connection.query_one(
+      detail.ops || detail.samples ? "SELECT complete AS result FROM results WHERE job_id = ?"
+                                   : "SELECT summary AS result FROM results WHERE job_id = ?",
+      {id});
   if (!row) return std::nullopt;
   return with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
 }
@@ -116,9 +116,9 @@ JobList JobReader::list(const JobListQuery& query) const {
 
   JobList list;
   database_.read([&](Connection& connection) {
-    std::vector<Row> rows =
-        connection.query(fmt::format("SELECT * FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?", selection.sql()),
-                         selection.parameters({page.rows_to_fetch()}));
+    std::vector<Row> rows = connection.query(
+        fmt::format("SELECT * FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?", selection.sql()),
+        selection.parameters({page.rows_to_fetch()}));
     list.next_page_token = page.cut(rows);
     QueueCounter queue(connection);
     for (const Row& row : std::views::reverse(rows)) {

@@ -13,10 +13,11 @@ namespace {
 // A job that was running at two deaths of the daemon may well be their cause.
 constexpr int max_interruptions = 2;
 
-std::optional<std::string> find_repeat(Connection& connection, const std::optional<Idempotency>& idempotency) {
+std::optional<std::string> find_repeat(Connection& connection,
+                                       const std::optional<Idempotency>& idempotency) {
   if (!idempotency) return std::nullopt;
-  const std::optional<Row> earlier =
-      connection.query_one("SELECT id, request_digest FROM jobs WHERE idempotency_key = ?", {idempotency->key});
+  const std::optional<Row> earlier = connection.query_one(
+      "SELECT id, request_digest FROM jobs WHERE idempotency_key = ?", {idempotency->key});
   if (!earlier) return std::nullopt;
   if ((*earlier)["request_digest"].digest() != idempotency->request_digest) {
     throw Error(ErrorCode::idempotency_conflict,
@@ -29,7 +30,8 @@ std::optional<std::string> find_repeat(Connection& connection, const std::option
 void require_room(Connection& connection, std::int64_t max_queued_jobs) {
   const Row queued = connection.query("SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued'").front();
   if (queued["count"].integer() >= max_queued_jobs) {
-    throw Error(ErrorCode::queue_full, "The queue is at its limit of {} jobs (--max-queued-jobs). Try again later.",
+    throw Error(ErrorCode::queue_full,
+                "The queue is at its limit of {} jobs (--max-queued-jobs). Try again later.",
                 max_queued_jobs);
   }
 }
@@ -40,7 +42,8 @@ std::optional<Row> find_attempt(Connection& connection, const Job& claimed) {
       {claimed.id, claimed.attempt});
 }
 
-void end_job(Connection& connection, const std::string& id, JobState state, const std::optional<Failure>& error) {
+void end_job(Connection& connection, const std::string& id, JobState state,
+             const std::optional<Failure>& error) {
   JobEvent event{.type = EventType::finished, .time = Timestamp::now(), .state = state};
   if (error) event.error = *error;
   connection.execute("UPDATE jobs SET state = ?, finished_at = ?, error = ?, progress = NULL WHERE id = ?",
@@ -54,7 +57,8 @@ void requeue_unless_canceled(Connection& connection, const Row& job) {
     end_job(connection, id, JobState::canceled, cancellation());
     return;
   }
-  connection.execute("UPDATE jobs SET state = 'queued', started_at = NULL, progress = NULL WHERE id = ?", {id});
+  connection.execute("UPDATE jobs SET state = 'queued', started_at = NULL, progress = NULL WHERE id = ?",
+                     {id});
   add_event(connection, id, {.type = EventType::queued, .time = Timestamp::now(), .state = JobState::queued});
 }
 
@@ -85,7 +89,8 @@ std::string JobWriter::add(const NewJob& job) {
     const JobContext& context = job.request.context;
     connection.execute(
         "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
-        "commit_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "commit_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?)",
         {id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
          benchmark_of(context, job.model.name), context.branch, context.commit,
          job.idempotency ? job.idempotency->key : SqlValue(),
@@ -99,7 +104,8 @@ void JobWriter::request_cancel(const std::string& id) {
   database_.write([&](Connection& connection) {
     const auto state = find_job_row(connection, id)["state"].enumerator<JobState>();
     if (state == JobState::queued) end_job(connection, id, JobState::canceled, cancellation());
-    if (state == JobState::running) connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {id});
+    if (state == JobState::running)
+      connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {id});
   });
 }
 
@@ -124,9 +130,11 @@ void JobWriter::record_progress(const Job& claimed, const Progress& progress) {
       [&](Connection& connection) {
         if (!find_attempt(connection, claimed)) return;
         connection.execute("UPDATE jobs SET progress = ? WHERE id = ?", {to_json_text(progress), claimed.id});
-        add_event(
-            connection, claimed.id,
-            {.type = EventType::stage, .time = Timestamp::now(), .state = JobState::running, .progress = progress});
+        add_event(connection, claimed.id,
+                  {.type = EventType::stage,
+                   .time = Timestamp::now(),
+                   .state = JobState::running,
+                   .progress = progress});
       },
       Durability::relaxed);
 }
@@ -135,8 +143,9 @@ void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
   database_.write([&](Connection& connection) {
     if (!find_attempt(connection, claimed)) return;
     if (outcome.result) {
-      connection.execute("INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
-                         {claimed.id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
+      connection.execute(
+          "INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
+          {claimed.id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
     }
     for (const Series& series : outcome.history) {
       add_points(connection, series);
@@ -147,14 +156,16 @@ void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
 
 void JobWriter::put_back(const Job& claimed) {
   database_.write([&](Connection& connection) {
-    if (const std::optional<Row> job = find_attempt(connection, claimed)) requeue_unless_canceled(connection, *job);
+    if (const std::optional<Row> job = find_attempt(connection, claimed))
+      requeue_unless_canceled(connection, *job);
   });
 }
 
 void JobWriter::recover_interrupted() {
   database_.write([&](Connection& connection) {
-    for (const Row& job : connection.query("UPDATE jobs SET interruptions = interruptions + 1 WHERE state = 'running' "
-                                           "RETURNING id, interruptions, cancel_requested")) {
+    for (const Row& job :
+         connection.query("UPDATE jobs SET interruptions = interruptions + 1 WHERE state = 'running' "
+                          "RETURNING id, interruptions, cancel_requested")) {
       if (job["interruptions"].integer() < max_interruptions || job["cancel_requested"].integer() != 0) {
         requeue_unless_canceled(connection, job);
       } else {

@@ -42,8 +42,9 @@ void ModelStore::save(const ModelDescription& description, const std::vector<Man
 }
 
 void ModelStore::rename(const Digest& id, const std::string& name) {
-  database_.write(
-      [&](Connection& connection) { connection.execute("UPDATE models SET name = ? WHERE id = ?", {name, id}); });
+  database_.write([&](Connection& connection) {
+    connection.execute("UPDATE models SET name = ? WHERE id = ?", {name, id});
+  });
 }
 
 }  // namespace aneprof

@@ -16,13 +16,15 @@ using Json = nlohmann::json;
 // By name, the schemas of a route's parameters that go in `place`, which is "query" or "header".
 std::map<std::string, const Json*> declared_parameters(const SchemaLibrary& library, std::string_view method,
                                                        std::string_view path, const std::string& place) {
-  const Json& operation =
-      library.resolve("openapi.json#/paths").at(path).at(boost::algorithm::to_lower_copy(std::string(method)));
+  const Json& operation = library.resolve("openapi.json#/paths")
+                              .at(path)
+                              .at(boost::algorithm::to_lower_copy(std::string(method)));
   std::map<std::string, const Json*> schemas;
   if (!operation.contains("parameters")) return schemas;
   for (const Json& entry : operation["parameters"]) {
     const Json& parameter = library.follow(entry);
-    if (parameter.at("in").get<std::string>() == place) schemas[parameter.at("name")] = &parameter.at("schema");
+    if (parameter.at("in").get<std::string>() == place)
+      schemas[parameter.at("name")] = &parameter.at("schema");
   }
   return schemas;
 }
@@ -75,7 +77,8 @@ std::string RequestRules::check_query(const NamedValues& query, std::string_view
       throw Error(ErrorCode::invalid_request, "This route has no query parameter {:?}. {}", name,
                   suggest(name, {names.begin(), names.end()}));
     }
-    if (values.contains(name)) throw Error(ErrorCode::invalid_request, "`{}` is given twice. Keep one.", name);
+    if (values.contains(name))
+      throw Error(ErrorCode::invalid_request, "`{}` is given twice. Keep one.", name);
     values[name] = checked_parameter(name, text, *declared.at(name), *library_);
   }
   for (const auto& [name, schema] : declared) {
@@ -84,7 +87,8 @@ std::string RequestRules::check_query(const NamedValues& query, std::string_view
   return values.dump();
 }
 
-void RequestRules::check_headers(const NamedValues& headers, std::string_view method, std::string_view path) const {
+void RequestRules::check_headers(const NamedValues& headers, std::string_view method,
+                                 std::string_view path) const {
   for (const auto& [name, schema] : declared_parameters(*library_, method, path, "header")) {
     for (const auto& [sent_name, text] : headers) {
       if (boost::algorithm::iequals(sent_name, name)) checked_parameter(name, text, *schema, *library_);

@@ -22,7 +22,8 @@ std::string stem_of(const std::string& file) {
 // Copies every file that a document refers to into it, under the JSON pointer `home`.
 class Bundler {
  public:
-  Bundler(std::string root_file, std::string home) : root_file_(std::move(root_file)), home_(std::move(home)) {}
+  Bundler(std::string root_file, std::string home)
+      : root_file_(std::move(root_file)), home_(std::move(home)) {}
 
   std::string bundle() {
     Json root = load(root_file_);

@@ -31,19 +31,21 @@ class Checker : public nlohmann::json_sax<Json> {
     throw Error(ErrorCode::invalid_json, "The key {:?} appears twice in one object. Keep one.", name);
   }
 
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
     // The text opens with the library's own code, in brackets, and can end with any amount of the input.
     constexpr std::size_t longest = 300;
     const std::string_view text = error.what();
-    throw Error(ErrorCode::invalid_json, "The body is not valid JSON: {}", text.substr(text.find("] ") + 2, longest));
+    throw Error(ErrorCode::invalid_json, "The body is not valid JSON: {}",
+                text.substr(text.find("] ") + 2, longest));
   }
 
  private:
   bool enter() {
     keys_by_level_.emplace_back();
     if (std::ssize(keys_by_level_) <= max_depth_) return true;
-    throw Error(ErrorCode::invalid_json, "The JSON is nested deeper than the limit of {} levels (--max-json-depth).",
-                max_depth_);
+    throw Error(ErrorCode::invalid_json,
+                "The JSON is nested deeper than the limit of {} levels (--max-json-depth).", max_depth_);
   }
 
   bool leave() {
@@ -61,7 +63,8 @@ Json parse_strictly(std::string_view text, int max_depth) {
   if (text.empty()) throw Error(ErrorCode::invalid_json, "The body is empty: expected a JSON object.");
   // The library takes a zero byte for the end of the text.
   if (text.find('\0') != std::string_view::npos) {
-    throw Error(ErrorCode::invalid_json, "The body is not valid JSON: it has zero bytes. Expected UTF-8 text.");
+    throw Error(ErrorCode::invalid_json,
+                "The body is not valid JSON: it has zero bytes. Expected UTF-8 text.");
   }
   Checker checker(max_depth);
   Json::sax_parse(text, &checker);

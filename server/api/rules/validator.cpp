@@ -17,12 +17,31 @@ using Json = nlohmann::json;
 constexpr std::size_t longest_quoted_value = 80;
 
 void require_known_keywords(const Json& schema) {
-  static const std::set<std::string> known = {
-      "$ref",     "$schema", "additionalProperties", "default",  "dependentRequired", "description", "enum",
-      "exclusiveMinimum", "items", "maxItems", "maxLength", "maximum", "minItems", "minLength", "minimum",
-      "oneOf", "pattern", "properties", "required", "title", "type", "uniqueItems"};
+  static const std::set<std::string> known = {"$ref",
+                                              "$schema",
+                                              "additionalProperties",
+                                              "default",
+                                              "dependentRequired",
+                                              "description",
+                                              "enum",
+                                              "exclusiveMinimum",
+                                              "items",
+                                              "maxItems",
+                                              "maxLength",
+                                              "maximum",
+                                              "minItems",
+                                              "minLength",
+                                              "minimum",
+                                              "oneOf",
+                                              "pattern",
+                                              "properties",
+                                              "required",
+                                              "title",
+                                              "type",
+                                              "uniqueItems"};
   for (const auto& [keyword, rule] : schema.items()) {
-    if (!known.contains(keyword)) throw Error(ErrorCode::internal, "The validator cannot apply {:?}.", keyword);
+    if (!known.contains(keyword))
+      throw Error(ErrorCode::internal, "The validator cannot apply {:?}.", keyword);
   }
 }
 
@@ -67,7 +86,9 @@ class Check {
                 fmt::format(fault, std::forward<Arguments>(arguments)...));
   }
 
-  const Json* rule(const char* keyword) const { return schema_.contains(keyword) ? &schema_[keyword] : nullptr; }
+  const Json* rule(const char* keyword) const {
+    return schema_.contains(keyword) ? &schema_[keyword] : nullptr;
+  }
 
   // An absent keyword gives nothing to loop over.
   const Json& rules(const char* keyword) const {
@@ -89,7 +110,8 @@ class Check {
     for (const Json& choice : *allowed) {
       names.push_back(choice.is_string() ? choice.get<std::string>() : choice.dump());
     }
-    refuse("cannot be {}. {}", shown(value_), suggest(value_.is_string() ? value_.get<std::string>() : "", names));
+    refuse("cannot be {}. {}", shown(value_),
+           suggest(value_.is_string() ? value_.get<std::string>() : "", names));
   }
 
   void check_number() const {
@@ -106,8 +128,10 @@ class Check {
   }
 
   void check_size(std::size_t size, const char* least, const char* most, std::string_view unit) const {
-    if (size < schema_.value(least, size)) refuse("has {} {}, and needs at least {}.", size, unit, schema_[least].dump());
-    if (size > schema_.value(most, size)) refuse("has {} {}, and may have at most {}.", size, unit, schema_[most].dump());
+    if (size < schema_.value(least, size))
+      refuse("has {} {}, and needs at least {}.", size, unit, schema_[least].dump());
+    if (size > schema_.value(most, size))
+      refuse("has {} {}, and may have at most {}.", size, unit, schema_[most].dump());
   }
 
   void check_string() const {
@@ -116,7 +140,8 @@ class Check {
     check_size(count_code_points(text), "minLength", "maxLength", "characters");
     const Json* pattern = rule("pattern");
     if (pattern != nullptr && !std::regex_search(text, compiled(*pattern))) {
-      refuse("cannot be {}. Expected: {}", shown(value_), schema_.value("description", pattern->get<std::string>()));
+      refuse("cannot be {}. Expected: {}", shown(value_),
+             schema_.value("description", pattern->get<std::string>()));
     }
   }
 
@@ -159,7 +184,8 @@ class Check {
     }
     for (const auto& [key, companions] : rules("dependentRequired").items()) {
       for (const std::string companion : companions) {
-        if (value_.contains(key) && !value_.contains(companion)) refuse("has `{}`, and so needs `{}`.", key, companion);
+        if (value_.contains(key) && !value_.contains(companion))
+          refuse("has `{}`, and so needs `{}`.", key, companion);
       }
     }
     // Each alternative is {"required": [one field]}.
@@ -167,7 +193,8 @@ class Check {
     for (const Json& alternative : rules("oneOf")) {
       choices.push_back(alternative.at("required").at(0));
     }
-    const auto given = std::ranges::count_if(choices, [&](const std::string& key) { return value_.contains(key); });
+    const auto given =
+        std::ranges::count_if(choices, [&](const std::string& key) { return value_.contains(key); });
     if (!choices.empty() && given != 1) refuse("needs exactly one of `{}`.", fmt::join(choices, "` and `"));
   }
 

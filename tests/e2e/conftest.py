@@ -1,0 +1,69 @@
+import os
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+import pytest
+from faulty_worker import FaultyWorker
+from harness import ROOT, Daemon
+from model_builders import save_onnx
+
+NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and NO_SHARED_DATA not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"Only absent data may skip a test: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
+    if not (folder / "models").is_dir():
+        pytest.skip(NO_SHARED_DATA)
+    return folder
+
+
+@pytest.fixture
+def start_daemon(tmp_path):
+    numbers = count()
+    with ExitStack() as running:
+
+        def start(*flags, **options):
+            daemon = Daemon(tmp_path / f"daemon-{next(numbers)}", *flags, **options)
+            running.callback(daemon.stop)
+            return daemon
+
+        yield start
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon()
+
+
+@pytest.fixture(scope="module")
+def module_daemon(tmp_path_factory):
+    """For tests that neither count jobs nor stop the daemon."""
+    daemon = Daemon(tmp_path_factory.mktemp("daemon"))
+    yield daemon
+    daemon.stop()
+
+
+@pytest.fixture
+def worker(tmp_path):
+    return FaultyWorker(tmp_path / "faulty")
+
+
+@pytest.fixture
+def faulty_daemon(start_daemon, worker):
+    return start_daemon("--worker", worker.path)
+
+
+@pytest.fixture
+def relu(tmp_path):
+    return save_onnx(tmp_path / "relu.onnx")

@@ -1,0 +1,54 @@
+"""A stand-in for the worker's path that misbehaves in the launches a test names, and else runs the real one."""
+
+import os
+import select
+from shlex import quote
+
+from harness import PATIENCE_S, PROGRAMS
+
+
+class FaultyWorker:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir()
+        self.path = folder / "worker"
+        self.path.write_text(
+            f"#!/bin/sh\nfolder={quote(str(folder))}\n"
+            'if [ -f "$folder/$1.sh" ]; then . "$folder/$1.sh"; fi\n'
+            f'exec {quote(str(PROGRAMS / "aneprof-worker"))} "$@"\n'
+        )
+        self.path.chmod(0o755)
+        os.mkfifo(folder / "alive")
+
+    def before(self, launch, script):
+        (self.folder / f"{launch}.sh").write_text(script)
+
+    def behave(self):
+        for script in self.folder.glob("*.sh"):
+            script.unlink()
+
+    def hang_while_loading(self):
+        """The real worker's next cold load blocks on its .onnx file, which has become a pipe.
+
+        It also gets a child, as a worker can. Both hold the `alive` pipe open for as long as they live.
+        """
+        self.alive = os.open(self.folder / "alive", os.O_RDONLY | os.O_NONBLOCK)
+        self.before(
+            "cold",
+            """
+            model=$(sed 's/.*"model_path":"\\([^"]*\\)".*/\\1/' "$2")
+            rm "$model" && mkfifo "$model"
+            exec 9>"$folder/alive"
+            sleep 1000 &
+            echo 'about to load' >&2
+            echo $$ >"$folder/pid"
+            """,
+        )
+
+    def hanging_pid(self):
+        return int((self.folder / "pid").read_text())
+
+    def assert_group_ends(self):
+        assert select.select([self.alive], [], [], PATIENCE_S)[0], "The worker or its child is still running"
+        assert os.read(self.alive, 1) == b""
+        os.close(self.alive)

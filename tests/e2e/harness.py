@@ -1,0 +1,164 @@
+"""A real aneprofd, and a client that checks each of its responses against the schemas that it serves."""
+
+import fcntl
+import hashlib
+import http.client
+import json
+import os
+import signal
+import subprocess
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from contract import Contract, parse_events
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("ANEPROF_TEST_BIN", ROOT / "build/bin")).resolve()
+EXAMPLE = ROOT / "examples/keyword-spotter.mlpackage"
+# Only a test that is failing waits this long.
+PATIENCE_S = 120
+WAIT = {"Prefer": f"wait={PATIENCE_S}"}
+QUICK = {"launches": 1, "iterations": 2, "warmup_iterations": 0, "warmup_s": 0, "cooldown_s": 0}
+QUICK_FLAGS = ["--launches", "1", "--iterations", "2", "--warmup-s", "0"]
+
+
+def digest_of(content):
+    return "sha256:" + hashlib.sha256(content).hexdigest()
+
+
+def only_measurement(job):
+    (measurement,) = job["result"]["measurements"]
+    return measurement
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    def json(self, expected_status=200):
+        assert self.status == expected_status, self.body
+        return json.loads(self.body)
+
+    def problem(self, status, code):
+        """Asserts that this is that problem, and returns its detail."""
+        problem = self.json(status)
+        assert (problem["status"], problem["code"]) == (status, code), problem
+        return problem["detail"]
+
+
+class Daemon:
+    def __init__(self, folder, *flags, lock_file=None):
+        folder.mkdir(exist_ok=True)
+        self.data = folder / "data"
+        self.log = folder / "log"
+        self.lock_file = lock_file or folder / "lock"
+        self.command = [PROGRAMS / "aneprofd", "--listen", "127.0.0.1:0", "--data-dir", self.data]
+        self.command += ["--lock-file", self.lock_file, *map(str, flags)]
+        self.start()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(self.command, stdout=subprocess.PIPE, stderr=log, text=True)
+        with self.process.stdout:
+            line = self.process.stdout.readline()
+        assert line.startswith("listening on http://127.0.0.1:"), self.log.read_text()
+        self.url = line.split()[-1]
+        self.port = int(self.url.rpartition(":")[2])
+        with closing(self.connect()) as connection:
+            connection.request("GET", "/v1/openapi.json")
+            self.contract = Contract(json.load(connection.getresponse()))
+
+    def stop(self):
+        """A sanitizer's finding, a leak too, shows here as another exit status."""
+        if self.process.returncode is None:
+            self.process.send_signal(signal.SIGTERM)
+            assert self.process.wait(PATIENCE_S) == 0, self.log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    @contextmanager
+    def queue_held(self):
+        """Takes the machine's lock as another daemon would, so that jobs stay queued."""
+        with self.lock_file.open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+
+    def read_reply(self, response, method, target):
+        reply = Reply(response.status, response.headers, response.read())
+        self.contract.check_response(method, target, reply.status, reply.headers["Content-Type"], reply.body)
+        return reply
+
+    def request(self, method, target, body=None, headers=None):
+        with closing(self.connect()) as connection:
+            connection.request(method, target, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+            return self.read_reply(connection.getresponse(), method, target)
+
+    def get(self, target, headers=None):
+        return self.request("GET", target, headers=headers)
+
+    def post(self, target, body=None, headers=None):
+        return self.request("POST", target, body, headers)
+
+    def put_blob(self, content):
+        return json.loads(self.request("PUT", f"/v1/blobs/{digest_of(content)}", content).body)["digest"]
+
+    def add_model(self, path):
+        (model,) = self.post("/v1/models", {"path": str(path)}).json(201)["models"]
+        return model
+
+    def post_job(self, path, headers=None, **options):
+        return self.post("/v1/jobs", {"model": {"path": str(path)}} | QUICK | options, headers)
+
+    def submit(self, path, **options):
+        reply = self.post_job(path, **options)
+        return reply.json(200 if reply.status == 200 else 202)["id"]
+
+    def job(self, job_id):
+        return self.get(f"/v1/jobs/{job_id}").json()
+
+    def wait(self, job_id):
+        return self.get(f"/v1/jobs/{job_id}", WAIT).json()
+
+    def profile(self, path, **options):
+        return self.post_job(path, WAIT, **options).json()
+
+    def events(self, job_id):
+        """Yields a job's events as they happen."""
+        with closing(self.connect()) as connection:
+            connection.request("GET", f"/v1/jobs/{job_id}/events")
+            with connection.getresponse() as response:
+                for _, _, event in parse_events(response):
+                    self.contract.check_document("job-event", event)
+                    yield event
+
+    def wait_for_stage(self, job_id, stage, attempt=1):
+        for event in self.events(job_id):
+            attempt -= event["type"] == "started"
+            if attempt == 0 and event.get("progress", {}).get("stage") == stage:
+                return
+        raise AssertionError(f"The job ended before {stage}: {self.job(job_id)['error']}")
+
+    def cli_command(self, *arguments):
+        return [PROGRAMS / "aneprof", "--url", self.url, *map(str, arguments)]
+
+    def cli(self, *arguments, status=0, cwd=None):
+        done = subprocess.run(self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, cwd=cwd)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def cli_json(self, schema_name, *arguments, status=0):
+        document = json.loads(self.cli(*arguments, "--json", status=status).stdout)
+        self.contract.check_document(schema_name, document)
+        return document
