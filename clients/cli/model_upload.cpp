@@ -7,9 +7,15 @@
 namespace aneprof {
 namespace {
 
+// As models are that would otherwise share a name.
+bool is_named_by_path(const Bundle& bundle) {
+  return format_of_name(bundle.name) == bundle.format;
+}
+
 ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
                               const std::vector<LocalFile>& files) {
-  const std::string full_name = fmt::format("{}.{}", bundle.name, name_of(bundle.format));
+  const std::string full_name =
+      is_named_by_path(bundle) ? bundle.name : fmt::format("{}.{}", bundle.name, name_of(bundle.format));
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
   for (const BundleFile& file : bundle.files) {
@@ -43,7 +49,9 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
     try {
       uploads.models.push_back(upload_model(daemon, bundle, found.files));
     } catch (const Error& error) {
-      uploads.status = std::max(uploads.status, report_fault(error));
+      const std::string folder = std::filesystem::path(bundle.name).parent_path();
+      const Error located = folder.empty() ? error : Error(error.code(), "In {}: {}", folder, error.what());
+      uploads.status = std::max(uploads.status, report_fault(located));
     }
   }
   return uploads;

@@ -11,6 +11,17 @@ namespace {
 
 constexpr int bad_usage = 2;
 
+// Some editors open a UTF-8 file with a byte order mark, which CLI11 would take for part of the first key.
+class ConfigFormat : public CLI::ConfigBase {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
+    for (const unsigned char byte : {0xEF, 0xBB, 0xBF}) {
+      if (file.peek() == byte) file.ignore();
+    }
+    return ConfigBase::from_config(file);
+  }
+};
+
 std::string sqlite_file_of(const std::string& url) {
   constexpr std::string_view scheme = "sqlite://";
   if (url.starts_with(scheme) && url.size() > scheme.size()) return url.substr(scheme.size());
@@ -49,6 +60,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   app.set_version_flag("--version", version());
   app.set_config("--config", "", "A TOML file of these options, such as: listen = \"127.0.0.1:7468\"")
       ->type_name("FILE");
+  app.config_formatter(std::make_shared<ConfigFormat>());
   app.allow_config_extras(CLI::config_extras_mode::error);
 
   app.add_option("--listen", settings.listen, "A loopback address. Port 0 picks a free port")

@@ -1,9 +1,7 @@
 #include "server/store/data_directory.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include "core/documents/error.hpp"
+#include "server/store/exclusive_use.hpp"
 
 namespace aneprof {
 
@@ -18,11 +16,7 @@ DataDirectory::DataDirectory(const fs::path& root) : root_(fs::absolute(root)) {
                 root_.string());
   }
   fs::create_directories(root_);
-  lock_ = Descriptor::open(lock_path, O_RDWR | O_CREAT);
-  if (::flock(lock_.number(), LOCK_EX | LOCK_NB) != 0) {
-    throw Error(ErrorCode::invalid_path,
-                "Another aneprofd is using {:?}. Stop it, or choose another --data-dir.", root_.string());
-  }
+  lock_ = claim_exclusively(lock_path, root_, "--data-dir");
   fs::create_directories(blobs());
   fs::remove_all(scratch());
   fs::create_directories(scratch());

@@ -1,5 +1,6 @@
 #include "server/store/database.hpp"
 
+#include "server/store/exclusive_use.hpp"
 #include "server/store/migrations.hpp"
 
 namespace aneprof {
@@ -18,7 +19,10 @@ void run(Connection& connection, const std::string& begin, const Database::Trans
 
 }  // namespace
 
-Database::Database(std::filesystem::path path) : path_(std::move(path)), writer_(path_) {
+Database::Database(std::filesystem::path path)
+    : path_(std::move(path)),
+      lock_(claim_exclusively(path_.native() + ".lock", path_, "--database")),
+      writer_(path_) {
   writer_.run_script("PRAGMA journal_mode = WAL");
   write(migrate);
 }

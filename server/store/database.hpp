@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/system/descriptor.hpp"
 #include "server/store/connection.hpp"
 
 namespace aneprof {
@@ -32,6 +33,7 @@ class Database {
   std::unique_ptr<Connection> take_reader();
 
   std::filesystem::path path_;
+  Descriptor lock_;
   std::mutex writer_mutex_;
   Connection writer_;
   std::mutex readers_mutex_;

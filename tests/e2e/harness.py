@@ -102,7 +102,9 @@ class Daemon:
 
     def request(self, method, target, body=None, headers=None):
         with closing(self.connect()) as connection:
-            connection.request(method, target, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+            connection.request(
+                method, target, json.dumps(body) if isinstance(body, dict) else body, headers or {}
+            )
             return self.read_reply(connection.getresponse(), method, target)
 
     def get(self, target, headers=None):
@@ -154,7 +156,9 @@ class Daemon:
         return [PROGRAMS / "aneprof", "--url", self.url, *map(str, arguments)]
 
     def cli(self, *arguments, status=0, cwd=None):
-        done = subprocess.run(self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, cwd=cwd)
+        done = subprocess.run(
+            self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, cwd=cwd
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done
 

@@ -46,13 +46,17 @@ def convolve(weight, bias=0, stride=1, dilation=1, pad=(0, 0), groups=1):
     reach = (weight.shape[2] - 1) * dilation + 1
     windows = np.lib.stride_tricks.sliding_window_view(padded, reach, axis=2)[:, :, ::stride, ::dilation]
     parts = zip(np.split(windows, groups, axis=1), np.split(weight, groups), strict=True)
-    return np.concatenate([np.einsum("bctk,ock->bot", *part) for part in parts], axis=1) + np.reshape(bias, (-1, 1))
+    return np.concatenate([np.einsum("bctk,ock->bot", *part) for part in parts], axis=1) + np.reshape(
+        bias, (-1, 1)
+    )
 
 
 def run_lstm(steps, hidden, cell, weight_ih, weight_hh, bias):
     sequence = []
     for step in steps:
-        entry, forget, output, candidate = np.split(step @ weight_ih.T + hidden @ weight_hh.T + bias, 4, axis=1)
+        entry, forget, output, candidate = np.split(
+            step @ weight_ih.T + hidden @ weight_hh.T + bias, 4, axis=1
+        )
         cell = sigmoid(forget) * cell + sigmoid(entry) * np.tanh(candidate)
         hidden = sigmoid(output) * np.tanh(cell)
         sequence.append(hidden)
@@ -85,7 +89,12 @@ def layer_cases():
     yield case("conv", convolve(weight, bias), x=x, weight=weight, bias=bias)
     yield case("conv", convolve(grouped, stride=2, groups=2), x=x, weight=grouped, strides=[2], groups=2)
     yield case("conv", convolve(weight, pad=(2, 1)), x=x, weight=weight, pad_type="custom", pad=[2, 1])
-    for pad_type, dilation, pad in [("same", 1, (0, 1)), ("same_lower", 1, (1, 0)), ("same", 3, (1, 2)), ("same_lower", 3, (2, 1))]:
+    for pad_type, dilation, pad in [
+        ("same", 1, (0, 1)),
+        ("same_lower", 1, (1, 0)),
+        ("same", 3, (1, 2)),
+        ("same_lower", 3, (2, 1)),
+    ]:
         expected = convolve(weight, dilation=dilation, pad=pad)
         yield case("conv", expected, x=x, weight=weight, pad_type=pad_type, dilations=[dilation])
 
@@ -96,7 +105,9 @@ def layer_cases():
     normalised = (X - mean[:, None]) / np.sqrt(variance[:, None] + 0.01)
     statistics = {"x": x, "mean": mean, "variance": variance, "epsilon": 0.01}
     yield case("batch_norm", normalised, **statistics)
-    yield case("batch_norm", normalised * gamma[:, None] + beta[:, None], **statistics, gamma=gamma, beta=beta)
+    yield case(
+        "batch_norm", normalised * gamma[:, None] + beta[:, None], **statistics, gamma=gamma, beta=beta
+    )
 
 
 def layout_cases():
@@ -148,7 +159,16 @@ def recurrent_cases():
     back[0] = back[0][::-1]
     both = [np.concatenate(pair, axis=-1) for pair in zip(ahead, back, strict=True)]
     weights = forward | {f"{name}_back": value for name, value in backward.items()}
-    yield case("lstm", both, x=x, initial_h=hidden, initial_c=cell, **weights, output_sequence=True, direction="bidirectional")
+    yield case(
+        "lstm",
+        both,
+        x=x,
+        initial_h=hidden,
+        initial_c=cell,
+        **weights,
+        output_sequence=True,
+        direction="bidirectional",
+    )
 
 
 CASES = [

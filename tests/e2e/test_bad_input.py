@@ -75,7 +75,7 @@ def test_inputs_that_do_not_suit_the_model_are_refused_before_the_queue(daemon, 
     ("content", "cause"),
     [
         (npy_bytes(np.zeros((40, 100))), "The shape is [40, 100], but the model takes [1, 40, 100]."),
-        (npy_bytes(np.zeros((1, 40, 100)))[:-1], "bytes"),
+        (npy_bytes(np.zeros((1, 40, 100)))[:-1], "cut short"),
         (npy_bytes(np.array(["text"])), "<U4"),
         (b"1,2,3", ".npy"),
     ],

@@ -39,7 +39,9 @@ def unused_address():
 def test_profile_prints_the_machine_the_model_and_an_aligned_table(daemon):
     done = daemon.cli("profile", EXAMPLE, "--ops", *QUICK_FLAGS)
     assert done.stderr == ""
-    assert re.match(r"Machine .*\n\nkeyword-spotter .*\n  Author +aneprof\n  Precision +float16\n", done.stdout)
+    assert re.match(
+        r"Machine .*\n\nkeyword-spotter .*\n  Author +aneprof\n  Precision +float16\n", done.stdout
+    )
     heading, row = re.search(r"(  Compute units .*)\n(.*)\n", done.stdout).groups()
     assert re.fullmatch(r"  cpu_only +100.0% +0.0% +0.0%( +[\d.]+ ms){3} +[\d.]+ MB", row)
     assert len(heading) == len(row)
@@ -52,7 +54,9 @@ def test_flags_reach_the_request(daemon, tmp_path):
     save_onnx(tmp_path / "open.onnx", shape=["batch", 4])
     flags = "--shape x=2x4 --input x=-1..1 --seed 5 --threads 1 --no-cold --compute-units cpu_only,all"
     flags += " --project p --benchmark b --branch main --commit c1 --commit-time 2026-01-02"
-    (job,) = daemon.cli_json("job-list", "profile", *flags.split(), tmp_path / "open.onnx", *QUICK_FLAGS)["jobs"]
+    (job,) = daemon.cli_json("job-list", "profile", *flags.split(), tmp_path / "open.onnx", *QUICK_FLAGS)[
+        "jobs"
+    ]
     expected = {
         "shapes": {"x": [2, 4]},
         "inputs": {"x": {"range": [-1, 1]}},
@@ -88,7 +92,10 @@ def test_names_from_a_model_stay_text_in_files_and_on_the_terminal(daemon, tmp_p
     model = save_onnx(tmp_path / "odd\x1b[2J.onnx", output="../up\n\x1b[2J")
     done = daemon.cli("profile", model, "--ops", "--save-outputs", tmp_path / "out", *QUICK_FLAGS)
     assert [file.name for file in (tmp_path / "out").iterdir()] == ["_.._up__[2J.npy"]
-    for text in (done.stdout, *(daemon.cli(*command).stdout for command in (["jobs"], ["history"], ["inspect", model]))):
+    for text in (
+        done.stdout,
+        *(daemon.cli(*command).stdout for command in (["jobs"], ["history"], ["inspect", model])),
+    ):
         assert "\x1b" not in text
         assert r"odd\x1b[2J" in text
 
@@ -143,7 +150,9 @@ def test_commands_with_no_url_start_one_local_daemon_between_them(tmp_path, unus
     assert (outputs, len(started)) == (("No jobs.\n",) * 3, 1)
 
 
-def test_a_terminal_shows_the_upload_the_queue_and_the_stage_and_ctrl_c_cancels(faulty_daemon, worker, tmp_path, terminal):
+def test_a_terminal_shows_the_upload_the_queue_and_the_stage_and_ctrl_c_cancels(
+    faulty_daemon, worker, tmp_path, terminal
+):
     ours, theirs = terminal
     save_onnx(tmp_path / "models/a.onnx")
     save_onnx(tmp_path / "models/b.onnx")
@@ -180,19 +189,26 @@ def test_jobs_cancel_history_and_inspect_give_what_the_api_gives(daemon, relu):
         assert re.search(f"{queued['id']} .* queued +relu +place 1", daemon.cli("jobs").stdout)
         assert daemon.cli_json("job-list", "cancel", queued["id"])["jobs"][0]["state"] == "canceled"
     assert daemon.cli_json("job-list", "jobs", "--branch", "a&b c")["jobs"] == [done]
-    assert "operations" in only_measurement(daemon.cli_json("job-list", "jobs", done["id"], "--ops")["jobs"][0])
+    assert "operations" in only_measurement(
+        daemon.cli_json("job-list", "jobs", done["id"], "--ops")["jobs"][0]
+    )
     assert daemon.cli_json("history", "history") == daemon.get("/v1/history").json()
     assert daemon.cli_json("model-list", "inspect", EXAMPLE)["models"] == [daemon.add_model(EXAMPLE)]
 
 
 def test_the_demo_prints_a_report_and_curl_lines_that_work(daemon, tmp_path):
-    environment = os.environ | {"ANEPROF_TEST_BIN": str(PROGRAMS), "ANEPROF_LOCK_FILE": str(tmp_path / "lock")}
+    environment = os.environ | {
+        "ANEPROF_TEST_BIN": str(PROGRAMS),
+        "ANEPROF_LOCK_FILE": str(tmp_path / "lock"),
+    }
     output = subprocess.check_output([ROOT / "tools/demo.sh"], env=environment, text=True, timeout=PATIENCE_S)
     assert "Cold compile" in output
 
     def run(line, job_id=""):
         command = line.replace("localhost:7468", f"127.0.0.1:{daemon.port}").replace("JOB_ID", job_id)
-        return subprocess.check_output(["bash", "-c", command], cwd=ROOT, env=os.environ | {"no_proxy": "*"}, text=True)
+        return subprocess.check_output(
+            ["bash", "-c", command], cwd=ROOT, env=os.environ | {"no_proxy": "*"}, text=True
+        )
 
     submit, report, history = re.findall(r"^  curl .*", output, re.MULTILINE)
     job = json.loads(run(submit))

@@ -38,7 +38,9 @@ def test_a_worker_killed_mid_load_fails_its_job_with_the_evidence(daemon, worker
     assert daemon.profile(relu)["state"] == "succeeded"
 
 
-@pytest.mark.parametrize(("limit", "code"), [("launch_timeout_s", "launch_timeout"), ("timeout_s", "timeout")])
+@pytest.mark.parametrize(
+    ("limit", "code"), [("launch_timeout_s", "launch_timeout"), ("timeout_s", "timeout")]
+)
 def test_a_hung_worker_is_killed_with_its_children(daemon, worker, relu, limit, code):
     worker.hang_while_loading()
     job = daemon.profile(relu, **{limit: 2})
@@ -108,14 +110,20 @@ def test_sigterm_answers_a_client_that_waits(daemon, worker, hung_job):
         "echo 'not json' >&3",
         "printf '\\377\\376\\n' >&3",
         "echo '{\"result\": {}}' >&3",
-        "yes '{\"stage\": \"load\"}' >&3",
+        'yes \'{"stage": "load"}\' >&3',
         "cat /dev/zero >&3",
     ],
 )
-def test_a_worker_that_sends_garbage_fails_the_measurement_and_keeps_what_came_before(daemon, worker, relu, garbage):
+def test_a_worker_that_sends_garbage_fails_the_measurement_and_keeps_what_came_before(
+    daemon, worker, relu, garbage
+):
     worker.before("warm", f"echo confused >&2; {garbage}; exec sleep 1000")
     job = daemon.profile(relu)
-    assert (job["state"], job["error"]["code"], job["error"]["launch"]) == ("failed", "worker_garbled", "warm")
+    assert (job["state"], job["error"]["code"], job["error"]["launch"]) == (
+        "failed",
+        "worker_garbled",
+        "warm",
+    )
     assert job["error"]["stderr_tail"].startswith("confused\n")
     assert only_measurement(job)["cold_compile_ms"] > 0
     assert daemon.get("/v1/history?metric=cold_compile_ms").json()["series"] == []
@@ -144,7 +152,9 @@ def test_a_failed_plan_launch_only_warns(daemon, worker, relu):
 
 def test_a_model_that_crashes_its_inspection_is_refused(daemon, worker, relu):
     worker.before("inspect", "kill -SEGV $$")
-    assert "relu.onnx: The worker was killed by SIGSEGV" in daemon.post_job(relu).problem(422, "worker_crashed")
+    assert "relu.onnx: The worker was killed by SIGSEGV" in daemon.post_job(relu).problem(
+        422, "worker_crashed"
+    )
 
 
 def test_a_stuck_inspection_holds_up_neither_other_requests_nor_a_stop(daemon, worker, relu):
@@ -159,5 +169,7 @@ def test_a_stuck_inspection_holds_up_neither_other_requests_nor_a_stop(daemon, w
 
 
 def test_a_worker_inherits_only_its_four_descriptors(daemon, worker, relu):
-    worker.before("cold", "for number in 3 4 5 6 7 8 9; do (: >&$number) 2>/dev/null && echo $number; done; exit 1")
+    worker.before(
+        "cold", "for number in 3 4 5 6 7 8 9; do (: >&$number) 2>/dev/null && echo $number; done; exit 1"
+    )
     assert daemon.profile(relu)["error"]["stdout_tail"] == "3\n"

@@ -25,12 +25,20 @@ def test_each_metric_has_the_value_that_the_job_measured(daemon, relu):
         "ane_percent": 0,
     }.items():
         (series,) = history(daemon, metric=metric)
-        assert (series["project"], series["benchmark"], series["engine"]) == ("default", "relu", "onnxruntime")
+        assert (series["project"], series["benchmark"], series["engine"]) == (
+            "default",
+            "relu",
+            "onnxruntime",
+        )
         assert [(point["time"], point["value"]) for point in series["points"]] == [(job["created_at"], value)]
 
 
 def test_points_stand_in_commit_order_whatever_the_zone(daemon, relu):
-    for commit, time in [("c", "2026-01-02"), ("a", "2026-01-01 12:00:00 +0900"), ("b", "2026-01-01T08:00:00Z")]:
+    for commit, time in [
+        ("c", "2026-01-02"),
+        ("a", "2026-01-01 12:00:00 +0900"),
+        ("b", "2026-01-01T08:00:00Z"),
+    ]:
         daemon.profile(relu, context={"commit": commit, "commit_time": time})
 
     def commits(**filters):
@@ -60,7 +68,10 @@ def test_results_that_cannot_be_compared_are_separate_series(daemon, tmp_path, c
 
 
 def test_spelling_out_a_default_stays_in_the_series(daemon, relu):
-    ids = [daemon.profile(relu, **options)["id"] for options in ({}, {"shapes": {"x": [1, 4]}, "function": "main"})]
+    ids = [
+        daemon.profile(relu, **options)["id"]
+        for options in ({}, {"shapes": {"x": [1, 4]}, "function": "main"})
+    ]
     assert jobs_by_series(daemon) == [ids]
 
 

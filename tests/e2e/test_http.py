@@ -72,7 +72,9 @@ def test_json_from_a_windows_editor_is_the_same_request(daemon, relu):
 def test_a_client_that_asks_first_is_told_to_go_on(module_daemon):
     target = f"/v1/blobs/{digest_of(b'hello')}"
     with raw_socket(module_daemon) as connection:
-        connection.sendall(f"PUT {target} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 5\r\n\r\n".encode())
+        connection.sendall(
+            f"PUT {target} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 5\r\n\r\n".encode()
+        )
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
         connection.sendall(b"hello")
         assert reply_on(module_daemon, connection, "PUT", target).status == 201
@@ -107,7 +109,9 @@ def test_malformed_http_gets_a_problem(module_daemon, request_bytes, status, cod
 
 def test_an_abandoned_upload_leaves_nothing(daemon):
     with raw_socket(daemon) as connection:
-        connection.sendall(f"PUT /v1/blobs/{digest_of(b'half')} HTTP/1.1\r\nContent-Length: 8\r\n\r\nhalf".encode())
+        connection.sendall(
+            f"PUT /v1/blobs/{digest_of(b'half')} HTTP/1.1\r\nContent-Length: 8\r\n\r\nhalf".encode()
+        )
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(100) == b""
     assert [*(daemon.data / "blobs").iterdir(), *(daemon.data / "scratch").iterdir()] == []

@@ -14,7 +14,9 @@ def build_every_case(builder, **inputs):
         return inputs[argument.name] if isinstance(argument, Input) else argument
 
     for number, case in enumerate(CASES):
-        results = getattr(builder, case.op)(**{name: resolve(value) for name, value in case.arguments.items()})
+        results = getattr(builder, case.op)(
+            **{name: resolve(value) for name, value in case.arguments.items()}
+        )
         for index, result in enumerate(results if len(case.expected) > 1 else [results]):
             yield builder.identity(x=result, name=f"case_{number}_{index}")
 

@@ -18,7 +18,17 @@ def test_curl_alone_profiles_a_public_package_and_a_restart_keeps_it(start_daemo
     daemon = start_daemon()
     (package,) = (shared / "models/silero-v6").glob("*.mlpackage")
     request = json.dumps({"model": {"path": str(package)}})
-    command = ["curl", "-s", "--noproxy", "*", f"{daemon.url}/v1/jobs", "-H", "Prefer: wait=120", "-d", request]
+    command = [
+        "curl",
+        "-s",
+        "--noproxy",
+        "*",
+        f"{daemon.url}/v1/jobs",
+        "-H",
+        "Prefer: wait=120",
+        "-d",
+        request,
+    ]
     job = json.loads(subprocess.check_output(command))
     daemon.contract.check_document("job", job)
     assert job["state"] == "succeeded"
@@ -75,7 +85,8 @@ def test_an_empty_budget_still_times_ten_predictions(daemon, relu):
 def test_peak_memory_grows_with_the_tensors(daemon, tmp_path):
     model = save_onnx(tmp_path / "flexible.onnx", shape=["n"])
     small, large = (
-        only_measurement(daemon.profile(model, shapes={"x": [size]}))["peak_memory_bytes"] for size in (1, 10**7)
+        only_measurement(daemon.profile(model, shapes={"x": [size]}))["peak_memory_bytes"]
+        for size in (1, 10**7)
     )
     assert large - small > 1.5 * 4 * 10**7
 
@@ -88,11 +99,37 @@ def test_ops_and_samples_are_stored_and_served_only_on_request(daemon):
     detailed = only_measurement(daemon.get(f"/v1/jobs/{job['id']}?ops=true&samples=true").json())
     assert len(detailed["launches"][1]["predict_ms"]) == 2
     assert len(detailed["operations"]) == sum(job["result"]["model"]["op_counts"].values())
-    timed = {operation["name"]: operation["type"] for operation in detailed["operations"] if operation["time_ms"]}
+    timed = {
+        operation["name"]: operation["type"] for operation in detailed["operations"] if operation["time_ms"]
+    }
     assert timed["conv_2_cast_fp16"] == "conv"
     assert "lstm" in timed.values()
     everything_on_cpu = {"cpu": 100, "gpu": 0, "ane": 0}
-    assert detailed["placement"] == {"source": "measured", "by_count": everything_on_cpu, "by_cost": everything_on_cpu}
+    assert detailed["placement"] == {
+        "source": "measured",
+        "by_count": everything_on_cpu,
+        "by_cost": everything_on_cpu,
+    }
+
+
+def test_a_model_with_weights_inside_a_branch_is_timed_in_the_branch_taken(daemon, tmp_path):
+    model = tmp_path / "branch.onnx"
+    text = """
+        <ir_version: 8, opset_import: ["" : 17]>
+        test (bool flag, float[2] x) => (float[2] y) {
+          y = If <
+            then_branch = taken () => (float[2] sum) <float[2] w = {1, 2}> { sum = Add(x, w) },
+            else_branch = other () => (float[2] negated) { negated = Neg(x) }
+          > (flag)
+        }
+    """
+    onnx.save(onnx.parser.parse_model(text), model)
+    job = daemon.profile(
+        model, inputs={"flag": {"constant": 1}, "x": {"constant": 1}}, ops=True, save_outputs=True
+    )
+    assert saved_outputs(daemon, job)["y"].tolist() == [2, 3]
+    timed = {one["name"]: one["time_ms"] is not None for one in only_measurement(job)["operations"]}
+    assert timed == {"y": True, "sum": True, "negated": False}
 
 
 def test_without_cold_the_figure_is_null_with_a_reason(daemon, relu):
@@ -123,7 +160,9 @@ def test_random_inputs_follow_the_seed(daemon, relu):
 
 def test_an_integer_input_gets_every_whole_number_of_its_range(daemon, tmp_path):
     model = save_onnx(tmp_path / "ids.onnx", "Identity", [1000], dtype=onnx.TensorProto.INT64)
-    ids = saved_outputs(daemon, daemon.profile(model, inputs={"x": {"range": [3, 6]}}, save_outputs=True))["y"]
+    ids = saved_outputs(daemon, daemon.profile(model, inputs={"x": {"range": [3, 6]}}, save_outputs=True))[
+        "y"
+    ]
     assert (ids.dtype, set(ids)) == (np.int64, {3, 4, 5, 6})
 
 
@@ -141,7 +180,9 @@ def test_an_npy_input_gives_the_same_values_however_numpy_saved_it(daemon, tmp_p
 
 def test_outputs_that_are_not_finite_raise_one_warning(daemon, tmp_path):
     inputs = {"x": {"blob": daemon.put_blob(npy_bytes(np.float32([[-1, -2, 0, 1]])))}}
-    measurement = only_measurement(daemon.profile(save_onnx(tmp_path / "log.onnx", "Log"), inputs=inputs, launches=2))
+    measurement = only_measurement(
+        daemon.profile(save_onnx(tmp_path / "log.onnx", "Log"), inputs=inputs, launches=2)
+    )
     (warning,) = measurement["warnings"]
     assert warning["code"] == "non_finite_output"
     assert '"y" has 2 NaN and 1 infinite' in warning["message"]

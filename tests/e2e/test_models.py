@@ -10,11 +10,15 @@ WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"
 
 
 def files_of(package):
-    return {str(file.relative_to(package)): file.read_bytes() for file in package.rglob("*") if file.is_file()}
+    return {
+        str(file.relative_to(package)): file.read_bytes() for file in package.rglob("*") if file.is_file()
+    }
 
 
 def manifest_of(daemon, package):
-    files = [{"path": path, "digest": daemon.put_blob(content)} for path, content in files_of(package).items()]
+    files = [
+        {"path": path, "digest": daemon.put_blob(content)} for path, content in files_of(package).items()
+    ]
     return {"name": package.name, "files": files}
 
 
@@ -29,7 +33,9 @@ def test_a_package_is_described(daemon):
     assert (model["name"], model["format"], model["type"]) == ("keyword-spotter", "mlpackage", "ml_program")
     assert model["size_bytes"] == sum(map(len, files_of(EXAMPLE).values())) < 10**6
     assert model["metadata"]["author"] == "aneprof"
-    assert [(one["name"], one["dtype"], one["shape"]) for one in model["inputs"]] == [("mel", "float32", [1, 40, 100])]
+    assert [(one["name"], one["dtype"], one["shape"]) for one in model["inputs"]] == [
+        ("mel", "float32", [1, 40, 100])
+    ]
     assert (model["op_counts"]["conv"], model["op_counts"]["lstm"]) == (3, 1)
     assert "const" not in model["op_counts"]
 
@@ -122,11 +128,15 @@ def test_an_upload_streams_to_disk(start_daemon, monkeypatch):
             memory.append(process.memory_info().rss)
             yield chunk
 
-    assert daemon.request("PUT", f"/v1/blobs/sha256:{digest}", chunks()).json(201)["size_bytes"] == count << 20
+    assert (
+        daemon.request("PUT", f"/v1/blobs/sha256:{digest}", chunks()).json(201)["size_bytes"] == count << 20
+    )
     assert max(memory) - memory[0] < (count << 20) / 4
 
 
-@pytest.mark.parametrize("path", ["../outside", "/etc/outside", "Data//x", "Manifest.json", "Manifest.json/inner"])
+@pytest.mark.parametrize(
+    "path", ["../outside", "/etc/outside", "Data//x", "Manifest.json", "Manifest.json/inner"]
+)
 def test_a_manifest_path_must_be_a_file_of_its_own_inside_the_model(daemon, path):
     manifest = manifest_of(daemon, EXAMPLE)
     manifest["files"].append({"path": path, "digest": daemon.put_blob(b"x")})
@@ -136,11 +146,15 @@ def test_a_manifest_path_must_be_a_file_of_its_own_inside_the_model(daemon, path
 def test_a_manifest_names_the_blob_that_was_not_sent(daemon):
     manifest = manifest_of(daemon, EXAMPLE)
     manifest["files"].append({"path": "extra", "digest": digest_of(b"unsent")})
-    assert f"PUT /v1/blobs/{digest_of(b'unsent')}" in daemon.post("/v1/models", manifest).problem(422, "missing_blob")
+    assert f"PUT /v1/blobs/{digest_of(b'unsent')}" in daemon.post("/v1/models", manifest).problem(
+        422, "missing_blob"
+    )
 
 
 def test_every_public_model_is_described_or_refused_with_a_cause(module_daemon, shared):
-    paths = [path for suffix in ("mlpackage", "mlmodel", "onnx") for path in shared.glob(f"models/*/*.{suffix}")]
+    paths = [
+        path for suffix in ("mlpackage", "mlmodel", "onnx") for path in shared.glob(f"models/*/*.{suffix}")
+    ]
     assert paths
     for path in paths:
         reply = module_daemon.post("/v1/models", {"path": str(path)})

@@ -88,7 +88,9 @@ def test_a_list_filters_by_each_field(daemon, relu, tmp_path):
     awkward = "it's 100% a&b=c+d/é"
     done = daemon.profile(relu, context={"project": "asr", "branch": awkward, "commit": "c1"})
     with daemon.queue_held():
-        waiting = daemon.job(daemon.submit(save_onnx(tmp_path / "tanh.onnx", "Tanh"), context={"benchmark": "b"}))
+        waiting = daemon.job(
+            daemon.submit(save_onnx(tmp_path / "tanh.onnx", "Tanh"), context={"benchmark": "b"})
+        )
         assert listed_ids(daemon, kind="profile") == [waiting["id"], done["id"]]
         for name, value, job in [
             ("state", "queued", waiting),
@@ -122,4 +124,6 @@ def test_pages_give_each_job_once_while_more_arrive(daemon, relu):
 
 def test_an_unknown_job_is_not_found_by_any_route(daemon):
     for method, suffix in [("GET", ""), ("GET", "/events"), ("GET", "/report"), ("POST", "/cancel")]:
-        assert '"nope"' in daemon.request(method, f"/v1/jobs/nope{suffix}", headers=WAIT).problem(404, "not_found")
+        assert '"nope"' in daemon.request(method, f"/v1/jobs/nope{suffix}", headers=WAIT).problem(
+            404, "not_found"
+        )

@@ -10,7 +10,10 @@ from harness import PATIENCE_S, PROGRAMS
 def refusal(tmp_path, **flags):
     """Starts a daemon that must not start, and returns what it said."""
     flags = {"listen": "127.0.0.1:0", "data_dir": tmp_path / "data", "lock_file": tmp_path / "lock"} | flags
-    command = [PROGRAMS / "aneprofd", *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items())]
+    command = [
+        PROGRAMS / "aneprofd",
+        *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items()),
+    ]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
     assert (done.returncode in (1, 2), done.stdout) == (True, "")
     return done.stderr

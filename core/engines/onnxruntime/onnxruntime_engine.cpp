@@ -2,6 +2,8 @@
 
 #include <onnx.pb.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "core/engines/onnxruntime/attribution.hpp"
@@ -34,6 +36,11 @@ fs::path source_path(const LaunchRequest& request) {
 
 fs::path optimised_path(const LaunchRequest& request) {
   return fs::path(request.cache_directory) / "optimised.onnx";
+}
+
+bool has_nested_graphs(const ModelDescription& model) {
+  constexpr std::array nesting_ops = {"If", "Loop", "Scan", "SequenceMap", "cond", "while_loop"};
+  return std::ranges::any_of(nesting_ops, [&](const char* type) { return model.op_counts.contains(type); });
 }
 
 const Function& chosen_function(const CoreMlModel& model, const LaunchRequest& request) {
@@ -104,6 +111,9 @@ class OnnxRuntimeEngine : public Engine {
       lower_to_onnx(chosen_function(model, request), weights, source_path(request));
     }
     settings.optimise_into = optimised_path(request);
+    // Saving them apart, ONNX Runtime 1.24 lists a nested graph's weights twice, and then refuses its own
+    // file.
+    settings.save_weights_apart = !has_nested_graphs(request.model);
     return open_session(source_path(request), settings);
   }
 

@@ -19,9 +19,8 @@ Ort::SessionOptions session_options(const SessionSettings& settings) {
   if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
   options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
-  if (!settings.optimise_into.empty()) {
-    options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
-    // One protobuf file cannot pass 2 GB.
+  if (!settings.optimise_into.empty()) options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
+  if (settings.save_weights_apart) {
     options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "optimised.weights");
   }
   return options;
