@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installs what a ./dev command needs, under build/. Sourced by ./dev, which sets $root and $build.
 # An install is skipped while the file that lists its packages is unchanged.
+: "${root:?}" "${build:?}"
 
 is_current() { cmp -s "$1" "$2/.installed-from"; }
 mark_current() { cp "$1" "$2/.installed-from"; }
