@@ -28,7 +28,7 @@ random = np.random.default_rng(0)
 
 def weights(*shape: int) -> NDArray[np.float32]:
     # Scaled by the number of inputs, which keeps every layer's values in the range of float16.
-    return (random.standard_normal(shape) / np.sqrt(np.prod(shape[1:]))).astype(np.float32)
+    return np.asarray(random.standard_normal(shape) / np.sqrt(np.prod(shape[1:])), np.float32)
 
 
 def keyword_spotter(mel: Var) -> Var:

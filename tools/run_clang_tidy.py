@@ -29,7 +29,7 @@ class Source:
     flags: list[str]
 
 
-def checking_flags(command: str) -> list[str]:
+def checking_flags(command: str, libraries: Path) -> list[str]:
     words = iter(shlex.split(command)[1:])
     flags = []
     for word in words:
@@ -37,16 +37,18 @@ def checking_flags(command: str) -> list[str]:
             next(words)
         elif not word.startswith(("-Xarch_", "-include")):
             flags.append(word)
-    return flags
+    is_cross = any(flag.startswith("--target=") for flag in flags)
+    # The native compiler looks there untold, so CMake leaves the folder out.
+    return flags if is_cross else [*flags, "-idirafter", str(libraries / "include")]
 
 
-def find_sources(builds: list[Path]) -> list[Source]:
+def find_sources(builds: list[Path], libraries: Path) -> list[Source]:
     sources: dict[Path, Source] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             path = Path(entry["file"])
             if not path.is_relative_to(ROOT / "build"):
-                sources.setdefault(path, Source(path, checking_flags(entry["command"])))
+                sources.setdefault(path, Source(path, checking_flags(entry["command"], libraries)))
     return list(sources.values())
 
 
@@ -83,12 +85,13 @@ class Checker:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--llvm", type=Path, required=True, help="the prefix that holds clang-tidy")
+    parser.add_argument("--libraries", type=Path, required=True, help="the prefix of the native libraries")
     parser.add_argument("builds", type=Path, nargs="+", help="folders with a compile_commands.json")
     arguments = parser.parse_args()
 
     PASSES.mkdir(parents=True, exist_ok=True)
     checker = Checker(arguments.llvm)
-    sources = find_sources(arguments.builds)
+    sources = find_sources(arguments.builds, arguments.libraries)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(checker.passes, sources)).count(False)
     print(f"clang-tidy: {failures} of {len(sources)} files have findings")

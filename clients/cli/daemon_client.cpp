@@ -1,5 +1,9 @@
 #include "clients/cli/daemon_client.hpp"
 
+#include <fmt/format.h>
+
+#include <utility>
+
 #include "clients/cli/exit_status.hpp"
 #include "clients/cli/interrupt.hpp"
 #include "core/documents/json_text.hpp"

@@ -1,8 +1,10 @@
 #include "clients/cli/invocation.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "clients/cli/commands.hpp"
 #include "core/documents/suggestion.hpp"
@@ -93,7 +95,7 @@ void add_context_options(CLI::App& app, JobContext& context) {
 }
 
 void describe_profile(CLI::App& app, Invocation& invocation) {
-  app.add_option("path", invocation.path, "An .mlpackage or an .onnx file, or a folder of them")->required();
+  app.add_option("path", invocation.paths, "Models, or folders of them")->required();
   app.add_flag("--ops", invocation.request.ops, "List the ops, slowest first");
   app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
@@ -103,7 +105,7 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
 }
 
 void describe_inspect(CLI::App& app, Invocation& invocation) {
-  app.add_option("path", invocation.path, "A model, or a folder of models")->required();
+  app.add_option("path", invocation.paths, "Models, or folders of them")->required();
 }
 
 void add_shared_filters(CLI::App& app, Invocation& invocation) {

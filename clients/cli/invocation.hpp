@@ -17,7 +17,7 @@ struct Invocation {
   std::string url;
   bool json = false;
 
-  std::string path;
+  std::vector<std::string> paths;
   JobRequest request;
   std::vector<std::string> inputs;
   std::vector<std::string> shapes;

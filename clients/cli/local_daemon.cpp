@@ -1,6 +1,7 @@
 #include "clients/cli/local_daemon.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <array>

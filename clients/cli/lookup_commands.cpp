@@ -39,7 +39,7 @@ ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(
 }  // namespace
 
 ExitStatus run_inspect(const Invocation& invocation) {
-  const LocalModels found = scan_for_models(invocation.path);
+  const LocalModels found = scan_for_models(invocation.paths);
   DaemonClient daemon = connect_to_daemon(invocation.url);
   const Uploads uploads = upload_models(daemon, found);
   std::vector<std::string> sections;

@@ -85,23 +85,22 @@ class Batch {
 
 void require_one_model_for_a_benchmark(const Invocation& invocation, const LocalModels& found) {
   if (!invocation.request.context.benchmark || found.bundles.size() == 1) return;
-  throw Error(
-      ErrorCode::invalid_request,
-      "--benchmark would put the {} models of {:?} into one history. Leave it out, or profile one model.",
-      found.bundles.size(), invocation.path);
+  throw Error(ErrorCode::invalid_request,
+              "--benchmark would put {} models into one history. Leave it out, or profile one model.",
+              found.bundles.size());
 }
 
 }  // namespace
 
 ExitStatus run_profile(const Invocation& invocation) {
-  const LocalModels found = scan_for_models(invocation.path);
+  const LocalModels found = scan_for_models(invocation.paths);
   require_one_model_for_a_benchmark(invocation, found);
   const InputArguments inputs = parse_inputs(invocation.inputs);
   JobRequest request = invocation.request;
   request.shapes = parse_shapes(invocation.shapes);
   request.inputs = inputs.generated;
   request.save_outputs = invocation.outputs_directory.has_value();
-  if (invocation.outputs_directory) std::filesystem::create_directories(*invocation.outputs_directory);
+  if (invocation.outputs_directory) make_outputs_directory(*invocation.outputs_directory);
 
   // Everything is sent before the first job is queued, so that no upload disturbs a measurement.
   DaemonClient daemon = connect_to_daemon(invocation.url);

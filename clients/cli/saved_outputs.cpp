@@ -2,10 +2,12 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "clients/cli/status_line.hpp"
 #include "core/system/descriptor.hpp"
 
 namespace aneprof {
@@ -33,11 +35,21 @@ class FileNames {
   std::set<std::string> taken_;
 };
 
+void tell_of_unsaved(const ModelDescription& model) {
+  for (const Feature& output : model.outputs) {
+    if (output.kind == FeatureKind::tensor || output.kind == FeatureKind::image ||
+        output.kind == FeatureKind::number)
+      continue;
+    print_notice(
+        fmt::format("Output {:?} is not saved, since it is a {}.", output.name, name_of(output.kind)));
+  }
+}
+
 void save_measurement(DaemonClient& daemon, const Measurement& measurement, const fs::path& directory) {
   FileNames names;
   for (const OutputSummary& output : measurement.outputs) {
     if (!output.blob) continue;
-    fs::create_directories(directory);
+    make_outputs_directory(directory);
     const Descriptor file =
         Descriptor::open(directory / (names.claim(output.name) + ".npy"), O_WRONLY | O_CREAT | O_TRUNC);
     daemon.get_blob(*output.blob, [&](std::string_view bytes) { file.write_all(bytes); });
@@ -46,11 +58,21 @@ void save_measurement(DaemonClient& daemon, const Measurement& measurement, cons
 
 }  // namespace
 
+void make_outputs_directory(const fs::path& directory) {
+  std::error_code error;
+  fs::create_directories(directory, error);
+  if (error) {
+    throw Error(ErrorCode::invalid_path, "--save-outputs cannot make the folder {:?}: {}.",
+                directory.string(), error.message());
+  }
+}
+
 void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::path& directory,
                   bool per_model) {
   FileNames model_names;
   for (const Job& job : jobs) {
     if (!job.result) continue;
+    tell_of_unsaved(job.result->model);
     const fs::path of_model = per_model ? directory / model_names.claim(job.model.name) : directory;
     const bool per_setting = job.result->measurements.size() > 1;
     for (const Measurement& measurement : job.result->measurements) {

@@ -1,6 +1,7 @@
 #include "core/bundle/local_scan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 namespace aneprof {
@@ -55,15 +56,6 @@ class Scan {
   std::size_t entries_ = 0;
 };
 
-// Reading a pipe or a device would never end.
-LocalFile regular_file(const fs::path& path) {
-  if (!fs::is_regular_file(path)) {
-    throw Error(ErrorCode::invalid_path, "{:?} is {}.", path.string(),
-                fs::exists(path) ? "not a regular file" : "a link to a file that does not exist");
-  }
-  return {.path = path, .size_bytes = static_cast<std::int64_t>(fs::file_size(path))};
-}
-
 // Shells complete a folder's name with a slash, and "." has no name of its own.
 std::string name_of_root(const fs::path& root) {
   const fs::path whole = fs::absolute(root).lexically_normal();
@@ -82,13 +74,45 @@ LocalModels scan_for_models(const fs::path& root) try {
     for (BundleFile& file : bundle.files) {
       const std::string& path = paths[file.index];
       file.index = models.files.size();
-      models.files.push_back(regular_file(path.empty() ? root : root / path));
+      models.files.push_back(path.empty() ? root : root / path);
     }
   }
   return models;
 } catch (const fs::filesystem_error& error) {
   throw Error(ErrorCode::invalid_path, "Cannot read {:?}: {}.", error.path1().string(),
               error.code().message());
+}
+
+LocalModels scan_for_models(const std::vector<std::string>& roots) {
+  LocalModels all;
+  std::map<std::string, std::size_t> root_of_name;
+  for (std::size_t root = 0; root < roots.size(); ++root) {
+    LocalModels found = scan_for_models(roots[root]);
+    for (Bundle& bundle : found.bundles) {
+      if (const auto [earlier, is_new] = root_of_name.emplace(bundle.name, root); !is_new) {
+        throw Error(ErrorCode::invalid_path,
+                    "{:?} and {:?} both give a model called {:?}. Send them one at a time.",
+                    roots[earlier->second], roots[root], bundle.name);
+      }
+      for (BundleFile& file : bundle.files) {
+        file.index += all.files.size();
+      }
+      all.bundles.push_back(std::move(bundle));
+    }
+    std::ranges::move(found.files, std::back_inserter(all.files));
+  }
+  return all;
+}
+
+std::int64_t size_of_regular_file(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_regular_file(status)) return static_cast<std::int64_t>(fs::file_size(path));
+  if (status.type() == fs::file_type::not_found) {
+    throw Error(ErrorCode::invalid_path, "{:?} is a link to a file that does not exist.", path.string());
+  }
+  throw Error(ErrorCode::invalid_path, "Cannot read {:?}: {}.", path.string(),
+              error ? error.message() : "it is not a regular file");
 }
 
 }  // namespace aneprof

@@ -8,18 +8,19 @@
 
 namespace aneprof {
 
-struct LocalFile {
-  std::filesystem::path path;
-  std::int64_t size_bytes = 0;
-};
-
 struct LocalModels {
   std::vector<Bundle> bundles;
   // Indexed by BundleFile::index.
-  std::vector<LocalFile> files;
+  std::vector<std::filesystem::path> files;
 };
 
 // The model at `root`, or the models in that folder. Links are followed, since model caches are made of them.
 LocalModels scan_for_models(const std::filesystem::path& root);
+
+// Those of several roots together, as a shell's wildcard gives them.
+LocalModels scan_for_models(const std::vector<std::string>& roots);
+
+// Throws invalid_path for a broken link, and for a pipe or a device, which could be read for ever.
+std::int64_t size_of_regular_file(const std::filesystem::path& path);
 
 }  // namespace aneprof

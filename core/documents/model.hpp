@@ -29,6 +29,8 @@ struct Feature {
   FeatureKind kind = FeatureKind::other;
   std::optional<std::string> dtype;
   std::optional<Shape> shape;
+  // Open sizes of one name are equal. Empty for an axis without one.
+  Omittable<std::vector<std::string>> axis_names;
   Omittable<std::vector<SizeRange>> shape_range;
   Omittable<std::vector<Shape>> enumerated_shapes;
   bool optional = false;

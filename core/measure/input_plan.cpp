@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/documents/suggestion.hpp"
 #include "core/model/npy.hpp"
@@ -126,6 +128,31 @@ void choose_shape(InputPlan& plan, const Feature& feature, const JobRequest& job
   check_size(plan.shape);
 }
 
+// A size that the job gave for one input also settles the open sizes of that name in the others.
+void tie_named_axes(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
+  std::map<std::string, std::int64_t> given;
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    const auto names = features[input].axis_names.value_or(std::vector<std::string>());
+    for (std::size_t axis = 0; axis < names.size() && !plans[input].shape_is_assumed; ++axis) {
+      if (!names[axis].empty()) given.emplace(names[axis], plans[input].shape.at(axis));
+    }
+  }
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    InputPlan& plan = plans[input];
+    const Feature& feature = features[input];
+    if (!plan.shape_is_assumed || !feature.axis_names) continue;
+    plan.shape_is_assumed = false;
+    for (std::size_t axis = 0; axis < plan.shape.size(); ++axis) {
+      if (const auto size = given.find(feature.axis_names->at(axis)); size != given.end()) {
+        plan.shape[axis] = size->second;
+      } else if (feature.shape->at(axis) == unknown_size) {
+        plan.shape_is_assumed = true;
+      }
+    }
+    check_size(plan.shape);
+  }
+}
+
 InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
   InputPlan plan{.name = feature.name, .type = data_type_named(feature.dtype.value_or(""))};
   if (facts_of(plan.type).bits < 8) {
@@ -157,6 +184,7 @@ std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
   for (const Feature& feature : features) {
     plans.push_back(plan_input(feature, request));
   }
+  tie_named_axes(features, plans);
   return plans;
 }
 

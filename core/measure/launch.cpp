@@ -1,5 +1,7 @@
 #include "core/measure/launch.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/measure/input_plan.hpp"
@@ -54,6 +56,17 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
   result.outputs.push_back(std::move(summary));
 }
 
+// A shape that had to be assumed is the likeliest reason for a failure here.
+double time_first_prediction(LoadedModel& model, const std::vector<Warning>& input_warnings) try {
+  return time_one_prediction(model);
+} catch (const Error& error) {
+  std::string detail;
+  for (const Warning& warning : input_warnings) {
+    detail += warning.message + ' ';
+  }
+  throw Error(error.code(), "{}{}", detail, error.what());
+}
+
 LaunchResult load_and_predict(const LaunchRequest& request, const StageListener& announce) {
   LaunchResult result;
   LaunchRecord& record = result.record.emplace();
@@ -75,7 +88,7 @@ LaunchResult load_and_predict(const LaunchRequest& request, const StageListener&
     model->set_inputs(std::move(inputs.tensors));
 
     announce(Stage::first_predict);
-    record.first_predict_ms = time_one_prediction(*model);
+    record.first_predict_ms = time_first_prediction(*model, result.warnings);
     announce(Stage::predict);
     const std::vector<double>& samples = record.predict_ms.emplace(time_predictions(*model, request.job));
     record.peak_memory_bytes = peak_memory_bytes();

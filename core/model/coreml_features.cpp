@@ -2,6 +2,8 @@
 
 #include <coreml.pb.h>
 
+#include <algorithm>
+
 #include "core/model/data_type.hpp"
 
 namespace aneprof {
@@ -108,8 +110,8 @@ std::vector<Feature> read_features(const google::protobuf::RepeatedPtrField<form
 }
 
 template <class Message>
-Signature read_signature(std::string name, const Message& message) {
-  return {.name = std::move(name),
+Signature read_signature(const std::string& name, const Message& message) {
+  return {.name = name,
           .inputs = read_features(message.inputs()),
           .outputs = read_features(message.outputs()),
           .states = read_features(message.states())};

@@ -1,5 +1,6 @@
 #include "core/model/describe.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/model/coreml_reader.hpp"

@@ -2,6 +2,7 @@
 
 #include <mil.pb.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace aneprof {

@@ -2,6 +2,8 @@
 
 #include <onnx.pb.h>
 
+#include <algorithm>
+
 #include "core/model/protobuf_file.hpp"
 
 namespace aneprof {
@@ -24,6 +26,9 @@ Feature read_feature(const format::Variable& variable) {
   Shape& shape = feature.shape.emplace();
   for (const auto& dimension : tensor.shape().dimensions()) {
     shape.push_back(dimension.has_size() ? std::max(dimension.size(), unknown_size) : unknown_size);
+    if (dimension.symbol().empty()) continue;
+    if (!feature.axis_names) feature.axis_names.emplace(tensor.shape().dimensions_size());
+    feature.axis_names->at(shape.size() - 1) = dimension.symbol();
   }
   return feature;
 }

@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <span>
+#include <utility>
 
 namespace aneprof {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "core/model/package.hpp"
 #include "core/system/files.hpp"

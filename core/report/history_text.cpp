@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 

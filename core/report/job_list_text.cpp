@@ -1,5 +1,7 @@
 #include "core/report/job_list_text.hpp"
 
+#include <fmt/format.h>
+
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 

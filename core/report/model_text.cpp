@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
@@ -15,16 +17,21 @@ std::string size_text(const SizeRange& range) {
   return fmt::format("{}..{}", range.min, range.max ? std::to_string(*range.max) : "");
 }
 
-std::string shape_text(const Shape& shape) {
-  const auto one_size = [](std::int64_t size) { return size == unknown_size ? "?" : std::to_string(size); };
-  return fmt::format("[{}]", fmt::join(std::views::transform(shape, one_size), ", "));
+std::string shape_text(const Shape& shape, std::vector<std::string> sizes) {
+  sizes.resize(shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (sizes[axis].empty()) sizes[axis] = shape[axis] == unknown_size ? "?" : std::to_string(shape[axis]);
+  }
+  return fmt::format("[{}]", fmt::join(sizes, ", "));
 }
 
 std::string type_text(const Feature& feature) {
   std::vector<std::string> words;
   if (feature.kind != FeatureKind::tensor) words.push_back(name_of(feature.kind));
-  if (feature.dtype) words.push_back(*feature.dtype);
-  if (feature.shape) words.push_back(shape_text(*feature.shape));
+  if (feature.dtype && feature.dtype != name_of(feature.kind)) words.push_back(*feature.dtype);
+  if (feature.shape) {
+    words.push_back(shape_text(*feature.shape, feature.axis_names.value_or(std::vector<std::string>())));
+  }
   if (feature.shape_range) {
     words.push_back(
         fmt::format("within [{}]", fmt::join(std::views::transform(*feature.shape_range, size_text), ", ")));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 namespace aneprof {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 std::string three_digits(double value) {
   constexpr int most_decimals = 5;
   int decimals = 0;
-  for (double shifted = value; shifted > 0 && shifted < 99.95 && decimals < most_decimals; shifted *= 10) {
+  while (value > 0 && value * std::pow(10, decimals) < 99.95 && decimals < most_decimals) {
     ++decimals;
   }
   return fmt::format("{:.{}f}", value, decimals);

@@ -18,7 +18,7 @@ std::size_t display_width(const std::string& text) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string escaped = fmt::format("{:?}", text);
+  const std::string escaped = fmt::format("{:?}", text);
   const auto harmless_escapes = std::ranges::count(text, '"') + std::ranges::count(text, '\\');
   return std::ssize(escaped) == std::ssize(text) + harmless_escapes + 2 ? std::string(text) : escaped;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
 
 #include "core/report/model_text.hpp"
 #include "core/report/quantities.hpp"
@@ -27,6 +28,7 @@ std::string machine_text(const Machine& machine) {
 
 std::vector<std::string> measurement_row(const Measurement& measurement) {
   const std::string setting = name_of(measurement.compute_units);
+  if (measurement.error && measurement.error->is(ErrorCode::canceled)) return {setting, "canceled"};
   if (measurement.status != MeasurementStatus::ok) return {setting, name_of(measurement.status)};
   const auto share = [&](double DeviceShares::* device) {
     return percent_text(measurement.placement ? std::optional(measurement.placement->by_count.*device)
@@ -116,9 +118,11 @@ std::string operations_text(ComputeUnits units, std::vector<OperationResult> ope
   }
   const bool all_timed =
       std::ranges::all_of(operations, [](const auto& one) { return one.time_ms.has_value(); });
-  return fmt::format("\n  Ops with {}, slowest first. The profiler's own cost is part of these times.\n{}{}",
-                     name_of(units), table.text("  "),
-                     all_timed ? "" : "  An op with no time was fused into another, or optimised away.\n");
+  return fmt::format(
+      "\n  Ops with {}, slowest first. The profiler's own cost is part of these times.\n{}{}", name_of(units),
+      table.text("  "),
+      all_timed ? ""
+                : "  An op with no time was fused into another, optimised away, or in a branch not taken.\n");
 }
 
 std::string result_text(const JobResult& result) {
@@ -135,8 +139,9 @@ std::string state_text(const Job& job) {
   std::string text =
       fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
   if (job.queue_position) text += fmt::format(", in place {}", *job.queue_position);
-  // With a result, the error stands beside its setting.
-  return text + (job.error && !job.result ? ": " + printable(job.error->detail) : ".") + '\n';
+  // Any other error stands beside its setting.
+  const bool is_the_jobs_own = job.error && (!job.result || job.error->is(ErrorCode::timeout));
+  return text + (is_the_jobs_own ? ": " + printable(job.error->detail) : ".") + '\n';
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/stats/drift.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "core/stats/summary.hpp"
 

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <map>
 #include <system_error>
+#include <utility>
 
 #include "core/system/descriptor.hpp"
 #include "core/system/platform.hpp"

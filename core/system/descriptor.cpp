@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <span>
 #include <system_error>
+#include <utility>
 
 namespace aneprof {
 namespace {

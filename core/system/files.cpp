@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <climits>
 #include <ranges>
 #include <vector>
@@ -36,11 +37,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 
 bool is_plain_relative_path(std::string_view path) {
   if (path.empty() || path.find('\0') != std::string_view::npos) return false;
-  for (const auto part : std::views::split(path, '/')) {
+  return std::ranges::none_of(std::views::split(path, '/'), [](const auto part) {
     const std::string_view name(part.begin(), part.end());
-    if (name.empty() || name == "." || name == ".." || name.size() > NAME_MAX) return false;
-  }
-  return true;
+    return name.empty() || name == "." || name == ".." || name.size() > NAME_MAX;
+  });
 }
 
 TemporaryDirectory::TemporaryDirectory(const std::filesystem::path& parent) : path_(parent / new_uuid()) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
 

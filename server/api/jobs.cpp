@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/report/text_report.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/prefer.hpp"

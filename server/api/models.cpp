@@ -11,9 +11,16 @@ ModelSubmission read_submission(const Call& call, const Services& services) try 
   throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
 }
 
+ModelDescription store_upload(const std::string& filename, const Call& call, Services& services) try {
+  return services.models.add_file(filename, call.upload->commit().digest);
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_model) throw;
+  throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
+}
+
 std::vector<ModelDescription> store_models(const Call& call, Services& services) {
   if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
-    return {services.models.add_file(*filename, call.upload->commit().digest)};
+    return {store_upload(*filename, call, services)};
   }
   const ModelSubmission submission = read_submission(call, services);
   if (submission.path) return services.models.add_path(*submission.path);

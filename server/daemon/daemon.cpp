@@ -1,5 +1,6 @@
 #include "server/daemon/daemon.hpp"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include <cstdio>
@@ -13,8 +14,7 @@ namespace {
 Machine probe(Inspector& inspector, const Settings& settings) try {
   return inspector.probe_machine(settings.machine_name);
 } catch (const LaunchError& error) {
-  throw Error(error.code(), "{:?} does not work: {} {}", settings.worker_program, error.what(),
-              error.failure().stderr_tail.value_or(""));
+  throw Error(error.code(), "{:?} does not work: {}", settings.worker_program, error.detail_with_stderr());
 }
 
 }  // namespace

@@ -10,10 +10,12 @@
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
+#include <boost/scope/scope_exit.hpp>
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include <sstream>
+#include <utility>
 
 #include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
@@ -105,6 +107,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     Parser parser;
     parser.header_limit(max_head_bytes);
     parser.body_limit(boost::none);
+    ++exchange_number_;
     keep_alive_ = false;
     wants_body_ = true;
     has_begun_response_ = false;
@@ -145,8 +148,12 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     keep_alive_ = parser.keep_alive();
 
     Reply reply;
-    asio::thread_pool& pool = handling.is_slow ? server_.slow_work : server_.quick_work;
-    co_await run_on(pool, [&] { reply = handling.respond(); });
+    const std::function<void()> respond = [&] { reply = handling.respond(); };
+    if (handling.is_slow) {
+      co_await run_on_own_thread(respond);
+    } else {
+      co_await run_on(server_.quick_work, respond);
+    }
     if (auto* response = std::get_if<Response>(&reply)) {
       co_await send(std::move(*response));
     } else if (const auto* postponed = std::get_if<Postponed>(&reply)) {
@@ -154,6 +161,12 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     } else {
       co_await send_events(std::get<EventStream>(reply));
     }
+  }
+
+  awaitable<void> run_on_own_thread(const std::function<void()>& work) {
+    const auto thread = server_.slow_work.emplace(server_.slow_work.end(), 1);
+    const boost::scope::scope_exit retire([&] { server_.slow_work.erase(thread); });
+    co_await run_on(*thread, work);
   }
 
   awaitable<void> read_body(Parser& parser, const Handling& handling) {
@@ -188,7 +201,6 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       if (response) break;
       co_await sleep_until_woken(deadline);
     }
-    stream_.socket().cancel();
     co_await send(std::move(*response));
   }
 
@@ -211,12 +223,13 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   // Also watches the socket, so that a client that gives up frees its connection at once.
   std::shared_ptr<void> start_watching(const Watch& watch) {
     const std::weak_ptr<ClientConnection> weak = weak_from_this();
-    stream_.socket().async_wait(tcp::socket::wait_read, [weak](beast::error_code error) {
-      const auto self = weak.lock();
-      if (!self || error == asio::error::operation_aborted) return;
-      self->has_client_left_ = self->stream_.socket().available(error) == 0;
-      self->wake();
-    });
+    stream_.socket().async_wait(
+        tcp::socket::wait_read, [weak, number = exchange_number_](beast::error_code error) {
+          const auto self = weak.lock();
+          if (!self || self->exchange_number_ != number || error == asio::error::operation_aborted) return;
+          self->has_client_left_ = self->stream_.socket().available(error) == 0;
+          self->wake();
+        });
     return watch([weak, executor = stream_.get_executor()] {
       asio::post(executor, [weak] {
         if (const auto self = weak.lock()) self->wake();
@@ -297,6 +310,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   asio::steady_timer alarm_;
   ServerState& server_;
   bool is_one_too_many_;
+  std::uint64_t exchange_number_ = 0;
   bool is_idle_ = false;
   bool is_woken_ = false;
   bool has_client_left_ = false;

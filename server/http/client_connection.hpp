@@ -4,6 +4,7 @@
 #include <boost/asio/thread_pool.hpp>
 
 #include <functional>
+#include <list>
 #include <map>
 
 #include "server/http/message.hpp"
@@ -15,7 +16,8 @@ struct ServerState {
   Application application;
   int max_connections = 0;
   boost::asio::thread_pool quick_work{4};
-  boost::asio::thread_pool slow_work{8};
+  // A thread for each slow request, so that none waits for another's hash or worker.
+  std::list<boost::asio::thread_pool> slow_work;
   bool is_stopping = false;
   // For each open connection, the call that makes it notice `is_stopping`.
   std::map<const void*, std::function<void()>> connections;

@@ -79,7 +79,9 @@ class Server::Listener {
     }
     network_.run_for(stop_grace);
     state_.quick_work.join();
-    state_.slow_work.join();
+    for (asio::thread_pool& thread : state_.slow_work) {
+      thread.join();
+    }
   }
 
  private:

@@ -1,5 +1,9 @@
 #include "server/queue/admission.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "core/documents/suggestion.hpp"
 
 namespace aneprof {

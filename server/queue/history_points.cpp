@@ -18,7 +18,7 @@ std::map<Metric, std::optional<double>> metrics_of(const Measurement& measuremen
 // Naming the default function, or leaving it out, is the same benchmark.
 std::optional<std::string> function_unless_default(const JobRequest& request, const ModelDescription& model) {
   const bool is_default = !request.function || *request.function == model.default_function.value_or("main");
-  return is_default ? std::nullopt : std::optional(*request.function);
+  return is_default ? std::nullopt : request.function;
 }
 
 const std::vector<Feature>& declared_inputs(const JobRequest& request, const ModelDescription& model) {

@@ -1,5 +1,6 @@
 #include "server/queue/job_queue.hpp"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "core/documents/json_text.hpp"

@@ -1,5 +1,6 @@
 #include "server/queue/launcher.hpp"
 
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -129,6 +130,14 @@ class Worker {
 };
 
 }  // namespace
+
+std::string LaunchError::detail_with_stderr() const {
+  constexpr std::size_t quoted_bytes = 1000;
+  const std::string tail = failure_.stderr_tail.value_or("");
+  if (tail.empty()) return failure_.detail;
+  return fmt::format("{} Its stderr ends: {:?}", failure_.detail,
+                     tail.substr(tail.size() - std::min(tail.size(), quoted_bytes)));
+}
 
 LaunchResult Launcher::launch(const LaunchRequest& request, const LaunchControl& control) const {
   const TemporaryDirectory directory(scratch_);

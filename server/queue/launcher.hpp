@@ -13,6 +13,8 @@ class LaunchError : public Error {
  public:
   explicit LaunchError(Failure failure) : Error(failure), failure_(std::move(failure)) {}
   const Failure& failure() const { return failure_; }
+  // For places that have room only for text.
+  std::string detail_with_stderr() const;
 
  private:
   Failure failure_;

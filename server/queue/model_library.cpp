@@ -1,6 +1,10 @@
 #include "server/queue/model_library.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/bundle/model_id.hpp"
 
@@ -29,6 +33,15 @@ bool is_one_model_file(const std::vector<ManifestFile>& files) {
   if (files.size() != 1) return false;
   const std::optional<ModelFormat> format = format_of_name(files.front().path);
   return format && !is_folder(*format);
+}
+
+LocalModels scan(const std::string& path) {
+  if (!fs::path(path).is_absolute()) {
+    throw Error(ErrorCode::invalid_path,
+                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
+                path);
+  }
+  return scan_for_models(path);
 }
 
 }  // namespace
@@ -100,26 +113,18 @@ fs::path ModelLibrary::lay_out(const ModelDescription& model, const fs::path& di
   return link_files(model.format, store_.files_of(model.id), directory);
 }
 
-LocalModels ModelLibrary::scan(const std::string& path) const {
-  if (!fs::path(path).is_absolute()) {
-    throw Error(ErrorCode::invalid_path,
-                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
-                path);
-  }
-  return scan_for_models(path);
-}
-
-ModelDescription ModelLibrary::add_local(const Bundle& bundle, const std::vector<LocalFile>& files) {
+ModelDescription ModelLibrary::add_local(const Bundle& bundle,
+                                         const std::vector<std::filesystem::path>& files) {
   std::int64_t size_bytes = 0;
   for (const BundleFile& file : bundle.files) {
-    size_bytes += files[file.index].size_bytes;
+    size_bytes += size_of_regular_file(files[file.index]);
   }
   require_within_limits(bundle.name, bundle.files.size(), size_bytes);
 
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
   for (const BundleFile& file : bundle.files) {
-    manifest.push_back({.path = file.path, .digest = store_copy(files[file.index].path)});
+    manifest.push_back({.path = file.path, .digest = store_copy(files[file.index])});
   }
   return add(bundle.name, bundle.format, manifest);
 }
@@ -173,8 +178,8 @@ ModelDescription ModelLibrary::inspect(const std::string& name, ModelFormat form
   ModelDescription model;
   try {
     model = inspector_.describe(link_files(format, files, directory.path()), format);
-  } catch (const Error& error) {
-    throw Error(error.code(), "{}.{}: {}", name, name_of(format), error.what());
+  } catch (const LaunchError& error) {
+    throw Error(error.code(), "{}.{}: {}", name, name_of(format), error.detail_with_stderr());
   }
   model.id = model_id(files);
   model.name = name;

@@ -34,8 +34,7 @@ class ModelLibrary {
   std::filesystem::path lay_out(const ModelDescription& model, const std::filesystem::path& directory) const;
 
  private:
-  LocalModels scan(const std::string& path) const;
-  ModelDescription add_local(const Bundle& bundle, const std::vector<LocalFile>& files);
+  ModelDescription add_local(const Bundle& bundle, const std::vector<std::filesystem::path>& files);
   Digest store_copy(const std::filesystem::path& file) const;
   ModelDescription add(const std::string& name, ModelFormat format, const std::vector<ManifestFile>& files);
   ModelDescription inspect(const std::string& name, ModelFormat format,

@@ -1,5 +1,7 @@
 #include "server/queue/profile_procedure.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -76,6 +78,18 @@ class Profile {
       return measurement;
     }
 
+    try {
+      run_launches(measurement);
+      measurement.status = MeasurementStatus::ok;
+    } catch (const std::exception& exception) {
+      const auto* of_launch = dynamic_cast<const LaunchError*>(&exception);
+      measurement.status = MeasurementStatus::failed;
+      measurement.error = of_launch != nullptr ? of_launch->failure() : to_failure(exception);
+    }
+    return measurement;
+  }
+
+  void run_launches(Measurement& measurement) {
     // A cold load must find nothing that an earlier one left, so each setting has paths of its own.
     const TemporaryDirectory model_directory(facilities_.scratch);
     const TemporaryDirectory cache_directory(facilities_.scratch);
@@ -83,19 +97,12 @@ class Profile {
                                 .model = model_,
                                 .job = job_.request,
                                 .engine = engine_.name,
-                                .compute_units = units,
+                                .compute_units = measurement.compute_units,
                                 .cache_directory = cache_directory.path(),
                                 .input_files = find_input_files(job_.request, facilities_.blobs)};
-    try {
-      load_cold(request, measurement);
-      predict_warm(request, measurement);
-      measurement.status = MeasurementStatus::ok;
-      plan(request, measurement);
-    } catch (const LaunchError& error) {
-      measurement.status = MeasurementStatus::failed;
-      measurement.error = error.failure();
-    }
-    return measurement;
+    load_cold(request, measurement);
+    predict_warm(request, measurement);
+    plan(request, measurement);
   }
 
   void load_cold(const LaunchRequest& request, Measurement& measurement) {
@@ -135,9 +142,9 @@ class Profile {
       add_plan(measurement, launch(request, LaunchKind::plan).operations);
     } catch (const LaunchError& error) {
       measurement.unmeasured["placement"] = "The plan launch failed.";
-      measurement.warnings.push_back(
-          make_warning(WarningCode::plan_failed,
-                       fmt::format("The times stand, but where the ops ran is unknown. {}", error.what())));
+      measurement.warnings.push_back(make_warning(
+          WarningCode::plan_failed,
+          fmt::format("The times stand, but where the ops ran is unknown. {}", error.detail_with_stderr())));
     }
   }
 

@@ -36,6 +36,8 @@ Connection::Connection(const std::filesystem::path& path) : handle_(nullptr, sql
   sqlite3_busy_timeout(handle, busy_timeout_ms);
   // Without fullfsync, macOS leaves a commit in the drive's cache.
   run_script("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON");
+  // 256 KiB. The system caches the file too, and an idle daemon should leave the memory to the models.
+  run_script("PRAGMA cache_size = -256");
 }
 
 std::vector<Row> Connection::query(const std::string& sql, const SqlValues& parameters) {

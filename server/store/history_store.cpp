@@ -1,5 +1,7 @@
 #include "server/store/history_store.hpp"
 
+#include <fmt/format.h>
+
 #include <ranges>
 
 #include "core/documents/json_text.hpp"

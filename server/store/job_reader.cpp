@@ -1,5 +1,7 @@
 #include "server/store/job_reader.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 

@@ -169,10 +169,11 @@ void JobWriter::recover_interrupted() {
       if (job["interruptions"].integer() < max_interruptions || job["cancel_requested"].integer() != 0) {
         requeue_unless_canceled(connection, job);
       } else {
-        end_job(connection, job["id"].text(), JobState::failed,
-                make_failure(ErrorCode::interrupted,
-                             "The daemon died twice while this job ran, so it was not tried again. Check the "
-                             "daemon's log, then submit it anew."));
+        end_job(
+            connection, job["id"].text(), JobState::failed,
+            make_failure(ErrorCode::interrupted,
+                         "Twice the daemon died or could not write to its database while this job ran. Check "
+                         "its log, then submit the job anew."));
       }
     }
   });

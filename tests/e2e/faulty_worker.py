@@ -1,4 +1,4 @@
-"""A stand-in for the worker's path that misbehaves in the launches a test names, and else runs the real one."""
+"""A script in place of the worker: it misbehaves in the launches that a test names."""
 
 import os
 import select

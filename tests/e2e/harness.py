@@ -19,8 +19,16 @@ EXAMPLE = ROOT / "examples/keyword-spotter.mlpackage"
 # Only a test that is failing waits this long.
 PATIENCE_S = 120
 WAIT = {"Prefer": f"wait={PATIENCE_S}"}
-QUICK = {"launches": 1, "iterations": 2, "warmup_iterations": 0, "warmup_s": 0, "cooldown_s": 0}
-QUICK_FLAGS = ["--launches", "1", "--iterations", "2", "--warmup-s", "0"]
+# On a Mac the default engine would be another.
+QUICK = {
+    "engine": "onnxruntime",
+    "launches": 1,
+    "iterations": 2,
+    "warmup_iterations": 0,
+    "warmup_s": 0,
+    "cooldown_s": 0,
+}
+QUICK_FLAGS = ["--engine", "onnxruntime", "--launches", "1", "--iterations", "2", "--warmup-s", "0"]
 
 
 def digest_of(content):

@@ -19,6 +19,11 @@ def save_onnx(path, op="Relu", shape=(1, 4), output="y", dtype=onnx.TensorProto.
     return path
 
 
+def save_onnx_text(path, graph, ir_version=8):
+    onnx.save(onnx.parser.parse_model(f'<ir_version: {ir_version}, opset_import: ["" : 17]>\n{graph}'), path)
+    return path
+
+
 def save_package(path, build, **input_shapes):
     """`build` takes MIL's builder and the inputs. No pass runs, so each op is saved as it was written."""
     import coremltools as ct

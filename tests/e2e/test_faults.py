@@ -1,6 +1,6 @@
 import os
 import signal
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from harness import WAIT, only_measurement
@@ -141,31 +141,35 @@ def test_noise_on_the_standard_streams_is_harmless_and_only_its_end_is_kept(daem
 
 
 def test_a_failed_plan_launch_only_warns(daemon, worker, relu):
-    worker.before("plan", "kill -ABRT $$")
+    worker.before("plan", "echo why >&2; kill -ABRT $$")
     job = daemon.profile(relu)
     measurement = only_measurement(job)
     assert (job["state"], measurement["placement"]) == ("succeeded", None)
     (warning,) = measurement["warnings"]
     assert warning["code"] == "plan_failed"
-    assert "SIGABRT" in warning["message"]
+    assert 'SIGABRT. Its stderr ends: "why' in warning["message"]
 
 
 def test_a_model_that_crashes_its_inspection_is_refused(daemon, worker, relu):
-    worker.before("inspect", "kill -SEGV $$")
-    assert "relu.onnx: The worker was killed by SIGSEGV" in daemon.post_job(relu).problem(
-        422, "worker_crashed"
-    )
+    worker.before("inspect", "echo why >&2; kill -SEGV $$")
+    assert 'relu.onnx: The worker was killed by SIGSEGV. Its stderr ends: "why' in daemon.post_job(
+        relu
+    ).problem(422, "worker_crashed")
 
 
-def test_a_stuck_inspection_holds_up_neither_other_requests_nor_a_stop(daemon, worker, relu):
+def test_stuck_inspections_hold_up_neither_other_jobs_nor_a_stop(daemon, worker, relu):
+    daemon.add_model(relu)
     os.mkfifo(worker.folder / "started")
     worker.before("inspect", 'echo >"$folder/started"; exec sleep 1000')
-    with closing(daemon.connect()) as stuck:
-        stuck.request("POST", "/v1/models?filename=relu.onnx", relu.read_bytes())
+    with ExitStack() as stack:
+        stuck = [stack.enter_context(closing(daemon.connect())) for _ in range(20)]
+        for connection in stuck:
+            connection.request("POST", "/v1/models?filename=new.onnx", b"new")
         (worker.folder / "started").read_text()
-        assert daemon.get("/v1/jobs").json()["jobs"] == []
+        assert daemon.profile(relu)["state"] == "succeeded"
         daemon.stop()
-        daemon.read_reply(stuck.getresponse(), "POST", "/v1/models").problem(503, "shutting_down")
+        for connection in stuck:
+            daemon.read_reply(connection.getresponse(), "POST", "/v1/models").problem(503, "shutting_down")
 
 
 def test_a_worker_inherits_only_its_four_descriptors(daemon, worker, relu):

@@ -54,6 +54,7 @@ def test_one_connection_carries_refusals_waits_and_heads_in_turn(daemon, relu):
         first_socket = connection.sock
         for method, target, body, status in [
             ("POST", "/v1/jobs", "{", 400),
+            ("GET", "/v1/jobs/nope", None, 404),
             ("POST", "/v1/jobs", request, 200),
             ("HEAD", "/v1/machine", None, 200),
             ("GET", "/nowhere", None, 404),

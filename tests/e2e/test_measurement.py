@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from harness import EXAMPLE, only_measurement
-from model_builders import npy_bytes, save_onnx, saved_outputs
+from model_builders import npy_bytes, save_onnx, save_onnx_text, saved_outputs
 
 
 @pytest.fixture
@@ -115,7 +115,6 @@ def test_ops_and_samples_are_stored_and_served_only_on_request(daemon):
 def test_a_model_with_weights_inside_a_branch_is_timed_in_the_branch_taken(daemon, tmp_path):
     model = tmp_path / "branch.onnx"
     text = """
-        <ir_version: 8, opset_import: ["" : 17]>
         test (bool flag, float[2] x) => (float[2] y) {
           y = If <
             then_branch = taken () => (float[2] sum) <float[2] w = {1, 2}> { sum = Add(x, w) },
@@ -123,13 +122,48 @@ def test_a_model_with_weights_inside_a_branch_is_timed_in_the_branch_taken(daemo
           > (flag)
         }
     """
-    onnx.save(onnx.parser.parse_model(text), model)
+    save_onnx_text(model, text)
     job = daemon.profile(
         model, inputs={"flag": {"constant": 1}, "x": {"constant": 1}}, ops=True, save_outputs=True
     )
     assert saved_outputs(daemon, job)["y"].tolist() == [2, 3]
     timed = {one["name"]: one["time_ms"] is not None for one in only_measurement(job)["operations"]}
     assert timed == {"y": True, "sum": True, "negated": False}
+
+
+def test_a_float16_convolution_keeps_its_own_time(daemon, tmp_path):
+    graph = "test (float16[1,32,96,96] x) => (float16[1,32,90,90] y) { c = Conv(x, w) y = Relu(c) }"
+    model = onnx.load(save_onnx_text(tmp_path / "half.onnx", graph))
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones((32, 32, 7, 7), np.float16), "w"))
+    onnx.save(model, tmp_path / "half.onnx")
+    convolution, _ = only_measurement(daemon.profile(tmp_path / "half.onnx", ops=True))["operations"]
+    assert convolution["cost_percent"] > 50
+
+
+def test_a_size_given_for_one_input_settles_the_axes_of_that_name(daemon, tmp_path):
+    graph = (
+        "test (float[batch,seq] ids, float[batch,seq] mask) => (float[batch,seq] y) { y = Mul(ids, mask) }"
+    )
+    measurement = only_measurement(
+        daemon.profile(save_onnx_text(tmp_path / "tied.onnx", graph), shapes={"mask": [2, 9]})
+    )
+    assert [one["shape"] for one in measurement["inputs"]] == [[2, 9], [2, 9]]
+    assert measurement["warnings"] == []
+
+
+def test_a_failed_prediction_says_which_shape_was_assumed(daemon, tmp_path):
+    graph = "test (float[n] x) => (float[2,2] y) <int64[2] shape = {2, 2}> { y = Reshape(x, shape) }"
+    error = daemon.profile(save_onnx_text(tmp_path / "four.onnx", graph))["error"]
+    assert error["code"] == "predict_failed"
+    assert error["detail"].startswith('The model leaves the shape of "x" open, so [1] was used.')
+    assert "/onnxruntime/" not in error["detail"]
+
+
+def test_a_failed_load_gives_the_cause_without_paths(daemon, tmp_path):
+    model = save_onnx_text(
+        tmp_path / "new.onnx", "test (float[1] x) => (float[1] y) { y = Relu(x) }", ir_version=99
+    )
+    assert "It said: Unsupported model IR version: 99" in daemon.profile(model)["error"]["detail"]
 
 
 def test_without_cold_the_figure_is_null_with_a_reason(daemon, relu):

@@ -1,6 +1,7 @@
 #include "core/bundle/bundle.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 namespace aneprof {
 namespace {

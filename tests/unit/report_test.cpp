@@ -86,7 +86,7 @@ encoder (ml_program, 2.50 MB)
   3.00 ms  75.0%  cpu     conv  a
   1.00 ms  25.0%  cpu     add   b
         -      -  cpu     relu  fused
-  An op with no time was fused into another, or optimised away.
+  An op with no time was fused into another, optimised away, or in a branch not taken.
   Job j1 succeeded.
 
 decoder

@@ -1,6 +1,10 @@
 #include "core/engines/onnxruntime/attribution.hpp"
 
+#include <fmt/format.h>
 #include <onnx.pb.h>
+
+#include <algorithm>
+#include <ranges>
 
 #include "core/model/onnx_reader.hpp"
 #include "core/stats/summary.hpp"
@@ -12,6 +16,12 @@ using onnx_format::Node;
 
 // The longest fusion that ends in another op's name is a convolution with its scale, bias and activation.
 constexpr int max_fused_nodes = 6;
+
+// The CPU runs most float16 ops in float32, on values that the optimiser names like this.
+std::string without_cast_prefix(const std::string& name) {
+  constexpr std::string_view prefix = "InsertedPrecisionFreeCast_";
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+}
 
 class SourceGraph {
  public:
@@ -26,9 +36,9 @@ class SourceGraph {
 
   // Null for a node that the optimiser added, such as a change of layout.
   const Node* origin_of(const Node& optimised) const {
-    const Node* anchor = find(by_output_, first_output(optimised));
+    const Node* anchor = find(by_output_, without_cast_prefix(first_output(optimised)));
     // The optimiser names a new node after an old node or value, with suffixes such as "_nchwc".
-    for (std::string name = optimised.name(); anchor == nullptr && !name.empty();) {
+    for (std::string name = without_cast_prefix(optimised.name()); anchor == nullptr && !name.empty();) {
       anchor = by_name_.contains(name) ? find(by_name_, name) : find(by_output_, name);
       const std::size_t cut = name.find_last_of("_/");
       name.resize(cut == std::string::npos ? 0 : cut);

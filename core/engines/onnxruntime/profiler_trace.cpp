@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <utility>
+
 namespace aneprof {
 
 NodeTimes parse_profiler_trace(std::string_view trace) {

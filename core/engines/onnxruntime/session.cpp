@@ -4,13 +4,14 @@
 #include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace aneprof {
 namespace {
 
 const Ort::Env& environment() {
   // Never destroyed: the library's own statics may be gone by then.
-  static const auto* const instance = new Ort::Env(ORT_LOGGING_LEVEL_ERROR, "aneprof");
+  static const auto* const instance = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "aneprof");
   return *instance;
 }
 
@@ -24,6 +25,14 @@ Ort::SessionOptions session_options(const SessionSettings& settings) {
     options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "optimised.weights");
   }
   return options;
+}
+
+// Its messages bury the cause behind a scratch path, a line of its own source and a C++ signature.
+std::string cause_of(const Ort::Exception& exception) {
+  constexpr std::size_t longest = 2000;
+  static const std::regex noise(
+      R"(Load model from .*? failed:|/\S+\.(cc|h):\d+ [^(]*\(.*?\)( const)? |\s+$)");
+  return std::regex_replace(std::string(exception.what()).substr(0, longest), noise, "");
 }
 
 std::vector<const char*> c_strings(const std::vector<std::string>& names) {
@@ -66,10 +75,8 @@ class OnnxSession : public Session {
     output_values_ = session_.Run(run_options_, input_pointers_.data(), input_values_.data(),
                                   input_values_.size(), output_pointers_.data(), output_pointers_.size());
   } catch (const Ort::Exception& exception) {
-    throw Error(
-        ErrorCode::predict_failed,
-        "ONNX Runtime could not run the model on these inputs; check `shapes` and `inputs`. It said: {}",
-        exception.what());
+    throw Error(ErrorCode::predict_failed,
+                "ONNX Runtime could not run the model on these inputs. It said: {}", cause_of(exception));
   }
 
   std::vector<NamedTensor> outputs() override {
@@ -129,7 +136,7 @@ std::unique_ptr<Session> open_session(const std::filesystem::path& model, const 
     return std::make_unique<OnnxSession>(model, settings);
   } catch (const Ort::Exception& exception) {
     throw Error(ErrorCode::load_failed, "ONNX Runtime could not load the model. It said: {}",
-                exception.what());
+                cause_of(exception));
   }
 }
 

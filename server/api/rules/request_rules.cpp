@@ -3,6 +3,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include <ranges>
+
 #include "core/documents/error.hpp"
 #include "core/documents/suggestion.hpp"
 #include "server/api/rules/strict_json.hpp"

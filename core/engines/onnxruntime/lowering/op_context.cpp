@@ -1,5 +1,7 @@
 #include "core/engines/onnxruntime/lowering/op_context.hpp"
 
+#include <fmt/format.h>
+
 namespace aneprof {
 
 bool OpContext::is_constant(const std::string& parameter) const {

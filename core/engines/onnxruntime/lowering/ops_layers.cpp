@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
 // The ops that apply trained weights.

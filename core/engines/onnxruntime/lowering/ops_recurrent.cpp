@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <limits>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"

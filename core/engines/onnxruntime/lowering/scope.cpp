@@ -1,5 +1,9 @@
 #include "core/engines/onnxruntime/lowering/scope.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 namespace aneprof {
 
 void Scope::define(const Variable& variable, Value value) {
