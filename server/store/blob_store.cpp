@@ -43,7 +43,10 @@ Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
   }
   if (!store_.find(blob.digest)) {
     flush_to_disk(file_);
-    fs::rename(partial_path(), store_.path_of(blob.digest));
+    // A rename would replace the file of an upload that just won, while a job may be linking to it.
+    std::error_code error;
+    fs::create_hard_link(partial_path(), store_.path_of(blob.digest), error);
+    if (error && error != std::errc::file_exists) throw std::system_error(error, "Cannot store a blob");
   }
   flush_to_disk(Descriptor::open(store_.directory_.blobs(), O_RDONLY));
   return blob;

@@ -14,7 +14,7 @@ class DataDirectory {
 
   std::filesystem::path database() const { return root_ / "aneprof.db"; }
   std::filesystem::path blobs() const { return root_ / "blobs"; }
-  // On the same file system as the blobs, so that files can be linked and renamed between the two.
+  // On the same file system as the blobs, so that files can be linked between the two.
   std::filesystem::path scratch() const { return root_ / "scratch"; }
 
  private:
