@@ -12,6 +12,7 @@ option(SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/embedded_files.cmake)
 
 add_subdirectory(schemas)
 add_subdirectory(core)

@@ -21,6 +21,8 @@ if(CMAKE_CROSSCOMPILING)
   # There is no macOS build of protobuf to link with, so its symbols stay undefined.
   # check_macos_programs.cmake makes sure that no others do.
   target_link_options(protobuf_runtime INTERFACE LINKER:-undefined,dynamic_lookup)
+  # The linker cannot guess that an undefined symbol is thread-local, so a stub library declares that one.
+  target_link_libraries(protobuf_runtime INTERFACE ${CMAKE_CURRENT_LIST_DIR}/protobuf_thread_local.tbd)
   set(ONNXRUNTIME_LIBRARY libonnxruntime.dylib)
 else()
   find_package(Protobuf CONFIG REQUIRED)

@@ -1,3 +1,4 @@
+add_subdirectory(doctor)
 add_subdirectory(documents)
 add_subdirectory(system)
 add_subdirectory(bundle)

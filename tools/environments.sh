@@ -79,6 +79,28 @@ need_macos_libraries() {
   done
 }
 
+# The Core ML test double needs GNUstep, which conda-forge does not have.
+can_build_double() { ! on_macos && command -v apt-get >/dev/null; }
+
+# Sets $objective_c, where those of Debian's packages that the system lacks are unpacked. It needs no root.
+need_objective_c() {
+  local packages=$root/environments/objc.txt package
+  objective_c=$build/env-objc
+  is_current "$packages" "$objective_c" && return
+  echo "Installing environments/objc.txt into build/env-objc" >&2
+  rm -rf "$objective_c"
+  mkdir -p "$objective_c"/apt/{lists,archives}/partial
+  local apt=(apt-get -qq -o "Dir::State::Lists=$objective_c/apt/lists" -o "Dir::Cache=$objective_c/apt"
+    -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update >&2
+  xargs "${apt[@]}" install --download-only --no-install-recommends <"$packages" >&2
+  for package in "$objective_c"/apt/archives/*.deb; do
+    if [ -f "$package" ]; then dpkg --extract "$package" "$objective_c"; fi
+  done
+  rm -rf "$objective_c/apt"
+  mark_current "$packages" "$objective_c"
+}
+
 # Sets $python, which has the packages of tests/requirements.txt.
 need_python() {
   local base requirements=$root/tests/requirements.txt

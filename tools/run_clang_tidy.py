@@ -52,6 +52,11 @@ def find_sources(builds: list[Path], libraries: Path) -> list[Source]:
     return list(sources.values())
 
 
+def checks_for(path: Path) -> list[str]:
+    files = (folder / ".clang-tidy" for folder in path.parents if folder.is_relative_to(ROOT))
+    return [str(file) for file in files if file.exists()]
+
+
 @cache
 def content_digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
@@ -65,7 +70,7 @@ class Checker:
 
     def fingerprint(self, source: Source) -> str:
         rule = subprocess.check_output([self.compiler, *source.flags, "-M", source.path], text=True)
-        inputs = [*shlex.split(rule.replace("\\\n", " "))[1:], str(ROOT / ".clang-tidy")]
+        inputs = [*shlex.split(rule.replace("\\\n", " "))[1:], *checks_for(source.path)]
         text = "\n".join([self.version, *source.flags, *map(content_digest, inputs)])
         return hashlib.sha256(text.replace(str(ROOT), "").encode()).hexdigest()
 

@@ -7,6 +7,17 @@ namespace aneprof {
 // profile_command.cpp
 ExitStatus run_profile(const Invocation& invocation);
 
+// doctor_command.cpp
+ExitStatus run_doctor(const Invocation& invocation);
+
+// service/service_commands.cpp
+ExitStatus run_service_install(const Invocation& invocation);
+ExitStatus run_service_uninstall(const Invocation& invocation);
+ExitStatus run_service_start(const Invocation& invocation);
+ExitStatus run_service_stop(const Invocation& invocation);
+ExitStatus run_service_status(const Invocation& invocation);
+ExitStatus run_service_logs(const Invocation& invocation);
+
 // lookup_commands.cpp
 ExitStatus run_inspect(const Invocation& invocation);
 ExitStatus run_jobs(const Invocation& invocation);

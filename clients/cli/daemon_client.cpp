@@ -51,6 +51,10 @@ bool DaemonClient::is_serving() {
   }
 }
 
+Machine DaemonClient::get_machine() {
+  return fetch<Machine>({.url = "/v1/machine"});
+}
+
 bool DaemonClient::has_blob(const Digest& digest) {
   return exchange({.method = "HEAD", .url = blob_path(digest)}).is_success();
 }
@@ -84,21 +88,26 @@ JobList DaemonClient::list_jobs(const QueryParameters& filters) {
   return fetch<JobList>({.url = with_query("/v1/jobs", filters)});
 }
 
-void DaemonClient::follow_job(const std::string& id, const std::function<void(const JobEvent&)>& on_event) {
+void DaemonClient::follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show) {
   constexpr std::string_view data_field = "data: ";
   std::string line;
+  JobEvent latest;
   const auto receive = [&](std::string_view bytes) {
     for (const char byte : bytes) {
       line += byte;
       if (byte != '\n') continue;
-      if (line.starts_with(data_field)) on_event(read_answer<JobEvent>(line.substr(data_field.size()), url_));
+      if (line.starts_with(data_field)) {
+        latest = read_answer<JobEvent>(line.substr(data_field.size()), url_);
+        show(latest);
+      }
       line.clear();
     }
   };
-  const auto check_interrupt = [](std::int64_t /*sent*/) {
+  const auto tick = [&](std::int64_t /*sent*/) {
     if (is_interrupted()) throw Interrupted();
+    show(latest);
   };
-  call({.url = job_path(id) + "/events", .receive = receive, .on_progress = check_interrupt});
+  call({.url = job_path(id) + "/events", .receive = receive, .on_progress = tick});
 }
 
 History DaemonClient::get_history(const QueryParameters& filters) {

@@ -16,7 +16,9 @@ class DaemonClient {
  public:
   explicit DaemonClient(std::string url);
 
+  const std::string& url() const { return url_; }
   bool is_serving();
+  Machine get_machine();
 
   bool has_blob(const Digest& digest);
   void put_blob(const Digest& digest, const std::filesystem::path& file,
@@ -28,8 +30,9 @@ class DaemonClient {
   Job get_job(const std::string& id, const QueryParameters& view = {});
   Job cancel_job(const std::string& id);
   JobList list_jobs(const QueryParameters& filters);
-  // Returns when the stream ends. Throws Interrupted on Ctrl-C.
-  void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& on_event);
+  // Gives `show` each event, and the latest again about once a second, until the stream ends.
+  // Throws Interrupted on Ctrl-C.
+  void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
   History get_history(const QueryParameters& filters);
 
  private:

@@ -71,7 +71,8 @@ Shape to_shape(const std::string& text) {
 
 }  // namespace
 
-InputArguments parse_inputs(const std::vector<std::string>& arguments) {
+InputArguments parse_inputs(const std::vector<std::string>& arguments,
+                            const std::vector<std::string>& texts) {
   InputArguments inputs;
   for (const auto& [name, text] :
        by_name(arguments, "--input", "NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH")) {
@@ -82,6 +83,11 @@ InputArguments parse_inputs(const std::vector<std::string>& arguments) {
     } else {
       throw Error(ErrorCode::invalid_path,
                   "--input {:?}: {:?} is not a file, a number or a range such as 0..255.", name, text);
+    }
+  }
+  for (const auto& [name, text] : by_name(texts, "--text", "NAME=TEXT")) {
+    if (inputs.files.contains(name) || !inputs.generated.emplace(name, InputSource{.text = text}).second) {
+      throw Error(ErrorCode::invalid_request, "Both --input and --text name {:?}. Keep one.", name);
     }
   }
   return inputs;

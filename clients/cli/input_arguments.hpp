@@ -14,8 +14,8 @@ struct InputArguments {
   std::map<std::string, std::filesystem::path> files;
 };
 
-// Each is NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH.
-InputArguments parse_inputs(const std::vector<std::string>& arguments);
+// Each argument is NAME=FILE.npy, NAME=NUMBER or NAME=LOW..HIGH, and each of `texts` is NAME=TEXT.
+InputArguments parse_inputs(const std::vector<std::string>& arguments, const std::vector<std::string>& texts);
 // Each is NAME=1,3,224,224. An x may stand for the commas, and brackets may enclose the sizes.
 std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& arguments);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "clients/cli/commands.hpp"
 #include "core/documents/suggestion.hpp"
@@ -30,24 +31,45 @@ void add_filter(CLI::App& app, Invocation& invocation, const std::string& parame
       meaning);
 }
 
-std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names) {
+template <class Enum>
+Enum to_enumerator(std::string_view flag, const std::string& name) {
+  if (const std::optional<Enum> value = enum_named<Enum>(name)) return *value;
   std::vector<std::string> known;
-  boost::mp11::mp_for_each<boost::describe::describe_enumerators<ComputeUnits>>(
+  boost::mp11::mp_for_each<boost::describe::describe_enumerators<Enum>>(
       [&](auto enumerator) { known.emplace_back(enumerator.name); });
+  throw Error(ErrorCode::invalid_request, "{} cannot be {:?}. {}", flag, name, suggest(name, known));
+}
+
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& flag, Omittable<Enum>& field, const std::string& meaning) {
+  app.add_option_function<std::string>(
+      flag, [&field, flag](const std::string& name) { field = to_enumerator<Enum>(flag, name); }, meaning);
+}
+
+std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names) {
   std::vector<ComputeUnits> settings;
-  for (const std::string& name : names) {
-    const std::optional<ComputeUnits> units = enum_named<ComputeUnits>(name);
-    if (!units)
-      throw Error(ErrorCode::invalid_request, "--compute-units cannot be {:?}. {}", name,
-                  suggest(name, known));
-    settings.push_back(*units);
-  }
+  std::ranges::transform(names, std::back_inserter(settings), [](const std::string& name) {
+    return to_enumerator<ComputeUnits>("--compute-units", name);
+  });
   return settings;
+}
+
+void add_engine_options(CLI::App& app, EngineOptions& options) {
+  app.option_defaults()->group("Engine options");
+  add_choice(app, "--reshape-frequency", options.reshape_frequency,
+             "coreml: frequent, or infrequent, which can let a flexible model use the Neural Engine");
+  add_choice(app, "--specialization-strategy", options.specialization_strategy,
+             "coreml: standard or fast_prediction");
+  app.add_flag_callback(
+      "--low-precision-gpu-accumulation", [&options] { options.low_precision_gpu_accumulation = true; },
+      "coreml: let the GPU add up in float16");
+  add_field(app, "--threads", options.threads, "onnxruntime: the threads that share one op");
 }
 
 void add_measuring_options(CLI::App& app, JobRequest& request) {
   app.option_defaults()->group("Measuring");
-  add_field(app, "--engine", request.engine, "What runs the model. By default the daemon's first engine");
+  add_field(app, "--engine", request.engine,
+            "coreml or onnxruntime. By default the first that can run the model");
   app.add_option_function<std::vector<std::string>>(
          "--compute-units",
          [&request](const auto& names) { request.compute_units = to_compute_units(names); },
@@ -62,7 +84,6 @@ void add_measuring_options(CLI::App& app, JobRequest& request) {
   add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
   add_field(app, "--warmup-s", request.warmup_s, "The least seconds of untimed predictions");
   app.add_flag_callback("--no-cold", [&request] { request.cold = false; }, "Do not time a cold compile");
-  add_field(app, "--threads", request.engine_options.threads, "onnxruntime: the threads that share one op");
   add_field(app, "--timeout-s", request.timeout_s, "Seconds that a job may run");
   add_field(app, "--launch-timeout-s", request.launch_timeout_s, "Seconds that one launch may take");
 }
@@ -76,6 +97,9 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
   app.add_option("--input", invocation.inputs,
                  "An input's values: FILE.npy, a number, or a range such as 0..999")
       ->type_name("NAME=VALUES")
+      ->allow_extra_args(false);
+  app.add_option("--text", invocation.texts, "The text for an input of strings")
+      ->type_name("NAME=TEXT")
       ->allow_extra_args(false);
   add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
   app.add_option("--save-outputs", invocation.outputs_directory, "Write each output to DIR/<name>.npy")
@@ -97,9 +121,12 @@ void add_context_options(CLI::App& app, JobContext& context) {
 void describe_profile(CLI::App& app, Invocation& invocation) {
   app.add_option("path", invocation.paths, "Models, or folders of them")->required();
   app.add_flag("--ops", invocation.request.ops, "List the ops, slowest first");
+  app.add_flag("--detailed", invocation.request.detailed,
+               "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
   app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
   add_measuring_options(app, invocation.request);
+  add_engine_options(app, invocation.request.engine_options);
   add_input_options(app, invocation);
   add_context_options(app, invocation.request.context);
 }
@@ -147,6 +174,13 @@ void describe_history(CLI::App& app, Invocation& invocation) {
   add_filter(app, invocation, "max_points", "How many of each series' latest points to show");
 }
 
+void describe_logs(CLI::App& app, Invocation& invocation) {
+  app.add_option("-n,--lines", invocation.log_lines, "How many lines")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+  app.add_flag("-f,--follow", invocation.follow_log, "Go on printing as the log grows")->excludes("--json");
+}
+
 struct Command {
   const char* name;
   const char* summary;
@@ -160,13 +194,44 @@ constexpr auto commands = std::to_array<Command>({
     {"jobs", "List jobs, newest first, or report on some", describe_jobs, run_jobs},
     {"cancel", "Cancel queued or running jobs", describe_cancel, run_cancel},
     {"history", "Show a metric over time", describe_history, run_history},
+    {"doctor", "Check that the daemon's machine is fit to measure", nullptr, run_doctor},
 });
 
-void add_common_options(CLI::App& app, Invocation& invocation) {
+constexpr auto service_commands = std::to_array<Command>({
+    {"install", "Start the daemon now, at each login, and after a crash", nullptr, run_service_install},
+    {"uninstall", "Stop it and remove the service. The data stays", nullptr, run_service_uninstall},
+    {"start", "Start it, and wait until it answers", nullptr, run_service_start},
+    {"stop", "Stop it until the next start or login. Its jobs wait", nullptr, run_service_stop},
+    {"status", "Say whether it runs, and where its files are", nullptr, run_service_status},
+    {"logs", "Show the end of its log", describe_logs, run_service_logs},
+});
+
+void add_json_flag(CLI::App& app, Invocation& invocation) {
+  app.add_flag_callback("--json", [&invocation] { invocation.json = true; }, "Print JSON");
+}
+
+void add_client_options(CLI::App& app, Invocation& invocation) {
   app.add_option("--url", invocation.url,
                  "The daemon. By default ANEPROF_URL, or else a local one, started if need be");
+  add_json_flag(app, invocation);
+}
+
+void add_service_options(CLI::App& app, Invocation& invocation) {
   app.add_flag_callback(
-      "--json", [&invocation] { invocation.json = true; }, "Print JSON, as the API gives it");
+      "--system", [&invocation] { invocation.system_service = true; },
+      "A LaunchDaemon, which starts at boot with nobody logged in. Needs sudo");
+  add_json_flag(app, invocation);
+}
+
+void add_commands(CLI::App& parent, std::span<const Command> table,
+                  void (*add_shared_options)(CLI::App&, Invocation&), Invocation& invocation) {
+  add_shared_options(parent, invocation);
+  for (const Command& command : table) {
+    CLI::App& subcommand = *parent.add_subcommand(command.name, command.summary);
+    subcommand.callback([&invocation, &command] { invocation.command = command.run; });
+    add_shared_options(subcommand, invocation);
+    if (command.describe != nullptr) command.describe(subcommand, invocation);
+  }
 }
 
 }  // namespace
@@ -177,13 +242,9 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
-  add_common_options(app, invocation);
-  for (const Command& command : commands) {
-    CLI::App& subcommand = *app.add_subcommand(command.name, command.summary);
-    subcommand.callback([&invocation, &command] { invocation.command = command.run; });
-    add_common_options(subcommand, invocation);
-    command.describe(subcommand, invocation);
-  }
+  add_commands(app, commands, add_client_options, invocation);
+  add_commands(*app.add_subcommand("service", "Keep the daemon running, under launchd or systemd"),
+               service_commands, add_service_options, invocation);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -20,6 +20,7 @@ struct Invocation {
   std::vector<std::string> paths;
   JobRequest request;
   std::vector<std::string> inputs;
+  std::vector<std::string> texts;
   std::vector<std::string> shapes;
   std::optional<std::string> outputs_directory;
   bool no_wait = false;
@@ -27,6 +28,10 @@ struct Invocation {
   std::vector<std::string> job_ids;
   QueryParameters view;
   QueryParameters filters;
+
+  bool system_service = false;
+  int log_lines = 50;
+  bool follow_log = false;
 };
 
 // For --help or bad usage, which it has printed by then, it gives the exit status instead.

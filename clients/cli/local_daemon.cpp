@@ -5,9 +5,10 @@
 #include <sys/file.h>
 
 #include <array>
-#include <cstdlib>
 
+#include "clients/cli/environment.hpp"
 #include "clients/cli/exit_status.hpp"
+#include "clients/cli/service/service.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/documents/daemon_address.hpp"
 #include "core/system/child_process.hpp"
@@ -19,11 +20,6 @@ namespace aneprof {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<std::string> environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
-}
 
 // Empty if the pipe closes first.
 std::string read_line(const Descriptor& pipe) {
@@ -59,7 +55,25 @@ std::string start_daemon(const fs::path& log_path, const Descriptor& log) {
   return url;
 }
 
+// Those two variables describe a daemon of the user's own.
+std::optional<std::string> find_or_start_service() {
+  if (environment_value("ANEPROF_LISTEN") || environment_value("ANEPROF_DATA_DIR") ||
+      !environment_value("HOME"))
+    return std::nullopt;
+  Service service = Service::find(false);
+  if (!service.is_installed()) return std::nullopt;
+  if (std::optional<std::string> url = service.serving_url()) return url;
+  try {
+    std::string url = service.start();
+    print_notice(fmt::format("Started the service at {}.", url));
+    return url;
+  } catch (const Error& error) {
+    throw NoDaemon(fmt::format("The service did not start. {}", error.what()));
+  }
+}
+
 std::string find_or_start_local_daemon() try {
+  if (const std::optional<std::string> service = find_or_start_service()) return *service;
   std::string url =
       "http://" + environment_value("ANEPROF_LISTEN").value_or(std::string(default_listen_address));
   if (DaemonClient(url).is_serving()) return url;

@@ -11,7 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view expected_models = "an .mlpackage folder, an .mlmodel file or an .onnx file";
+constexpr std::string_view expected_models =
+    "an .mlpackage or .mlmodelc folder, an .mlmodel file or an .onnx file";
 
 std::string without_model_extension(const std::string& file_name) {
   return format_of_name(file_name) ? fs::path(file_name).stem().string() : file_name;

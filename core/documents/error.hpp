@@ -16,9 +16,9 @@ BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, f
                         method_not_allowed, too_large, headers_too_large, too_many_connections, queue_full,
                         idempotency_conflict, digest_mismatch, missing_blob, invalid_path, invalid_model,
                         incomplete_model, unsupported_model, unsupported_ops, invalid_input,
-                        engine_unavailable, compute_units_unavailable, load_failed, predict_failed,
-                        worker_crashed, worker_garbled, launch_timeout, timeout, canceled, interrupted,
-                        shutting_down, disk_full, internal)
+                        engine_unavailable, compute_units_unavailable, compile_failed, load_failed,
+                        predict_failed, engine_exception, worker_crashed, worker_garbled, launch_timeout,
+                        timeout, canceled, interrupted, shutting_down, disk_full, internal)
 
 // An error as it is stored and served. The code is text so that a client can read a newer daemon's.
 struct Failure {

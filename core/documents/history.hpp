@@ -19,6 +19,7 @@ struct HistoryPoint {
   double value = 0;
   Digest model;
   std::string os_build;
+  bool suspect = false;
 };
 
 // Every field but the points is part of the series' key.

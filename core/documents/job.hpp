@@ -24,6 +24,7 @@ struct Progress {
   int launch_number = 1;
   int launch_count = 1;
   std::string stage;
+  Timestamp since;
 };
 
 struct ModelIdentity {

@@ -13,7 +13,9 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(JobKind, profile)
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor)
+BOOST_DEFINE_ENUM_CLASS(ReshapeFrequency, frequent, infrequent)
+BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 
 struct ModelReference {
   Omittable<Digest> id;
@@ -25,10 +27,14 @@ struct InputSource {
   Omittable<Digest> blob;
   Omittable<double> constant;
   Omittable<std::vector<double>> range;
+  Omittable<std::string> text;
 };
 
 struct EngineOptions {
   Omittable<int> threads;
+  Omittable<ReshapeFrequency> reshape_frequency;
+  Omittable<SpecializationStrategy> specialization_strategy;
+  Omittable<bool> low_precision_gpu_accumulation;
 };
 
 struct JobContext {

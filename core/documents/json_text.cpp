@@ -6,6 +6,7 @@
 #include "core/documents/launch.hpp"
 #include "core/documents/problem.hpp"
 #include "core/documents/queries.hpp"
+#include "core/documents/service_status.hpp"
 
 namespace aneprof {
 
@@ -31,6 +32,7 @@ Document from_json_text(std::string_view text) {
   template __VA_ARGS__ from_json_text(std::string_view)
 
 ANEPROF_DOCUMENT(Blob);
+ANEPROF_DOCUMENT(Diagnosis);
 ANEPROF_DOCUMENT(EngineOptions);
 ANEPROF_DOCUMENT(Failure);
 ANEPROF_DOCUMENT(Health);
@@ -50,6 +52,8 @@ ANEPROF_DOCUMENT(ModelList);
 ANEPROF_DOCUMENT(ModelSubmission);
 ANEPROF_DOCUMENT(Problem);
 ANEPROF_DOCUMENT(Progress);
+ANEPROF_DOCUMENT(ServiceLog);
+ANEPROF_DOCUMENT(ServiceStatus);
 ANEPROF_DOCUMENT(UploadQuery);
 ANEPROF_DOCUMENT(WorkerMessage);
 ANEPROF_DOCUMENT(std::map<std::string, Shape>);

@@ -11,10 +11,13 @@
 namespace aneprof {
 
 // The first three are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
-BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, prime, cold, warm, plan)
-BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, load, first_predict, predict, outputs, plan)
+// `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
+BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, stay_awake, compile, prime, cold, warm,
+                        plan, details)
+BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan)
 
 constexpr int worker_message_descriptor = 3;
+constexpr const char* compiled_model_name = "model.mlmodelc";
 
 struct LaunchRequest {
   LaunchKind kind = LaunchKind::probe;
@@ -24,15 +27,24 @@ struct LaunchRequest {
   JobRequest job;
   std::string engine;
   ComputeUnits compute_units = ComputeUnits::cpu_only;
-  // Shared by the launches of one setting, for whatever the engine keeps between them.
+  // Shared by the launches of one setting, for whatever the engine keeps between them. A compile
+  // launch leaves its result there, as compiled_model_name.
   std::string cache_directory;
   std::map<std::string, std::string> input_files;
   // Where to write 0.npy, 1.npy and so on, in the order of LaunchResult::outputs.
   Omittable<std::string> outputs_directory;
 };
 
+// Where Core ML leaves files when this worker runs it.
+struct CoreMlFolders {
+  std::string cache;
+  std::string temporary;
+};
+
 struct LaunchResult {
   Omittable<Machine> machine;
+  Omittable<CoreMlFolders> folders;
+  Omittable<double> compile_ms;
   Omittable<ModelDescription> model;
   Omittable<LaunchRecord> record;
   std::vector<InputSummary> inputs;

@@ -1,22 +1,41 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/documents/enum_names.hpp"
+#include "core/documents/model.hpp"
 
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(ComputeUnits, all, cpu_only, cpu_and_gpu, cpu_and_neural_engine)
+
+BOOST_DEFINE_ENUM_CLASS(Device, cpu, gpu, ane)
+
+constexpr std::array every_compute_units = {ComputeUnits::all, ComputeUnits::cpu_only,
+                                            ComputeUnits::cpu_and_gpu, ComputeUnits::cpu_and_neural_engine};
+
+constexpr bool allows_neural_engine(ComputeUnits units) {
+  return units == ComputeUnits::all || units == ComputeUnits::cpu_and_neural_engine;
+}
+
+constexpr std::string_view coreml_engine_name = "coreml";
 
 struct EngineInfo {
   std::string name;
   std::optional<std::string> version;
   bool available = false;
   std::optional<std::string> reason;
+  bool test_double = false;
+  std::vector<ModelFormat> formats;
+  std::vector<Device> devices;
   std::vector<ComputeUnits> compute_units;
+  // Settings that the engine knows but cannot offer on this machine, and why.
+  std::map<std::string, std::string> withheld_compute_units;
 };
 
 struct Machine {
@@ -26,9 +45,13 @@ struct Machine {
   std::string os_build;
   std::string architecture;
   std::string chip;
+  std::optional<std::string> hardware_model;
+  std::optional<bool> virtual_machine;
   int cpu_count = 0;
   std::int64_t memory_bytes = 0;
   std::string aneprof_version;
+  // What started the daemon. Null unless it was `aneprof service`.
+  std::optional<std::string> service;
   std::vector<EngineInfo> engines;
 };
 
@@ -36,6 +59,11 @@ struct Machine {
 struct MachineState {
   std::optional<double> load_average;
   std::optional<std::int64_t> available_memory_bytes;
+  std::optional<std::string> thermal_state;
+  std::optional<bool> low_power_mode;
+  std::optional<std::string> power_source;
+  std::optional<std::string> quality_of_service;
+  std::optional<bool> console_login;
 };
 
 struct Health {

@@ -33,6 +33,9 @@ struct Feature {
   Omittable<std::vector<std::string>> axis_names;
   Omittable<std::vector<SizeRange>> shape_range;
   Omittable<std::vector<Shape>> enumerated_shapes;
+  Omittable<std::string> color_space;
+  // A dictionary's `dtype` is that of its values.
+  Omittable<std::string> key_type;
   bool optional = false;
   Omittable<std::string> description;
 };
@@ -72,8 +75,16 @@ struct ModelDescription {
   std::vector<Failure> problems;
 };
 
+// That of the named function, or else of the default one.
+inline Signature signature_of(const ModelDescription& model, const std::optional<std::string>& function) {
+  for (const Signature& signature : model.functions.value_or(std::vector<Signature>())) {
+    if (signature.name == function) return signature;
+  }
+  return {.inputs = model.inputs, .outputs = model.outputs, .states = model.states};
+}
+
 // Stored descriptions from another version are made again. Raise it when the readers say something new.
-constexpr int analyser_version = 1;
+constexpr int analyser_version = 2;
 
 struct ModelList {
   std::vector<ModelDescription> models;

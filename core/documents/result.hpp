@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,9 +15,10 @@
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(MeasurementStatus, ok, failed, skipped)
-BOOST_DEFINE_ENUM_CLASS(Device, cpu, gpu, ane)
-BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file)
-BOOST_DEFINE_ENUM_CLASS(WarningCode, non_finite_output, drift, assumed_shape, plan_failed)
+BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file, text)
+BOOST_DEFINE_ENUM_CLASS(WarningCode, non_finite_output, drift, assumed_shape, plan_failed,
+                        details_unavailable, cold_not_slower, ane_compile_failed, suspect_timing, throttled,
+                        test_double)
 
 struct Warning {
   std::string code;
@@ -51,14 +53,28 @@ struct Placement {
   std::string source;
   DeviceShares by_count;
   std::optional<DeviceShares> by_cost;
+  std::int64_t ops_without_device = 0;
+};
+
+// From Core ML's private analytics. The maps are by back end.
+struct OperationDetail {
+  std::optional<std::string> selected_backend;
+  std::vector<std::string> supported_backends;
+  std::map<std::string, double> estimated_ms;
+  std::map<std::string, std::string> validation_messages;
 };
 
 struct OperationResult {
   std::string name;
   std::string type;
-  Device device = Device::cpu;
+  Omittable<std::string> stage;
+  // Core ML added it, and it is not in the model.
+  Omittable<bool> internal;
+  std::optional<Device> device;
+  Omittable<std::vector<Device>> supported_devices;
   std::optional<double> time_ms;
   std::optional<double> cost_percent;
+  Omittable<OperationDetail> detail;
 };
 
 struct InputSummary {
@@ -90,14 +106,22 @@ struct LaunchRecord {
   Omittable<std::vector<double>> predict_ms;
 };
 
+struct ColdMethod {
+  std::string method;
+  // Whether Core ML's cache grew during the load, as it should if the load was truly cold.
+  std::optional<bool> new_cache_entry;
+};
+
 // What one compute-unit setting gave.
 struct Measurement {
   std::string engine;
+  bool test_double = false;
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   MeasurementStatus status = MeasurementStatus::failed;
   std::optional<Failure> error;
   std::optional<double> package_compile_ms;
   std::optional<double> cold_compile_ms;
+  std::optional<ColdMethod> cold;
   std::optional<double> warm_compile_ms;
   std::optional<double> first_predict_ms;
   std::optional<PredictStatistics> predict;
@@ -111,10 +135,44 @@ struct Measurement {
   std::vector<Warning> warnings;
 };
 
+inline bool has_warning(const Measurement& measurement, WarningCode code) {
+  return std::ranges::find(measurement.warnings, name_of(code), &Warning::code) != measurement.warnings.end();
+}
+
+// The .mlmodelc that Core ML made for this job.
+struct CompiledModel {
+  std::int64_t size_bytes = 0;
+  bool has_metadata = false;
+};
+
+BOOST_DEFINE_ENUM_CLASS(CheckStatus, ok, warning, failed, skipped)
+
+struct Check {
+  std::string name;
+  CheckStatus status = CheckStatus::skipped;
+  std::string finding;
+  std::optional<std::string> advice;
+};
+
+struct OpenQuestion {
+  std::string question;
+  std::optional<std::string> answer;
+};
+
+// What a doctor job found. It is made to be shared, so it holds no path and no name of a person or a host.
+struct Diagnosis {
+  Machine machine;
+  std::vector<Check> checks;
+  std::vector<OpenQuestion> questions;
+  std::vector<Measurement> measurements;
+};
+
 struct JobResult {
   Machine machine;
   ModelDescription model;
+  Omittable<CompiledModel> compiled_model;
   std::vector<Measurement> measurements;
+  Omittable<Diagnosis> diagnosis;
 };
 
 }  // namespace aneprof

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/engines/coreml/coreml_engine.hpp"
 #include "core/engines/onnxruntime/onnxruntime_engine.hpp"
 
 namespace aneprof {
@@ -12,9 +13,19 @@ struct KnownEngine {
   std::unique_ptr<Engine> (*start)();
 };
 
-constexpr std::array known_engines = {KnownEngine{.name = "onnxruntime", .start = start_onnxruntime}};
+// In order of preference.
+constexpr std::array known_engines = {KnownEngine{.name = coreml_engine_name, .start = start_coreml},
+                                      KnownEngine{.name = "onnxruntime", .start = start_onnxruntime}};
 
 }  // namespace
+
+double Engine::compile(const LaunchRequest& request, const std::filesystem::path& /*destination*/) {
+  throw Error(ErrorCode::internal, "The {} engine has no compile step.", request.engine);
+}
+
+std::vector<OperationResult> Engine::details(const LaunchRequest& request) {
+  throw Error(ErrorCode::internal, "The {} engine has no details.", request.engine);
+}
 
 std::unique_ptr<Engine> start_engine(const std::string& name) {
   for (const KnownEngine& engine : known_engines) {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr double max_input_elements = 1 << 29;
 constexpr double brightest_pixel = 255;
+constexpr const char* default_text = "the quick brown fox jumps over the lazy dog";
 
 template <class Named>
 std::vector<std::string> names_of(const std::vector<Named>& items) {
@@ -99,6 +100,7 @@ void take_file(InputPlan& plan, const Feature& feature, const std::string& path)
 }
 
 void take_bounds(InputPlan& plan, const InputSource& source) {
+  if (source.text) throw Error(ErrorCode::invalid_input, "It takes numbers, and not text.");
   plan.origin = source.constant ? InputOrigin::constant : InputOrigin::range;
   const std::vector<double> bounds = source.range.value_or(std::vector(2, source.constant.value_or(0)));
   plan.low = bounds.at(0);
@@ -153,10 +155,26 @@ void tie_named_axes(const std::vector<Feature>& features, std::vector<InputPlan>
   }
 }
 
+bool takes_text(const Feature& feature) {
+  const std::string string_type = name_of(DataType::string);
+  return feature.kind == FeatureKind::string || feature.dtype == string_type ||
+         feature.key_type == string_type;
+}
+
+InputPlan plan_text(const Feature& feature, const JobRequest& job) {
+  const auto source = job.inputs.find(feature.name);
+  if (job.shapes.contains(feature.name) || (source != job.inputs.end() && !source->second.text)) {
+    throw Error(ErrorCode::invalid_input, "It takes only text: give `text`, or --text.");
+  }
+  const std::string text = source == job.inputs.end() ? default_text : source->second.text.value();
+  return {.name = feature.name, .type = DataType::string, .origin = InputOrigin::text, .text = text};
+}
+
 InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
+  if (takes_text(feature)) return plan_text(feature, request.job);
   InputPlan plan{.name = feature.name, .type = data_type_named(feature.dtype.value_or(""))};
   if (facts_of(plan.type).bits < 8) {
-    throw Error(ErrorCode::invalid_input, "aneprof can supply only numbers, tensors and images, not a {}.",
+    throw Error(ErrorCode::invalid_input, "aneprof cannot supply a value of type {}.",
                 feature.dtype.value_or(name_of(feature.kind)));
   }
   if (feature.kind == FeatureKind::image) plan.high = brightest_pixel;
@@ -183,6 +201,8 @@ std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
   plans.reserve(features.size());
   for (const Feature& feature : features) {
     plans.push_back(plan_input(feature, request));
+    plans.back().may_be_left_out = feature.optional && !request.job.inputs.contains(feature.name) &&
+                                   !request.job.shapes.contains(feature.name);
   }
   tie_named_axes(features, plans);
   return plans;

@@ -18,6 +18,10 @@ struct InputPlan {
   double low = 0;
   double high = 1;
   std::optional<Tensor> file;
+  // Set, in place of all the above, for an input of strings.
+  std::optional<std::string> text;
+  // The model can do without it, and the job does not mention it.
+  bool may_be_left_out = false;
   // The model left a size open and the job did not give it.
   bool shape_is_assumed = false;
 };

@@ -25,11 +25,19 @@ Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t posi
 
 }  // namespace
 
-Inputs make_inputs(const LaunchRequest& request) {
+Inputs make_inputs(const LaunchRequest& request, const Engine& engine) {
   Inputs inputs;
+  // Counting what is left out too gives an input the same values on every engine.
+  std::int64_t position = -1;
   for (InputPlan& plan : plan_inputs(request)) {
+    ++position;
+    if (plan.may_be_left_out && engine.has_defaults_for_optional_inputs()) continue;
     inputs.summaries.push_back(
         {.name = plan.name, .dtype = name_of(plan.type), .shape = plan.shape, .source = plan.origin});
+    if (plan.text) {
+      inputs.values.texts[plan.name] = *plan.text;
+      continue;
+    }
     if (plan.shape_is_assumed) {
       inputs.warnings.push_back(make_warning(
           WarningCode::assumed_shape,
@@ -37,9 +45,9 @@ Inputs make_inputs(const LaunchRequest& request) {
               "The model leaves the shape of {:?} open, so {} was used. Set it with `shapes` or --shape.",
               plan.name, plan.shape)));
     }
-    Tensor tensor = plan.file ? std::move(*plan.file)
-                              : random_tensor(plan, request.job.seed.value_or(0), std::ssize(inputs.tensors));
-    inputs.tensors.push_back({.name = plan.name, .tensor = std::move(tensor)});
+    Tensor tensor =
+        plan.file ? std::move(*plan.file) : random_tensor(plan, request.job.seed.value_or(0), position);
+    inputs.values.tensors.push_back({.name = plan.name, .tensor = std::move(tensor)});
   }
   return inputs;
 }

@@ -7,12 +7,12 @@
 namespace aneprof {
 
 struct Inputs {
-  std::vector<NamedTensor> tensors;
+  InputValues values;
   std::vector<InputSummary> summaries;
   std::vector<Warning> warnings;
 };
 
 // The same seed gives the same values in every launch and on every platform.
-Inputs make_inputs(const LaunchRequest& request);
+Inputs make_inputs(const LaunchRequest& request, const Engine& engine);
 
 }  // namespace aneprof

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/measure/apple_host.hpp"
 #include "core/measure/input_plan.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/machine.hpp"
@@ -20,7 +21,7 @@ namespace {
 LaunchResult probe() {
   Machine machine = describe_machine();
   machine.engines = probe_engines();
-  return {.machine = machine};
+  return {.machine = machine, .folders = find_coreml_folders()};
 }
 
 void warn_of_drift(const std::vector<double>& samples, LaunchResult& result) {
@@ -82,10 +83,10 @@ LaunchResult load_and_predict(const LaunchRequest& request, const StageListener&
 
   if (request.kind == LaunchKind::warm) {
     announce(Stage::inputs);
-    Inputs inputs = make_inputs(request);
+    Inputs inputs = make_inputs(request, *engine);
     result.inputs = std::move(inputs.summaries);
     result.warnings = std::move(inputs.warnings);
-    model->set_inputs(std::move(inputs.tensors));
+    model->set_inputs(std::move(inputs.values));
 
     announce(Stage::first_predict);
     record.first_predict_ms = time_first_prediction(*model, result.warnings);
@@ -104,9 +105,15 @@ LaunchResult load_and_predict(const LaunchRequest& request, const StageListener&
   return result;
 }
 
+LaunchResult plan(const LaunchRequest& request) {
+  const std::unique_ptr<Engine> engine = start_engine(request.engine);
+  return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
+}
+
 }  // namespace
 
 LaunchResult perform_launch(const LaunchRequest& request, const StageListener& announce) {
+  run_as_user_initiated();
   switch (request.kind) {
     case LaunchKind::probe: return probe();
     case LaunchKind::inspect:
@@ -116,9 +123,16 @@ LaunchResult perform_launch(const LaunchRequest& request, const StageListener& a
       announce(Stage::inputs);
       plan_inputs(request);
       return {};
-    case LaunchKind::plan:
+    case LaunchKind::stay_awake: keep_mac_awake(); return {};
+    case LaunchKind::compile:
+      announce(Stage::compile);
+      return {.compile_ms = start_engine(request.engine)
+                                ->compile(request, std::filesystem::path(request.cache_directory) /
+                                                       compiled_model_name)};
+    case LaunchKind::plan: announce(Stage::plan); return plan(request);
+    case LaunchKind::details:
       announce(Stage::plan);
-      return {.operations = start_engine(request.engine)->plan(request, make_inputs(request).tensors)};
+      return {.operations = start_engine(request.engine)->details(request)};
     case LaunchKind::prime:
     case LaunchKind::cold:
     case LaunchKind::warm: break;

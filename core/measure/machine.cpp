@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/documents/version.hpp"
+#include "core/measure/apple_host.hpp"
 
 namespace aneprof {
 
@@ -22,12 +23,15 @@ Machine describe_machine() {
                   .cpu_count = static_cast<int>(std::thread::hardware_concurrency()),
                   .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE),
                   .aneprof_version = std::string(version())};
+  if (const char* service = std::getenv("ANEPROF_SERVICE")) machine.service = service;
   describe_platform(machine);
   return machine;
 }
 
 MachineState read_machine_state() {
-  MachineState state{.available_memory_bytes = available_memory_bytes()};
+  MachineState state;
+  read_platform_state(state);
+  read_power_and_heat(state);
   if (double load = 0; ::getloadavg(&load, 1) == 1) state.load_average = load;
   return state;
 }

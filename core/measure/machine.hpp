@@ -11,9 +11,11 @@ namespace aneprof {
 Machine describe_machine();
 MachineState read_machine_state();
 
-// Each platform has its own of these three.
+// Each platform has its own of the rest.
 void describe_platform(Machine& machine);
-std::optional<std::int64_t> available_memory_bytes();
+void read_platform_state(MachineState& state);
+// The caller's priority reaches the Neural Engine's compiler, and decides which cores a Mac uses.
+void run_as_user_initiated();
 // The most that this process has held.
 std::optional<std::int64_t> peak_memory_bytes();
 

@@ -29,11 +29,17 @@ void describe_platform(Machine& machine) {
   machine.os_version = field_of("/etc/os-release", "PRETTY_NAME").value_or(machine.os_build);
   // Arm kernels give no model name.
   machine.chip = field_of("/proc/cpuinfo", "model name").value_or(machine.architecture);
+  machine.hardware_model = field_of("/sys/class/dmi/id/product_name", "");
+  if (const auto flags = field_of("/proc/cpuinfo", "flags"))
+    machine.virtual_machine = flags->find(" hypervisor") != std::string::npos;
 }
 
-std::optional<std::int64_t> available_memory_bytes() {
-  return kibibytes_field("/proc/meminfo", "MemAvailable");
+void read_platform_state(MachineState& state) {
+  state.available_memory_bytes = kibibytes_field("/proc/meminfo", "MemAvailable");
 }
+
+// Linux has no classes of service.
+void run_as_user_initiated() {}
 
 // getrusage would include the daemon's memory, which its peak inherits across exec.
 std::optional<std::int64_t> peak_memory_bytes() {

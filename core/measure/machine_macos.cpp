@@ -1,6 +1,9 @@
 #include <libproc.h>
 #include <mach/mach.h>
+#include <pthread.h>
+#include <pthread/qos.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
 
@@ -18,15 +21,6 @@ std::string sysctl_text(const char* name) {
   return ::sysctlbyname(name, text.data(), &size, nullptr, 0) == 0 ? text.data() : "unknown";
 }
 
-}  // namespace
-
-void describe_platform(Machine& machine) {
-  machine.os = "macOS";
-  machine.os_version = sysctl_text("kern.osproductversion");
-  machine.os_build = sysctl_text("kern.osversion");
-  machine.chip = sysctl_text("machdep.cpu.brand_string");
-}
-
 std::optional<std::int64_t> available_memory_bytes() {
   vm_statistics64_data_t pages{};
   mach_msg_type_number_t count = HOST_VM_INFO64_COUNT;
@@ -35,6 +29,44 @@ std::optional<std::int64_t> available_memory_bytes() {
     return std::nullopt;
   }
   return (std::int64_t{pages.free_count} + pages.inactive_count) * ::sysconf(_SC_PAGESIZE);
+}
+
+std::string quality_of_service() {
+  switch (::qos_class_self()) {
+    case QOS_CLASS_USER_INTERACTIVE: return "user_interactive";
+    case QOS_CLASS_USER_INITIATED: return "user_initiated";
+    case QOS_CLASS_DEFAULT: return "default";
+    case QOS_CLASS_UTILITY: return "utility";
+    case QOS_CLASS_BACKGROUND: return "background";
+    default: return "unspecified";
+  }
+}
+
+}  // namespace
+
+void describe_platform(Machine& machine) {
+  machine.os = "macOS";
+  machine.os_version = sysctl_text("kern.osproductversion");
+  machine.os_build = sysctl_text("kern.osversion");
+  machine.chip = sysctl_text("machdep.cpu.brand_string");
+  machine.hardware_model = sysctl_text("hw.model");
+  int has_hypervisor = 0;
+  std::size_t size = sizeof has_hypervisor;
+  if (::sysctlbyname("kern.hv_vmm_present", &has_hypervisor, &size, nullptr, 0) == 0) {
+    machine.virtual_machine = has_hypervisor != 0;
+  }
+}
+
+void read_platform_state(MachineState& state) {
+  state.available_memory_bytes = available_memory_bytes();
+  state.quality_of_service = quality_of_service();
+  // The console belongs to root while the login window shows.
+  if (struct stat console{}; ::stat("/dev/console", &console) == 0) state.console_login = console.st_uid != 0;
+}
+
+// Whether it took effect shows in each launch's machine state.
+void run_as_user_initiated() {
+  ::pthread_set_qos_class_self_np(QOS_CLASS_USER_INITIATED, 0);
 }
 
 // The footprint is what Xcode and Activity Monitor call memory.

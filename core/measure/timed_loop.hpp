@@ -1,24 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <vector>
 
 #include "core/engines/engine.hpp"
+#include "core/system/stopwatch.hpp"
 
 namespace aneprof {
-
-class Stopwatch {
- public:
-  double milliseconds() const {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
-  }
-  double seconds() const { return milliseconds() / 1000; }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  Clock::time_point start_ = Clock::now();
-};
 
 double time_one_prediction(LoadedModel& model);
 

@@ -60,6 +60,8 @@ void read_image(const format::Image& image, Feature& feature) {
   const std::int64_t channels = image.color_space() == rgb || image.color_space() == bgr ? 3 : 1;
 
   feature.kind = FeatureKind::image;
+  feature.color_space = "grayscale";
+  if (channels == 3) feature.color_space = image.color_space() == rgb ? "rgb" : "bgr";
   feature.dtype = name_of(image.color_space() == grayscale_float16 ? DataType::float16 : DataType::uint8);
   if (image.width() > 0) feature.shape = Shape{1, channels, image.height(), image.width()};
   for (const auto& size : image.enumerated().sizes()) {
@@ -73,6 +75,23 @@ void read_image(const format::Image& image, Feature& feature) {
                                                  read_range(image.ranges().width())};
   }
   complete_default_shape(feature);
+}
+
+// A dictionary with whole numbers as keys is given as the vector of its values, under 0, 1, 2 and so on.
+void read_dictionary(const format::FeatureType::Dictionary& dictionary, Feature& feature) {
+  feature.kind = FeatureKind::dictionary;
+  feature.dtype = name_of(DataType::float64);
+  feature.key_type = name_of(dictionary.has_integer_keys() ? DataType::int64 : DataType::string);
+  if (dictionary.has_integer_keys()) feature.shape = Shape{unknown_size};
+}
+
+void read_sequence(const format::FeatureType::Sequence& sequence, Feature& feature) {
+  feature.kind = FeatureKind::sequence;
+  feature.dtype = name_of(sequence.has_integers() ? DataType::int64 : DataType::string);
+  feature.shape = Shape{unknown_size};
+  if (sequence.length().upper() == 0) return;
+  feature.shape_range = std::vector{read_range(sequence.length())};
+  feature.shape = Shape{std::max<std::int64_t>(sequence.length().lower(), 1)};
 }
 
 Omittable<std::string> unless_empty(const std::string& text) {
@@ -96,8 +115,8 @@ Feature read_feature(const format::Feature& message) {
       feature.shape.emplace();
       break;
     case Type::kText: feature.kind = FeatureKind::string; break;
-    case Type::kDictionary: feature.kind = FeatureKind::dictionary; break;
-    case Type::kSequence: feature.kind = FeatureKind::sequence; break;
+    case Type::kDictionary: read_dictionary(type.dictionary(), feature); break;
+    case Type::kSequence: read_sequence(type.sequence(), feature); break;
     case Type::KIND_NOT_SET: break;
   }
   return feature;

@@ -3,6 +3,7 @@
 #include <coreml.pb.h>
 
 #include "core/model/coreml_features.hpp"
+#include "core/model/coreml_types.hpp"
 #include "core/model/mil_reader.hpp"
 #include "core/model/package.hpp"
 #include "core/model/protobuf_file.hpp"
@@ -11,48 +12,6 @@ namespace aneprof {
 namespace {
 
 using Model = coreml_format::Model;
-
-std::string type_name(const Model& model) {
-  static const std::map<Model::KindCase, std::string> names = {
-      {Model::kPipelineClassifier, "pipeline_classifier"},
-      {Model::kPipelineRegressor, "pipeline_regressor"},
-      {Model::kPipeline, "pipeline"},
-      {Model::kGlmRegressor, "glm_regressor"},
-      {Model::kSupportVectorRegressor, "support_vector_regressor"},
-      {Model::kTreeEnsembleRegressor, "tree_ensemble_regressor"},
-      {Model::kNeuralNetworkRegressor, "neural_network_regressor"},
-      {Model::kBayesianProbitRegressor, "bayesian_probit_regressor"},
-      {Model::kGlmClassifier, "glm_classifier"},
-      {Model::kSupportVectorClassifier, "support_vector_classifier"},
-      {Model::kTreeEnsembleClassifier, "tree_ensemble_classifier"},
-      {Model::kNeuralNetworkClassifier, "neural_network_classifier"},
-      {Model::kKNearestNeighborsClassifier, "k_nearest_neighbors_classifier"},
-      {Model::kNeuralNetwork, "neural_network"},
-      {Model::kItemSimilarityRecommender, "item_similarity_recommender"},
-      {Model::kMlProgram, "ml_program"},
-      {Model::kCustomModel, "custom_model"},
-      {Model::kLinkedModel, "linked_model"},
-      {Model::kClassConfidenceThresholding, "class_confidence_thresholding"},
-      {Model::kOneHotEncoder, "one_hot_encoder"},
-      {Model::kImputer, "imputer"},
-      {Model::kFeatureVectorizer, "feature_vectorizer"},
-      {Model::kDictVectorizer, "dict_vectorizer"},
-      {Model::kScaler, "scaler"},
-      {Model::kCategoricalMapping, "categorical_mapping"},
-      {Model::kNormalizer, "normalizer"},
-      {Model::kArrayFeatureExtractor, "array_feature_extractor"},
-      {Model::kNonMaximumSuppression, "non_maximum_suppression"},
-      {Model::kIdentity, "identity"},
-      {Model::kTextClassifier, "text_classifier"},
-      {Model::kWordTagger, "word_tagger"},
-      {Model::kVisionFeaturePrint, "vision_feature_print"},
-      {Model::kSoundAnalysisPreprocessing, "sound_analysis_preprocessing"},
-      {Model::kGazetteer, "gazetteer"},
-      {Model::kWordEmbedding, "word_embedding"},
-      {Model::kAudioFeaturePrint, "audio_feature_print"},
-      {Model::kSerializedModel, "serialized_model"}};
-  return names.at(model.kind_case());
-}
 
 const coreml_format::Pipeline& pipeline_of(const Model& model) {
   if (model.has_pipeline_classifier()) return model.pipeline_classifier().pipeline();
@@ -79,7 +38,7 @@ CoreMlModel read_coreml_model(const std::filesystem::path& path, ModelFormat for
       !message.has_interface() || message.kind_case() == Model::KIND_NOT_SET) {
     throw Error(ErrorCode::invalid_model, "{} is not a Core ML model, or is damaged.", label);
   }
-  CoreMlModel model{.description = {.format = format, .type = type_name(message)},
+  CoreMlModel model{.description = {.format = format, .type = coreml_type_name(message.kind_case())},
                     .directory = specification.parent_path()};
   read_interface(message.interface(), model.description);
   collect_programs(message, model.programs);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/model/compiled_reader.hpp"
 #include "core/model/coreml_reader.hpp"
 #include "core/model/onnx_reader.hpp"
 #include "core/model/weights.hpp"
@@ -46,16 +47,16 @@ ModelDescription describe_coreml(const std::filesystem::path& path, ModelFormat 
   return std::move(description);
 }
 
+ModelDescription describe_by_format(const std::filesystem::path& path, ModelFormat format) {
+  if (format == ModelFormat::onnx) return describe_onnx(path);
+  if (format == ModelFormat::mlmodelc) return read_compiled_model(path);
+  return describe_coreml(path, format);
+}
+
 }  // namespace
 
 ModelDescription describe_model(const std::filesystem::path& path, ModelFormat format) {
-  if (format == ModelFormat::mlmodelc) {
-    throw Error(
-        ErrorCode::unsupported_model,
-        "aneprof does not read compiled .mlmodelc folders. Send the .mlpackage that it was compiled from.");
-  }
-  ModelDescription description =
-      format == ModelFormat::onnx ? describe_onnx(path) : describe_coreml(path, format);
+  ModelDescription description = describe_by_format(path, format);
   description.runnable = description.problems.empty();
   return description;
 }

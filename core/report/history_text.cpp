@@ -35,12 +35,16 @@ std::string commit_text(const std::string& commit) {
 }
 
 std::string title(const Series& series) {
-  std::vector<std::string> key = {series.engine + (series.engine == "coreml" ? "" : " (not Core ML)"),
-                                  name_of(series.compute_units), "machine " + series.machine};
+  std::vector<std::string> key = {
+      series.engine + (series.engine == coreml_engine_name ? "" : " (not Core ML)"),
+      name_of(series.compute_units), "machine " + series.machine};
   if (series.branch) key.push_back("branch " + *series.branch);
   if (series.function) key.push_back("function " + *series.function);
-  if (series.engine_options.threads)
-    key.push_back(count_text(*series.engine_options.threads, "thread", "threads"));
+  const EngineOptions& options = series.engine_options;
+  if (options.threads) key.push_back(count_text(*options.threads, "thread", "threads"));
+  if (options.reshape_frequency) key.push_back(name_of(*options.reshape_frequency) + " reshapes");
+  if (options.specialization_strategy) key.push_back(name_of(*options.specialization_strategy));
+  if (options.low_precision_gpu_accumulation) key.emplace_back("low-precision GPU accumulation");
   for (const auto& [name, shape] : series.shapes) {
     key.push_back(fmt::format("{} {}", name, shape));
   }
@@ -56,7 +60,8 @@ std::string series_text(const Series& series) {
     const std::string change =
         previous > 0 ? fmt::format("{:+.1f}%", ((point.value / previous) - 1) * 100) : "";
     table.add({time_text(point.time), commit_text(point.commit.value_or("-")),
-               value_text(series.metric, point.value), change, point.job});
+               value_text(series.metric, point.value), change,
+               point.job + (point.suspect ? " (suspect)" : "")});
     previous = point.value;
   }
   return title(series) + table.text("  ");

@@ -15,7 +15,8 @@ std::string outcome_text(const Job& job) {
   if (!job.result) return "";
   for (const Measurement& measurement : job.result->measurements) {
     if (!measurement.predict) continue;
-    return fmt::format("{} ({}, {})", milliseconds_text(measurement.predict->median_ms), measurement.engine,
+    return fmt::format("{} ({}, {})", milliseconds_text(measurement.predict->median_ms),
+                       measurement.test_double ? "test double" : measurement.engine,
                        name_of(measurement.compute_units));
   }
   return "";

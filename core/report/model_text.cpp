@@ -28,6 +28,8 @@ std::string shape_text(const Shape& shape, std::vector<std::string> sizes) {
 std::string type_text(const Feature& feature) {
   std::vector<std::string> words;
   if (feature.kind != FeatureKind::tensor) words.push_back(name_of(feature.kind));
+  if (feature.color_space) words.push_back(*feature.color_space);
+  if (feature.key_type) words.push_back(*feature.key_type + " to");
   if (feature.dtype && feature.dtype != name_of(feature.kind)) words.push_back(*feature.dtype);
   if (feature.shape) {
     words.push_back(shape_text(*feature.shape, feature.axis_names.value_or(std::vector<std::string>())));
@@ -52,13 +54,15 @@ void add_if_given(Table& table, const std::string& label, const std::optional<st
   if (value) table.add({label, *value});
 }
 
-Table summary_table(const ModelDescription& model) {
+Table summary_table(const ModelDescription& model, const std::optional<std::string>& function) {
+  const Signature signature = signature_of(model, function);
   Table table({Align::left, Align::left, Align::left});
   table.add({"Author", model.metadata.author.value_or("-")});
   table.add({"Precision", model.precision.value_or("-")});
-  add_features(table, "Inputs", model.inputs);
-  add_features(table, "Outputs", model.outputs);
-  add_features(table, "States", model.states);
+  if (model.functions) add_if_given(table, "Function", function ? function : model.default_function);
+  add_features(table, "Inputs", signature.inputs);
+  add_features(table, "Outputs", signature.outputs);
+  add_features(table, "States", signature.states);
   return table;
 }
 
@@ -78,12 +82,12 @@ void add_op_counts(Table& table, const std::map<std::string, std::int64_t>& op_c
 
 }  // namespace
 
-std::string model_summary_text(const ModelDescription& model) {
-  return title(model) + summary_table(model).text("  ");
+std::string model_summary_text(const ModelDescription& model, const std::optional<std::string>& function) {
+  return title(model) + summary_table(model, function).text("  ");
 }
 
 std::string model_text(const ModelDescription& model) {
-  Table table = summary_table(model);
+  Table table = summary_table(model, std::nullopt);
   if (model.functions) {
     table.add({"Functions",
                fmt::to_string(fmt::join(std::views::transform(*model.functions, &Signature::name), ", "))});

@@ -6,7 +6,10 @@
 #include <ranges>
 #include <span>
 
+#include "core/report/diagnosis_text.hpp"
+#include "core/report/machine_text.hpp"
 #include "core/report/model_text.hpp"
+#include "core/report/operations_text.hpp"
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 
@@ -16,15 +19,6 @@ namespace {
 using enum Align;
 
 constexpr std::size_t stderr_lines_shown = 10;
-
-std::string machine_text(const Machine& machine) {
-  constexpr double gibibyte = 1 << 30;
-  return printable(fmt::format("{}: {}, {}, {:.0f} GiB, {} {} ({})", machine.name, machine.chip,
-                               count_text(machine.cpu_count, "core", "cores"),
-                               static_cast<double>(machine.memory_bytes) / gibibyte, machine.os,
-                               machine.os_version, machine.os_build)) +
-         '\n';
-}
 
 std::vector<std::string> measurement_row(const Measurement& measurement) {
   const std::string setting = name_of(measurement.compute_units);
@@ -81,12 +75,18 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
   for (const Measurement& measurement : measurements) {
     const std::string setting = name_of(measurement.compute_units) + ':';
     if (measurement.predict) notes.add({setting, spread_text(*measurement.predict)});
+    if (const std::int64_t count = measurement.placement.value_or(Placement()).ops_without_device;
+        count > 0) {
+      notes.add({setting, fmt::format("The shares leave out {} that the engine named no device for.",
+                                      count_text(count, "op", "ops"))});
+    }
     if (measurement.error) {
       notes.add({setting, failure_text(*measurement.error)});
       add_stderr(notes, measurement.error->stderr_tail.value_or(""));
     }
     for (const Warning& warning : measurement.warnings) {
-      notes.add({setting, "Warning: " + printable(warning.message)});
+      if (warning.code != name_of(WarningCode::test_double))
+        notes.add({setting, "Warning: " + printable(warning.message)});
     }
   }
   return notes.text("  ");
@@ -98,7 +98,7 @@ std::string engine_notices(const JobResult& result) {
     const auto gave_times = [&](const Measurement& measurement) {
       return measurement.engine == engine.name && measurement.status == MeasurementStatus::ok;
     };
-    if (engine.name == "coreml" || std::ranges::none_of(result.measurements, gave_times)) continue;
+    if (engine.name == coreml_engine_name || std::ranges::none_of(result.measurements, gave_times)) continue;
     text += fmt::format("  These are not Core ML's timings: {} {} ran the model{}.\n", printable(engine.name),
                         printable(engine.version.value_or("")),
                         result.model.format == ModelFormat::onnx ? "" : ", lowered to ONNX in float32");
@@ -106,33 +106,49 @@ std::string engine_notices(const JobResult& result) {
   return text;
 }
 
-std::string operations_text(ComputeUnits units, std::vector<OperationResult> operations) {
-  std::ranges::stable_sort(operations, std::greater(), [](const OperationResult& operation) {
-    return std::pair(operation.time_ms, operation.cost_percent);
-  });
-  Table table({right, right, left, left, left});
-  table.add({"Time", "Share", "Device", "Type", "Op"});
-  for (const OperationResult& operation : operations) {
-    table.add({milliseconds_text(operation.time_ms), percent_text(operation.cost_percent),
-               name_of(operation.device), operation.type, operation.name});
+// A fixed shape is in the model's own summary.
+std::string measured_shapes_text(const Job& job, const Measurement& measurement) {
+  std::vector<std::string> shapes;
+  for (const Feature& feature : signature_of(job.result->model, job.request.function).inputs) {
+    const auto input = std::ranges::find(measurement.inputs, feature.name, &InputSummary::name);
+    if (input == measurement.inputs.end() || input->source == InputOrigin::text) continue;
+    if (feature.shape_range || feature.enumerated_shapes || feature.shape != input->shape) {
+      shapes.push_back(fmt::format("{} {}", printable(input->name), input->shape));
+    }
   }
-  const bool all_timed =
-      std::ranges::all_of(operations, [](const auto& one) { return one.time_ms.has_value(); });
-  return fmt::format(
-      "\n  Ops with {}, slowest first. The profiler's own cost is part of these times.\n{}{}", name_of(units),
-      table.text("  "),
-      all_timed ? ""
-                : "  An op with no time was fused into another, optimised away, or in a branch not taken.\n");
+  return shapes.empty() ? "" : fmt::format("  Shapes used: {}.\n", fmt::join(shapes, ", "));
 }
 
-std::string result_text(const JobResult& result) {
-  std::string text =
-      fmt::format("{}\n{}\n{}{}", model_summary_text(result.model), measurements_table(result.measurements),
-                  notes_text(result.measurements), engine_notices(result));
-  for (const Measurement& measurement : result.measurements) {
-    if (measurement.operations) text += operations_text(measurement.compute_units, *measurement.operations);
+std::string conditions_text(const Job& job) {
+  const std::vector<Measurement>& measurements = job.result->measurements;
+  const auto ran = std::ranges::find(measurements, MeasurementStatus::ok, &Measurement::status);
+  if (ran == measurements.end()) return "";
+  std::string text = measured_shapes_text(job, *ran);
+  if (ran->package_compile_ms) {
+    text += fmt::format("  Compiling to an .mlmodelc, once before these loads, took {}.\n",
+                        milliseconds_text(ran->package_compile_ms));
   }
   return text;
+}
+
+std::string result_text(const Job& job) {
+  const JobResult& result = job.result.value();
+  std::string text = model_summary_text(result.model, job.request.function) + '\n';
+  if (std::ranges::any_of(result.measurements, &Measurement::test_double)) {
+    text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
+  }
+  text += fmt::format("{}\n{}{}{}", measurements_table(result.measurements), notes_text(result.measurements),
+                      conditions_text(job), engine_notices(result));
+  for (const Measurement& measurement : result.measurements) {
+    if (measurement.operations)
+      text += '\n' + operations_text(measurement.compute_units, *measurement.operations);
+  }
+  return text;
+}
+
+std::string body_text(const Job& job) {
+  if (!job.result) return printable(job.model.name) + '\n';
+  return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
 }
 
 std::string state_text(const Job& job) {
@@ -152,10 +168,9 @@ std::string text_report(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     if (job.result && machine_text(job.result->machine) != machine_shown) {
       machine_shown = machine_text(job.result->machine);
-      sections.push_back("Machine " + machine_shown);
+      sections.push_back(machine_shown);
     }
-    sections.push_back((job.result ? result_text(*job.result) : printable(job.model.name) + '\n') +
-                       state_text(job));
+    sections.push_back(body_text(job) + state_text(job));
   }
   return fmt::to_string(fmt::join(sections, "\n"));
 }

@@ -80,8 +80,8 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
   }
   pointers.push_back(nullptr);
 
-  const int error = posix_spawn(&id_, program.c_str(), &settings.actions, &settings.attributes,
-                                pointers.data(), process_environment());
+  const int error = posix_spawnp(&id_, program.c_str(), &settings.actions, &settings.attributes,
+                                 pointers.data(), process_environment());
   if (error != 0) {
     throw std::system_error(error, std::generic_category(),
                             fmt::format("Cannot start {:?}", program.string()));
@@ -97,6 +97,13 @@ bool ChildProcess::has_exited() const {
   siginfo_t info{};
   ::waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
   return info.si_pid != 0;
+}
+
+ProcessEnd ChildProcess::wait() {
+  siginfo_t info{};
+  while (::waitid(P_PID, id_, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
+  return finish();
 }
 
 ProcessEnd ChildProcess::finish() {

@@ -21,7 +21,8 @@ std::string signal_name(int signal);
 // A child that leads a session and a process group of its own. The destructor kills the group.
 class ChildProcess {
  public:
-  // `descriptors` become the child's 0, 1, 2 and so on. It inherits no other.
+  // `descriptors` become the child's 0, 1, 2 and so on. It inherits no other. A bare name is sought on the
+  // PATH.
   ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
                const std::vector<int>& descriptors);
   ChildProcess(const ChildProcess&) = delete;
@@ -33,6 +34,9 @@ class ChildProcess {
 
   // Kills whatever is left of the group, and says how the child itself ended.
   ProcessEnd finish();
+
+  // The same, once the child has ended by itself.
+  ProcessEnd wait();
 
   // Lets the child outlive this process.
   void detach() { id_ = 0; }

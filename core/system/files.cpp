@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/system/descriptor.hpp"
+#include "core/system/platform.hpp"
 #include "core/system/uuid.hpp"
 
 namespace aneprof {
@@ -33,6 +34,18 @@ std::string read_file(const std::filesystem::path& path) {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes);
+}
+
+void copy_tree(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (!clone_tree(from, to)) std::filesystem::copy(from, to, std::filesystem::copy_options::recursive);
+}
+
+void move_tree(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code on_another_volume;
+  std::filesystem::rename(from, to, on_another_volume);
+  if (!on_another_volume) return;
+  copy_tree(from, to);
+  std::filesystem::remove_all(from);
 }
 
 bool is_plain_relative_path(std::string_view path) {

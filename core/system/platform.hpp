@@ -14,6 +14,12 @@ std::filesystem::path program_directory();
 
 std::filesystem::path default_data_directory();
 
+// "launchd" or "systemd".
+const char* native_service_manager();
+
+// Copies a file or a folder at once, where the file system can. Returns whether it did.
+bool clone_tree(const std::filesystem::path& from, const std::filesystem::path& to);
+
 // Returns once a power cut could not lose the file's bytes or the folder's entries.
 void flush_to_disk(const Descriptor& file);
 

@@ -17,6 +17,14 @@ std::filesystem::path default_data_directory() {
   return std::filesystem::path(home == nullptr ? "" : home) / ".local/share/aneprof";
 }
 
+const char* native_service_manager() {
+  return "systemd";
+}
+
+bool clone_tree(const std::filesystem::path& /*from*/, const std::filesystem::path& /*to*/) {
+  return false;
+}
+
 void flush_to_disk(const Descriptor& file) {
   if (::fsync(file.number()) != 0) throw_errno("Cannot flush to disk");
 }

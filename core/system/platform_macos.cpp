@@ -1,6 +1,7 @@
 #include <crt_externs.h>
 #include <fcntl.h>
 #include <mach-o/dyld.h>
+#include <sys/clonefile.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -22,6 +23,14 @@ std::filesystem::path program_directory() {
 std::filesystem::path default_data_directory() {
   const char* home = std::getenv("HOME");
   return std::filesystem::path(home == nullptr ? "" : home) / "Library/Application Support/aneprof";
+}
+
+const char* native_service_manager() {
+  return "launchd";
+}
+
+bool clone_tree(const std::filesystem::path& from, const std::filesystem::path& to) {
+  return ::clonefile(from.c_str(), to.c_str(), 0) == 0;
 }
 
 void flush_to_disk(const Descriptor& file) {

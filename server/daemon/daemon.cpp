@@ -5,14 +5,15 @@
 
 #include <cstdio>
 
+#include "core/system/files.hpp"
 #include "server/api/router.hpp"
 #include "server/http/server.hpp"
 
 namespace aneprof {
 namespace {
 
-Machine probe(Inspector& inspector, const Settings& settings) try {
-  return inspector.probe_machine(settings.machine_name);
+LaunchResult probe(Inspector& inspector, const Settings& settings) try {
+  return inspector.probe();
 } catch (const LaunchError& error) {
   throw Error(error.code(), "{:?} does not work: {}", settings.worker_program, error.detail_with_stderr());
 }
@@ -31,7 +32,11 @@ void run_daemon(const Settings& settings) {
   Watchers watchers;
   const Launcher launcher(settings.worker_program, directory.scratch(), shutdown);
   Inspector inspector(launcher, limits.max_launch_s);
-  const Machine machine = probe(inspector, settings);
+  const LaunchResult probed = probe(inspector, settings);
+  Machine machine = probed.machine.value();
+  if (!settings.machine_name.empty()) machine.name = settings.machine_name;
+  const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
+  const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits, shutdown);
   JobQueue queue(database,
                  {.limits = limits,
@@ -40,6 +45,8 @@ void run_daemon(const Settings& settings) {
                   .models = models,
                   .inspector = inspector,
                   .launcher = launcher,
+                  .coreml_storage = coreml_storage,
+                  .abandoned_loads = abandoned_loads,
                   .scratch = directory.scratch()},
                  MachineLock(settings.lock_file), watchers, shutdown);
 
@@ -57,9 +64,11 @@ void run_daemon(const Settings& settings) {
 
   queue.start();
   spdlog::info("aneprofd {} keeps its data in {:?}", machine.aneprof_version, settings.data_directory);
+  write_file(directory.url_file(), server.url() + '\n');
   fmt::print("{}{}\n", listening_announcement, server.url());
   std::fflush(stdout);
   server.run([&] { queue.stop(); });
+  std::filesystem::remove(directory.url_file());
   spdlog::info("Stopped");
 }
 

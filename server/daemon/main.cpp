@@ -1,3 +1,4 @@
+#include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -19,6 +20,16 @@ void make_room_for_descriptors(int connections) {
   if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) spdlog::warn("The system allows fewer than --max-connections");
 }
 
+void start_logging(const std::string& file) {
+  constexpr std::size_t file_bytes = std::size_t{5} << 20;
+  constexpr std::size_t older_files = 3;
+  spdlog::set_default_logger(file.empty()
+                                 ? spdlog::stderr_logger_mt("aneprofd")
+                                 : spdlog::rotating_logger_mt("aneprofd", file, file_bytes, older_files));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  spdlog::flush_on(spdlog::level::info);
+}
+
 }  // namespace
 }  // namespace aneprof
 
@@ -27,8 +38,7 @@ int main(int argc, char** argv) try {
   if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
   const auto& settings = std::get<aneprof::Settings>(parsed);
 
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("aneprofd"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  aneprof::start_logging(settings.log_file);
   std::signal(SIGPIPE, SIG_IGN);
   // An inherited SIG_IGN would make workers vanish without an exit status.
   std::signal(SIGCHLD, SIG_DFL);

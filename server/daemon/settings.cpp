@@ -80,6 +80,8 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
       ->type_name("FILE")
       ->envname("ANEPROF_LOCK_FILE")
       ->capture_default_str();
+  app.add_option("--log-file", settings.log_file, "Log to this file, which rotates, instead of to stderr")
+      ->type_name("FILE");
   app.add_option("--worker", settings.worker_program, "The worker. By default the one beside this program")
       ->type_name("FILE");
   add_limits(app, settings.limits);

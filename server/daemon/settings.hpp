@@ -16,6 +16,8 @@ struct Settings {
   // Empty for the host's name.
   std::string machine_name;
   std::string lock_file = "/tmp/aneprof.lock";
+  // Empty for stderr.
+  std::string log_file;
   std::string worker_program;
   Limits limits;
 };

@@ -1,5 +1,7 @@
 add_part(queue
   SOURCES
-    admission.cpp history_points.cpp inspector.cpp job_queue.cpp launcher.cpp machine_lock.cpp
-    measurement_summary.cpp model_library.cpp profile_procedure.cpp watchers.cpp worker_output.cpp
-  USES bundle documents stats store system spdlog::spdlog)
+    abandoned_loads.cpp admission.cpp coreml_staging.cpp coreml_storage.cpp doctor_procedure.cpp engine_choice.cpp
+    history_points.cpp inspector.cpp job_launches.cpp job_queue.cpp launcher.cpp machine_lock.cpp
+    measurement_doubts.cpp measurement_summary.cpp model_library.cpp profile_procedure.cpp shared_file.cpp
+    watchers.cpp worker_output.cpp
+  USES bundle doctor documents stats store system spdlog::spdlog)

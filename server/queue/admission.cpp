@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/documents/suggestion.hpp"
+#include "server/queue/engine_choice.hpp"
 
 namespace aneprof {
 namespace {
@@ -32,34 +32,19 @@ NewJob admit(JobRequest request, const Facilities& facilities) {
   apply_time_limit(request.timeout_s, "timeout_s", facilities.limits.max_job_s, "--max-job-s");
   apply_time_limit(request.launch_timeout_s, "launch_timeout_s", facilities.limits.max_launch_s,
                    "--max-launch-s");
-  choose_engine(request, facilities.machine);
+  require_named_engine(request, facilities.machine);
   const std::map<std::string, std::string> input_files = find_input_files(request, facilities.blobs);
 
   const ModelDescription model = request.model.path
                                      ? facilities.models.add_path_of_one_model(*request.model.path)
                                      : facilities.models.get(request.model.id.value());
   require_runnable(model);
+  choose_engine(request, model.format, facilities.machine);
   if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
     facilities.inspector.check_inputs({.model = model, .job = request, .input_files = input_files});
   }
   ModelIdentity identity{.id = model.id, .name = request.model.name.value_or(model.name)};
   return {.request = std::move(request), .model = std::move(identity)};
-}
-
-const EngineInfo& choose_engine(const JobRequest& request, const Machine& machine) {
-  std::vector<std::string> names;
-  std::vector<std::string> reasons;
-  for (const EngineInfo& engine : machine.engines) {
-    names.push_back(engine.name);
-    if (request.engine && *request.engine != engine.name) continue;
-    if (engine.available) return engine;
-    reasons.push_back(
-        fmt::format("The {} engine is unavailable: {}", engine.name, engine.reason.value_or("")));
-  }
-  if (!reasons.empty()) throw Error(ErrorCode::engine_unavailable, "{}", fmt::join(reasons, " "));
-  const std::string asked = request.engine.value_or("");
-  throw Error(ErrorCode::engine_unavailable, "This daemon has no engine called {:?}. {}", asked,
-              suggest(asked, names));
 }
 
 std::map<std::string, std::string> find_input_files(const JobRequest& request, const BlobStore& blobs) {

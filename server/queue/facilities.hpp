@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "core/documents/machine.hpp"
+#include "server/queue/abandoned_loads.hpp"
+#include "server/queue/coreml_storage.hpp"
 #include "server/queue/inspector.hpp"
 #include "server/queue/launcher.hpp"
 #include "server/queue/limits.hpp"
@@ -18,6 +20,8 @@ struct Facilities {
   ModelLibrary& models;
   Inspector& inspector;
   const Launcher& launcher;
+  const CoreMlStorage& coreml_storage;
+  const AbandonedLoads& abandoned_loads;
   std::filesystem::path scratch;
 };
 

@@ -21,13 +21,12 @@ std::optional<std::string> function_unless_default(const JobRequest& request, co
   return is_default ? std::nullopt : request.function;
 }
 
-const std::vector<Feature>& declared_inputs(const JobRequest& request, const ModelDescription& model) {
-  if (request.function && model.functions) {
-    for (const Signature& function : *model.functions) {
-      if (function.name == *request.function) return function.inputs;
-    }
-  }
-  return model.inputs;
+EngineOptions without_defaults(EngineOptions options) {
+  if (options.reshape_frequency == ReshapeFrequency::frequent) options.reshape_frequency.reset();
+  if (options.specialization_strategy == SpecializationStrategy::standard)
+    options.specialization_strategy.reset();
+  if (options.low_precision_gpu_accumulation == false) options.low_precision_gpu_accumulation.reset();
+  return options;
 }
 
 // The shapes that ran, whether `shapes` or an .npy file set them.
@@ -35,7 +34,7 @@ std::map<std::string, Shape> shapes_unless_default(const std::vector<InputSummar
                                                    const std::vector<Feature>& declared) {
   std::map<std::string, Shape> shapes;
   for (const InputSummary& input : used) {
-    shapes[input.name] = input.shape;
+    if (input.source != InputOrigin::text) shapes[input.name] = input.shape;
   }
   for (const Feature& feature : declared) {
     const auto found = shapes.find(feature.name);
@@ -56,16 +55,17 @@ std::vector<Series> history_points(const Job& job, const JobResult& result) {
   std::vector<Series> history;
   for (const Measurement& measurement : result.measurements) {
     if (measurement.status != MeasurementStatus::ok) continue;
-    Series series{
-        .project = project_of(context),
-        .benchmark = benchmark_of(context, job.model.name),
-        .engine = measurement.engine,
-        .engine_options = job.request.engine_options,
-        .compute_units = measurement.compute_units,
-        .function = function_unless_default(job.request, result.model),
-        .shapes = shapes_unless_default(measurement.inputs, declared_inputs(job.request, result.model)),
-        .machine = result.machine.name,
-        .branch = context.branch};
+    Series series{.project = project_of(context),
+                  .benchmark = benchmark_of(context, job.model.name),
+                  .engine = measurement.engine + (measurement.test_double ? "_test_double" : ""),
+                  .engine_options = without_defaults(job.request.engine_options),
+                  .compute_units = measurement.compute_units,
+                  .function = function_unless_default(job.request, result.model),
+                  .shapes = shapes_unless_default(measurement.inputs,
+                                                  signature_of(result.model, job.request.function).inputs),
+                  .machine = result.machine.name,
+                  .branch = context.branch};
+    point.suspect = has_warning(measurement, WarningCode::suspect_timing);
     for (const auto& [metric, value] : metrics_of(measurement, result.model)) {
       if (!value) continue;
       point.value = *value;

@@ -4,10 +4,8 @@
 
 namespace aneprof {
 
-Machine Inspector::probe_machine(const std::string& name) {
-  Machine machine = launch({.kind = LaunchKind::probe}).machine.value();
-  if (!name.empty()) machine.name = name;
-  return machine;
+LaunchResult Inspector::probe() {
+  return launch({.kind = LaunchKind::probe});
 }
 
 ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format) {

@@ -11,8 +11,7 @@ class Inspector {
  public:
   Inspector(const Launcher& launcher, double timeout_s) : launcher_(launcher), timeout_s_(timeout_s) {}
 
-  // `name` replaces the host's name, unless it is empty.
-  Machine probe_machine(const std::string& name);
+  LaunchResult probe();
   ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
   // Throws if the job's function, shapes or inputs do not suit the model.
   void check_inputs(LaunchRequest request);

@@ -5,6 +5,7 @@
 
 #include "core/documents/json_text.hpp"
 #include "server/queue/admission.hpp"
+#include "server/queue/doctor_procedure.hpp"
 #include "server/queue/profile_procedure.hpp"
 
 namespace aneprof {
@@ -62,6 +63,7 @@ void JobQueue::stop() {
 
 void JobQueue::serve() {
   bool lost_track = false;
+  bool has_swept = !facilities_.coreml_storage.folders();
   while (!shutdown_.is_requested()) {
     try {
       if (lost_track) {
@@ -69,6 +71,7 @@ void JobQueue::serve() {
         watchers_.wake_all();
         lost_track = false;
       }
+      if (!std::exchange(has_swept, true)) sweep_what_the_last_daemon_left();
       wait_for_work();
       run_next();
     } catch (const std::exception& exception) {
@@ -78,6 +81,12 @@ void JobQueue::serve() {
       changed_.wait_for(lock, retry_pause, [this] { return shutdown_.is_requested(); });
     }
   }
+}
+
+void JobQueue::sweep_what_the_last_daemon_left() {
+  // Another daemon's worker may be using those files.
+  if (const auto machine = machine_lock_.acquire([this] { return shutdown_.is_requested(); }))
+    facilities_.coreml_storage.sweep();
 }
 
 void JobQueue::wait_for_work() {
@@ -119,9 +128,11 @@ JobOutcome JobQueue::outcome_of(const Job& job) {
     watchers_.wake(job.id);
   };
   try {
-    return run_profile(job, facilities_, {.on_progress = record, .is_canceled = [this] {
-                                            return running_is_canceled_.load();
-                                          }});
+    const JobControl control{.on_progress = record,
+                             .is_canceled = [this] { return running_is_canceled_.load(); }};
+    JobLaunches launches(job, facilities_, control);
+    return job.kind == JobKind::doctor ? run_doctor(job, facilities_, launches)
+                                       : run_profile(job, facilities_, launches);
   } catch (const std::exception& exception) {
     return {.state = JobState::failed, .error = to_failure(exception)};
   }

@@ -36,6 +36,7 @@ class JobQueue {
 
  private:
   void serve();
+  void sweep_what_the_last_daemon_left();
   void wait_for_work();
   void run_next();
   std::optional<Job> claim();

@@ -12,6 +12,7 @@
 #include "core/system/child_process.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
+#include "core/system/stopwatch.hpp"
 #include "server/queue/worker_output.hpp"
 
 namespace aneprof {
@@ -29,10 +30,13 @@ constexpr std::size_t pipe_bytes = std::size_t{64} * 1024;
 // One worker process and what it has said so far.
 class Worker {
  public:
-  Worker(const fs::path& program, LaunchKind kind, const fs::path& request_file, const LaunchControl& control)
-      : kind_(kind),
-        messages_(kind, control.on_stage),
-        process_(program, {name_of(kind), request_file},
+  Worker(const fs::path& program, const fs::path& scratch, const LaunchRequest& request,
+         const LaunchControl& control)
+      : kind_(request.kind),
+        on_ane_failure_(control.on_ane_failure),
+        directory_(scratch),
+        messages_(request.kind, control.on_stage),
+        process_(program, {name_of(request.kind), save(request, directory_.path())},
                  {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
                   pipes_[standard_error].writer.number(), pipes_[own_channel].writer.number()}) {
     lifeline_.reader.close();
@@ -41,11 +45,34 @@ class Worker {
     }
   }
 
-  void listen_until_exit(const std::function<void()>& check) {
+  // Returns whether the worker has given a result.
+  bool wait_for_answer(const std::function<void()>& check) try {
     while (!messages_.has_answer() && !process_.has_exited()) {
       check();
       listen(check_interval_ms);
     }
+    return messages_.result().has_value();
+  } catch (const Error& reason) {
+    abort(reason);
+  }
+
+  LaunchResult finish() {
+    wait_for_exit();
+    const ProcessEnd end = end_process();
+    if (std::optional<LaunchResult>& result = messages_.result()) return std::move(*result);
+    throw LaunchError(with_evidence(messages_.failure().value_or(crash(end))));
+  }
+
+ private:
+  enum Stream : std::uint8_t { standard_output, standard_error, own_channel, stream_count };
+
+  static std::string save(const LaunchRequest& request, const fs::path& directory) {
+    const fs::path file = directory / "request.json";
+    write_file(file, to_json_text(request));
+    return file;
+  }
+
+  void wait_for_exit() try {
     const auto deadline = Clock::now() + exit_grace;
     while (!process_.has_exited() && Clock::now() < deadline) {
       listen(check_interval_ms);
@@ -53,24 +80,25 @@ class Worker {
     // What it wrote last is still in the pipes.
     while (Clock::now() < deadline && listen(0)) {
     }
-  }
-
-  LaunchResult take_result() {
-    const ProcessEnd end = process_.finish();
-    if (std::optional<LaunchResult>& result = messages_.result()) return std::move(*result);
-    throw LaunchError(with_evidence(messages_.failure().value_or(crash(end))));
+  } catch (const Error& reason) {
+    abort(reason);
   }
 
   // For a reason of the daemon's.
   [[noreturn]] void abort(const Error& reason) {
-    process_.finish();
-    pipes_[own_channel].reader.close();
-    listen(0);
+    end_process();
     throw LaunchError(with_evidence(to_failure(reason)));
   }
 
- private:
-  enum Stream : std::uint8_t { standard_output, standard_error, own_channel, stream_count };
+  ProcessEnd end_process() {
+    const ProcessEnd end = process_.finish();
+    pipes_[own_channel].reader.close();
+    listen(0);
+    const auto sign = stderr_tail_.sign_of_ane_failure() ? stderr_tail_.sign_of_ane_failure()
+                                                         : stdout_tail_.sign_of_ane_failure();
+    if (sign && on_ane_failure_) on_ane_failure_(*sign);
+    return end;
+  }
 
   // Returns whether there was anything to read.
   bool listen(int patience_ms) {
@@ -119,6 +147,8 @@ class Worker {
   }
 
   LaunchKind kind_;
+  std::function<void(std::string_view)> on_ane_failure_;
+  TemporaryDirectory directory_;
   std::vector<char> buffer_ = std::vector<char>(pipe_bytes);
   Tail stdout_tail_;
   Tail stderr_tail_;
@@ -140,26 +170,28 @@ std::string LaunchError::detail_with_stderr() const {
 }
 
 LaunchResult Launcher::launch(const LaunchRequest& request, const LaunchControl& control) const {
-  const TemporaryDirectory directory(scratch_);
-  const fs::path request_file = directory.path() / "request.json";
-  write_file(request_file, to_json_text(request));
+  Worker worker(worker_program_, scratch_, request, control);
+  worker.wait_for_answer(checks_for(control));
+  return worker.finish();
+}
 
-  const auto started = Clock::now();
-  Worker worker(worker_program_, request.kind, request_file, control);
-  try {
-    worker.listen_until_exit([&] {
-      shutdown_.throw_if_requested();
-      if (control.check_still_wanted) control.check_still_wanted();
-      if (Clock::now() - started > std::chrono::duration<double>(control.timeout_s)) {
-        throw Error(ErrorCode::launch_timeout,
-                    "The worker had not finished after {} s (`launch_timeout_s`, at most --max-launch-s).",
-                    control.timeout_s);
-      }
-    });
-  } catch (const Error& reason) {
-    worker.abort(reason);
-  }
-  return worker.take_result();
+std::shared_ptr<void> Launcher::launch_companion(const LaunchRequest& request,
+                                                 const LaunchControl& control) const {
+  auto worker = std::make_shared<Worker>(worker_program_, scratch_, request, control);
+  if (!worker->wait_for_answer(checks_for(control))) worker->finish();
+  return worker;
+}
+
+std::function<void()> Launcher::checks_for(const LaunchControl& control) const {
+  return [this, &control, running = Stopwatch()] {
+    shutdown_.throw_if_requested();
+    if (control.check_still_wanted) control.check_still_wanted();
+    if (running.seconds() > control.timeout_s) {
+      throw Error(ErrorCode::launch_timeout,
+                  "The worker had not finished after {} s (`launch_timeout_s`, at most --max-launch-s).",
+                  control.timeout_s);
+    }
+  };
 }
 
 }  // namespace aneprof

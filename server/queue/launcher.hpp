@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 #include "core/documents/launch.hpp"
 #include "server/queue/shutdown.hpp"
@@ -25,6 +26,8 @@ struct LaunchControl {
   std::function<void(Stage)> on_stage;
   // Called many times a second. Throwing an Error ends the launch for that reason.
   std::function<void()> check_still_wanted;
+  // Called at the end, with the words, if the worker printed that compiling for the Neural Engine failed.
+  std::function<void(std::string_view)> on_ane_failure;
 };
 
 // Runs one worker process for each request.
@@ -35,8 +38,12 @@ class Launcher {
 
   // Throws LaunchError. Either way, the worker's whole process group has been killed by then.
   LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const;
+  // For a worker that stays after it has answered. It is killed when the returned handle goes.
+  std::shared_ptr<void> launch_companion(const LaunchRequest& request, const LaunchControl& control) const;
 
  private:
+  std::function<void()> checks_for(const LaunchControl& control) const;
+
   std::filesystem::path worker_program_;
   std::filesystem::path scratch_;
   const Shutdown& shutdown_;

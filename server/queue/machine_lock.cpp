@@ -1,13 +1,13 @@
 #include "server/queue/machine_lock.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <cerrno>
 #include <chrono>
 #include <thread>
+
+#include "server/queue/shared_file.hpp"
 
 namespace aneprof {
 namespace {
@@ -16,22 +16,6 @@ namespace fs = std::filesystem;
 
 // A blocking flock could not be interrupted for a shutdown.
 constexpr std::chrono::milliseconds retry_interval(25);
-
-// The file lives in a folder that every account can write to. There Linux refuses O_CREAT on another
-// account's file, and a link or a pipe may have been left in its place.
-Descriptor open_shared(const fs::path& path) {
-  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-  constexpr mode_t everyone = 0666;
-  Descriptor file(::open(path.c_str(), flags | O_CREAT | O_EXCL, everyone));
-  if (file.is_open()) {
-    ::fchmod(file.number(), everyone);
-  } else if (errno == EEXIST) {
-    file = Descriptor(::open(path.c_str(), flags));
-  }
-  if (!file.is_open())
-    throw_errno(fmt::format("Cannot open the lock file {:?} (--lock-file)", path.string()));
-  return file;
-}
 
 // Systems sweep old files from /tmp, and a lock on a deleted file keeps nobody out.
 bool is_still_at(const Descriptor& file, const fs::path& path) {
@@ -43,7 +27,7 @@ bool is_still_at(const Descriptor& file, const fs::path& path) {
 
 std::optional<Descriptor> wait_for(const fs::path& path, const std::function<bool()>& give_up) {
   while (!give_up()) {
-    Descriptor file = open_shared(path);
+    Descriptor file = open_shared(path, O_RDONLY);
     if (::flock(file.number(), LOCK_EX | LOCK_NB) == 0 && is_still_at(file, path)) return file;
     std::this_thread::sleep_for(retry_interval);
   }
@@ -53,8 +37,8 @@ std::optional<Descriptor> wait_for(const fs::path& path, const std::function<boo
 }  // namespace
 
 MachineLock::MachineLock(fs::path path) : path_(std::move(path)), turnstile_path_(path_.native() + ".next") {
-  open_shared(path_);
-  open_shared(turnstile_path_);
+  open_shared(path_, O_RDONLY);
+  open_shared(turnstile_path_, O_RDONLY);
 }
 
 std::optional<Descriptor> MachineLock::acquire(const std::function<bool()>& give_up) const {

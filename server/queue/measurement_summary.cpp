@@ -17,7 +17,8 @@ std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operat
   std::map<Device, double> weights;
   double total = 0;
   for (const OperationResult& operation : operations) {
-    weights[operation.device] += weight_of(operation);
+    if (!operation.device) continue;
+    weights[*operation.device] += weight_of(operation);
     total += weight_of(operation);
   }
   if (total <= 0) return std::nullopt;
@@ -62,12 +63,33 @@ void summarise_warm_launches(Measurement& measurement) {
 void add_plan(Measurement& measurement, std::vector<OperationResult> operations) {
   if (const auto by_count = shares_by(operations, [](const OperationResult&) { return 1.0; })) {
     const auto cost_of = [](const OperationResult& operation) { return operation.cost_percent.value_or(0); };
-    measurement.placement = {
-        .source = "measured", .by_count = *by_count, .by_cost = shares_by(operations, cost_of)};
+    measurement.placement = {.source = "measured",
+                             .by_count = *by_count,
+                             .by_cost = shares_by(operations, cost_of),
+                             .ops_without_device = std::ranges::count(operations, std::optional<Device>(),
+                                                                      &OperationResult::device)};
   } else {
-    measurement.unmeasured["placement"] = "The model has no op but constants.";
+    measurement.unmeasured["placement"] = "The engine named a device for no op of this model.";
   }
   measurement.operations = std::move(operations);
+}
+
+void add_details(Measurement& measurement, std::vector<OperationResult> rows) {
+  std::vector<OperationResult>& operations = measurement.operations.value();
+  std::multimap<std::string, std::size_t> unjoined;
+  for (std::size_t index = 0; index < operations.size(); ++index) {
+    unjoined.emplace(operations[index].name, index);
+  }
+  for (OperationResult& row : rows) {
+    const auto [match, end] = unjoined.equal_range(row.name);
+    if (match == end) {
+      row.internal = true;
+      operations.push_back(std::move(row));
+    } else {
+      operations[match->second].detail = std::move(row.detail);
+      unjoined.erase(match);
+    }
+  }
 }
 
 }  // namespace aneprof

@@ -1,52 +1,54 @@
 #include "server/queue/profile_procedure.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <chrono>
 
 #include "server/queue/admission.hpp"
+#include "server/queue/coreml_staging.hpp"
+#include "server/queue/engine_choice.hpp"
 #include "server/queue/history_points.hpp"
+#include "server/queue/measurement_doubts.hpp"
 #include "server/queue/measurement_summary.hpp"
 
 namespace aneprof {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-bool ends_the_job(const Failure& failure) {
-  return failure.is(ErrorCode::canceled) || failure.is(ErrorCode::timeout) ||
-         failure.is(ErrorCode::shutting_down);
-}
-
-Failure not_offered(const EngineInfo& engine, ComputeUnits units) {
-  std::vector<std::string> offered;
-  std::ranges::transform(engine.compute_units, std::back_inserter(offered), name_of<ComputeUnits>);
-  return make_failure(ErrorCode::compute_units_unavailable,
-                      fmt::format("On this machine the {} engine offers {}, and not {}.", engine.name,
-                                  fmt::join(offered, ", "), name_of(units)));
-}
+namespace fs = std::filesystem;
 
 const Measurement* first_with(const std::vector<Measurement>& measurements, MeasurementStatus status) {
   const auto found = std::ranges::find(measurements, status, &Measurement::status);
   return found == measurements.end() ? nullptr : &*found;
 }
 
+// Its files may be damaged, and a failed compile for the Neural Engine is printed only the first time.
+bool spoils_a_kept_model(const Measurement& measurement) {
+  return (measurement.error && measurement.status == MeasurementStatus::failed &&
+          !measurement.error->is(ErrorCode::canceled)) ||
+         has_warning(measurement, WarningCode::ane_compile_failed);
+}
+
 class Profile {
  public:
-  Profile(const Job& job, const Facilities& facilities, const JobControl& control)
+  Profile(const Job& job, const Facilities& facilities, JobLaunches& launches)
       : job_(job),
+        is_cold_(job.request.cold.value()),
         facilities_(facilities),
-        control_(control),
-        engine_(choose_engine(job.request, facilities.machine)),
-        model_(facilities.models.get(job.model.id)) {
+        storage_(facilities.coreml_storage),
+        launches_(launches),
+        model_(facilities.models.get(job.model.id)),
+        engine_(choose_engine(job.request, model_.format, facilities.machine)) {
     model_.name = job.model.name;
+    if (engine_.name == coreml_engine_name) staging_.emplace(model_, is_cold_, facilities);
   }
 
   JobOutcome run() {
     JobResult result{.machine = facilities_.machine, .model = model_};
-    for (const ComputeUnits units : job_.request.compute_units.value_or(engine_.compute_units)) {
+    for (const ComputeUnits units : job_.request.compute_units.value_or(default_compute_units(engine_))) {
       result.measurements.push_back(measure(units));
+    }
+    if (staging_) result.compiled_model = staging_->compiled();
+    if (staging_ && !is_cold_ && std::ranges::any_of(result.measurements, spoils_a_kept_model)) {
+      storage_.forget(model_.id);
+      storage_.sweep();
     }
     JobOutcome outcome = judge(result);
     outcome.result = std::move(result);
@@ -55,9 +57,9 @@ class Profile {
 
  private:
   JobOutcome judge(const JobResult& result) const {
-    if (stop_)
-      return {.state = stop_->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed,
-              .error = stop_};
+    if (const std::optional<Failure>& stop = launches_.stop()) {
+      return {.state = stop->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed, .error = stop};
+    }
     if (first_with(result.measurements, MeasurementStatus::ok) != nullptr) {
       return {.state = JobState::succeeded, .history = history_points(job_, result)};
     }
@@ -69,14 +71,12 @@ class Profile {
   Measurement measure(ComputeUnits units) {
     Measurement measurement{
         .engine = engine_.name, .compute_units = units, .status = MeasurementStatus::skipped};
-    if (std::ranges::find(engine_.compute_units, units) == engine_.compute_units.end()) {
-      measurement.error = not_offered(engine_, units);
-      return measurement;
+    if (engine_.test_double) note_test_double(measurement);
+    measurement.error = reason_not_offered(engine_, units);
+    if (const std::optional<Failure>& stop = launches_.stop(); stop && !measurement.error) {
+      measurement.error = Failure{.code = stop->code, .detail = stop->detail};
     }
-    if (stop_) {
-      measurement.error = Failure{.code = stop_->code, .detail = stop_->detail};
-      return measurement;
-    }
+    if (measurement.error) return measurement;
 
     try {
       run_launches(measurement);
@@ -86,50 +86,77 @@ class Profile {
       measurement.status = MeasurementStatus::failed;
       measurement.error = of_launch != nullptr ? of_launch->failure() : to_failure(exception);
     }
+    weigh_doubts(measurement);
+    storage_.sweep();
     return measurement;
   }
 
   void run_launches(Measurement& measurement) {
+    if (const auto time = storage_.folders() ? facilities_.abandoned_loads.latest() : std::nullopt) {
+      note_abandoned_load(measurement, *time);
+    }
     // A cold load must find nothing that an earlier one left, so each setting has paths of its own.
     const TemporaryDirectory model_directory(facilities_.scratch);
     const TemporaryDirectory cache_directory(facilities_.scratch);
-    const LaunchRequest request{.model_path = facilities_.models.lay_out(model_, model_directory.path()),
-                                .model = model_,
-                                .job = job_.request,
-                                .engine = engine_.name,
-                                .compute_units = measurement.compute_units,
-                                .cache_directory = cache_directory.path(),
-                                .input_files = find_input_files(job_.request, facilities_.blobs)};
-    load_cold(request, measurement);
+    LaunchRequest request{.model = model_,
+                          .job = job_.request,
+                          .engine = engine_.name,
+                          .compute_units = measurement.compute_units,
+                          .cache_directory = cache_directory.path(),
+                          .input_files = find_input_files(job_.request, facilities_.blobs)};
+    request.model_path = place_model(request, model_directory.path(), measurement);
+
+    const std::set<std::string> cached_before = storage_.cache_entries();
+    load_first(request, cached_before, measurement);
     predict_warm(request, measurement);
+    // Last, because loading a plan fills the cache.
     plan(request, measurement);
+    if (staging_ && job_.request.detailed && !launches_.stop()) add_details_to_plan(request, measurement);
+    if (staging_ && !is_cold_) storage_.keep_new_cache_entries(model_.id, cached_before);
   }
 
-  void load_cold(const LaunchRequest& request, Measurement& measurement) {
-    measurement.unmeasured["package_compile_ms"] = "Only Core ML compiles a package before it loads it.";
-    if (job_.request.cold.value()) {
-      measurement.launches.push_back(launch(request, LaunchKind::cold).record.value());
-      measurement.cold_compile_ms = measurement.launches.back().load_ms;
-    } else {
-      measurement.unmeasured["cold_compile_ms"] = "The job's `cold` is false.";
-      launch(request, LaunchKind::prime);
+  fs::path place_model(const LaunchRequest& request, const fs::path& directory, Measurement& measurement) {
+    if (!staging_) {
+      measurement.unmeasured["package_compile_ms"] = "Only Core ML compiles a package before it loads it.";
+      return facilities_.models.lay_out(model_, directory);
     }
+    const auto compile = [&](const fs::path& source, const fs::path& folder) {
+      LaunchRequest compiling = request;
+      compiling.model_path = source;
+      compiling.cache_directory = folder;
+      return launches_.launch(compiling, LaunchKind::compile, measurement).compile_ms.value();
+    };
+    return staging_->place(directory, compile, measurement);
+  }
+
+  void load_first(const LaunchRequest& request, const std::set<std::string>& cached_before,
+                  Measurement& measurement) {
+    if (!is_cold_) {
+      measurement.unmeasured["cold_compile_ms"] = "The job's `cold` is false.";
+      launches_.launch(request, LaunchKind::prime, measurement);
+      return;
+    }
+    const LaunchRecord record = launches_.launch(request, LaunchKind::cold, measurement).record.value();
+    measurement.launches.push_back(record);
+    measurement.cold_compile_ms = record.load_ms;
+    measurement.cold = staging_ ? ColdMethod{.method = "new_path",
+                                             .new_cache_entry = storage_.cache_entries() != cached_before}
+                                : ColdMethod{.method = "empty_cache"};
   }
 
   void predict_warm(const LaunchRequest& request, Measurement& measurement) {
-    const int count = job_.request.launches.value();
-    for (int number = 1; number <= count; ++number) {
-      add_warm_launch(measurement, number == 1 && job_.request.save_outputs
-                                       ? launch_saving_outputs(request, count)
-                                       : launch(request, LaunchKind::warm, number, count));
+    for (Turn turn{.count = job_.request.launches.value()}; turn.number <= turn.count; ++turn.number) {
+      add_warm_launch(measurement, turn.number == 1 && job_.request.save_outputs
+                                       ? launch_saving_outputs(request, turn, measurement)
+                                       : launches_.launch(request, LaunchKind::warm, measurement, turn));
     }
     summarise_warm_launches(measurement);
   }
 
-  LaunchResult launch_saving_outputs(LaunchRequest request, int count) {
+  LaunchResult launch_saving_outputs(LaunchRequest request, Turn turn, Measurement& measurement) {
     const TemporaryDirectory directory(facilities_.scratch);
     request.outputs_directory = directory.path();
-    LaunchResult result = launch(request, LaunchKind::warm, 1, count);
+    LaunchResult result = launches_.launch(request, LaunchKind::warm, measurement, turn);
     for (std::size_t index = 0; index < result.outputs.size(); ++index) {
       result.outputs[index].blob =
           facilities_.blobs.add_copy_of(directory.path() / fmt::format("{}.npy", index)).digest;
@@ -137,59 +164,43 @@ class Profile {
     return result;
   }
 
-  void plan(const LaunchRequest& request, Measurement& measurement) {
-    try {
-      add_plan(measurement, launch(request, LaunchKind::plan).operations);
-    } catch (const LaunchError& error) {
-      measurement.unmeasured["placement"] = "The plan launch failed.";
-      measurement.warnings.push_back(make_warning(
-          WarningCode::plan_failed,
-          fmt::format("The times stand, but where the ops ran is unknown. {}", error.detail_with_stderr())));
-    }
+  void plan(const LaunchRequest& request, Measurement& measurement) try {
+    add_plan(measurement, launches_.launch(request, LaunchKind::plan, measurement).operations);
+  } catch (const LaunchError& error) {
+    measurement.unmeasured["placement"] = "The plan launch failed.";
+    measurement.warnings.push_back(
+        make_warning(WarningCode::plan_failed,
+                     "The times stand, but where the ops ran is unknown. " + error.detail_with_stderr()));
   }
 
-  LaunchResult launch(LaunchRequest request, LaunchKind kind, int number = 1, int count = 1) {
-    request.kind = kind;
-    const auto announce = [&](Stage stage) {
-      control_.on_progress({.compute_units = request.compute_units,
-                            .launch = name_of(kind),
-                            .launch_number = number,
-                            .launch_count = count,
-                            .stage = name_of(stage)});
-    };
-    try {
-      return facilities_.launcher.launch(request, {.timeout_s = job_.request.launch_timeout_s.value(),
-                                                   .on_stage = announce,
-                                                   .check_still_wanted = [this] { check_still_wanted(); }});
-    } catch (const LaunchError& error) {
-      if (ends_the_job(error.failure())) stop_ = error.failure();
-      throw;
+  // A launch of its own, so that the private API can crash or hang and cost nothing else.
+  void add_details_to_plan(const LaunchRequest& request, Measurement& measurement) try {
+    if (measurement.operations) {
+      std::vector<OperationResult> rows =
+          launches_.launch(request, LaunchKind::details, measurement).operations;
+      add_details(measurement, std::move(rows));
     }
-  }
-
-  void check_still_wanted() const {
-    if (control_.is_canceled()) throw Error(cancellation());
-    const double timeout_s = job_.request.timeout_s.value();
-    if (Clock::now() - started_ > std::chrono::duration<double>(timeout_s)) {
-      throw Error(ErrorCode::timeout,
-                  "The job had not finished after {} s (`timeout_s`, at most --max-job-s).", timeout_s);
-    }
+  } catch (const LaunchError& error) {
+    measurement.warnings.push_back(
+        make_warning(WarningCode::details_unavailable,
+                     "The ops have no details, and the rest stands. " + error.detail_with_stderr()));
   }
 
   const Job& job_;
+  bool is_cold_;
   const Facilities& facilities_;
-  const JobControl& control_;
-  Clock::time_point started_ = Clock::now();
-  const EngineInfo& engine_;
+  const CoreMlStorage& storage_;
+  JobLaunches& launches_;
   ModelDescription model_;
-  // Why the settings that are left will not be measured.
-  std::optional<Failure> stop_;
+  const EngineInfo& engine_;
+  // Only for Core ML.
+  std::optional<CoreMlStaging> staging_;
 };
 
 }  // namespace
 
-JobOutcome run_profile(const Job& job, const Facilities& facilities, const JobControl& control) {
-  return Profile(job, facilities, control).run();
+JobOutcome run_profile(const Job& job, const Facilities& facilities, JobLaunches& launches) {
+  return Profile(job, facilities, launches).run();
 }
 
 }  // namespace aneprof

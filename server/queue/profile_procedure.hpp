@@ -1,18 +1,11 @@
 #pragma once
 
-#include <functional>
-
-#include "server/queue/facilities.hpp"
+#include "server/queue/job_launches.hpp"
 #include "server/store/job_writer.hpp"
 
 namespace aneprof {
 
-struct JobControl {
-  std::function<void(const Progress&)> on_progress;
-  std::function<bool()> is_canceled;
-};
-
 // Measures each compute-unit setting of a claimed job. The caller holds the machine's lock.
-JobOutcome run_profile(const Job& job, const Facilities& facilities, const JobControl& control);
+JobOutcome run_profile(const Job& job, const Facilities& facilities, JobLaunches& launches);
 
 }  // namespace aneprof

@@ -23,11 +23,14 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
   switch (kind) {
     case LaunchKind::probe: return result.machine.has_value();
     case LaunchKind::inspect: return result.model.has_value();
+    case LaunchKind::compile: return result.compile_ms.has_value();
     case LaunchKind::prime:
     case LaunchKind::cold: return record.has_value();
     case LaunchKind::warm:
       return record && record->first_predict_ms && record->predict_ms && !record->predict_ms->empty();
     case LaunchKind::check_inputs:
+    case LaunchKind::stay_awake:
+    case LaunchKind::details:
     case LaunchKind::plan: break;
   }
   return true;
@@ -45,6 +48,9 @@ WorkerMessage parse(std::string_view line) {
 
 void Tail::add(std::string_view bytes) {
   text_ += bytes;
+  for (const std::string_view sign : {"ANECCompile() FAILED", "E5RT encountered an STL exception"}) {
+    if (!sign_ && text_.find(sign) != std::string::npos) sign_ = sign;
+  }
   if (text_.size() > tail_bytes) text_.erase(0, text_.size() - tail_bytes);
 }
 

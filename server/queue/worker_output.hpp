@@ -14,9 +14,12 @@ class Tail {
  public:
   void add(std::string_view bytes);
   const std::string& text() const { return text_; }
+  // Core ML's only sign that compiling for the Neural Engine failed, from anywhere in the stream.
+  std::optional<std::string_view> sign_of_ane_failure() const { return sign_; }
 
  private:
   std::string text_;
+  std::optional<std::string_view> sign_;
 };
 
 // Reads the lines of a worker's own descriptor. Throws Error(worker_garbled) for anything but messages.

@@ -67,11 +67,12 @@ Selection select_points(const HistoryQuery& query) {
 
 std::vector<HistoryPoint> latest_points(Connection& connection, const Selection& points,
                                         const SqlValue& series, std::int64_t count) {
-  const std::vector<Row> newest_first = connection.query(
-      fmt::format("SELECT job_id, commit_id, time, value, model_id, os_build FROM {} WHERE {} AND series = ? "
-                  "ORDER BY time DESC, points.sequence DESC LIMIT ?",
-                  points_with_jobs, points.sql()),
-      points.parameters({series, count}));
+  const std::vector<Row> newest_first =
+      connection.query(fmt::format("SELECT job_id, commit_id, time, value, model_id, os_build, suspect FROM "
+                                   "{} WHERE {} AND series = ? "
+                                   "ORDER BY time DESC, points.sequence DESC LIMIT ?",
+                                   points_with_jobs, points.sql()),
+                       points.parameters({series, count}));
   std::vector<HistoryPoint> found;
   found.reserve(newest_first.size());
   for (const Row& row : std::views::reverse(newest_first)) {
@@ -80,7 +81,8 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
                      .time = row["time"].time(),
                      .value = row["value"].real(),
                      .model = row["model_id"].digest(),
-                     .os_build = row["os_build"].text()});
+                     .os_build = row["os_build"].text(),
+                     .suspect = row["suspect"].integer() != 0});
   }
   return found;
 }
@@ -98,8 +100,9 @@ void add_points(Connection& connection, const Series& series) {
                  key)
           .front();
   for (const HistoryPoint& point : series.points) {
-    connection.execute("INSERT INTO points (series, job_id, time, value, os_build) VALUES (?, ?, ?, ?, ?)",
-                       {row["sequence"], point.job, point.time, point.value, point.os_build});
+    connection.execute(
+        "INSERT INTO points (series, job_id, time, value, os_build, suspect) VALUES (?, ?, ?, ?, ?, ?)",
+        {row["sequence"], point.job, point.time, point.value, point.os_build, point.suspect ? 1 : 0});
   }
 }
 

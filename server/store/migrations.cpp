@@ -87,7 +87,8 @@ CREATE TABLE points (
   job_id   TEXT NOT NULL REFERENCES jobs (id),
   time     INTEGER NOT NULL,
   value    REAL NOT NULL,
-  os_build TEXT NOT NULL
+  os_build TEXT NOT NULL,
+  suspect  INTEGER NOT NULL
 );
 CREATE INDEX points_by_time ON points (series, time, sequence);
 )sql";

@@ -30,6 +30,9 @@ int serve(const char* request_path) {
   try {
     const auto request = from_json_text<LaunchRequest>(read_file(request_path));
     send({.result = perform_launch(request, [&](Stage stage) { send({.stage = stage}); })});
+    while (request.kind == LaunchKind::stay_awake) {
+      ::pause();
+    }
     return 0;
   } catch (const std::exception& exception) {
     send({.failure = to_failure(exception)});
@@ -48,6 +51,8 @@ int main(int argc, char** argv) try {
     return 2;
   }
   aneprof::die_with_the_daemon();
+  // What an engine prints just before it is killed is the evidence, and must not wait in a buffer.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   // Dying of a closed pipe would leave the rest of the process group behind.
   std::signal(SIGPIPE, SIG_IGN);
   return aneprof::serve(argv[2]);

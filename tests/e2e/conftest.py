@@ -4,17 +4,20 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from harness import ROOT, Daemon
 from model_builders import save_onnx
 
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
+NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
+EXCUSES = [NO_SHARED_DATA] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_SHARED_DATA, NO_DOUBLE]
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and NO_SHARED_DATA not in str(report.longrepr):
+    if report.skipped and not any(excuse in str(report.longrepr) for excuse in EXCUSES):
         report.outcome = "failed"
         report.longrepr = f"Only absent data may skip a test: {report.longrepr}"
     return report
@@ -62,6 +65,24 @@ def worker(tmp_path):
 @pytest.fixture
 def faulty_daemon(start_daemon, worker):
     return start_daemon("--worker", worker.path)
+
+
+@pytest.fixture
+def double(tmp_path):
+    if not LIBRARY.exists():
+        pytest.skip(NO_DOUBLE)
+    return CoreMlDouble(tmp_path / "jane doe")
+
+
+@pytest.fixture
+def start_mac(start_daemon, double):
+    """Starts a daemon whose workers load the double."""
+    return lambda *flags, **options: start_daemon(*flags, environment=double.environment, **options)
+
+
+@pytest.fixture
+def mac(start_mac):
+    return start_mac()
 
 
 @pytest.fixture

@@ -58,18 +58,21 @@ class Reply:
 
 
 class Daemon:
-    def __init__(self, folder, *flags, lock_file=None):
+    def __init__(self, folder, *flags, lock_file=None, environment=None):
         folder.mkdir(exist_ok=True)
         self.data = folder / "data"
         self.log = folder / "log"
         self.lock_file = lock_file or folder / "lock"
         self.command = [PROGRAMS / "aneprofd", "--listen", "127.0.0.1:0", "--data-dir", self.data]
         self.command += ["--lock-file", self.lock_file, *map(str, flags)]
+        self.environment = os.environ | (environment or {})
         self.start()
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(self.command, stdout=subprocess.PIPE, stderr=log, text=True)
+            self.process = subprocess.Popen(
+                self.command, stdout=subprocess.PIPE, stderr=log, text=True, env=self.environment
+            )
         with self.process.stdout:
             line = self.process.stdout.readline()
         assert line.startswith("listening on http://127.0.0.1:"), self.log.read_text()

@@ -109,6 +109,7 @@ def test_ops_and_samples_are_stored_and_served_only_on_request(daemon):
         "source": "measured",
         "by_count": everything_on_cpu,
         "by_cost": everything_on_cpu,
+        "ops_without_device": 0,
     }
 
 

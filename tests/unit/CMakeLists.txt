@@ -1,6 +1,7 @@
 find_package(doctest CONFIG REQUIRED)
 add_program(unit-tests
   SOURCES
-    bundle_test.cpp documents_test.cpp job_writer_test.cpp main.cpp report_test.cpp stats_test.cpp
-    timed_loop_test.cpp
-  USES bundle documents measure report stats store system doctest::doctest)
+    bundle_test.cpp coreml_rules_test.cpp doctor_test.cpp documents_test.cpp job_writer_test.cpp main.cpp
+    report_test.cpp stats_test.cpp timed_loop_test.cpp
+  USES bundle coreml_rules doctor documents measure model report stats store system doctest::doctest)
+add_program(list-selectors SOURCES list_selectors.cpp USES objc_layer)

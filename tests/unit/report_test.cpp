@@ -41,9 +41,10 @@ Job sample_job() {
       .peak_memory_bytes = 52'400'000,
       .placement = Placement{.by_count = {.cpu = 100}},
       .operations =
-          std::vector<OperationResult>{{.name = "fused", .type = "relu"},
-                                       {.name = "b", .type = "add", .time_ms = 1, .cost_percent = 25},
-                                       {.name = "a", .type = "conv", .time_ms = 3, .cost_percent = 75}},
+          std::vector<OperationResult>{
+              {.name = "fused", .type = "relu", .device = Device::cpu},
+              {.name = "b", .type = "add", .device = Device::cpu, .time_ms = 1, .cost_percent = 25},
+              {.name = "a", .type = "conv", .device = Device::cpu, .time_ms = 3, .cost_percent = 75}},
       .warnings = {{.message = "It drifted."}}};
   const Measurement failed{
       .engine = "onnxruntime",

@@ -8,7 +8,7 @@ namespace {
 struct CountingModel : LoadedModel {
   int predictions = 0;
 
-  void set_inputs(std::vector<NamedTensor> /*inputs*/) override {}
+  void set_inputs(InputValues /*inputs*/) override {}
   void predict() override { ++predictions; }
   std::vector<NamedTensor> outputs() override { return {}; }
 };

@@ -62,19 +62,20 @@ std::vector<OperationResult> list_operations(const LaunchRequest& request, onnx_
   if (needs_lowering(request)) {
     const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
     for_each_operation(chosen_function(model, request).body, [&](const Operation& operation) {
-      if (!operation.is_constant()) operations.push_back({.name = operation.name(), .type = operation.type});
+      if (!operation.is_constant())
+        operations.push_back({.name = operation.name(), .type = operation.type, .device = Device::cpu});
     });
   } else {
     for_each_node(source, [&](const onnx_format::Node& node) {
-      if (node.type() != "Constant") operations.push_back({.name = first_output(node), .type = node.type()});
+      if (node.type() != "Constant")
+        operations.push_back({.name = first_output(node), .type = node.type(), .device = Device::cpu});
     });
   }
   return operations;
 }
 
 // Each run's time for each node, but for the first run, which allocates.
-NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request,
-                        std::vector<NamedTensor> inputs) {
+NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
   const TemporaryDirectory directory(request.cache_directory);
   const auto session = open_session(
       model, {.threads = request.job.engine_options.threads, .trace_prefix = directory.path() / "trace"});
@@ -98,6 +99,8 @@ class OnnxRuntimeEngine : public Engine {
     return {.name = "onnxruntime",
             .version = version_,
             .available = true,
+            .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::onnx},
+            .devices = {Device::cpu},
             .compute_units = {ComputeUnits::cpu_only}};
   }
 
@@ -117,7 +120,8 @@ class OnnxRuntimeEngine : public Engine {
     return open_session(source_path(request), settings);
   }
 
-  std::vector<OperationResult> plan(const LaunchRequest& request, std::vector<NamedTensor> inputs) override {
+  std::vector<OperationResult> plan(const LaunchRequest& request,
+                                    const std::function<InputValues()>& make_inputs) override {
     onnx_format::Model source = read_onnx_file(source_path(request));
     onnx_format::Model optimised = read_onnx_file(optimised_path(request));
     const Attribution attribution(*source.mutable_graph(), *optimised.mutable_graph(),
@@ -126,7 +130,7 @@ class OnnxRuntimeEngine : public Engine {
     const fs::path renamed = fs::path(request.cache_directory) / "profiled.onnx";
     write_protobuf_file(renamed, optimised);
     std::vector<OperationResult> operations = list_operations(request, *source.mutable_graph());
-    attribution.assign_times(profile_nodes(renamed, request, std::move(inputs)), operations);
+    attribution.assign_times(profile_nodes(renamed, request, make_inputs()), operations);
     return operations;
   }
 

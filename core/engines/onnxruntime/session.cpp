@@ -50,7 +50,12 @@ class OnnxSession : public Session {
         input_pointers_(c_strings(input_names_)),
         output_pointers_(c_strings(output_names_)) {}
 
-  void set_inputs(std::vector<NamedTensor> inputs) override {
+  void set_inputs(InputValues values) override {
+    if (!values.texts.empty()) {
+      throw Error(ErrorCode::invalid_input, "The onnxruntime engine cannot supply text, which {:?} takes.",
+                  values.texts.begin()->first);
+    }
+    std::vector<NamedTensor>& inputs = values.tensors;
     const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
     input_values_.clear();
     input_tensors_.clear();

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "clients/cli/daemon_client.hpp"
+#include "clients/cli/exit_status.hpp"
+
+namespace aneprof {
+
+// The jobs of one command.
+class JobBatch {
+ public:
+  JobBatch(DaemonClient& daemon, ExitStatus status) : daemon_(daemon), status_(status) {}
+
+  const std::vector<Job>& jobs() const { return jobs_; }
+  // The worst so far.
+  ExitStatus status() const { return status_; }
+
+  // A job that the daemon refuses is reported, and does not stop the others.
+  void submit(JobRequest request, const std::vector<ModelDescription>& models);
+  // Shows their progress until all have ended. Ctrl-C cancels them.
+  void wait();
+
+ private:
+  void note(ExitStatus status);
+  void wait_for(Job& job);
+  void cancel();
+
+  DaemonClient& daemon_;
+  ExitStatus status_;
+  std::vector<Job> jobs_;
+};
+
+}  // namespace aneprof

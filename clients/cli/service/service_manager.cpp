@@ -1,0 +1,68 @@
+#include "clients/cli/service/service_manager.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fcntl.h>
+#include <fmt/args.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include "clients/cli/embedded_files.hpp"
+#include "clients/cli/environment.hpp"
+#include "core/documents/error.hpp"
+#include "core/system/child_process.hpp"
+#include "core/system/platform.hpp"
+#include "core/system/stopwatch.hpp"
+
+namespace aneprof {
+
+std::vector<std::string> ServiceLayout::daemon_command() const {
+  return {program_directory() / "aneprofd", "--data-dir", data, "--config", config(), "--log-file", log()};
+}
+
+std::filesystem::path home_directory() {
+  if (const std::optional<std::string> home = environment_value("HOME")) return *home;
+  throw Error(ErrorCode::invalid_path, "HOME is not set, so there is no place for the service's files.");
+}
+
+std::string fill_template(const std::string& name, const std::map<std::string, std::string>& values) {
+  fmt::dynamic_format_arg_store<fmt::format_context> arguments;
+  for (const auto& [key, value] : values) {
+    arguments.push_back(fmt::arg(key.c_str(), value));
+  }
+  return fmt::vformat(service_templates().at(name), arguments);
+}
+
+CommandResult run_command(const std::vector<std::string>& words) {
+  const Descriptor nothing = Descriptor::open("/dev/null", O_RDONLY);
+  Pipe pipe = Pipe::create();
+  ChildProcess child(words.front(), {words.begin() + 1, words.end()},
+                     {nothing.number(), pipe.writer.number(), pipe.writer.number()});
+  pipe.writer.close();
+  std::string output;
+  std::array<char, 4096> buffer{};
+  for (std::string_view bytes; !(bytes = pipe.reader.read_some(buffer)).empty();) {
+    output += bytes;
+  }
+  return {.succeeded = child.wait().exit_status == 0, .output = boost::algorithm::trim_copy(output)};
+}
+
+void require_command(const std::vector<std::string>& words, std::string_view advice) {
+  const CommandResult result = run_command(words);
+  if (result.succeeded) return;
+  throw Error(ErrorCode::internal, "`{}` failed: {:?}.{}{}", fmt::join(words, " "), result.output,
+              advice.empty() ? "" : " ", advice);
+}
+
+bool wait_until(const std::function<bool()>& condition) {
+  // Over launchd's 10 s between two starts, and the 20 s that the templates allow for a stop.
+  constexpr double patience_s = 30;
+  for (const Stopwatch waiting; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+    if (waiting.seconds() > patience_s) return false;
+  }
+  return true;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/doctor/evidence.hpp"
+
+namespace aneprof {
+
+// Whether this machine gives figures that can be trusted, and what to do where it does not.
+std::vector<Check> run_checks(const Evidence& evidence);
+
+}  // namespace aneprof

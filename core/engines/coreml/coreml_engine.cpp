@@ -1,0 +1,72 @@
+#include "core/engines/coreml/coreml_engine.hpp"
+
+#include "core/engines/coreml/compute_plan.hpp"
+#include "core/engines/coreml/conventions.hpp"
+#include "core/engines/coreml/loaded_model.hpp"
+#include "core/engines/coreml/private_analytics.hpp"
+#include "core/engines/objc/block.hpp"
+#include "core/engines/objc/foundation.hpp"
+#include "core/system/files.hpp"
+#include "core/system/stopwatch.hpp"
+
+namespace aneprof {
+namespace {
+
+using namespace objc;
+
+class CoreMlEngine : public Engine {
+ public:
+  // Loading the framework is no part of loading a model.
+  CoreMlEngine() { require_class(sel::load_model.class_name()); }
+
+  EngineInfo info() const override {
+    EngineInfo info = coreml::describe_engine(coreml::available_devices());
+    info.test_double = is_test_double();
+    return info;
+  }
+
+  bool has_defaults_for_optional_inputs() const override { return true; }
+
+  double compile(const LaunchRequest& request, const std::filesystem::path& destination) override {
+    const AutoreleasePool pool;
+    const Object source = make_file_url(request.model_path);
+    const Stopwatch compiling;
+    double milliseconds = 0;
+    Handler<Id, Id> done([&](Id compiled, Id error) {
+      milliseconds = compiling.milliseconds();
+      const AutoreleasePool own_pool;
+      if (compiled == nullptr)
+        coreml::throw_refusal(ErrorCode::compile_failed, "compile the model", error_text(error));
+      // Here and not after the wait, since nothing promises that the temporary result outlives the handler.
+      move_tree(to_path(compiled), destination);
+    });
+    send(sel::compile_model, source, done.block());
+    done.wait();
+    return milliseconds;
+  }
+
+  std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
+    return coreml::load_for_prediction(request);
+  }
+
+  std::vector<OperationResult> plan(const LaunchRequest& request,
+                                    const std::function<InputValues()>& /*inputs*/) override {
+    return coreml::read_compute_plan(request);
+  }
+
+  std::vector<OperationResult> details(const LaunchRequest& request) override {
+    return coreml::read_private_analytics(request);
+  }
+
+ private:
+  // For whatever is autoreleased as a model is let go.
+  AutoreleasePool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> start_coreml() {
+  return std::make_unique<CoreMlEngine>();
+}
+
+}  // namespace aneprof

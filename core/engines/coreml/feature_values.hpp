@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "core/engines/engine.hpp"
+#include "core/engines/objc/message.hpp"
+
+namespace aneprof::coreml {
+
+// An MLFeatureProvider of those features that have a value.
+objc::Object make_provider(const std::vector<Feature>& features, const InputValues& values);
+
+// Nothing for an output that is absent, or is not made of numbers.
+std::optional<Tensor> read_output(objc::Id provider, const Feature& feature);
+
+}  // namespace aneprof::coreml

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/engines/objc/message.hpp"
+#include "core/model/tensor.hpp"
+
+namespace aneprof::coreml {
+
+// An MLFeatureValue that holds the pixels in a new CVPixelBuffer.
+objc::Object make_image_value(const Feature& image, const Tensor& pixels);
+Tensor read_image(const Feature& image, objc::PixelBufferRef buffer);
+
+}  // namespace aneprof::coreml

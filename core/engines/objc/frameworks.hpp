@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+// Apple's frameworks are loaded when first needed, so nothing links with them and no SDK is required.
+// On Linux, the library that ANEPROF_COREML_DOUBLE names stands in for all of them.
+namespace aneprof::objc {
+
+// A borrowed object, or a class.
+using Id = struct Instance*;
+using Selector = const struct SelectorName*;
+using Implementation = void (*)();
+
+bool has_frameworks();
+bool is_test_double();
+
+// Loads a framework such as "CoreML". Throws Error(engine_unavailable).
+void* open_framework(const std::string& name);
+// What to call, after a cast to the method's exact prototype, to send this message.
+Implementation implementation_of(Id receiver, Selector selector);
+
+// Also finds what the framework links with, such as the runtime. Throws Error(engine_unavailable).
+void* find_symbol(const std::string& framework, const char* name);
+
+template <class Signature>
+Signature* find_function(const std::string& framework, const char* name) {
+  return reinterpret_cast<Signature*>(find_symbol(framework, name));
+}
+
+}  // namespace aneprof::objc

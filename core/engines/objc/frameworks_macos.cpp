@@ -1,0 +1,29 @@
+#include <dlfcn.h>
+
+#include "core/documents/error.hpp"
+#include "core/engines/objc/frameworks.hpp"
+
+namespace aneprof::objc {
+
+bool has_frameworks() {
+  return true;
+}
+
+bool is_test_double() {
+  return false;
+}
+
+void* open_framework(const std::string& name) {
+  void* library =
+      ::dlopen(fmt::format("/System/Library/Frameworks/{0}.framework/{0}", name).c_str(), RTLD_LAZY);
+  if (library == nullptr)
+    throw Error(ErrorCode::engine_unavailable, "{} did not load: {}", name, ::dlerror());
+  return library;
+}
+
+Implementation implementation_of(Id /*receiver*/, Selector /*selector*/) {
+  static auto* const dispatcher = find_function<void()>("Foundation", "objc_msgSend");
+  return dispatcher;
+}
+
+}  // namespace aneprof::objc

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/engines/objc/frameworks.hpp"
+
+// How a selector and its types are declared. The declarations are in selectors.hpp.
+namespace aneprof::objc {
+
+struct BlockLiteral;
+struct PixelBufferInstance;
+using PixelBufferRef = PixelBufferInstance*;
+
+// The runtime's letter for a type, as on arm64. A type with none cannot be sent.
+template <class T>
+constexpr std::nullptr_t encoding = nullptr;
+template <>
+inline constexpr std::string_view encoding<void> = "v";
+template <>
+inline constexpr std::string_view encoding<bool> = "B";
+template <>
+inline constexpr std::string_view encoding<double> = "d";
+template <>
+inline constexpr std::string_view encoding<std::int64_t> = "q";
+template <>
+inline constexpr std::string_view encoding<std::uint64_t> = "Q";
+template <>
+inline constexpr std::string_view encoding<const char*> = "*";
+template <>
+inline constexpr std::string_view encoding<void*> = "^v";
+template <>
+inline constexpr std::string_view encoding<const void*> = "^v";
+template <>
+inline constexpr std::string_view encoding<PixelBufferRef> = "^{__CVBuffer=}";
+template <>
+inline constexpr std::string_view encoding<Id> = "@";
+template <>
+inline constexpr std::string_view encoding<Id*> = "^@";
+template <>
+inline constexpr std::string_view encoding<Selector> = ":";
+template <>
+inline constexpr std::string_view encoding<BlockLiteral*> = "@?";
+
+// Everything about a method but its C++ type.
+class Declaration {
+ public:
+  // `kind` is + or -, and `types` holds the result's encoding and then the arguments'.
+  Declaration(const char* class_name, char kind, const char* name,
+              std::span<const std::string_view> types) noexcept;
+  Declaration(const Declaration&) = delete;
+  Declaration& operator=(const Declaration&) = delete;
+  ~Declaration() = default;
+
+  const char* class_name() const { return class_name_; }
+  char kind() const { return kind_; }
+  std::string_view name() const { return name_; }
+  std::span<const std::string_view> types() const { return types_; }
+  // "-[MLModel newState]"
+  std::string text() const;
+
+  Selector selector() const;
+  // By Cocoa's naming rule, whether the caller must release the result.
+  bool returns_owned() const;
+
+  // Every declaration in the program is on one list, which the tests hold against Apple's.
+  static const Declaration* first();
+  const Declaration* next() const { return next_; }
+
+ private:
+  const char* class_name_;
+  char kind_;
+  const char* name_;
+  std::span<const std::string_view> types_;
+  const Declaration* next_;
+  mutable std::atomic<Selector> selector_ = nullptr;
+};
+
+template <char Kind, class Signature>
+class TypedDeclaration;
+
+template <char Kind, class Result, class... Parameters>
+class TypedDeclaration<Kind, Result(Parameters...)> : public Declaration {
+ public:
+  TypedDeclaration(const char* class_name, const char* name) noexcept
+      : Declaration(class_name, Kind, name, encodings) {}
+
+ private:
+  static constexpr std::array<std::string_view, sizeof...(Parameters) + 1> encodings = {
+      encoding<Result>, encoding<Parameters>...};
+};
+
+template <class Signature>
+using Method = TypedDeclaration<'-', Signature>;
+template <class Signature>
+using ClassMethod = TypedDeclaration<'+', Signature>;
+
+}  // namespace aneprof::objc

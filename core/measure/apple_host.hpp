@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/documents/launch.hpp"
+
+// What only Foundation and IOKit can tell or do. Where there are none, each does nothing.
+namespace aneprof {
+
+void read_power_and_heat(MachineState& state);
+Omittable<CoreMlFolders> find_coreml_folders();
+// Until this process ends.
+void keep_mac_awake();
+
+}  // namespace aneprof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/result.hpp"
+
+namespace aneprof {
+
+// One setting's ops, slowest first, with the columns that its engine filled.
+std::string operations_text(ComputeUnits units, std::vector<OperationResult> operations);
+
+}  // namespace aneprof

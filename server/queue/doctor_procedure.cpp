@@ -1,0 +1,50 @@
+#include "server/queue/doctor_procedure.hpp"
+
+#include <cstdlib>
+
+#include "core/doctor/diagnose.hpp"
+
+namespace aneprof {
+namespace {
+
+std::int64_t free_disk_bytes(const Facilities& facilities) {
+  return static_cast<std::int64_t>(std::filesystem::space(facilities.scratch).available);
+}
+
+std::vector<std::string> private_folders(const Facilities& facilities) {
+  std::vector<std::string> folders = {facilities.scratch.parent_path()};
+  if (const std::optional<CoreMlFolders>& coreml = facilities.coreml_storage.folders()) {
+    folders.insert(folders.end(), {coreml->cache, coreml->temporary});
+  }
+  if (const char* home = std::getenv("HOME")) folders.emplace_back(home);
+  return folders;
+}
+
+}  // namespace
+
+JobOutcome run_doctor(const Job& job, const Facilities& facilities, JobLaunches& launches) {
+  const std::int64_t free_before = free_disk_bytes(facilities);
+  Job examination = job;
+  examination.request.cold = true;
+  examination.request.detailed = true;
+  JobOutcome outcome = run_profile(examination, facilities, launches);
+  outcome.history.clear();
+
+  // A second cold load of the same bytes shows whether a new path really defeats the system's cache.
+  examination.request.detailed = false;
+  examination.request.launches = 1;
+  const JobOutcome repeat =
+      outcome.state == JobState::succeeded ? run_profile(examination, facilities, launches) : JobOutcome();
+  if (launches.stop() && repeat.error)
+    return {.state = repeat.state, .error = repeat.error, .result = outcome.result};
+
+  JobResult& result = outcome.result.value();
+  result.diagnosis = diagnose({.first = result,
+                               .repeated = repeat.result.value_or(JobResult()).measurements,
+                               .free_disk_bytes_before = free_before,
+                               .free_disk_bytes = free_disk_bytes(facilities),
+                               .private_folders = private_folders(facilities)});
+  return outcome;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,102 @@
+#include "server/queue/job_launches.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "server/queue/measurement_doubts.hpp"
+#include "server/store/job_writer.hpp"
+
+namespace aneprof {
+namespace {
+
+bool is_timeout(const Failure& failure) {
+  return failure.is(ErrorCode::timeout) || failure.is(ErrorCode::launch_timeout);
+}
+
+bool ends_the_job(const Failure& failure) {
+  return failure.is(ErrorCode::canceled) || failure.is(ErrorCode::timeout) ||
+         failure.is(ErrorCode::shutting_down);
+}
+
+// Asking for a plan is a load too.
+bool is_loading(Stage stage) {
+  return stage == Stage::load || stage == Stage::plan;
+}
+
+bool leaves_the_compiler_working(const Failure& failure, ComputeUnits units) {
+  return is_loading(enum_named<Stage>(failure.stage.value_or("")).value_or(Stage::start)) &&
+         (is_timeout(failure) || (ends_the_job(failure) && allows_neural_engine(units)));
+}
+
+}  // namespace
+
+JobLaunches::JobLaunches(const Job& job, const Facilities& facilities, const JobControl& control)
+    : job_(job), facilities_(facilities), control_(control) {
+  if (facilities.coreml_storage.folders()) keep_mac_awake();
+}
+
+LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measurement& measurement,
+                                 Turn turn) {
+  request.kind = kind;
+  const auto announce = [&](Stage stage) {
+    control_.on_progress({.compute_units = request.compute_units,
+                          .launch = name_of(kind),
+                          .launch_number = turn.number,
+                          .launch_count = turn.count,
+                          .stage = name_of(stage),
+                          .since = Timestamp::now()});
+  };
+  const LaunchControl control{.timeout_s = job_.request.launch_timeout_s.value(),
+                              .on_stage = announce,
+                              .check_still_wanted = [this] { check_still_wanted(); }};
+  try {
+    if (request.engine == coreml_engine_name)
+      return launch_watching_the_compiler(request, control, measurement);
+    return facilities_.launcher.launch(request, control);
+  } catch (const LaunchError& error) {
+    if (ends_the_job(error.failure())) stop_ = error.failure();
+    throw;
+  }
+}
+
+LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control,
+                                                       Measurement& measurement) {
+  const AbandonedLoads& abandoned = facilities_.abandoned_loads;
+  const std::optional<Timestamp> earlier = abandoned.latest();
+  if (allows_neural_engine(request.compute_units)) {
+    control.on_ane_failure = [&](std::string_view sign) { note_ane_failure(measurement, sign); };
+    // A load counts as abandoned until it is seen to end, since a daemon that is killed cannot say so
+    // afterwards.
+    control.on_stage = [&, announce = control.on_stage](Stage stage) {
+      abandoned.set_latest(is_loading(stage) ? Timestamp::now() : earlier);
+      announce(stage);
+    };
+  }
+  try {
+    LaunchResult result = facilities_.launcher.launch(request, control);
+    abandoned.set_latest(earlier);
+    return result;
+  } catch (const LaunchError& error) {
+    abandoned.set_latest(
+        leaves_the_compiler_working(error.failure(), request.compute_units) ? Timestamp::now() : earlier);
+    throw;
+  }
+}
+
+void JobLaunches::check_still_wanted() const {
+  if (control_.is_canceled()) throw Error(cancellation());
+  const double timeout_s = job_.request.timeout_s.value();
+  if (running_.seconds() > timeout_s) {
+    throw Error(ErrorCode::timeout, "The job had not finished after {} s (`timeout_s`, at most --max-job-s).",
+                timeout_s);
+  }
+}
+
+void JobLaunches::keep_mac_awake() try {
+  keeping_awake_ = facilities_.launcher.launch_companion(
+      {.kind = LaunchKind::stay_awake}, {.timeout_s = job_.request.launch_timeout_s.value(),
+                                         .check_still_wanted = [this] { check_still_wanted(); }});
+} catch (const LaunchError& error) {
+  spdlog::warn("The Mac may sleep during job {}: {:?}", job_.id, error.detail_with_stderr());
+}
+
+}  // namespace aneprof

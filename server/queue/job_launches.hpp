@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/documents/job.hpp"
+#include "core/system/stopwatch.hpp"
+#include "server/queue/facilities.hpp"
+
+namespace aneprof {
+
+struct JobControl {
+  std::function<void(const Progress&)> on_progress;
+  std::function<bool()> is_canceled;
+};
+
+// Which of how many launches of its kind.
+struct Turn {
+  int number = 1;
+  int count = 1;
+};
+
+// Runs one job's launches: it tells their progress, holds them to the job's time, and notes on the
+// measurement whatever makes one doubtful.
+class JobLaunches {
+ public:
+  JobLaunches(const Job& job, const Facilities& facilities, const JobControl& control);
+
+  // Throws LaunchError.
+  LaunchResult launch(LaunchRequest request, LaunchKind kind, Measurement& measurement, Turn turn = {});
+  // Why nothing more will be launched, once that is so.
+  const std::optional<Failure>& stop() const { return stop_; }
+
+ private:
+  LaunchResult launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control,
+                                            Measurement& measurement);
+  void check_still_wanted() const;
+  void keep_mac_awake();
+
+  const Job& job_;
+  const Facilities& facilities_;
+  const JobControl& control_;
+  Stopwatch running_;
+  std::optional<Failure> stop_;
+  std::shared_ptr<void> keeping_awake_;
+};
+
+}  // namespace aneprof
