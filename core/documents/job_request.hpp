@@ -53,7 +53,7 @@ inline std::string benchmark_of(const JobContext& context, const std::string& mo
   return context.benchmark.value_or(model_name);
 }
 
-// The defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
+// The fixed defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
 // the daemon's validator fills that in, so behind the API a field with a default always has a value.
 struct JobRequest {
   JobKind kind = JobKind::profile;

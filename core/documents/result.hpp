@@ -17,8 +17,8 @@ namespace aneprof {
 BOOST_DEFINE_ENUM_CLASS(MeasurementStatus, ok, failed, skipped)
 BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file, text)
 BOOST_DEFINE_ENUM_CLASS(WarningCode, non_finite_output, drift, assumed_shape, plan_failed,
-                        details_unavailable, cold_not_slower, ane_compile_failed, suspect_timing, throttled,
-                        test_double)
+                        details_unavailable, cold_not_slower, ane_compile_failed, engine_complaint,
+                        outputs_unread, suspect_timing, throttled, test_double)
 
 struct Warning {
   std::string code;
@@ -102,6 +102,7 @@ struct LaunchRecord {
   std::optional<double> first_predict_ms;
   std::optional<double> median_ms;
   std::optional<std::int64_t> peak_memory_bytes;
+  Omittable<std::int64_t> peak_neural_memory_bytes;
   MachineState machine_state;
   Omittable<std::vector<double>> predict_ms;
 };
@@ -126,6 +127,7 @@ struct Measurement {
   std::optional<double> first_predict_ms;
   std::optional<PredictStatistics> predict;
   std::optional<std::int64_t> peak_memory_bytes;
+  Omittable<std::int64_t> peak_neural_memory_bytes;
   std::optional<Placement> placement;
   std::map<std::string, std::string> unmeasured;
   std::vector<InputSummary> inputs;

@@ -68,7 +68,22 @@ double time_first_prediction(LoadedModel& model, const std::vector<Warning>& inp
   throw Error(error.code(), "{}{}", detail, error.what());
 }
 
-LaunchResult load_and_predict(const LaunchRequest& request, const StageListener& announce) {
+void take_outputs(LoadedModel& model, const LaunchRequest& request, LaunchResult& result) {
+  std::vector<NamedTensor> outputs;
+  try {
+    outputs = model.outputs();
+  } catch (const Error& error) {
+    result.warnings.push_back(
+        make_warning(WarningCode::outputs_unread,
+                     fmt::format("The times stand, but the outputs could not be read. {}", error.what())));
+  }
+  for (const NamedTensor& output : outputs) {
+    take_output(output, request, result);
+  }
+}
+
+void load_and_predict(const LaunchRequest& request, const StageListener& announce,
+                      const ResultListener& deliver) {
   LaunchResult result;
   LaunchRecord& record = result.record.emplace();
   record = {
@@ -79,7 +94,7 @@ LaunchResult load_and_predict(const LaunchRequest& request, const StageListener&
   const Stopwatch loading;
   const std::unique_ptr<LoadedModel> model = engine->load(request);
   record.load_ms = loading.milliseconds();
-  record.peak_memory_bytes = peak_memory_bytes();
+  read_peak_memory(record);
 
   if (request.kind == LaunchKind::warm) {
     announce(Stage::inputs);
@@ -92,17 +107,16 @@ LaunchResult load_and_predict(const LaunchRequest& request, const StageListener&
     record.first_predict_ms = time_first_prediction(*model, result.warnings);
     announce(Stage::predict);
     const std::vector<double>& samples = record.predict_ms.emplace(time_predictions(*model, request.job));
-    record.peak_memory_bytes = peak_memory_bytes();
+    read_peak_memory(record);
     record.median_ms = median(samples);
     warn_of_drift(samples, result);
 
     announce(Stage::outputs);
-    for (const NamedTensor& output : model->outputs()) {
-      take_output(output, request, result);
-    }
+    take_outputs(*model, request, result);
   }
   record.finished_at = Timestamp::now();
-  return result;
+  // While the model lives, since letting it go can crash or hang.
+  deliver(result);
 }
 
 LaunchResult plan(const LaunchRequest& request) {
@@ -110,34 +124,47 @@ LaunchResult plan(const LaunchRequest& request) {
   return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
 }
 
+LaunchResult compile(const LaunchRequest& request) {
+  const auto destination = std::filesystem::path(request.cache_directory) / compiled_model_name;
+  return {.compile_ms = start_engine(request.engine)->compile(request, destination)};
+}
+
 }  // namespace
 
-LaunchResult perform_launch(const LaunchRequest& request, const StageListener& announce) {
+void perform_launch(const LaunchRequest& request, const StageListener& announce,
+                    const ResultListener& deliver) {
   run_as_user_initiated();
   switch (request.kind) {
-    case LaunchKind::probe: return probe();
+    case LaunchKind::probe: deliver(probe()); break;
     case LaunchKind::inspect:
       announce(Stage::read);
-      return {.model = describe_model(request.model_path, request.model.format)};
+      deliver({.model = describe_model(request.model_path, request.model.format)});
+      break;
     case LaunchKind::check_inputs:
       announce(Stage::inputs);
       plan_inputs(request);
-      return {};
-    case LaunchKind::stay_awake: keep_mac_awake(); return {};
+      deliver({});
+      break;
+    case LaunchKind::stay_awake:
+      keep_mac_awake();
+      deliver({});
+      break;
     case LaunchKind::compile:
       announce(Stage::compile);
-      return {.compile_ms = start_engine(request.engine)
-                                ->compile(request, std::filesystem::path(request.cache_directory) /
-                                                       compiled_model_name)};
-    case LaunchKind::plan: announce(Stage::plan); return plan(request);
+      deliver(compile(request));
+      break;
+    case LaunchKind::plan:
+      announce(Stage::plan);
+      deliver(plan(request));
+      break;
     case LaunchKind::details:
       announce(Stage::plan);
-      return {.operations = start_engine(request.engine)->details(request)};
+      deliver({.operations = start_engine(request.engine)->details(request)});
+      break;
     case LaunchKind::prime:
     case LaunchKind::cold:
-    case LaunchKind::warm: break;
+    case LaunchKind::warm: load_and_predict(request, announce, deliver);
   }
-  return load_and_predict(request, announce);
 }
 
 }  // namespace aneprof

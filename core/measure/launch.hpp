@@ -7,8 +7,10 @@
 namespace aneprof {
 
 using StageListener = std::function<void(Stage)>;
+using ResultListener = std::function<void(const LaunchResult&)>;
 
 // Does all of one worker process's work, announcing each stage before it begins and outside its timing.
-LaunchResult perform_launch(const LaunchRequest& request, const StageListener& announce);
+void perform_launch(const LaunchRequest& request, const StageListener& announce,
+                    const ResultListener& deliver);
 
 }  // namespace aneprof

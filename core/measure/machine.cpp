@@ -15,7 +15,6 @@ Machine describe_machine() {
   utsname system{};
   ::uname(&system);
   const std::string host = system.nodename;
-  // A Mac's domain changes with its network, which would split its history.
   Machine machine{.name = host.substr(0, host.find('.')),
                   .os = system.sysname,
                   .os_build = system.release,

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
-#include "core/documents/machine.hpp"
+#include "core/documents/result.hpp"
 
 namespace aneprof {
 
@@ -17,6 +14,6 @@ void read_platform_state(MachineState& state);
 // The caller's priority reaches the Neural Engine's compiler, and decides which cores a Mac uses.
 void run_as_user_initiated();
 // The most that this process has held.
-std::optional<std::int64_t> peak_memory_bytes();
+void read_peak_memory(LaunchRecord& record);
 
 }  // namespace aneprof

@@ -42,8 +42,8 @@ void read_platform_state(MachineState& state) {
 void run_as_user_initiated() {}
 
 // getrusage would include the daemon's memory, which its peak inherits across exec.
-std::optional<std::int64_t> peak_memory_bytes() {
-  return kibibytes_field("/proc/self/status", "VmHWM");
+void read_peak_memory(LaunchRecord& record) {
+  record.peak_memory_bytes = kibibytes_field("/proc/self/status", "VmHWM");
 }
 
 }  // namespace aneprof

@@ -31,7 +31,30 @@ std::optional<std::int64_t> available_memory_bytes() {
   return (std::int64_t{pages.free_count} + pages.inactive_count) * ::sysconf(_SC_PAGESIZE);
 }
 
+// Older SDKs lack the field, and older kernels leave it zero.
+std::int64_t neural_footprint(const auto& usage) {
+  if constexpr (requires { usage.ri_lifetime_max_neural_footprint; }) {
+    return static_cast<std::int64_t>(usage.ri_lifetime_max_neural_footprint);
+  }
+  return 0;
+}
+
+std::optional<int> thread_priority() {
+  thread_extended_info_data_t info{};
+  mach_msg_type_number_t count = THREAD_EXTENDED_INFO_COUNT;
+  const kern_return_t status = ::thread_info(::pthread_mach_thread_np(::pthread_self()), THREAD_EXTENDED_INFO,
+                                             reinterpret_cast<thread_info_t>(&info), &count);
+  return status == KERN_SUCCESS ? std::optional(info.pth_priority) : std::nullopt;
+}
+
+// qos_class_self() only repeats what was asked for. A cap by launchd or taskpolicy shows in the base
+// priority.
 std::string quality_of_service() {
+  constexpr int background_priority = 4;
+  constexpr int utility_priority = 20;
+  if (const std::optional<int> priority = thread_priority(); priority && *priority <= utility_priority) {
+    return *priority <= background_priority ? "background" : "utility";
+  }
   switch (::qos_class_self()) {
     case QOS_CLASS_USER_INTERACTIVE: return "user_interactive";
     case QOS_CLASS_USER_INITIATED: return "user_initiated";
@@ -70,11 +93,12 @@ void run_as_user_initiated() {
 }
 
 // The footprint is what Xcode and Activity Monitor call memory.
-std::optional<std::int64_t> peak_memory_bytes() {
-  rusage_info_v4 usage{};
-  if (::proc_pid_rusage(::getpid(), RUSAGE_INFO_V4, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
-    return std::nullopt;
-  return static_cast<std::int64_t>(usage.ri_lifetime_max_phys_footprint);
+void read_peak_memory(LaunchRecord& record) {
+  rusage_info_current usage{};
+  if (::proc_pid_rusage(::getpid(), RUSAGE_INFO_CURRENT, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
+    return;
+  record.peak_memory_bytes = static_cast<std::int64_t>(usage.ri_lifetime_max_phys_footprint);
+  if (const std::int64_t bytes = neural_footprint(usage); bytes > 0) record.peak_neural_memory_bytes = bytes;
 }
 
 }  // namespace aneprof

@@ -35,6 +35,15 @@ std::filesystem::path root_model_of(const std::filesystem::path& package) {
   return package / relative;
 }
 
+void restore_empty_folders(const std::filesystem::path& package) {
+  const auto items = nlohmann::json::parse(read_file(package / "Manifest.json")).at("itemInfoEntries");
+  for (const auto& item : items) {
+    const std::filesystem::path relative = "Data/" + item.value("path", "");
+    if (relative.filename() == "weights" && is_plain_relative_path(relative.native()))
+      std::filesystem::create_directories(package / relative);
+  }
+}
+
 void refuse_lfs_pointer(std::string_view bytes, std::string_view label) {
   if (!bytes.starts_with("version https://git-lfs")) return;
   throw Error(ErrorCode::incomplete_model,

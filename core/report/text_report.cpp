@@ -75,6 +75,10 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
   for (const Measurement& measurement : measurements) {
     const std::string setting = name_of(measurement.compute_units) + ':';
     if (measurement.predict) notes.add({setting, spread_text(*measurement.predict)});
+    if (measurement.peak_neural_memory_bytes) {
+      notes.add({setting, fmt::format("The Neural Engine held {} besides that memory.",
+                                      bytes_text(measurement.peak_neural_memory_bytes))});
+    }
     if (const std::int64_t count = measurement.placement.value_or(Placement()).ops_without_device;
         count > 0) {
       notes.add({setting, fmt::format("The shares leave out {} that the engine named no device for.",

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <cstdio>
+#include <fstream>
 
 #include "core/system/files.hpp"
 #include "server/api/router.hpp"
@@ -16,6 +17,15 @@ LaunchResult probe(Inspector& inspector, const Settings& settings) try {
   return inspector.probe();
 } catch (const LaunchError& error) {
   throw Error(error.code(), "{:?} does not work: {}", settings.worker_program, error.detail_with_stderr());
+}
+
+// A Mac takes its name from the network, and each change would split its history.
+std::string first_host_name(const DataDirectory& directory, const std::string& current) {
+  std::string first;
+  std::getline(std::ifstream(directory.machine_name_file()), first);
+  if (!first.empty()) return first;
+  write_file(directory.machine_name_file(), current + '\n');
+  return current;
 }
 
 }  // namespace
@@ -34,7 +44,8 @@ void run_daemon(const Settings& settings) {
   Inspector inspector(launcher, limits.max_launch_s);
   const LaunchResult probed = probe(inspector, settings);
   Machine machine = probed.machine.value();
-  if (!settings.machine_name.empty()) machine.name = settings.machine_name;
+  machine.name =
+      settings.machine_name.empty() ? first_host_name(directory, machine.name) : settings.machine_name;
   const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits, shutdown);

@@ -39,7 +39,8 @@ NewJob admit(JobRequest request, const Facilities& facilities) {
                                      ? facilities.models.add_path_of_one_model(*request.model.path)
                                      : facilities.models.get(request.model.id.value());
   require_runnable(model);
-  choose_engine(request, model.format, facilities.machine);
+  const EngineInfo& engine = choose_engine(request, model.format, facilities.machine);
+  request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
   if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
     facilities.inspector.check_inputs({.model = model, .job = request, .input_files = input_files});
   }

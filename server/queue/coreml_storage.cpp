@@ -29,6 +29,12 @@ void remove_or_log(const fs::path& path) {
   if (error) spdlog::warn("Cannot remove {:?}: {}", path.string(), error.message());
 }
 
+void remove_named(const fs::path& folder, std::string_view prefix) {
+  for (const fs::path& file : children_of(folder)) {
+    if (file.filename().native().starts_with(prefix)) remove_or_log(file);
+  }
+}
+
 void remove_if_empty(const fs::path& folder) {
   std::error_code not_empty;
   fs::remove(folder, not_empty);
@@ -78,11 +84,17 @@ void CoreMlStorage::keep_new_cache_entries(const Digest& model, const std::set<s
   }
 }
 
+void CoreMlStorage::remove_gpu_scratch(int process_id) const {
+  if (!folders_) return;
+  remove_named(fs::path(folders_->temporary) / "com.apple.MetalPerformanceShadersGraph",
+               fmt::format("mpsgraph-{}-", process_id));
+}
+
 void CoreMlStorage::sweep() const try {
   if (!folders_) return;
   remove_least_used();
   remove_cache_entries();
-  remove_compile_results();
+  remove_named(fs::path(folders_->temporary) / ".", source_prefix);
 } catch (const fs::filesystem_error& error) {
   spdlog::warn("Cannot clear up after Core ML: {:?}", error.what());
 }
@@ -104,12 +116,6 @@ void CoreMlStorage::remove_cache_entries() const {
     if (std::ranges::any_of(kept, owns_it)) continue;
     remove_or_log(entry);
     remove_if_empty(fs::path(entry).parent_path());
-  }
-}
-
-void CoreMlStorage::remove_compile_results() const {
-  for (const fs::path& file : children_of(fs::path(folders_.value().temporary) / ".")) {
-    if (file.filename().native().starts_with(source_prefix)) remove_or_log(file);
   }
 }
 

@@ -32,13 +32,15 @@ class CoreMlStorage {
   // Spares, for as long as the model is kept, the entries that have appeared since `earlier`.
   void keep_new_cache_entries(const Digest& model, const std::set<std::string>& earlier) const;
 
+  // A process that used the GPU can leave files that are named after its id.
+  void remove_gpu_scratch(int process_id) const;
+
   // Removes all of the above that is not kept. A file that cannot be removed is only logged.
   void sweep() const;
 
  private:
   void remove_least_used() const;
   void remove_cache_entries() const;
-  void remove_compile_results() const;
 
   std::filesystem::path kept_root_;
   std::optional<CoreMlFolders> folders_;

@@ -17,4 +17,6 @@ const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, c
 std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine);
 std::optional<Failure> reason_not_offered(const EngineInfo& engine, ComputeUnits units);
 
+double default_warmup_s(const EngineInfo& engine);
+
 }  // namespace aneprof

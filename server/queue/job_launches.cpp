@@ -62,8 +62,15 @@ LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& requ
                                                        Measurement& measurement) {
   const AbandonedLoads& abandoned = facilities_.abandoned_loads;
   const std::optional<Timestamp> earlier = abandoned.latest();
+  control.on_end = [&](const Aftermath& aftermath) {
+    facilities_.coreml_storage.remove_gpu_scratch(aftermath.process_id);
+    if (aftermath.ane_failure && allows_neural_engine(request.compute_units)) {
+      note_ane_failure(measurement, *aftermath.ane_failure);
+    } else if (aftermath.complaint) {
+      note_complaint(measurement, *aftermath.complaint);
+    }
+  };
   if (allows_neural_engine(request.compute_units)) {
-    control.on_ane_failure = [&](std::string_view sign) { note_ane_failure(measurement, sign); };
     // A load counts as abandoned until it is seen to end, since a daemon that is killed cannot say so
     // afterwards.
     control.on_stage = [&, announce = control.on_stage](Stage stage) {

@@ -33,7 +33,7 @@ class Worker {
   Worker(const fs::path& program, const fs::path& scratch, const LaunchRequest& request,
          const LaunchControl& control)
       : kind_(request.kind),
-        on_ane_failure_(control.on_ane_failure),
+        on_end_(control.on_end),
         directory_(scratch),
         messages_(request.kind, control.on_stage),
         process_(program, {name_of(request.kind), save(request, directory_.path())},
@@ -91,12 +91,17 @@ class Worker {
   }
 
   ProcessEnd end_process() {
+    const int process_id = process_.id();
     const ProcessEnd end = process_.finish();
     pipes_[own_channel].reader.close();
     listen(0);
-    const auto sign = stderr_tail_.sign_of_ane_failure() ? stderr_tail_.sign_of_ane_failure()
-                                                         : stdout_tail_.sign_of_ane_failure();
-    if (sign && on_ane_failure_) on_ane_failure_(*sign);
+    const auto either = [this](auto sign) {
+      return (stderr_tail_.*sign)() ? (stderr_tail_.*sign)() : (stdout_tail_.*sign)();
+    };
+    if (on_end_)
+      on_end_({.process_id = process_id,
+               .ane_failure = either(&Tail::ane_failure),
+               .complaint = either(&Tail::complaint)});
     return end;
   }
 
@@ -147,7 +152,7 @@ class Worker {
   }
 
   LaunchKind kind_;
-  std::function<void(std::string_view)> on_ane_failure_;
+  std::function<void(const Aftermath&)> on_end_;
   TemporaryDirectory directory_;
   std::vector<char> buffer_ = std::vector<char>(pipe_bytes);
   Tail stdout_tail_;

@@ -21,13 +21,22 @@ class LaunchError : public Error {
   Failure failure_;
 };
 
+// What a worker leaves besides its answer.
+struct Aftermath {
+  int process_id = 0;
+  // The words with which Core ML said that compiling for the Neural Engine failed.
+  std::optional<std::string> ane_failure;
+  // Any other fault that its runtime printed.
+  std::optional<std::string> complaint;
+};
+
 struct LaunchControl {
   double timeout_s = 0;
   std::function<void(Stage)> on_stage;
   // Called many times a second. Throwing an Error ends the launch for that reason.
   std::function<void()> check_still_wanted;
-  // Called at the end, with the words, if the worker printed that compiling for the Neural Engine failed.
-  std::function<void(std::string_view)> on_ane_failure;
+  // Called once the worker is gone, however it ended.
+  std::function<void(const Aftermath&)> on_end;
 };
 
 // Runs one worker process for each request.

@@ -59,12 +59,16 @@ void note_test_double(Measurement& measurement) {
 }
 
 void note_ane_failure(Measurement& measurement, std::string_view sign) {
+  warn_once(measurement, WarningCode::ane_compile_failed,
+            fmt::format("Core ML printed {:?}: compiling for the Neural Engine failed without an error. Some "
+                        "or all of the model then runs on the CPU or the GPU.",
+                        sign));
+}
+
+void note_complaint(Measurement& measurement, std::string_view complaint) {
   warn_once(
-      measurement, WarningCode::ane_compile_failed,
-      fmt::format(
-          "Core ML printed {:?}: compiling for the Neural Engine failed without an error. Any times here "
-          "are most likely the CPU's or the GPU's.",
-          sign));
+      measurement, WarningCode::engine_complaint,
+      fmt::format("Core ML printed {:?}. Part of the model may not run where it is planned.", complaint));
 }
 
 void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at) {

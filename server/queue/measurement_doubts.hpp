@@ -8,6 +8,7 @@ namespace aneprof {
 void note_test_double(Measurement& measurement);
 // `sign` is what the worker printed.
 void note_ane_failure(Measurement& measurement, std::string_view sign);
+void note_complaint(Measurement& measurement, std::string_view complaint);
 void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at);
 
 // Once every launch has run. After a failed compile for the Neural Engine, this withdraws the placement.

@@ -51,6 +51,8 @@ void summarise_warm_launches(Measurement& measurement) {
     first_predictions.push_back(launch.first_predict_ms.value());
     samples.push_back(*launch.predict_ms);
     measurement.peak_memory_bytes = std::max(measurement.peak_memory_bytes, launch.peak_memory_bytes);
+    if (launch.peak_neural_memory_bytes.value_or(0) > measurement.peak_neural_memory_bytes.value_or(0))
+      measurement.peak_neural_memory_bytes = launch.peak_neural_memory_bytes;
   }
   measurement.warm_compile_ms = median(loads);
   measurement.first_predict_ms = median(first_predictions);

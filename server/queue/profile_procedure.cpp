@@ -26,6 +26,16 @@ bool spoils_a_kept_model(const Measurement& measurement) {
          has_warning(measurement, WarningCode::ane_compile_failed);
 }
 
+// A device that was missing when the daemon started, as it may be before a login, can be there now.
+Machine current_machine(const Facilities& facilities) {
+  Machine machine = facilities.machine;
+  if (std::ranges::any_of(machine.engines,
+                          [](const EngineInfo& engine) { return !engine.withheld_compute_units.empty(); })) {
+    machine.engines = facilities.inspector.probe().machine.value().engines;
+  }
+  return machine;
+}
+
 class Profile {
  public:
   Profile(const Job& job, const Facilities& facilities, JobLaunches& launches)
@@ -35,13 +45,14 @@ class Profile {
         storage_(facilities.coreml_storage),
         launches_(launches),
         model_(facilities.models.get(job.model.id)),
-        engine_(choose_engine(job.request, model_.format, facilities.machine)) {
+        machine_(current_machine(facilities)),
+        engine_(choose_engine(job.request, model_.format, machine_)) {
     model_.name = job.model.name;
     if (engine_.name == coreml_engine_name) staging_.emplace(model_, is_cold_, facilities);
   }
 
   JobOutcome run() {
-    JobResult result{.machine = facilities_.machine, .model = model_};
+    JobResult result{.machine = machine_, .model = model_};
     for (const ComputeUnits units : job_.request.compute_units.value_or(default_compute_units(engine_))) {
       result.measurements.push_back(measure(units));
     }
@@ -192,6 +203,7 @@ class Profile {
   const CoreMlStorage& storage_;
   JobLaunches& launches_;
   ModelDescription model_;
+  Machine machine_;
   const EngineInfo& engine_;
   // Only for Core ML.
   std::optional<CoreMlStaging> staging_;

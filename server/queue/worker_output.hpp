@@ -14,12 +14,14 @@ class Tail {
  public:
   void add(std::string_view bytes);
   const std::string& text() const { return text_; }
-  // Core ML's only sign that compiling for the Neural Engine failed, from anywhere in the stream.
-  std::optional<std::string_view> sign_of_ane_failure() const { return sign_; }
+  // Core ML's only signs of some failures are on its console. These come from anywhere in the stream.
+  const std::optional<std::string>& ane_failure() const { return ane_failure_; }
+  const std::optional<std::string>& complaint() const { return complaint_; }
 
  private:
   std::string text_;
-  std::optional<std::string_view> sign_;
+  std::optional<std::string> ane_failure_;
+  std::optional<std::string> complaint_;
 };
 
 // Reads the lines of a worker's own descriptor. Throws Error(worker_garbled) for anything but messages.

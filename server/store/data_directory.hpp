@@ -16,6 +16,7 @@ class DataDirectory {
   std::filesystem::path database() const { return root_ / "aneprof.db"; }
   std::filesystem::path blobs() const { return root_ / "blobs"; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
+  std::filesystem::path machine_name_file() const { return root_ / "machine-name"; }
   std::filesystem::path url_file() const { return root_ / url_file_name; }
   // On the same file system as the blobs, so that files can be linked between the two.
   std::filesystem::path scratch() const { return root_ / "scratch"; }

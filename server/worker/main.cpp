@@ -29,7 +29,9 @@ int serve(const char* request_path) {
   const auto send = [&](const WorkerMessage& message) { channel.write_all(to_json_text(message) + '\n'); };
   try {
     const auto request = from_json_text<LaunchRequest>(read_file(request_path));
-    send({.result = perform_launch(request, [&](Stage stage) { send({.stage = stage}); })});
+    perform_launch(
+        request, [&](Stage stage) { send({.stage = stage}); },
+        [&](const LaunchResult& result) { send({.result = result}); });
     while (request.kind == LaunchKind::stay_awake) {
       ::pause();
     }

@@ -38,18 +38,31 @@ NSError* Specialize(NSString* step, NSURL* url, MLModelConfiguration* configurat
   }
   const BOOL isCold = AddCacheEntry([url path], configuration);
   Journal(step, @{@"path" : [url path], @"cold" : @((int)isCold), @"settings" : [configuration settings]});
+  if ([[configuration units] isEqual:@"cpu_and_gpu"])
+    HomeFolder(
+        [NSString stringWithFormat:@"T/com.apple.MetalPerformanceShadersGraph/mpsgraph-%d-1", getpid()]);
   Spend(isCold ? @"cold" : @"warm");
   return Misbehave(step, [configuration units]);
 }
 
-static NSURL* Compile(NSString* source, NSError** error) {
+static BOOL IsWholeSource(NSString* source) {
   NSFileManager* files = [NSFileManager defaultManager];
-  const BOOL isPackage = [[source pathExtension] isEqual:@"mlpackage"];
-  if (!(isPackage || [[source pathExtension] isEqual:@"mlmodel"]) ||
-      ![files
-          fileExistsAtPath:isPackage ? [source stringByAppendingPathComponent:@"Manifest.json"] : source]) {
-    return Fail(error, MakeError(@"There is no model to compile at that URL."));
+  if ([[source pathExtension] isEqual:@"mlmodel"]) return [files fileExistsAtPath:source];
+  NSData* manifest = [NSData dataWithContentsOfFile:[source stringByAppendingPathComponent:@"Manifest.json"]];
+  if (![[source pathExtension] isEqual:@"mlpackage"] || manifest == nil) return NO;
+  for (NSDictionary* item in
+       [[[NSJSONSerialization JSONObjectWithData:manifest options:0
+                                           error:NULL] objectForKey:@"itemInfoEntries"] allValues]) {
+    if (![files
+            fileExistsAtPath:[NSString stringWithFormat:@"%@/Data/%@", source, [item objectForKey:@"path"]]])
+      return NO;
   }
+  return YES;
+}
+
+static NSURL* Compile(NSString* source, NSError** error) {
+  if (!IsWholeSource(source))
+    return Fail(error, MakeError(@"The model, or an item of its manifest, does not exist."));
   NSString* stem = [[source lastPathComponent] stringByDeletingPathExtension];
   NSString* result =
       HomeFolder([NSString stringWithFormat:@"T/%@_%@.mlmodelc", stem, [[NSUUID UUID] UUIDString]]);
@@ -140,6 +153,11 @@ LACKS_MISSING_SELECTORS
 @end
 
 @implementation MLDelegateModel
+
+- (void)dealloc {
+  Misbehave(@"release", [[self field:@"configuration"] units]);
+  [super dealloc];
+}
 
 - (id)program {
   RAISE_IF_MISSING;

@@ -13,7 +13,7 @@ ON_ANE = {"compute_units": ["cpu_and_neural_engine"]}
 
 
 def fault(at, do, text="", units=None):
-    """`at` is compile, load, predict, plan or analytics. Misbehave() in scenario.m lists what it can `do`."""
+    """`at` is compile, load, predict, release, plan or analytics. Misbehave() in scenario.m lists what it can `do`."""
     return {"at": at, "do": do, "text": text} | ({"units": units} if units else {})
 
 
@@ -61,7 +61,11 @@ class CoreMlDouble:
         return self.journal("predict")[-1]["inputs"]
 
     def leftovers(self):
-        return [*self.temporary.glob("*"), *self.cache.glob("*/*/*")]
+        return [
+            *self.temporary.glob("*.mlmodelc"),
+            *self.temporary.glob("*/mpsgraph-*"),
+            *self.cache.glob("*/*/*"),
+        ]
 
     def profile(self, daemon, model, **options):
         self.expect(model)

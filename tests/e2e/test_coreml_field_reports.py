@@ -99,7 +99,11 @@ def test_a_failed_ane_compile_then_a_kill_gives_the_signal_and_stderr_and_no_pla
 
 
 @pytest.mark.parametrize(
-    ("stream", "sign"), [("stderr", ANE_FAILURE), ("stdout", "E5RT encountered an STL exception. msg = {")]
+    ("stream", "sign"),
+    [
+        ("stderr", ANE_FAILURE),
+        ("stdout", "E5RT encountered an STL exception. msg = MILCompilerForANE error: {"),
+    ],
 )
 def test_after_a_silent_ane_failure_nothing_is_said_to_have_run_there(mac, double, stream, sign):
     double.set(faults=[fault("load", stream, sign + "noise " * 20_000)])
@@ -110,6 +114,19 @@ def test_after_a_silent_ane_failure_nothing_is_said_to_have_run_there(mac, doubl
         (None, None)
     }
     assert mac.get("/v1/history?metric=ane_percent").json()["series"] == []
+
+
+def test_another_complaint_of_the_runtime_is_quoted_and_the_placement_stays(mac, double):
+    complaint = "E5RT encountered an STL exception. msg = slice_by_index: zero shape error."
+    double.set(faults=[fault("load", "stdout", complaint)])
+    measurement = only_measurement(double.profile(mac, EXAMPLE, **ON_ANE))
+    assert complaint in warnings_of(measurement)["engine_complaint"]
+    assert measurement["placement"]["by_count"]["ane"] > 0
+
+
+def test_a_crash_as_the_model_is_let_go_loses_no_timing(mac, double):
+    double.set(faults=[fault("release", "abort")])
+    assert only_measurement(double.profile(mac, EXAMPLE, **ON_ANE))["predict"]["samples"] == 2
 
 
 def test_a_model_whose_ane_compile_failed_is_not_kept_to_load_quietly_next_time(mac, double):
@@ -153,11 +170,14 @@ def test_the_mac_is_kept_awake_for_a_job_and_no_longer(mac, double):
 
 def test_a_mac_without_a_neural_engine_skips_those_settings_with_the_reason(start_mac, double):
     double.set(devices=["gpu", "cpu"], faults=[fault("load", "abort", units=ANE_SETTINGS)])
-    job = double.profile(start_mac(), EXAMPLE)
+    mac = start_mac()
+    job = double.profile(mac, EXAMPLE)
     assert statuses(job) == ane_settings_are("skipped")
     skipped = by_setting(job)["cpu_and_neural_engine"]
     assert "no Neural Engine" in skipped["error"]["detail"]
     assert skipped["placement"] is None
+    double.set(devices=["gpu", "cpu", "ane"], faults=[])
+    assert statuses(double.profile(mac, EXAMPLE)) == ane_settings_are("ok")
 
 
 def test_a_stateful_model_gets_its_state_and_a_failure_on_the_ane_is_that_settings_alone(

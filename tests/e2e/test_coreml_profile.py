@@ -38,6 +38,7 @@ def test_a_job_gives_four_measurements_with_placement_ops_and_details(mac, doubl
     assert placement["by_count"]["ane"] == pytest.approx(100 * others / (others + 1))
     assert placement["by_cost"]["ane"] == pytest.approx(100 * others / (others + 50))
     assert len(double.journal("compile")) == 1
+    assert double.leftovers() == []
 
 
 def test_each_setting_loads_cold_at_a_new_path_then_warm_there_then_plans(mac, double):
@@ -221,6 +222,12 @@ def test_the_report_shows_each_ops_back_end_and_refusal(mac):
     )
     assert 'ane refuses it: Unsupported MIL operation "lstm"' in report
     assert "were not timed" in report
+
+
+def test_core_ml_warms_up_for_longer_by_default(mac, relu):
+    with mac.queue_held():
+        jobs = [mac.post("/v1/jobs", {"model": {"path": str(path)}}).json(202) for path in (EXAMPLE, relu)]
+    assert [job["request"]["warmup_s"] for job in jobs] == [1, 0.2]
 
 
 def test_an_onnx_file_still_goes_to_onnxruntime(mac, relu):

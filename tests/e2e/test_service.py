@@ -181,6 +181,12 @@ def test_system_installs_a_launch_daemon_that_runs_as_the_caller_of_sudo(account
     ) == ("launch_daemon", user, user)
 
 
+def test_root_through_sudo_gets_no_agent_in_the_users_home(account):
+    account.environment["SUDO_USER"] = "nobody"
+    account.cli("service", "install", status=2 if os.geteuid() == 0 else 0)
+    assert account.plist.exists() == (os.geteuid() != 0)
+
+
 def test_a_launch_daemon_is_not_installed_beside_an_agent(account):
     account.service("install")
     assert "as a LaunchAgent" in account.cli("service", "install", "--system", status=2).stderr

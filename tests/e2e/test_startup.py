@@ -56,6 +56,14 @@ def test_a_database_from_a_newer_version_is_refused(daemon, tmp_path):
     assert "newer aneprofd" in refusal(tmp_path, data_dir=daemon.data)
 
 
+def test_a_machine_keeps_the_name_that_it_had_at_its_first_start(daemon):
+    record = daemon.data / "machine-name"
+    assert record.read_text() == daemon.get("/v1/machine").json()["name"] + "\n"
+    record.write_text("before-dhcp\n")
+    daemon.restart()
+    assert daemon.get("/v1/machine").json()["name"] == "before-dhcp"
+
+
 def test_a_config_file_sets_what_flags_set(start_daemon, tmp_path):
     config = tmp_path / "aneprof.toml"
     text = f'machine = "mini 1"  # the lab\'s\r\ndatabase = "sqlite://{tmp_path}/own.db"\r\n'

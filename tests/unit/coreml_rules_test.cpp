@@ -36,8 +36,8 @@ TEST_CASE("pixel values are rounded and clamped") {
   std::string memory(4, '.');
   const PixelRows rows{
       .format = PixelFormat::gray, .width = 4, .height = 1, .bytes_per_row = 4, .memory = memory.data()};
-  write_pixels(Tensor::of_numbers(DataType::float32, {1, 1, 1, 4}, std::vector{-3, 0.6, 254.4, 300}), {},
-               rows);
+  write_pixels(Tensor::of_numbers(DataType::float32, {1, 1, 1, 4}, std::vector<double>{-3, 0.6, 254.4, 300}),
+               {}, rows);
   CHECK(read_pixels({}, rows).integers() == std::vector<std::int64_t>{0, 1, 254, 255});
 }
 

@@ -100,8 +100,8 @@ class LaunchAgent : public Launchd {
   }
 
   std::string_view advice() const override {
-    return "If you are no longer logged in at the Mac's screen, log in, or run `aneprof service install` "
-           "again. Do not use sudo without --system.";
+    return "Check that aneprofd is allowed in System Settings, under Login Items. If you are no longer "
+           "logged in at the Mac's screen, log in, or run `aneprof service install` again.";
   }
 };
 

@@ -95,6 +95,10 @@ std::optional<std::string> Service::serving_url() const {
 }
 
 void Service::install() {
+  // sudo may keep HOME, and root's files there would lock the user out of their own data.
+  if (!manager_->account() && ::geteuid() == 0 && environment_value("SUDO_USER")) {
+    throw Error(ErrorCode::invalid_request, "Run this without sudo, or add --system.");
+  }
   refuse_control_characters(layout_);
   const std::string definition = manager_->definition();
   refuse_a_rival();

@@ -9,6 +9,7 @@
 #include "core/documents/json_text.hpp"
 #include "core/report/table.hpp"
 #include "core/system/descriptor.hpp"
+#include "core/system/platform.hpp"
 
 namespace aneprof {
 namespace {
@@ -46,6 +47,18 @@ ExitStatus change_service(const Invocation& invocation, const std::function<void
   return ExitStatus::fine;
 }
 
+void warn_of_a_guarded_folder() {
+  const std::string programs = program_directory();
+  for (const fs::path& guarded : {home_directory() / "Desktop", home_directory() / "Documents",
+                                  home_directory() / "Downloads", fs::path("/Volumes")}) {
+    if (!programs.starts_with(guarded.string() + '/')) continue;
+    print_notice(
+        fmt::format("macOS may keep a service out of {:?}, where these programs are. If it does not start, "
+                    "copy all three elsewhere and install from there.",
+                    guarded.string()));
+  }
+}
+
 // `tail -F` follows the log through its rotations.
 [[noreturn]] void become_tail(const Invocation& invocation, const ServiceLayout& layout) {
   ::execlp("tail", "tail", "-q", "-F", "-n", std::to_string(invocation.log_lines).c_str(),
@@ -57,6 +70,7 @@ ExitStatus change_service(const Invocation& invocation, const std::function<void
 
 ExitStatus run_service_install(const Invocation& invocation) {
   return change_service(invocation, [](Service& service) {
+    if (service.layout().kind != "systemd") warn_of_a_guarded_folder();
     service.install();
     if (service.layout().kind == "launch_daemon") {
       print_notice(

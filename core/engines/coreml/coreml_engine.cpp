@@ -6,6 +6,7 @@
 #include "core/engines/coreml/private_analytics.hpp"
 #include "core/engines/objc/block.hpp"
 #include "core/engines/objc/foundation.hpp"
+#include "core/model/package.hpp"
 #include "core/system/files.hpp"
 #include "core/system/stopwatch.hpp"
 
@@ -29,6 +30,7 @@ class CoreMlEngine : public Engine {
 
   double compile(const LaunchRequest& request, const std::filesystem::path& destination) override {
     const AutoreleasePool pool;
+    if (request.model.format == ModelFormat::mlpackage) restore_empty_folders(request.model_path);
     const Object source = make_file_url(request.model_path);
     const Stopwatch compiling;
     double milliseconds = 0;
