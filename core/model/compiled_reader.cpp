@@ -49,8 +49,9 @@ class Header {
 
   template <class Number>
   Number take_number() {
+    const std::string_view bytes = take(sizeof(Number));
     Number number = 0;
-    std::memcpy(&number, take(sizeof(Number)).data(), sizeof(Number));
+    std::memcpy(&number, bytes.data(), bytes.size());
     return number;
   }
 

@@ -18,6 +18,7 @@ add_library(coreml_double MODULE
   analytics.m compute_plan.m configuration.m feature_values.m host.m model.m multi_array.m pixel_buffer.m
   prediction.m scenario.m)
 target_include_directories(coreml_double SYSTEM PRIVATE ${FOUNDATION_HEADERS} ${PROJECT_BINARY_DIR}/include)
+target_compile_definitions(coreml_double PRIVATE _GNU_SOURCE)
 target_compile_options(coreml_double PRIVATE
   -fobjc-runtime=gcc -fblocks -fobjc-exceptions -fconstant-string-class=NSConstantString -idirafter${RUNTIME_HEADERS}
   -O1 -g1 -Wall -Wextra -Werror)

@@ -1,5 +1,4 @@
 // What Apple's runtime, Foundation and IOKit have, and GNUstep lacks.
-#define _GNU_SOURCE
 #include <dlfcn.h>
 
 #import "scenario.h"

@@ -24,7 +24,7 @@ static const NSInteger rowAlignment = 64;
   for (NSNumber* length in [shape reverseObjectEnumerator]) {
     [steps insertObject:@(step) atIndex:0];
     step *= [Require(length, [NSNumber class]) integerValue];
-    if ([steps count] == 1) step = (step / alignment + 1) * alignment;
+    if ([steps count] == 1) step = ((step / alignment) + 1) * alignment;
   }
   strides = [steps copy];
   size = step * [self elementSize];

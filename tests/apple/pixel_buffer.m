@@ -35,7 +35,7 @@ int32_t CVPixelBufferCreate(const void* allocator, size_t width, size_t height, 
   buffer->width = width;
   buffer->height = height;
   buffer->format = format;
-  buffer->bytesPerRow = ([buffer usedBytesPerRow] / rowAlignment + 1) * rowAlignment;
+  buffer->bytesPerRow = (([buffer usedBytesPerRow] / rowAlignment) + 1) * rowAlignment;
   buffer->bytes = calloc(height, buffer->bytesPerRow);
   *out = buffer;
   return Success;

@@ -27,7 +27,7 @@ static BOOL Suits(NSDictionary* feature, MLFeatureValue* value) {
     return !image->isLocked && image->format == format &&
            AllowsShape(feature, @[ @(image->height), @(image->width) ]);
   }
-  const Class element = format == MLStringType ? [NSString class] : [NSNumber class];
+  const Class element = NSClassFromString(format == MLStringType ? @"NSString" : @"NSNumber");
   if ([value type] == MLDictionaryType) return [[[content allKeys] lastObject] isKindOfClass:element];
   if ([value type] == MLSequenceType) return [[[content field:@"items"] lastObject] isKindOfClass:element];
   return YES;

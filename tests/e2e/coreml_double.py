@@ -13,7 +13,7 @@ ON_ANE = {"compute_units": ["cpu_and_neural_engine"]}
 
 
 def fault(at, do, text="", units=None):
-    """`at` is compile, load, predict, release, plan or analytics. Misbehave() in scenario.m lists what it can `do`."""
+    """`at` is compile, load, predict, release, plan or analytics. scenario.m lists what it can `do`."""
     return {"at": at, "do": do, "text": text} | ({"units": units} if units else {})
 
 

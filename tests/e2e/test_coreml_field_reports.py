@@ -10,7 +10,7 @@ import pytest
 from coreml_double import ANE_SETTINGS, ON_ANE, ON_CPU, by_setting, fault, warnings_of
 from harness import EXAMPLE, PROGRAMS, ROOT, only_measurement
 
-ANE_FAILURE = "MILCompilerForANE error: failed to compile ANE model using ANEF. Error=_ANECompiler : ANECCompile() FAILED\n"
+ANE_FAILURE = "MILCompilerForANE error: failed to compile. Error=_ANECompiler : ANECCompile() FAILED\n"
 
 
 def statuses(job):

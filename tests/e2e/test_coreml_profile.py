@@ -217,7 +217,7 @@ def test_the_doubles_figures_are_marked_wherever_they_appear(mac, double):
 def test_the_report_shows_each_ops_back_end_and_refusal(mac):
     report = mac.cli("profile", EXAMPLE, *FLAGS, "--compute-units", "all", "--detailed").stdout
     assert re.search(
-        r"Share +Estimate +Device +Back end +Could run on +Type +Op\n +50.0% +0.500 ms +cpu +bnns +cpu +lstm ",
+        r"Share +Estimate +Device +Back end +Could run on +Type +Op\n +50.0% +0.500 ms +cpu +bnns +cpu +lstm",
         report,
     )
     assert 'ane refuses it: Unsupported MIL operation "lstm"' in report
