@@ -14,6 +14,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CURL REQUIRED)
 find_path(SQLITE_HEADERS sqlite3.h REQUIRED)
 find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
+find_package(LibArchive REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 
 add_library(protobuf_runtime INTERFACE)

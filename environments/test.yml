@@ -1,4 +1,4 @@
-# What `./dev test` and `./dev lint` install on Linux, into build/env-test. The Python packages are in
+# What `./dev test` and `./dev lint` install on Linux, into build/env-test. The other Python packages are in
 # tests/requirements.txt.
 channels:
   - conda-forge
@@ -6,3 +6,6 @@ channels:
 dependencies:
   - python >=3.12,<3.13
   - pip
+  # PyPI's builds for Linux bring several gigabytes of CUDA.
+  - pytorch-cpu =2.7.1
+  - torchvision =0.22.0=cpu*

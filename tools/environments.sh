@@ -114,7 +114,7 @@ need_python() {
   python=$build/venv/bin/python
   is_current "$requirements" "$build/venv" && return
   echo "Installing tests/requirements.txt into build/venv" >&2
-  "$base" -m venv --clear "$build/venv"
+  "$base" -m venv --clear --system-site-packages "$build/venv"
   "$python" -m pip install --quiet --disable-pip-version-check --requirement "$requirements" >&2
   mark_current "$requirements" "$build/venv"
 }

@@ -11,6 +11,7 @@ enum class ExitStatus : std::uint8_t {
   fine = 0,
   job_failed = 1,
   bad_input = 2,
+  gate_failed = 3,
   no_daemon = 4,
   // As a shell reports SIGINT.
   interrupted = 130,

@@ -94,6 +94,8 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
   app.add_option("--shape", invocation.shapes, "A flexible input's shape, such as image=1,3,224,224")
       ->type_name("NAME=SIZES")
       ->allow_extra_args(false);
+  app.add_flag("--all-shapes", invocation.all_shapes, "Measure each enumerated shape, in a job of its own")
+      ->excludes("--shape");
   app.add_option("--input", invocation.inputs,
                  "An input's values: FILE.npy, a number, or a range such as 0..999")
       ->type_name("NAME=VALUES")
@@ -123,6 +125,9 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
   app.add_flag("--ops", invocation.request.ops, "List the ops, slowest first");
   app.add_flag("--detailed", invocation.request.detailed,
                "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
+  app.add_flag("--accuracy", invocation.request.accuracy, "Compare the outputs with those of float32");
+  add_field(app, "--min-snr", invocation.request.min_snr_db,
+            "The same, and exit with 3 if an output is under this many dB");
   app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
   add_measuring_options(app, invocation.request);

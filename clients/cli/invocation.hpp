@@ -23,6 +23,7 @@ struct Invocation {
   std::vector<std::string> texts;
   std::vector<std::string> shapes;
   std::optional<std::string> outputs_directory;
+  bool all_shapes = false;
   bool no_wait = false;
 
   std::vector<std::string> job_ids;

@@ -26,6 +26,15 @@ void show_event(const std::string& model_name, const JobEvent& event) {
         fmt::format("{}{} ({})", progress_text(*event.progress), elapsed_text(*event.progress), model_name));
 }
 
+// A setting that could not be checked does not pass.
+bool fails_its_gate(const Job& job) {
+  return job.request.min_snr_db &&
+         std::ranges::any_of(job.result.value().measurements, [](const Measurement& measurement) {
+           return measurement.status != MeasurementStatus::skipped &&
+                  !(measurement.accuracy && measurement.accuracy->passed == true);
+         });
+}
+
 }  // namespace
 
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
@@ -41,11 +50,33 @@ void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& m
   }
 }
 
+// The daemon gives the other inputs their shapes to match.
+void JobBatch::submit_each_shape(JobRequest request, const ModelDescription& model) {
+  const std::vector<Feature> inputs = signature_of(model, request.function).inputs;
+  const auto shape_count = [](const Feature& input) {
+    return input.enumerated_shapes ? input.enumerated_shapes->size() : 0;
+  };
+  const auto leader = std::ranges::max_element(inputs, {}, shape_count);
+  if (leader == inputs.end() || shape_count(*leader) == 0) {
+    print_notice(fmt::format("{:?} has no enumerated shapes, so its default is measured.", model.name));
+    submit(request, {model});
+    return;
+  }
+  for (const Shape& shape : *leader->enumerated_shapes) {
+    request.shapes[leader->name] = shape;
+    submit(request, {model});
+  }
+}
+
 void JobBatch::wait() {
   try {
     for (Job& job : jobs_) {
       wait_for(job);
-      if (job.state != JobState::succeeded) note(ExitStatus::job_failed);
+      if (job.state != JobState::succeeded) {
+        note(ExitStatus::job_failed);
+      } else if (fails_its_gate(job)) {
+        note(ExitStatus::gate_failed);
+      }
     }
   } catch (const Interrupted&) {
     cancel();

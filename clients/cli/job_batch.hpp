@@ -18,6 +18,8 @@ class JobBatch {
 
   // A job that the daemon refuses is reported, and does not stop the others.
   void submit(JobRequest request, const std::vector<ModelDescription>& models);
+  // One job for each of the model's enumerated shapes, or else one for its default.
+  void submit_each_shape(JobRequest request, const ModelDescription& model);
   // Shows their progress until all have ended. Ctrl-C cancels them.
   void wait();
 

@@ -6,6 +6,7 @@
 
 #include "clients/cli/status_line.hpp"
 #include "core/report/quantities.hpp"
+#include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 
 namespace aneprof {
@@ -23,13 +24,30 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
   for (const BundleFile& file : bundle.files) {
-    manifest.push_back({.path = file.path.empty() ? "model." + name_of(bundle.format) : file.path,
+    manifest.push_back({.path = file.path.empty() ? files[file.index].filename().string() : file.path,
                         .digest = upload_file(daemon, files[file.index])});
   }
   show_status("Inspecting " + bundle.name);
   ModelDescription model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
+
+  // Only now is it known which files beside it an .onnx or a .mil needs.
+  const std::size_t own_count = manifest.size();
+  for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
+    const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
+    if (is_plain_relative_path(path) && std::filesystem::is_regular_file(neighbour))
+      manifest.push_back({.path = path, .digest = upload_file(daemon, neighbour)});
+  }
+  if (manifest.size() > own_count)
+    model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
   model.name = bundle.name;
   return model;
+}
+
+std::vector<ModelDescription> upload_archive(DaemonClient& daemon, const std::filesystem::path& archive) {
+  const std::vector<ManifestFile> manifest = {
+      {.path = archive.filename(), .digest = upload_file(daemon, archive)}};
+  show_status("Unpacking " + manifest.front().path);
+  return daemon.add_models({.name = manifest.front().path, .files = manifest}).models;
 }
 
 }  // namespace
@@ -56,6 +74,13 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
       const std::string folder = std::filesystem::path(bundle.name).parent_path();
       const Error located = folder.empty() ? error : Error(error.code(), "In {}: {}", folder, error.what());
       uploads.status = std::max(uploads.status, report_fault(located));
+    }
+  }
+  for (const std::filesystem::path& archive : found.archives) {
+    try {
+      std::ranges::move(upload_archive(daemon, archive), std::back_inserter(uploads.models));
+    } catch (const Error& error) {
+      uploads.status = std::max(uploads.status, report_fault(error));
     }
   }
   return uploads;

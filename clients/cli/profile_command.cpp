@@ -12,18 +12,18 @@
 namespace aneprof {
 namespace {
 
-void require_one_model_for_a_benchmark(const Invocation& invocation, const LocalModels& found) {
-  if (!invocation.request.context.benchmark || found.bundles.size() == 1) return;
+void require_one_model_for_a_benchmark(const Invocation& invocation, std::size_t model_count) {
+  if (!invocation.request.context.benchmark || model_count <= 1) return;
   throw Error(ErrorCode::invalid_request,
               "--benchmark would put {} models into one history. Leave it out, or profile one model.",
-              found.bundles.size());
+              model_count);
 }
 
 }  // namespace
 
 ExitStatus run_profile(const Invocation& invocation) {
   const LocalModels found = scan_for_models(invocation.paths);
-  require_one_model_for_a_benchmark(invocation, found);
+  require_one_model_for_a_benchmark(invocation, found.bundles.size());
   const InputArguments inputs = parse_inputs(invocation.inputs, invocation.texts);
   JobRequest request = invocation.request;
   request.shapes = parse_shapes(invocation.shapes);
@@ -37,17 +37,26 @@ ExitStatus run_profile(const Invocation& invocation) {
     request.inputs[name].blob = upload_file(daemon, file);
   }
   const Uploads uploads = upload_models(daemon, found);
+  require_one_model_for_a_benchmark(invocation, uploads.models.size());
 
   JobBatch batch(daemon, uploads.status);
   if (!invocation.no_wait) catch_interrupts();
-  batch.submit(request, uploads.models);
+  if (invocation.all_shapes) {
+    for (const ModelDescription& model : uploads.models) {
+      batch.submit_each_shape(request, model);
+    }
+  } else {
+    batch.submit(request, uploads.models);
+  }
   if (!invocation.no_wait) batch.wait();
   if (batch.jobs().empty()) return is_interrupted() ? ExitStatus::interrupted : batch.status();
 
   print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n'
                                : text_report(batch.jobs()));
   if (invocation.outputs_directory) {
-    save_outputs(daemon, batch.jobs(), *invocation.outputs_directory, found.bundles.size() > 1);
+    save_outputs(daemon, batch.jobs(), *invocation.outputs_directory,
+                 {.per_model = std::max(found.bundles.size(), uploads.models.size()) > 1,
+                  .per_shape = invocation.all_shapes});
   }
   return batch.status();
 }

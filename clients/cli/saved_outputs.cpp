@@ -3,8 +3,10 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "clients/cli/status_line.hpp"
@@ -35,10 +37,10 @@ class FileNames {
   std::set<std::string> taken_;
 };
 
-void tell_of_unsaved(const ModelDescription& model) {
-  for (const Feature& output : model.outputs) {
-    if (output.kind == FeatureKind::tensor || output.kind == FeatureKind::image ||
-        output.kind == FeatureKind::number)
+void tell_of_unsaved(const Job& job, const Measurement& measurement) {
+  for (const Feature& output : signature_of(job.result->model, job.request.function).outputs) {
+    if (std::ranges::find(measurement.outputs, output.name, &OutputSummary::name) !=
+        measurement.outputs.end())
       continue;
     print_notice(
         fmt::format("Output {:?} is not saved, since it is a {}.", output.name, name_of(output.kind)));
@@ -68,16 +70,23 @@ void make_outputs_directory(const fs::path& directory) {
 }
 
 void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::path& directory,
-                  bool per_model) {
-  FileNames model_names;
+                  OutputFolders folders) {
+  FileNames names;
+  std::map<std::string, std::string> folder_of_model;
   for (const Job& job : jobs) {
     if (!job.result) continue;
-    tell_of_unsaved(job.result->model);
-    const fs::path of_model = per_model ? directory / model_names.claim(job.model.name) : directory;
-    const bool per_setting = job.result->measurements.size() > 1;
-    for (const Measurement& measurement : job.result->measurements) {
+    const std::vector<Measurement>& measurements = job.result->measurements;
+    if (const auto ran = std::ranges::find(measurements, MeasurementStatus::ok, &Measurement::status);
+        ran != measurements.end())
+      tell_of_unsaved(job, *ran);
+    const std::string key = job.model.id.text() + job.model.name;
+    if (!folder_of_model.contains(key)) folder_of_model[key] = names.claim(job.model.name);
+    fs::path folder = folders.per_model ? directory / folder_of_model[key] : directory;
+    if (folders.per_shape && !job.request.shapes.empty())
+      folder /= fmt::to_string(fmt::join(job.request.shapes.begin()->second, "x"));
+    for (const Measurement& measurement : measurements) {
       save_measurement(daemon, measurement,
-                       per_setting ? of_model / name_of(measurement.compute_units) : of_model);
+                       measurements.size() > 1 ? folder / name_of(measurement.compute_units) : folder);
     }
   }
 }

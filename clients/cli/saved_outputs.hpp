@@ -8,9 +8,15 @@ namespace aneprof {
 
 void make_outputs_directory(const std::filesystem::path& directory);
 
+// Which folders stand between the directory and the files. Several settings always get one each.
+struct OutputFolders {
+  bool per_model = false;
+  bool per_shape = false;
+};
+
 // Writes <output name>.npy, under a folder for the model if `per_model`, and for the setting if the job has
 // several.
 void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const std::filesystem::path& directory,
-                  bool per_model);
+                  OutputFolders folders);
 
 }  // namespace aneprof

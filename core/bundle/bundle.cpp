@@ -1,10 +1,12 @@
 #include "core/bundle/bundle.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 namespace aneprof {
 namespace {
@@ -12,65 +14,113 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view expected_models =
-    "an .mlpackage or .mlmodelc folder, an .mlmodel file or an .onnx file";
+    "an .mlpackage or .mlmodelc folder, or an .mlmodel, .mil or .onnx file";
 
 std::string without_model_extension(const std::string& file_name) {
   return format_of_name(file_name) ? fs::path(file_name).stem().string() : file_name;
 }
 
-bool has_litter(const fs::path& path) {
-  return std::ranges::any_of(path, [](const fs::path& part) { return is_finder_litter(part.native()); });
+// A hidden folder, such as .git, is no part of a model.
+bool is_passed_over(const fs::path& path) {
+  return is_finder_litter(path.filename().native()) ||
+         std::ranges::any_of(path.parent_path(), [](const fs::path& part) {
+           return is_finder_litter(part.native()) || part.native().starts_with('.');
+         });
 }
 
 Bundle single_file(const std::string& file_name) {
   const std::optional<ModelFormat> format = format_of_name(file_name);
-  if (!format) {
-    throw Error(ErrorCode::invalid_model, "{:?} is not a model: expected {}. Unpack an archive first.",
-                file_name, expected_models);
-  }
-  if (is_folder(*format)) {
+  if (!format || is_folder(*format)) {
     throw Error(ErrorCode::invalid_model,
-                "{:?} is one file, but an .{} is a folder. Send it by path, or as a manifest of its files.",
-                file_name, name_of(*format));
+                "{:?} is not a model: expected {}, or a zip or tar archive of those.", file_name,
+                expected_models);
   }
   return {.name = without_model_extension(file_name), .format = *format, .files = {{}}};
 }
 
-// A package may have been renamed, or be sent under a name with no extension.
-std::optional<ModelFormat> format_of_root(const std::string& root_name,
-                                          const std::vector<std::string>& paths) {
-  const std::optional<ModelFormat> named = format_of_name(root_name);
-  if (named && is_folder(*named)) return named;
-  const auto has = [&](std::string_view path) { return std::ranges::find(paths, path) != paths.end(); };
-  const auto in_data = [](const std::string& path) { return path.starts_with("Data/"); };
-  if (has("Manifest.json") && std::ranges::any_of(paths, in_data)) return ModelFormat::mlpackage;
-  if (has("coremldata.bin")) return ModelFormat::mlmodelc;
-  return std::nullopt;
-}
-
-// Files under the outermost name that claims a model format belong to that model.
-void add_to_owner(std::map<fs::path, Bundle>& bundles, const fs::path& path, std::size_t index) {
-  fs::path location;
-  for (const fs::path& part : path) {
-    if (part.native().starts_with('.')) return;
-    location /= part;
-    const std::optional<ModelFormat> format = format_of_name(part);
-    const bool is_file = location == path;
-    if (!format || is_folder(*format) == is_file) continue;
-    Bundle& bundle = bundles[location];
-    bundle.name = without_model_extension(part);
-    bundle.format = *format;
-    bundle.files.push_back(
-        {.path = is_file ? "" : path.lexically_relative(location).string(), .index = index});
-    return;
+// A bundle's folder may have been renamed, or be sent under a name with no extension.
+std::map<fs::path, ModelFormat> folders_known_by_their_files(const std::vector<std::string>& paths) {
+  std::map<fs::path, ModelFormat> folders;
+  const std::set<std::string_view> sorted(paths.begin(), paths.end());
+  for (const fs::path path : paths) {
+    const fs::path folder = path.parent_path();
+    const std::string data = folder / "Data/";
+    if (const auto next = sorted.lower_bound(data);
+        path.filename() == "Manifest.json" && next != sorted.end() && next->starts_with(data))
+      folders[folder] = ModelFormat::mlpackage;
+    if (path.filename() == "coremldata.bin") folders[folder] = ModelFormat::mlmodelc;
   }
+  return folders;
 }
 
-// Repositories often ship a compiled copy beside each package. Only Core ML can run that copy.
+// Gives each file to the outermost model that holds it.
+class Owners {
+ public:
+  Owners(std::string root_name, const std::vector<std::string>& paths)
+      : root_name_(std::move(root_name)),
+        known_folders_(folders_known_by_their_files(paths)),
+        encloses_a_bundle_(!known_folders_.contains("") &&
+                           std::ranges::any_of(paths, [this](const fs::path& path) {
+                             return path.has_parent_path() && is_named_as_a_bundle(*path.begin());
+                           })) {}
+
+  void add(const fs::path& path, std::size_t index) {
+    fs::path location;
+    for (const fs::path& part : path) {
+      if (const std::optional<ModelFormat> format = format_of_folder(location)) {
+        owner(location, *format)
+            .files.push_back(
+                {.path = location.empty() ? path : path.lexically_relative(location), .index = index});
+        return;
+      }
+      location /= part;
+    }
+    const std::optional<ModelFormat> format = format_of_name(path.filename());
+    if (format && !is_folder(*format) && !path.filename().native().starts_with('.'))
+      owner(path, *format).files.push_back({.index = index});
+  }
+
+  std::map<fs::path, Bundle> bundles;
+
+ private:
+  std::string name_at(const fs::path& location) const {
+    return location.empty() ? root_name_ : location.filename().string();
+  }
+
+  std::optional<ModelFormat> format_of_folder(const fs::path& location) const {
+    if (known_folders_.contains(location) && !is_named_as_a_bundle(location))
+      return known_folders_.at(location);
+    // a.mlpackage.zip may hold the bundle's folder, and not just its contents.
+    if (location.empty() && encloses_a_bundle_) return std::nullopt;
+    return is_named_as_a_bundle(location) ? format_of_name(name_at(location)) : std::nullopt;
+  }
+
+  bool is_named_as_a_bundle(const fs::path& location) const {
+    const std::optional<ModelFormat> format = format_of_name(name_at(location));
+    return format && is_folder(*format);
+  }
+
+  Bundle& owner(const fs::path& location, ModelFormat format) {
+    return bundles
+        .try_emplace(location, Bundle{.name = without_model_extension(name_at(location)), .format = format})
+        .first->second;
+  }
+
+  std::string root_name_;
+  std::map<fs::path, ModelFormat> known_folders_;
+  bool encloses_a_bundle_;
+};
+
+// Repositories often ship a compiled copy beside each model.
 void drop_compiled_twins(std::map<fs::path, Bundle>& bundles) {
+  std::set<fs::path> sources;
+  for (const auto& [location, bundle] : bundles) {
+    if (bundle.format == ModelFormat::mlpackage || bundle.format == ModelFormat::mlmodel)
+      sources.insert(location.parent_path() / bundle.name);
+  }
   std::erase_if(bundles, [&](const auto& entry) {
     return entry.second.format == ModelFormat::mlmodelc &&
-           bundles.contains(fs::path(entry.first).replace_extension(".mlpackage"));
+           sources.contains(entry.first.parent_path() / entry.second.name);
   });
 }
 
@@ -96,22 +146,24 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name) {
   return extension.empty() ? std::nullopt : enum_named<ModelFormat>(extension.substr(1));
 }
 
+std::optional<std::string> contents_name_of_archive(const std::string& file_name) {
+  for (const std::string_view extension :
+       {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
+    if (boost::algorithm::iends_with(file_name, extension))
+      return file_name.substr(0, file_name.size() - extension.size());
+  }
+  const std::optional<ModelFormat> format = format_of_name(file_name);
+  return format && is_folder(*format) ? std::optional(file_name) : std::nullopt;
+}
+
 std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector<std::string>& paths) {
   if (paths.size() == 1 && paths.front().empty()) return {single_file(root_name)};
 
-  const std::optional<ModelFormat> root_format = format_of_root(root_name, paths);
-  std::map<fs::path, Bundle> bundles;
+  Owners owners(root_name, paths);
   for (std::size_t index = 0; index < paths.size(); ++index) {
-    if (has_litter(paths[index])) continue;
-    if (root_format) {
-      Bundle& root = bundles[""];
-      root.name = without_model_extension(root_name);
-      root.format = *root_format;
-      root.files.push_back({.path = paths[index], .index = index});
-    } else {
-      add_to_owner(bundles, paths[index], index);
-    }
+    if (!is_passed_over(paths[index])) owners.add(paths[index], index);
   }
+  std::map<fs::path, Bundle>& bundles = owners.bundles;
   if (bundles.empty()) {
     throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.", root_name, expected_models);
   }

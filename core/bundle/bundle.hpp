@@ -10,7 +10,7 @@
 namespace aneprof {
 
 struct BundleFile {
-  // Inside the bundle. Empty for a model that is a single file.
+  // Inside the bundle. Empty for the file that is itself the model.
   std::string path;
   // Where the file stands in the list that was searched.
   std::size_t index = 0;
@@ -27,6 +27,10 @@ bool is_finder_litter(std::string_view file_name);
 
 // The format that a file's or a folder's extension claims.
 std::optional<ModelFormat> format_of_name(const std::string& file_name);
+
+// What an archive's contents are called, such as "a.mlpackage" for a.mlpackage.zip. Nothing for any other
+// file. One file with a folder format's extension can only be an archive.
+std::optional<std::string> contents_name_of_archive(const std::string& file_name);
 
 // Whether the format is a folder of files rather than one file.
 constexpr bool is_folder(ModelFormat format) {

@@ -68,6 +68,7 @@ LocalModels scan_for_models(const fs::path& root) try {
   if (root.native().find('\0') != std::string::npos || !fs::exists(root)) {
     throw Error(ErrorCode::invalid_path, "{:?} does not exist.", root.string());
   }
+  if (!fs::is_directory(root) && contents_name_of_archive(root.filename())) return {.archives = {root}};
   const std::vector<std::string> paths = Scan(root).relative_paths();
   LocalModels models{.bundles = find_bundles(name_of_root(root), paths)};
   for (Bundle& bundle : models.bundles) {
@@ -100,6 +101,7 @@ LocalModels scan_for_models(const std::vector<std::string>& roots) {
       all.bundles.push_back(std::move(bundle));
     }
     std::ranges::move(found.files, std::back_inserter(all.files));
+    std::ranges::move(found.archives, std::back_inserter(all.archives));
   }
   return all;
 }

@@ -12,6 +12,8 @@ struct LocalModels {
   std::vector<Bundle> bundles;
   // Indexed by BundleFile::index.
   std::vector<std::filesystem::path> files;
+  // Only those that were named outright. The daemon unpacks them.
+  std::vector<std::filesystem::path> archives;
 };
 
 // The model at `root`, or the models in that folder. Links are followed, since model caches are made of them.

@@ -71,6 +71,7 @@ struct JobRequest {
   bool detailed = false;
   bool samples = false;
   bool accuracy = false;
+  Omittable<double> min_snr_db;
   bool save_outputs = false;
   EngineOptions engine_options;
   Omittable<std::string> function;

@@ -13,7 +13,7 @@ namespace aneprof {
 // The first three are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, stay_awake, compile, prime, cold, warm,
-                        plan, details)
+                        plan, details, reference, accuracy)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan)
 
 constexpr int worker_message_descriptor = 3;
@@ -33,6 +33,8 @@ struct LaunchRequest {
   std::map<std::string, std::string> input_files;
   // Where to write 0.npy, 1.npy and so on, in the order of LaunchResult::outputs.
   Omittable<std::string> outputs_directory;
+  // For an accuracy launch: by output name, the files that the reference launch wrote.
+  std::map<std::string, std::string> reference_files;
 };
 
 // Where Core ML leaves files when this worker runs it.
@@ -50,6 +52,8 @@ struct LaunchResult {
   std::vector<InputSummary> inputs;
   std::vector<OutputSummary> outputs;
   std::vector<OperationResult> operations;
+  std::vector<OutputAccuracy> accuracy;
+  Omittable<Overflow> first_overflow;
   std::vector<Warning> warnings;
 };
 

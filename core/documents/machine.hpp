@@ -24,6 +24,7 @@ constexpr bool allows_neural_engine(ComputeUnits units) {
 }
 
 constexpr std::string_view coreml_engine_name = "coreml";
+constexpr std::string_view onnxruntime_engine_name = "onnxruntime";
 
 struct EngineInfo {
   std::string name;

@@ -8,11 +8,12 @@
 
 #include "core/documents/digest.hpp"
 #include "core/documents/error.hpp"
+#include "core/documents/warning.hpp"
 
 namespace aneprof {
 
 // Spelled as the file extensions are.
-BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx)
+BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil)
 BOOST_DEFINE_ENUM_CLASS(FeatureKind, tensor, image, number, string, dictionary, sequence, other)
 
 using Shape = std::vector<std::int64_t>;
@@ -21,6 +22,18 @@ constexpr std::int64_t unknown_size = -1;
 struct SizeRange {
   std::int64_t min = 0;
   std::optional<std::int64_t> max;
+};
+
+BOOST_DEFINE_ENUM_CLASS(InputRole, indices, mask, additive_mask, position, length, default_value)
+
+// The values that suit an input, by how the model uses it.
+struct ValueHint {
+  InputRole role = InputRole::indices;
+  double low = 0;
+  double high = 0;
+  // Set for a length that follows the size of another input's axis.
+  Omittable<std::string> length_of;
+  Omittable<int> length_axis;
 };
 
 // An input, output or state of a model.
@@ -37,6 +50,7 @@ struct Feature {
   // A dictionary's `dtype` is that of its values.
   Omittable<std::string> key_type;
   bool optional = false;
+  Omittable<ValueHint> values;
   Omittable<std::string> description;
 };
 
@@ -57,6 +71,19 @@ struct ModelMetadata {
   std::map<std::string, std::string> user_defined;
 };
 
+struct MinimumOs {
+  std::string ios;
+  std::string macos;
+};
+
+struct PipelineStage {
+  std::string name;
+  std::string type;
+  std::vector<Feature> inputs;
+  std::vector<Feature> outputs;
+  std::int64_t op_count = 0;
+};
+
 struct ModelDescription {
   Digest id;
   std::string name;
@@ -64,15 +91,24 @@ struct ModelDescription {
   std::string type;
   std::int64_t size_bytes = 0;
   ModelMetadata metadata;
+  std::optional<int> specification_version;
+  std::optional<MinimumOs> minimum_os;
   std::optional<std::string> precision;
+  std::vector<std::string> compression;
+  std::optional<std::int64_t> parameter_count;
+  std::optional<std::int64_t> weight_bytes;
   std::vector<Feature> inputs;
   std::vector<Feature> outputs;
   std::vector<Feature> states;
   Omittable<std::string> default_function;
   Omittable<std::vector<Signature>> functions;
+  Omittable<std::vector<PipelineStage>> stages;
   std::map<std::string, std::int64_t> op_counts;
+  // The files that an .onnx or a .mil names, relative to its own folder.
+  Omittable<std::vector<std::string>> external_files;
   bool runnable = false;
   std::vector<Failure> problems;
+  std::vector<Warning> warnings;
 };
 
 // That of the named function, or else of the default one.
@@ -84,7 +120,7 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
 }
 
 // Stored descriptions from another version are made again. Raise it when the readers say something new.
-constexpr int analyser_version = 2;
+constexpr int analyser_version = 3;
 
 struct ModelList {
   std::vector<ModelDescription> models;

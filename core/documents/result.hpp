@@ -15,19 +15,7 @@
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(MeasurementStatus, ok, failed, skipped)
-BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file, text)
-BOOST_DEFINE_ENUM_CLASS(WarningCode, non_finite_output, drift, assumed_shape, plan_failed,
-                        details_unavailable, cold_not_slower, ane_compile_failed, engine_complaint,
-                        outputs_unread, suspect_timing, throttled, test_double)
-
-struct Warning {
-  std::string code;
-  std::string message;
-};
-
-inline Warning make_warning(WarningCode code, std::string message) {
-  return {.code = name_of(code), .message = std::move(message)};
-}
+BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file, text, inferred)
 
 struct PredictStatistics {
   double median_ms = 0;
@@ -82,6 +70,9 @@ struct InputSummary {
   std::string dtype;
   Shape shape;
   InputOrigin source = InputOrigin::random;
+  Omittable<InputRole> role;
+  // The lowest and the highest value that could be drawn.
+  Omittable<std::vector<double>> range;
 };
 
 struct OutputSummary {
@@ -107,6 +98,34 @@ struct LaunchRecord {
   Omittable<std::vector<double>> predict_ms;
 };
 
+BOOST_DEFINE_ENUM_CLASS(AccuracySource, measured, simulated)
+
+struct OutputAccuracy {
+  std::string name;
+  // Null where it would be infinite, either way.
+  std::optional<double> snr_db;
+  std::optional<double> max_abs_error;
+  bool exact = false;
+  std::int64_t nan_count = 0;
+  std::int64_t infinity_count = 0;
+};
+
+// A float16 op whose result, computed in float32, is too large for float16.
+struct Overflow {
+  std::string name;
+  std::string type;
+  Omittable<std::string> stage;
+  double magnitude = 0;
+};
+
+struct Accuracy {
+  AccuracySource source = AccuracySource::measured;
+  std::vector<OutputAccuracy> outputs;
+  std::optional<Overflow> first_overflow;
+  // Null unless the job set a gate.
+  std::optional<bool> passed;
+};
+
 struct ColdMethod {
   std::string method;
   // Whether Core ML's cache grew during the load, as it should if the load was truly cold.
@@ -129,6 +148,7 @@ struct Measurement {
   std::optional<std::int64_t> peak_memory_bytes;
   Omittable<std::int64_t> peak_neural_memory_bytes;
   std::optional<Placement> placement;
+  Omittable<Accuracy> accuracy;
   std::map<std::string, std::string> unmeasured;
   std::vector<InputSummary> inputs;
   std::vector<OutputSummary> outputs;

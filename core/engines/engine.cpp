@@ -14,8 +14,9 @@ struct KnownEngine {
 };
 
 // In order of preference.
-constexpr std::array known_engines = {KnownEngine{.name = coreml_engine_name, .start = start_coreml},
-                                      KnownEngine{.name = "onnxruntime", .start = start_onnxruntime}};
+constexpr std::array known_engines = {
+    KnownEngine{.name = coreml_engine_name, .start = start_coreml},
+    KnownEngine{.name = onnxruntime_engine_name, .start = start_onnxruntime}};
 
 }  // namespace
 

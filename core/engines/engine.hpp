@@ -32,6 +32,8 @@ class LoadedModel {
   virtual void predict() = 0;
   // Those of the latest prediction.
   virtual std::vector<NamedTensor> outputs() = 0;
+  // Only the model of a reference launch can tell.
+  virtual std::optional<Overflow> first_overflow() { return std::nullopt; }
 };
 
 // A runtime inside the worker's process. Starting it is not part of any timing.

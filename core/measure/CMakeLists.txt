@@ -1,4 +1,6 @@
 add_part(measure
   SOURCES
-    apple_host.cpp input_plan.cpp inputs.cpp launch.cpp machine.cpp machine_${PLATFORM}.cpp timed_loop.cpp
+    accuracy.cpp apple_host.cpp input_plan.cpp input_shapes.cpp inputs.cpp launch.cpp machine.cpp
+    timed_loop.cpp
+    machine_${PLATFORM}.cpp
   USES documents engines model objc_layer stats system)

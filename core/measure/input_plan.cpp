@@ -3,17 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <ranges>
 
 #include "core/documents/suggestion.hpp"
+#include "core/measure/input_shapes.hpp"
 #include "core/model/npy.hpp"
 #include "core/system/mapped_file.hpp"
 
 namespace aneprof {
 namespace {
 
-constexpr double max_input_elements = 1 << 29;
 constexpr double brightest_pixel = 255;
 constexpr const char* default_text = "the quick brown fox jumps over the lazy dog";
 
@@ -45,45 +43,6 @@ void check_names(const auto& by_name, const std::vector<Feature>& inputs) {
   }
 }
 
-std::optional<std::vector<SizeRange>> allowed_sizes(const Feature& feature) {
-  if (feature.shape_range || !feature.shape) return feature.shape_range;
-  std::vector<SizeRange> ranges;
-  for (const std::int64_t size : *feature.shape) {
-    ranges.push_back(size == unknown_size ? SizeRange() : SizeRange{.min = size, .max = size});
-  }
-  return ranges;
-}
-
-std::string range_text(const SizeRange& range) {
-  if (!range.max) return range.min == 0 ? "any" : fmt::format("{} or more", range.min);
-  return range.min == range.max ? std::to_string(range.min) : fmt::format("{} to {}", range.min, *range.max);
-}
-
-void check_shape(const Feature& feature, const Shape& shape) {
-  if (feature.enumerated_shapes) {
-    if (std::ranges::count(*feature.enumerated_shapes, shape) > 0) return;
-    throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes {}.", shape,
-                fmt::join(*feature.enumerated_shapes, " or "));
-  }
-  const auto ranges = allowed_sizes(feature);
-  const auto within = [](std::int64_t size, const SizeRange& range) {
-    return size >= range.min && size <= range.max.value_or(size);
-  };
-  if (!ranges || std::ranges::equal(shape, *ranges, within)) return;
-  throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes [{}].", shape,
-              fmt::join(std::views::transform(*ranges, range_text), ", "));
-}
-
-void check_size(const Shape& shape) {
-  double count = 1;
-  for (const std::int64_t size : shape) {
-    count *= static_cast<double>(size);
-  }
-  if (count <= max_input_elements) return;
-  throw Error(ErrorCode::invalid_input, "The shape {} is over the limit of {} elements.", shape,
-              max_input_elements);
-}
-
 void check_value(DataType type, double value) {
   if (!can_hold(type, value)) {
     throw Error(ErrorCode::invalid_input, "Its type is {}, which cannot hold {}.", name_of(type), value);
@@ -111,47 +70,26 @@ void take_bounds(InputPlan& plan, const InputSource& source) {
   check_value(plan.type, plan.high);
 }
 
-void choose_shape(InputPlan& plan, const Feature& feature, const JobRequest& job) {
-  const auto requested = job.shapes.find(feature.name);
-  if (plan.file) {
-    plan.shape = plan.file->shape();
-    if (requested != job.shapes.end() && requested->second != plan.shape) {
-      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but `shapes` says {}.", plan.shape,
-                  requested->second);
-    }
-  } else if (requested != job.shapes.end()) {
-    plan.shape = requested->second;
-  } else {
-    plan.shape = feature.shape.value_or(Shape{unknown_size});
-    plan.shape_is_assumed = std::ranges::count(plan.shape, unknown_size) > 0;
-    std::ranges::replace(plan.shape, unknown_size, 1);
-  }
-  check_shape(feature, plan.shape);
-  check_size(plan.shape);
+void take_hint(InputPlan& plan, const ValueHint& hint) {
+  plan.origin = InputOrigin::inferred;
+  plan.role = hint.role;
+  plan.is_whole = hint.role != InputRole::default_value;
+  plan.low = hint.low;
+  // A float16 can count only so far.
+  constexpr double last_consecutive_half = 2048;
+  plan.high = plan.type == DataType::float16 && hint.role == InputRole::indices
+                  ? std::min(hint.high, last_consecutive_half)
+                  : hint.high;
 }
 
-// A size that the job gave for one input also settles the open sizes of that name in the others.
-void tie_named_axes(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
-  std::map<std::string, std::int64_t> given;
+// Once every shape is known.
+void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
   for (std::size_t input = 0; input < plans.size(); ++input) {
-    const auto names = features[input].axis_names.value_or(std::vector<std::string>());
-    for (std::size_t axis = 0; axis < names.size() && !plans[input].shape_is_assumed; ++axis) {
-      if (!names[axis].empty()) given.emplace(names[axis], plans[input].shape.at(axis));
-    }
-  }
-  for (std::size_t input = 0; input < plans.size(); ++input) {
-    InputPlan& plan = plans[input];
-    const Feature& feature = features[input];
-    if (!plan.shape_is_assumed || !feature.axis_names) continue;
-    plan.shape_is_assumed = false;
-    for (std::size_t axis = 0; axis < plan.shape.size(); ++axis) {
-      if (const auto size = given.find(feature.axis_names->at(axis)); size != given.end()) {
-        plan.shape[axis] = size->second;
-      } else if (feature.shape->at(axis) == unknown_size) {
-        plan.shape_is_assumed = true;
-      }
-    }
-    check_size(plan.shape);
+    if (plans[input].role != InputRole::length) continue;
+    const ValueHint& hint = features[input].values.value();
+    const auto measured = std::ranges::find(plans, hint.length_of.value_or(""), &InputPlan::name);
+    if (measured == plans.end() || hint.length_axis.value_or(0) >= std::ssize(measured->shape)) continue;
+    plans[input].low = plans[input].high = static_cast<double>(measured->shape[hint.length_axis.value_or(0)]);
   }
 }
 
@@ -183,6 +121,10 @@ InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
     take_file(plan, feature, file->second);
   } else if (const auto source = request.job.inputs.find(feature.name); source != request.job.inputs.end()) {
     take_bounds(plan, source->second);
+    plan.is_whole =
+        plan.origin == InputOrigin::range && feature.values && feature.values->role == InputRole::indices;
+  } else if (feature.values) {
+    take_hint(plan, *feature.values);
   }
   choose_shape(plan, feature, request.job);
   return plan;
@@ -204,7 +146,8 @@ std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
     plans.back().may_be_left_out = feature.optional && !request.job.inputs.contains(feature.name) &&
                                    !request.job.shapes.contains(feature.name);
   }
-  tie_named_axes(features, plans);
+  tie_shapes(features, plans);
+  settle_lengths(features, plans);
   return plans;
 }
 

@@ -17,11 +17,16 @@ struct InputPlan {
   InputOrigin origin = InputOrigin::random;
   double low = 0;
   double high = 1;
+  // Also where the type could hold fractions.
+  bool is_whole = false;
+  // Set where the values were inferred from it.
+  Omittable<InputRole> role;
   std::optional<Tensor> file;
   // Set, in place of all the above, for an input of strings.
   std::optional<std::string> text;
   // The model can do without it, and the job does not mention it.
   bool may_be_left_out = false;
+  bool shape_is_given = false;
   // The model left a size open and the job did not give it.
   bool shape_is_assumed = false;
 };

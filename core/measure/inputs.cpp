@@ -15,7 +15,7 @@ namespace {
 Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t position) {
   std::seed_seq seeds{seed, position};
   std::mt19937_64 generator(seeds);
-  const bool whole = !is_floating(plan.type);
+  const bool whole = plan.is_whole || !is_floating(plan.type);
   return Tensor::generate(plan.type, plan.shape, [&] {
     const double fraction = static_cast<double>(generator() >> 11) * 0x1p-53;
     if (!whole) return std::lerp(plan.low, plan.high, fraction);
@@ -32,8 +32,12 @@ Inputs make_inputs(const LaunchRequest& request, const Engine& engine) {
   for (InputPlan& plan : plan_inputs(request)) {
     ++position;
     if (plan.may_be_left_out && engine.has_defaults_for_optional_inputs()) continue;
-    inputs.summaries.push_back(
-        {.name = plan.name, .dtype = name_of(plan.type), .shape = plan.shape, .source = plan.origin});
+    inputs.summaries.push_back({.name = plan.name,
+                                .dtype = name_of(plan.type),
+                                .shape = plan.shape,
+                                .source = plan.origin,
+                                .role = plan.role});
+    if (!plan.file && !plan.text) inputs.summaries.back().range = std::vector{plan.low, plan.high};
     if (plan.text) {
       inputs.values.texts[plan.name] = *plan.text;
       continue;

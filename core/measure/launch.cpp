@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/measure/accuracy.hpp"
 #include "core/measure/apple_host.hpp"
 #include "core/measure/input_plan.hpp"
 #include "core/measure/inputs.hpp"
@@ -14,6 +15,7 @@
 #include "core/stats/drift.hpp"
 #include "core/stats/summary.hpp"
 #include "core/system/files.hpp"
+#include "core/system/mapped_file.hpp"
 
 namespace aneprof {
 namespace {
@@ -124,6 +126,25 @@ LaunchResult plan(const LaunchRequest& request) {
   return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
 }
 
+// One prediction from a new state, so that both launches see the same step.
+LaunchResult predict_once(const LaunchRequest& request, const StageListener& announce) {
+  const std::unique_ptr<Engine> engine = start_engine(request.engine);
+  announce(Stage::load);
+  const std::unique_ptr<LoadedModel> model = engine->load(request);
+  model->set_inputs(make_inputs(request, *engine).values);
+  announce(Stage::predict);
+  model->predict();
+  LaunchResult result;
+  for (const NamedTensor& output : model->outputs()) {
+    take_output(output, request, result);
+    if (!request.reference_files.contains(output.name)) continue;
+    result.accuracy.push_back(compare_with_reference(
+        output.name, output.tensor, parse_npy(MappedFile(request.reference_files.at(output.name)).bytes())));
+  }
+  if (const std::optional<Overflow> overflow = model->first_overflow()) result.first_overflow = *overflow;
+  return result;
+}
+
 LaunchResult compile(const LaunchRequest& request) {
   const auto destination = std::filesystem::path(request.cache_directory) / compiled_model_name;
   return {.compile_ms = start_engine(request.engine)->compile(request, destination)};
@@ -161,6 +182,8 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       announce(Stage::plan);
       deliver({.operations = start_engine(request.engine)->details(request)});
       break;
+    case LaunchKind::reference:
+    case LaunchKind::accuracy: deliver(predict_once(request, announce)); break;
     case LaunchKind::prime:
     case LaunchKind::cold:
     case LaunchKind::warm: load_and_predict(request, announce, deliver);

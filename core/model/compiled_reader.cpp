@@ -1,13 +1,14 @@
 #include "core/model/compiled_reader.hpp"
 
-#include <coreml.pb.h>
+#include <nlohmann/json.hpp>
 
-#include <cstring>
+#include <set>
 
-#include "core/documents/error.hpp"
-#include "core/model/coreml_features.hpp"
-#include "core/model/coreml_types.hpp"
-#include "core/model/package.hpp"
+#include "core/bundle/lfs_pointer.hpp"
+#include "core/model/compiled_header.hpp"
+#include "core/model/compiled_metadata.hpp"
+#include "core/model/json_files.hpp"
+#include "core/model/mil_text_reader.hpp"
 #include "core/system/mapped_file.hpp"
 
 namespace aneprof {
@@ -15,76 +16,125 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* header_name = "coremldata.bin";
-
-[[noreturn]] void refuse_header() {
-  throw Error(ErrorCode::invalid_model,
-              "Its {} is damaged, or has a layout that aneprof does not know. Send the .mlpackage or "
-              ".mlmodel that it "
-              "was compiled from.",
-              header_name);
-}
-
-// Apple does not document the file. This layout is that of the public models that were surveyed.
-class Header {
+// One folder of the bundle: its root, or a pipeline's stage.
+class CompiledFolder {
  public:
-  explicit Header(std::string_view bytes) : rest_(bytes) {
-    kind_ = take_number<std::uint32_t>();
-    take(24);
-    take(take_number<std::uint64_t>());
-    take(32);
-    interface_ = take(take_number<std::uint64_t>());
-  }
+  // `prefix` is the folder's path in the bundle, for messages.
+  CompiledFolder(fs::path folder, std::string prefix)
+      : folder_(std::move(folder)), prefix_(std::move(prefix)) {}
 
-  int kind() const { return static_cast<int>(kind_); }
-  std::string interface() const { return std::string(interface_); }
+  CoreMlModel read(int depth) && {
+    if (has("model.mil")) model_ = read_mil_text(folder_ / "model.mil", prefix_ + "model.mil");
+    model_.directory = folder_;
+    apply_compiled_metadata(read_json_if_sound(folder_ / "metadata.json", description()), description());
+    read_header();
+    read_stages(depth);
+    if (has("model.espresso.net") || description().type.starts_with("neural_network")) read_espresso();
+    if (description().type == "ml_program") require("model.mil");
+    if (description().type.starts_with("pipeline") && model_.stages.empty()) require("model0");
+    if (description().type.empty() && depth > 1) description().type = "unknown";
+    if (description().type.empty()) refuse_as_unreadable();
+    return std::move(model_);
+  }
 
  private:
-  std::string_view take(std::uint64_t size) {
-    if (size > rest_.size()) refuse_header();
-    const std::string_view part = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return part;
+  ModelDescription& description() { return model_.description; }
+  bool has(const char* name) const { return fs::is_regular_file(folder_ / name); }
+
+  void require(const char* name) {
+    if (has(name)) return;
+    description().problems.push_back(
+        make_failure(ErrorCode::incomplete_model,
+                     fmt::format("{}{} is missing, so it is not a whole .mlmodelc. Copy or compile it again.",
+                                 prefix_, name)));
   }
 
-  template <class Number>
-  Number take_number() {
-    const std::string_view bytes = take(sizeof(Number));
-    Number number = 0;
-    std::memcpy(&number, bytes.data(), bytes.size());
-    return number;
+  [[noreturn]] void refuse_as_unreadable() const {
+    if (has("coremldata.bin"))
+      refuse_lfs_pointer(MappedFile(folder_ / "coremldata.bin").bytes(), "coremldata.bin");
+    throw Error(ErrorCode::incomplete_model,
+                "model.mil is missing, and coremldata.bin is missing or damaged. Copy or compile it again.");
   }
 
-  std::string_view rest_;
-  std::uint32_t kind_ = 0;
-  std::string_view interface_;
+  // Only Core ML needs this file, and its layout may change, so the model is not refused for it.
+  void read_header() {
+    std::string fault = "is missing, so Core ML cannot load the model.";
+    if (has("coremldata.bin")) {
+      const MappedFile header(folder_ / "coremldata.bin");
+      if (lfs_pointer_error(header.bytes(), "") || apply_compiled_header(header.bytes(), model_)) return;
+      fault = "is damaged, or has a layout that aneprof does not know.";
+    }
+    description().warnings.push_back(
+        make_warning(WarningCode::unread_file, fmt::format("{}coremldata.bin {}", prefix_, fault)));
+  }
+
+  void read_stages(int depth) {
+    for (std::string name = "model0"; fs::is_directory(folder_ / name);
+         name = fmt::format("model{}", model_.stages.size())) {
+      if (depth >= max_nesting)
+        throw Error(ErrorCode::invalid_model, "Its stages are nested more than {} levels deep.", max_nesting);
+      model_.stages.push_back(CompiledFolder(folder_ / name, prefix_ + name + '/').read(depth + 1));
+      model_.stages.back().description.name = name;
+    }
+    if (model_.stages.empty()) return;
+    if (description().type.empty()) description().type = "pipeline";
+    if (!description().outputs.empty()) return;
+    description().inputs = model_.stages.front().description.inputs;
+    description().outputs = model_.stages.back().description.outputs;
+  }
+
+  // A neural network is compiled to these three files, with layers of Core ML's own.
+  void read_espresso() {
+    for (const char* name : {"model.espresso.net", "model.espresso.shape", "model.espresso.weights"}) {
+      require(name);
+    }
+    if (description().type.empty()) description().type = "neural_network";
+    const nlohmann::json network = read_json_if_sound(folder_ / "model.espresso.net", description());
+    for (const nlohmann::json& layer : member_of(network, "layers")) {
+      ++description().op_counts[text_of(layer, "type")];
+    }
+    if (has("model.espresso.weights"))
+      check_espresso_weights(MappedFile(folder_ / "model.espresso.weights").bytes());
+  }
+
+  // The file opens with a count of its blobs, and then each one's number and size.
+  void check_espresso_weights(std::string_view bytes) {
+    if (lfs_pointer_error(bytes, "")) return;
+    const auto word = [&](std::size_t index) {
+      std::uint64_t value = 0;
+      if (index < bytes.size() / sizeof value)
+        bytes.copy(reinterpret_cast<char*>(&value), sizeof value, index * sizeof value);
+      return value;
+    };
+    double needed = 8 + (16 * static_cast<double>(word(0)));
+    for (std::size_t blob = 0; blob < word(0) && needed <= static_cast<double>(bytes.size()); ++blob) {
+      needed += static_cast<double>(word(2 + (2 * blob)));
+    }
+    description().weight_bytes = std::ssize(bytes);
+    if (needed <= static_cast<double>(bytes.size())) return;
+    description().problems.push_back(
+        make_failure(ErrorCode::incomplete_model,
+                     fmt::format("{}model.espresso.weights is cut short, at {} bytes. Copy the model again.",
+                                 prefix_, bytes.size())));
+  }
+
+  fs::path folder_;
+  std::string prefix_;
+  CoreMlModel model_;
 };
-
-void require_file(const fs::path& folder, const char* name) {
-  if (fs::is_regular_file(folder / name)) return;
-  throw Error(ErrorCode::incomplete_model,
-              "{} is missing, so it is not a whole .mlmodelc. Copy or compile it again.", name);
-}
 
 }  // namespace
 
-ModelDescription read_compiled_model(const fs::path& folder) {
-  require_file(folder, header_name);
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) {
-      refuse_lfs_pointer(MappedFile(entry).bytes(), entry.path().lexically_relative(folder).native());
-    }
+CoreMlModel read_compiled_model(const fs::path& folder) {
+  CoreMlModel model = CompiledFolder(folder, "").read(1);
+  for (const fs::path& file : std::set<fs::path>(fs::recursive_directory_iterator(folder), {})) {
+    // A program's own weights are checked as they are counted.
+    if (!fs::is_regular_file(file) || file.parent_path().filename() == "weights") continue;
+    if (const auto error =
+            lfs_pointer_error(MappedFile(file).bytes(), file.lexically_relative(folder).native()))
+      model.description.problems.push_back(to_failure(*error));
   }
-  const MappedFile file(folder / header_name);
-  const Header header(file.bytes());
-  coreml_format::Interface interface;
-  if (!interface.ParseFromString(header.interface())) refuse_header();
-
-  ModelDescription description{.format = ModelFormat::mlmodelc, .type = coreml_type_name(header.kind())};
-  read_interface(interface, description);
-  if (description.outputs.empty()) refuse_header();
-  if (description.type == "ml_program") require_file(folder, "model.mil");
-  return description;
+  return model;
 }
 
 }  // namespace aneprof

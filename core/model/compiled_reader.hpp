@@ -2,11 +2,12 @@
 
 #include <filesystem>
 
-#include "core/documents/model.hpp"
+#include "core/model/coreml_model.hpp"
 
 namespace aneprof {
 
-// The type, the metadata and the interface of an .mlmodelc, from its coremldata.bin. Its ops are not read.
-ModelDescription read_compiled_model(const std::filesystem::path& folder);
+// Reads an .mlmodelc. Its interface comes from coremldata.bin, or else from metadata.json, or else from
+// model.mil.
+CoreMlModel read_compiled_model(const std::filesystem::path& folder);
 
 }  // namespace aneprof

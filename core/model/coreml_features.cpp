@@ -3,8 +3,10 @@
 #include <coreml.pb.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/model/data_type.hpp"
+#include "core/model/protobuf_file.hpp"
 
 namespace aneprof {
 namespace {
@@ -40,6 +42,12 @@ void complete_default_shape(Feature& feature) {
 void read_array(const format::Array& array, Feature& feature) {
   feature.kind = FeatureKind::tensor;
   feature.dtype = name_of(array_element_type(array.data_type()));
+  if (feature.optional) {
+    const double value =
+        array.default_integer() + static_cast<double>(array.default_float()) + array.default_double();
+    if (std::isfinite(value))
+      feature.values = ValueHint{.role = InputRole::default_value, .low = value, .high = value};
+  }
   if (!array.shape().empty()) feature.shape.emplace(array.shape().begin(), array.shape().end());
   for (const auto& shape : array.enumerated().shapes()) {
     if (!feature.enumerated_shapes) feature.enumerated_shapes.emplace();
@@ -137,35 +145,47 @@ Signature read_signature(const std::string& name, const Message& message) {
 }
 
 ModelMetadata read_metadata(const format::Metadata& message) {
-  std::map<std::string, std::string> entries(message.user_defined().begin(), message.user_defined().end());
-  const auto take_converter_entry = [&](const std::string& key) {
-    const auto entry = entries.extract("com.github.apple.coremltools." + key);
-    return unless_empty(entry ? entry.mapped() : "");
-  };
-  return {.author = unless_empty(message.author()),
-          .license = unless_empty(message.license()),
-          .description = unless_empty(message.summary()),
-          .version = unless_empty(message.version()),
-          .source = take_converter_entry("source"),
-          .coremltools_version = take_converter_entry("version"),
-          .user_defined = entries};
+  ModelMetadata metadata{.author = unless_empty(message.author()),
+                         .license = unless_empty(message.license()),
+                         .description = unless_empty(message.summary()),
+                         .version = unless_empty(message.version()),
+                         .user_defined = {message.user_defined().begin(), message.user_defined().end()}};
+  take_converter_entries(metadata);
+  return metadata;
+}
+
+void adopt(const Signature& signature, ModelDescription& description) {
+  description.inputs = signature.inputs;
+  description.outputs = signature.outputs;
+  description.states = signature.states;
 }
 
 }  // namespace
 
-void read_interface(const format::Interface& message, ModelDescription& description) {
+void read_interface(std::string_view bytes, ModelDescription& description) {
+  format::Interface message;
+  parse_protobuf(bytes, message);
   description.metadata = read_metadata(message.metadata());
   description.default_function = unless_empty(message.default_function());
-
-  Signature chosen = read_signature("", message);
+  description.functions.reset();
+  adopt(read_signature("", message), description);
   for (const format::FunctionInterface& function : message.functions()) {
     if (!description.functions) description.functions.emplace();
     description.functions->push_back(read_signature(function.name(), function));
-    if (function.name() == message.default_function()) chosen = description.functions->back();
   }
-  description.inputs = std::move(chosen.inputs);
-  description.outputs = std::move(chosen.outputs);
-  description.states = std::move(chosen.states);
+  adopt_default_function(description);
+}
+
+void take_converter_entries(ModelMetadata& metadata) {
+  for (const auto& [key, field] :
+       {std::pair("source", &metadata.source), {"version", &metadata.coremltools_version}}) {
+    if (const auto entry = metadata.user_defined.extract(std::string("com.github.apple.coremltools.") + key))
+      *field = unless_empty(entry.mapped());
+  }
+}
+
+void adopt_default_function(ModelDescription& description) {
+  adopt(signature_of(description, description.default_function), description);
 }
 
 }  // namespace aneprof

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <string_view>
+
 #include "core/documents/model.hpp"
 
 namespace aneprof {
 
-namespace coreml_format {
-class Interface;
-}
+// Sets the metadata, the features and the functions from Core ML's protobuf description.
+void read_interface(std::string_view bytes, ModelDescription& description);
 
-// Fills in a Core ML model's metadata, functions, inputs, outputs and states.
-void read_interface(const coreml_format::Interface& message, ModelDescription& description);
+// Moves coremltools' own entries out of `user_defined`.
+void take_converter_entries(ModelMetadata& metadata);
+
+// Makes the default function's features the model's own.
+void adopt_default_function(ModelDescription& description);
 
 }  // namespace aneprof

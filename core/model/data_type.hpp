@@ -11,6 +11,8 @@ enum class DataType : std::uint8_t {
   unknown,
   string,
   boolean,
+  float8_e4m3,
+  float8_e5m2,
   float16,
   bfloat16,
   float32,
@@ -39,6 +41,7 @@ struct DataTypeFacts {
   int mil_code = 0;
   int onnx_code = 0;
   std::string_view npy_code;
+  std::string_view mil_name;
 };
 
 const DataTypeFacts& facts_of(DataType type);
@@ -49,11 +52,15 @@ inline std::string name_of(DataType type) {
 // Each gives DataType::unknown where it finds none.
 DataType data_type_named(std::string_view name);
 DataType data_type_from_mil(int code);
+DataType data_type_from_mil_name(std::string_view name);
 DataType data_type_from_onnx(int code);
 DataType data_type_from_npy(std::string_view code);
 
 constexpr bool is_floating(DataType type) {
-  return type >= DataType::float16 && type <= DataType::float64;
+  return type >= DataType::float8_e4m3 && type <= DataType::float64;
 }
+
+// What a type of under eight bits is unpacked to. Any other stays as it is.
+DataType unpacked_type(DataType type);
 
 }  // namespace aneprof

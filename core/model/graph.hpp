@@ -13,11 +13,17 @@
 // An ML Program, free of the format that it was read from.
 namespace aneprof {
 
-// A list or a dictionary has the type `unknown`. An unknown rank has no shape.
+constexpr int max_nesting = 64;
+
+// A list has the type of its elements stacked along a new first axis. A dictionary has the type `unknown`.
+// An unknown rank has no shape.
 struct ValueType {
   DataType element = DataType::unknown;
   std::optional<Shape> shape;
+  bool is_state = false;
 };
+
+ValueType list_of(ValueType element);
 
 struct Variable {
   std::string name;
@@ -50,6 +56,9 @@ struct Operation {
   // That of its first output, or its type if it has none.
   const std::string& name() const { return outputs.empty() ? type : outputs.front().name; }
 
+  // Null if it has none. Before iOS 18, compressed weights keep their parameters among the attributes.
+  const Constant* attribute(const std::string& key) const;
+
   // Whether it only supplies a weight, plain or compressed.
   bool is_constant() const { return type == "const" || type.starts_with("constexpr_"); }
 };
@@ -61,7 +70,7 @@ struct Block {
 };
 
 struct Function {
-  // The iOS version that names the opset: 15 for "CoreML5".
+  // The iOS version that names the opset: 15 for "CoreML5" and for "ios15".
   int ios_version = 0;
   Block body;
 };
@@ -70,7 +79,11 @@ struct Program {
   std::map<std::string, Function> functions;
 };
 
+int ios_version_of(std::string_view opset);
+
 // Visits nested blocks too.
 void for_each_operation(const Block& block, const std::function<void(const Operation&)>& visit);
+// Its attributes, and the arguments that are written in place.
+void for_each_constant(const Operation& operation, const std::function<void(const Constant&)>& visit);
 
 }  // namespace aneprof

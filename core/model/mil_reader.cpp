@@ -3,15 +3,19 @@
 #include <mil.pb.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "core/model/weights.hpp"
 
 namespace aneprof {
 namespace {
 
-constexpr int max_block_depth = 64;
-
 ValueType read_type(const mil_format::ValueType& message) {
-  if (message.has_state()) return read_type(message.state().wrapped());
+  if (message.has_list()) return list_of(read_type(message.list().element()));
+  if (message.has_state()) {
+    ValueType wrapped = read_type(message.state().wrapped());
+    wrapped.is_state = true;
+    return wrapped;
+  }
   const mil_format::TensorType& tensor = message.tensor();
   ValueType type{.element = data_type_from_mil(tensor.data_type())};
   if (!message.has_tensor() || tensor.rank() < 0) return type;
@@ -37,7 +41,7 @@ std::vector<Variable> read_variables(
 decltype(Constant::content) read_elements(const mil_format::Elements& message, DataType type,
                                           const Shape& shape) {
   const auto numbers = [&](const auto& values) {
-    return Tensor::of_numbers(type, shape, std::vector<double>(values.begin(), values.end()));
+    return Tensor::of_numbers(unpacked_type(type), shape, std::vector<double>(values.begin(), values.end()));
   };
   using Elements = mil_format::Elements;
   switch (message.storage_case()) {
@@ -46,7 +50,7 @@ decltype(Constant::content) read_elements(const mil_format::Elements& message, D
     case Elements::kIntegers: return numbers(message.integers().values());
     case Elements::kBooleans: return numbers(message.booleans().values());
     case Elements::kLongIntegers: return numbers(message.long_integers().values());
-    case Elements::kRaw: return Tensor(type, shape, message.raw().values());
+    case Elements::kRaw: return tensor_of_bytes(type, shape, message.raw().values());
     case Elements::kStrings:
       return std::vector<std::string>(message.strings().values().begin(), message.strings().values().end());
     case Elements::STORAGE_NOT_SET: break;
@@ -54,7 +58,25 @@ decltype(Constant::content) read_elements(const mil_format::Elements& message, D
   return {};
 }
 
+// The only lists that are written in place are a classifier's labels.
+Constant read_labels(const mil_format::Value::List& list) {
+  std::vector<std::string> texts;
+  std::vector<std::int64_t> numbers;
+  for (const mil_format::Value& label : list.values()) {
+    const mil_format::Elements& elements = label.immediate().tensor();
+    std::ranges::copy(elements.strings().values(), std::back_inserter(texts));
+    std::ranges::copy((elements.has_integers() ? elements.integers() : elements.long_integers()).values(),
+                      std::back_inserter(numbers));
+  }
+  if (!texts.empty())
+    return {.type = {.element = DataType::string, .shape = Shape{std::ssize(texts)}}, .content = texts};
+  const Shape shape = {std::ssize(numbers)};
+  return {.type = {.element = DataType::int64, .shape = shape},
+          .content = Tensor::of_integers(shape, numbers)};
+}
+
 Constant read_constant(const mil_format::Value& message) {
+  if (message.immediate().has_list()) return read_labels(message.immediate().list());
   Constant constant{.type = read_type(message.type())};
   if (message.has_blob()) {
     constant.content = BlobLocation{.file = message.blob().file(), .offset = message.blob().offset()};
@@ -85,8 +107,8 @@ Operation read_operation(const mil_format::Operation& message, int depth) {
 }
 
 Block read_block(const mil_format::Block& message, int depth) {
-  if (depth > max_block_depth) {
-    throw Error(ErrorCode::invalid_model, "Its blocks are nested more than {} levels deep.", max_block_depth);
+  if (depth > max_nesting) {
+    throw Error(ErrorCode::invalid_model, "Its blocks are nested more than {} levels deep.", max_nesting);
   }
   Block block{.inputs = read_variables(message.inputs()),
               .outputs = {message.outputs().begin(), message.outputs().end()}};
@@ -95,16 +117,6 @@ Block read_block(const mil_format::Block& message, int depth) {
     block.operations.push_back(read_operation(operation, depth));
   }
   return block;
-}
-
-int ios_version_of(std::string_view opset) {
-  constexpr std::string_view prefix = "CoreML";
-  constexpr int ios_ahead_of_core_ml = 10;
-  int core_ml_version = 0;
-  if (opset.starts_with(prefix)) {
-    std::from_chars(opset.data() + prefix.size(), opset.data() + opset.size(), core_ml_version);
-  }
-  return std::min(core_ml_version, 1000) + ios_ahead_of_core_ml;
 }
 
 }  // namespace

@@ -5,28 +5,27 @@
 
 #include <limits>
 
-#include "core/model/package.hpp"
+#include "core/documents/error.hpp"
+#include "core/model/graph.hpp"
 #include "core/system/files.hpp"
-#include "core/system/mapped_file.hpp"
 
 namespace aneprof {
 namespace {
 
-// A level of blocks takes two or three of messages, and 64 levels are allowed.
-constexpr int max_message_depth = 256;
+// A level of blocks takes two or three of messages.
+constexpr int max_message_depth = 4 * max_nesting;
 
 }  // namespace
 
-bool parse_protobuf_file(const std::filesystem::path& path, std::string_view label,
-                         google::protobuf::MessageLite& message) {
-  const MappedFile file(path);
-  const std::string_view bytes = file.bytes();
-  refuse_lfs_pointer(bytes, label);
-  if (bytes.empty() || bytes.size() > std::numeric_limits<int>::max()) return false;
+void parse_protobuf(std::string_view bytes, google::protobuf::MessageLite& message) {
+  if (bytes.size() > std::numeric_limits<int>::max())
+    throw Error(ErrorCode::invalid_model, "it is over protobuf's limit of 2 GiB");
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                 static_cast<int>(bytes.size()));
   stream.SetRecursionLimit(max_message_depth);
-  return message.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
+  if (message.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage()) return;
+  throw Error(ErrorCode::invalid_model, "its protobuf is garbled, or nested more than {} levels deep",
+              max_nesting);
 }
 
 void write_protobuf_file(const std::filesystem::path& path, const google::protobuf::MessageLite& message) {

@@ -9,9 +9,8 @@ class MessageLite;
 
 namespace aneprof {
 
-// False if the file is not such a message. Throws for a Git LFS pointer, which it calls `label`.
-bool parse_protobuf_file(const std::filesystem::path& path, std::string_view label,
-                         google::protobuf::MessageLite& message);
+// Throws Error(invalid_model), whose words go on from "… is damaged: ".
+void parse_protobuf(std::string_view bytes, google::protobuf::MessageLite& message);
 
 void write_protobuf_file(const std::filesystem::path& path, const google::protobuf::MessageLite& message);
 

@@ -26,6 +26,36 @@ struct BrainFloat {
   }
 };
 
+// The upper byte of a float16.
+double read_e5m2(const char* byte) {
+  return static_cast<double>(
+      std::bit_cast<_Float16>(static_cast<std::uint16_t>(static_cast<std::uint8_t>(*byte) << 8)));
+}
+
+// It has no infinity, and its exponent's bias is 8 less than a float16's.
+double read_e4m3(const char* byte) {
+  const unsigned bits = static_cast<std::uint8_t>(*byte);
+  if ((bits & 0x7FU) == 0x7FU) return std::numeric_limits<double>::quiet_NaN();
+  return 256 * static_cast<double>(std::bit_cast<_Float16>(
+                   static_cast<std::uint16_t>(((bits & 0x80U) << 8) | ((bits & 0x7FU) << 7))));
+}
+
+void refuse_to_write(char* /*byte*/, double /*value*/) {
+  throw Error(ErrorCode::unsupported_model, "aneprof reads 8-bit floats only from a weight file.");
+}
+
+// Most weights are float16, and not every processor converts them in hardware.
+const std::vector<float>& every_half() {
+  static const std::vector<float> table = [] {
+    std::vector<float> values(std::size_t{1} << 16);
+    for (std::size_t bits = 0; bits < values.size(); ++bits) {
+      values[bits] = static_cast<float>(std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+    }
+    return values;
+  }();
+  return table;
+}
+
 template <class Element>
 Element from_double(double value) {
   if constexpr (std::is_integral_v<Element>) {
@@ -66,6 +96,8 @@ Codec codec_of(DataType type) {
       return {.size = 1, .read = codec<std::uint8_t>.read, .write = [](char* bytes, double value) {
                 *bytes = value == 0 ? 0 : 1;
               }};
+    case DataType::float8_e4m3: return {.size = 1, .read = read_e4m3, .write = refuse_to_write};
+    case DataType::float8_e5m2: return {.size = 1, .read = read_e5m2, .write = refuse_to_write};
     case DataType::float16: return codec<_Float16>;
     case DataType::bfloat16: return codec<BrainFloat>;
     case DataType::float32: return codec<float>;
@@ -114,6 +146,30 @@ bool can_hold(DataType type, double value) {
   return is_floating(type) ? std::isfinite(held) == std::isfinite(value) : held == value;
 }
 
+Tensor unpack_bits(std::string_view packed, int bits, bool is_signed, Shape shape) {
+  const std::int64_t count = element_count(shape);
+  if (bits < 1 || bits > 8 || count > std::ssize(packed) * 8 / bits) {
+    throw Error(ErrorCode::invalid_model, "{} bytes cannot hold {}-bit values of shape {}.", packed.size(),
+                bits, shape);
+  }
+  const unsigned limit = 1U << bits;
+  std::string bytes(count, '\0');
+  unsigned held = 0;
+  int held_bits = 0;
+  std::size_t next = 0;
+  for (char& byte : bytes) {
+    if (held_bits < bits) {
+      held |= static_cast<unsigned>(static_cast<std::uint8_t>(packed[next++])) << held_bits;
+      held_bits += 8;
+    }
+    const unsigned value = held & (limit - 1);
+    byte = static_cast<char>(is_signed && value >= limit / 2 ? value - limit : value);
+    held >>= bits;
+    held_bits -= bits;
+  }
+  return {is_signed ? DataType::int8 : DataType::uint8, std::move(shape), std::move(bytes)};
+}
+
 Tensor::Tensor(DataType type, Shape shape, std::string bytes)
     : type_(type), shape_(std::move(shape)), bytes_(std::move(bytes)) {
   const std::int64_t expected = byte_count(type_, shape_);
@@ -144,6 +200,11 @@ Tensor Tensor::of_integers(Shape shape, std::span<const std::int64_t> values) {
           std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
 }
 
+Tensor Tensor::of_floats(Shape shape, std::span<const float> values) {
+  return {DataType::float32, std::move(shape),
+          std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
+}
+
 void Tensor::for_each_value(const std::function<void(double)>& visit) const {
   const Codec element = codec_of(type_);
   for (std::size_t offset = 0; offset < bytes_.size(); offset += element.size) {
@@ -157,6 +218,18 @@ std::vector<double> Tensor::numbers() const {
   return values;
 }
 
+std::vector<float> Tensor::floats() const {
+  const Codec element = codec_of(type_);
+  std::vector<float> values(bytes_.size() / element.size);
+  const float* halves = type_ == DataType::float16 ? every_half().data() : nullptr;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(bytes_.data());
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    values[index] = halves != nullptr ? halves[bytes[2 * index] | (bytes[(2 * index) + 1] << 8)]
+                                      : static_cast<float>(element.read(&bytes_[index * element.size]));
+  }
+  return values;
+}
+
 std::vector<std::int64_t> Tensor::integers() const {
   std::vector<std::int64_t> values;
   for_each_value([&](double value) { values.push_back(from_double<std::int64_t>(value)); });
@@ -165,6 +238,7 @@ std::vector<std::int64_t> Tensor::integers() const {
 
 Tensor Tensor::converted_to(DataType type) const& {
   if (type == type_) return *this;
+  if (type == DataType::float32) return of_floats(shape_, floats());
   const Codec element = codec_of(type_);
   return generate(type, shape_, [element, next = bytes_.data()]() mutable {
     return element.read(std::exchange(next, next + element.size));

@@ -18,6 +18,11 @@ std::int64_t byte_count(DataType type, const Shape& shape);
 // Whether the type can hold the number: exactly if it is an integer type, else without overflow.
 bool can_hold(DataType type, double value);
 
+class Tensor;
+
+// Values of `bits` bits each, packed from each byte's lowest bit, as the shape's uint8 or int8 tensor.
+Tensor unpack_bits(std::string_view packed, int bits, bool is_signed, Shape shape);
+
 // Numbers in row-major order. The bytes always fit the type and the shape.
 class Tensor {
  public:
@@ -27,6 +32,8 @@ class Tensor {
   static Tensor of_numbers(DataType type, Shape shape, std::span<const double> values);
   static Tensor of_integers(Shape shape, std::span<const std::int64_t> values);
 
+  static Tensor of_floats(Shape shape, std::span<const float> values);
+
   DataType type() const { return type_; }
   const Shape& shape() const { return shape_; }
   const std::string& bytes() const { return bytes_; }
@@ -34,6 +41,7 @@ class Tensor {
 
   void for_each_value(const std::function<void(double)>& visit) const;
   std::vector<double> numbers() const;
+  std::vector<float> floats() const;
   std::vector<std::int64_t> integers() const;
 
   // A value outside an integer type's range becomes the nearest one inside it.

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "core/model/package.hpp"
+#include "core/bundle/lfs_pointer.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
@@ -41,51 +41,59 @@ std::string_view slice(std::string_view file, const std::string& name, std::uint
   return file.substr(offset, size);
 }
 
-void for_each_constant(const Operation& operation, const std::function<void(const Constant&)>& visit) {
-  for (const auto& [name, constant] : operation.attributes) {
-    visit(constant);
-  }
-  for (const auto& [parameter, arguments] : operation.inputs) {
-    for (const Argument& argument : arguments) {
-      if (const auto* constant = std::get_if<Constant>(&argument)) visit(*constant);
-    }
+void for_each_blob(const Program& program,
+                   const std::function<void(const BlobLocation&, const ValueType&)>& visit) {
+  const auto visit_if_blob = [&](const Constant& constant) {
+    if (const auto* location = std::get_if<BlobLocation>(&constant.content)) visit(*location, constant.type);
+  };
+  for (const auto& [name, function] : program.functions) {
+    for_each_operation(function.body,
+                       [&](const Operation& operation) { for_each_constant(operation, visit_if_blob); });
   }
 }
 
 }  // namespace
 
+Tensor tensor_of_bytes(DataType type, const Shape& shape, std::string_view bytes) {
+  if (unpacked_type(type) == type) return {type, shape, std::string(bytes)};
+  return unpack_bits(bytes, facts_of(type).bits, type == DataType::int4, shape);
+}
+
+std::vector<std::string> weight_files_of(const Program& program) {
+  std::set<std::string> files;
+  for_each_blob(program, [&](const BlobLocation& location, const ValueType&) {
+    files.insert(path_inside_model(location.file));
+  });
+  return {files.begin(), files.end()};
+}
+
 Tensor Weights::load(const Constant& constant) {
   if (const auto* tensor = std::get_if<Tensor>(&constant.content)) return *tensor;
   const auto* location = std::get_if<BlobLocation>(&constant.content);
   if (location == nullptr) throw Error(ErrorCode::invalid_model, "A constant holds no numbers.");
-  return {constant.type.element, constant.type.shape.value_or(Shape()),
-          std::string(blob_bytes(*location, constant.type))};
+  return tensor_of_bytes(constant.type.element, constant.type.shape.value_or(Shape()),
+                         blob_bytes(*location, constant.type));
 }
 
 std::vector<Failure> Weights::find_problems(const Program& program) {
   std::vector<Failure> problems;
   std::set<std::string> faulty_files;
-  const auto check = [&](const Constant& constant) {
-    const auto* location = std::get_if<BlobLocation>(&constant.content);
-    if (location == nullptr || faulty_files.contains(location->file)) return;
+  for_each_blob(program, [&](const BlobLocation& location, const ValueType& type) {
+    if (faulty_files.contains(location.file)) return;
     try {
-      blob_bytes(*location, constant.type);
+      blob_bytes(location, type);
     } catch (const Error& error) {
-      faulty_files.insert(location->file);
+      faulty_files.insert(location.file);
       problems.push_back(to_failure(error));
     }
-  };
-  for (const auto& [name, function] : program.functions) {
-    for_each_operation(function.body,
-                       [&](const Operation& operation) { for_each_constant(operation, check); });
-  }
+  });
   return problems;
 }
 
 std::string_view Weights::file_bytes(const std::string& relative_path) {
   const std::filesystem::path path = directory_ / relative_path;
   if (!files_.contains(relative_path) && !std::filesystem::is_regular_file(path)) {
-    throw Error(ErrorCode::incomplete_model, "{} is missing. Send the whole .mlpackage, with its weights.",
+    throw Error(ErrorCode::incomplete_model, "{} is missing. Send the whole model, with its weights.",
                 relative_path);
   }
   const std::string_view bytes = files_.try_emplace(relative_path, path).first->second.bytes();

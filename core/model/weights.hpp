@@ -10,6 +10,12 @@
 
 namespace aneprof {
 
+// Values of under eight bits come out unpacked.
+Tensor tensor_of_bytes(DataType type, const Shape& shape, std::string_view bytes);
+
+// Relative to the model's folder.
+std::vector<std::string> weight_files_of(const Program& program);
+
 // The weight files beside a model's specification.
 class Weights {
  public:

@@ -1,5 +1,5 @@
 add_part(report
   SOURCES
-    diagnosis_text.cpp history_text.cpp job_list_text.cpp machine_text.cpp model_text.cpp operations_text.cpp
-    quantities.cpp table.cpp text_report.cpp
+    accuracy_text.cpp diagnosis_text.cpp history_text.cpp inputs_text.cpp job_list_text.cpp machine_text.cpp
+    model_text.cpp operations_text.cpp quantities.cpp table.cpp text_report.cpp
   USES documents)

@@ -38,8 +38,11 @@ std::string type_text(const Feature& feature) {
     words.push_back(
         fmt::format("within [{}]", fmt::join(std::views::transform(*feature.shape_range, size_text), ", ")));
   }
-  if (feature.enumerated_shapes)
-    words.push_back(fmt::format("of {} shapes", feature.enumerated_shapes->size()));
+  if (const auto& shapes = feature.enumerated_shapes; shapes && shapes->size() > 1) {
+    constexpr std::size_t most_listed = 6;
+    words.push_back(shapes->size() > most_listed ? fmt::format("of {} shapes", shapes->size())
+                                                 : fmt::format("of {}", fmt::join(*shapes, " ")));
+  }
   if (feature.optional) words.emplace_back("(optional)");
   return fmt::to_string(fmt::join(words, " "));
 }
@@ -58,11 +61,16 @@ Table summary_table(const ModelDescription& model, const std::optional<std::stri
   const Signature signature = signature_of(model, function);
   Table table({Align::left, Align::left, Align::left});
   table.add({"Author", model.metadata.author.value_or("-")});
-  table.add({"Precision", model.precision.value_or("-")});
+  std::vector<std::string> precision = model.compression;
+  precision.insert(precision.begin(), model.precision.value_or("-"));
+  table.add({"Precision", fmt::to_string(fmt::join(precision, ", "))});
   if (model.functions) add_if_given(table, "Function", function ? function : model.default_function);
   add_features(table, "Inputs", signature.inputs);
   add_features(table, "Outputs", signature.outputs);
   add_features(table, "States", signature.states);
+  for (const Warning& warning : model.warnings) {
+    table.add({"Warning", warning.message});
+  }
   return table;
 }
 
@@ -80,6 +88,24 @@ void add_op_counts(Table& table, const std::map<std::string, std::int64_t>& op_c
   }
 }
 
+void add_other_functions(Table& table, const ModelDescription& model) {
+  for (const Signature& function : model.functions.value_or(std::vector<Signature>())) {
+    if (function.name == model.default_function) continue;
+    table.add({"Function", function.name});
+    add_features(table, "Inputs", function.inputs);
+    add_features(table, "Outputs", function.outputs);
+    add_features(table, "States", function.states);
+  }
+}
+
+void add_stages(Table& table, const std::vector<PipelineStage>& stages) {
+  std::string label = "Stages";
+  for (const PipelineStage& stage : stages) {
+    table.add({std::exchange(label, ""), stage.name,
+               stage.type + (stage.op_count > 0 ? ", " + count_text(stage.op_count, "op", "ops") : "")});
+  }
+}
+
 }  // namespace
 
 std::string model_summary_text(const ModelDescription& model, const std::optional<std::string>& function) {
@@ -88,10 +114,12 @@ std::string model_summary_text(const ModelDescription& model, const std::optiona
 
 std::string model_text(const ModelDescription& model) {
   Table table = summary_table(model, std::nullopt);
-  if (model.functions) {
-    table.add({"Functions",
-               fmt::to_string(fmt::join(std::views::transform(*model.functions, &Signature::name), ", "))});
-  }
+  add_other_functions(table, model);
+  add_stages(table, model.stages.value_or(std::vector<PipelineStage>()));
+  if (model.parameter_count) table.add({"Parameters", grouped_text(*model.parameter_count)});
+  if (model.weight_bytes) table.add({"Weights", bytes_text(model.weight_bytes)});
+  if (model.minimum_os)
+    table.add({"Needs", fmt::format("iOS {}, macOS {}", model.minimum_os->ios, model.minimum_os->macos)});
   add_op_counts(table, model.op_counts);
   add_if_given(table, "Description", model.metadata.description);
   add_if_given(table, "Version", model.metadata.version);

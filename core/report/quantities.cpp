@@ -47,8 +47,12 @@ std::string time_text(Timestamp time) {
   return text.substr(0, text.find('.')) + 'Z';
 }
 
+std::string grouped_text(std::int64_t count) {
+  return fmt::format("{}", fmt::group_digits(count));
+}
+
 std::string count_text(std::int64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", fmt::group_digits(count), count == 1 ? one : many);
+  return fmt::format("{} {}", grouped_text(count), count == 1 ? one : many);
 }
 
 }  // namespace aneprof

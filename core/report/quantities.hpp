@@ -19,6 +19,8 @@ std::string bytes_text(std::optional<std::int64_t> bytes);
 std::string percent_text(std::optional<double> percent);
 // To the second, in UTC.
 std::string time_text(Timestamp time);
+// "1,200".
+std::string grouped_text(std::int64_t count);
 // "1 launch", "1,200 launches".
 std::string count_text(std::int64_t count, std::string_view one, std::string_view many);
 

@@ -6,7 +6,9 @@
 #include <ranges>
 #include <span>
 
+#include "core/report/accuracy_text.hpp"
 #include "core/report/diagnosis_text.hpp"
+#include "core/report/inputs_text.hpp"
 #include "core/report/machine_text.hpp"
 #include "core/report/model_text.hpp"
 #include "core/report/operations_text.hpp"
@@ -110,24 +112,11 @@ std::string engine_notices(const JobResult& result) {
   return text;
 }
 
-// A fixed shape is in the model's own summary.
-std::string measured_shapes_text(const Job& job, const Measurement& measurement) {
-  std::vector<std::string> shapes;
-  for (const Feature& feature : signature_of(job.result->model, job.request.function).inputs) {
-    const auto input = std::ranges::find(measurement.inputs, feature.name, &InputSummary::name);
-    if (input == measurement.inputs.end() || input->source == InputOrigin::text) continue;
-    if (feature.shape_range || feature.enumerated_shapes || feature.shape != input->shape) {
-      shapes.push_back(fmt::format("{} {}", printable(input->name), input->shape));
-    }
-  }
-  return shapes.empty() ? "" : fmt::format("  Shapes used: {}.\n", fmt::join(shapes, ", "));
-}
-
 std::string conditions_text(const Job& job) {
   const std::vector<Measurement>& measurements = job.result->measurements;
   const auto ran = std::ranges::find(measurements, MeasurementStatus::ok, &Measurement::status);
   if (ran == measurements.end()) return "";
-  std::string text = measured_shapes_text(job, *ran);
+  std::string text = inputs_text(signature_of(job.result->model, job.request.function).inputs, ran->inputs);
   if (ran->package_compile_ms) {
     text += fmt::format("  Compiling to an .mlmodelc, once before these loads, took {}.\n",
                         milliseconds_text(ran->package_compile_ms));
@@ -143,6 +132,7 @@ std::string result_text(const Job& job) {
   }
   text += fmt::format("{}\n{}{}{}", measurements_table(result.measurements), notes_text(result.measurements),
                       conditions_text(job), engine_notices(result));
+  text += accuracy_text(result.measurements, job.request.min_snr_db);
   for (const Measurement& measurement : result.measurements) {
     if (measurement.operations)
       text += '\n' + operations_text(measurement.compute_units, *measurement.operations);

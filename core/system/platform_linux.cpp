@@ -17,6 +17,10 @@ std::filesystem::path default_data_directory() {
   return std::filesystem::path(home == nullptr ? "" : home) / ".local/share/aneprof";
 }
 
+const char* utf8_locale_name() {
+  return "C.UTF-8";
+}
+
 const char* native_service_manager() {
   return "systemd";
 }

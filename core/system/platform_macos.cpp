@@ -25,6 +25,10 @@ std::filesystem::path default_data_directory() {
   return std::filesystem::path(home == nullptr ? "" : home) / "Library/Application Support/aneprof";
 }
 
+const char* utf8_locale_name() {
+  return "en_US.UTF-8";
+}
+
 const char* native_service_manager() {
   return "launchd";
 }

@@ -11,8 +11,9 @@ ModelSubmission read_submission(const Call& call, const Services& services) try 
   throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
 }
 
-ModelDescription store_upload(const std::string& filename, const Call& call, Services& services) try {
-  return services.models.add_file(filename, call.upload->commit().digest);
+std::vector<ModelDescription> store_upload(const std::string& filename, const Call& call,
+                                           Services& services) try {
+  return services.intake.add_upload(filename, *call.upload);
 } catch (const Error& error) {
   if (error.code() != ErrorCode::invalid_model) throw;
   throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
@@ -20,11 +21,11 @@ ModelDescription store_upload(const std::string& filename, const Call& call, Ser
 
 std::vector<ModelDescription> store_models(const Call& call, Services& services) {
   if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
-    return {store_upload(*filename, call, services)};
+    return store_upload(*filename, call, services);
   }
   const ModelSubmission submission = read_submission(call, services);
-  if (submission.path) return services.models.add_path(*submission.path);
-  return services.models.add_manifest(submission.name.value(), submission.files.value());
+  if (submission.path) return services.intake.add_path(*submission.path);
+  return services.intake.add_manifest(submission.name.value(), submission.files.value());
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ BodyLimit expect_models(Call& call, Services& services) {
   const std::optional<std::string> filename = call.query<UploadQuery>().filename;
   if (!filename) return expect_json(call, services);
   // A name that is no model's is refused before the upload.
-  find_bundles(*filename, {""});
+  if (!contents_name_of_archive(*filename)) find_bundles(*filename, {""});
   return expect_upload(call, services);
 }
 

@@ -2,6 +2,7 @@
 
 #include "server/api/rules/request_rules.hpp"
 #include "server/queue/job_queue.hpp"
+#include "server/queue/model_intake.hpp"
 
 namespace aneprof {
 
@@ -13,6 +14,7 @@ struct Services {
   Database& database;
   const BlobStore& blobs;
   ModelLibrary& models;
+  ModelIntake& intake;
   const JobReader& jobs;
   JobQueue& queue;
   Watchers& watchers;

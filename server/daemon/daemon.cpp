@@ -48,12 +48,14 @@ void run_daemon(const Settings& settings) {
       settings.machine_name.empty() ? first_host_name(directory, machine.name) : settings.machine_name;
   const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
-  ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits, shutdown);
+  ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
+  ModelIntake intake(models, blobs, limits, shutdown);
   JobQueue queue(database,
                  {.limits = limits,
                   .machine = machine,
                   .blobs = blobs,
                   .models = models,
+                  .intake = intake,
                   .inspector = inspector,
                   .launcher = launcher,
                   .coreml_storage = coreml_storage,
@@ -68,6 +70,7 @@ void run_daemon(const Settings& settings) {
                     .database = database,
                     .blobs = blobs,
                     .models = models,
+                    .intake = intake,
                     .jobs = jobs,
                     .queue = queue,
                     .watchers = watchers};

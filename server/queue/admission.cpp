@@ -26,6 +26,20 @@ void require_runnable(const ModelDescription& model) {
               fmt::join(details, " "));
 }
 
+void require_a_reference(const ModelDescription& model) {
+  const auto can_be_lowered = [](const auto& part) {
+    return part.type == "ml_program" || part.type == "non_maximum_suppression" ||
+           part.type.starts_with("pipeline");
+  };
+  if (can_be_lowered(model) &&
+      std::ranges::all_of(model.stages.value_or(std::vector<PipelineStage>()), can_be_lowered))
+    return;
+  throw Error(ErrorCode::unsupported_model,
+              "`accuracy` needs an ML Program to compute its reference from, or a pipeline of those, and "
+              "{:?} is neither.",
+              model.name);
+}
+
 }  // namespace
 
 NewJob admit(JobRequest request, const Facilities& facilities) {
@@ -36,9 +50,11 @@ NewJob admit(JobRequest request, const Facilities& facilities) {
   const std::map<std::string, std::string> input_files = find_input_files(request, facilities.blobs);
 
   const ModelDescription model = request.model.path
-                                     ? facilities.models.add_path_of_one_model(*request.model.path)
+                                     ? facilities.intake.add_path_of_one_model(*request.model.path)
                                      : facilities.models.get(request.model.id.value());
   require_runnable(model);
+  request.accuracy = request.accuracy || request.min_snr_db;
+  if (request.accuracy) require_a_reference(model);
   const EngineInfo& engine = choose_engine(request, model.format, facilities.machine);
   request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
   if (request.function || !request.shapes.empty() || !request.inputs.empty()) {

@@ -25,7 +25,7 @@ void require_own_options(const EngineOptions& options, const EngineInfo& engine)
                 "`engine_options.{}` is for the {} engine, and this job would run on {}.", option, owner,
                 engine.name);
   };
-  require(options.threads.has_value(), "threads", "onnxruntime");
+  require(options.threads.has_value(), "threads", onnxruntime_engine_name);
   require(options.reshape_frequency.has_value(), "reshape_frequency", coreml_engine_name);
   require(options.specialization_strategy.has_value(), "specialization_strategy", coreml_engine_name);
   require(options.low_precision_gpu_accumulation.has_value(), "low_precision_gpu_accumulation",

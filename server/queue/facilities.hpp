@@ -8,7 +8,7 @@
 #include "server/queue/inspector.hpp"
 #include "server/queue/launcher.hpp"
 #include "server/queue/limits.hpp"
-#include "server/queue/model_library.hpp"
+#include "server/queue/model_intake.hpp"
 
 namespace aneprof {
 
@@ -18,6 +18,7 @@ struct Facilities {
   const Machine& machine;
   const BlobStore& blobs;
   ModelLibrary& models;
+  ModelIntake& intake;
   Inspector& inspector;
   const Launcher& launcher;
   const CoreMlStorage& coreml_storage;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/queue/accuracy_check.hpp"
 #include "server/queue/admission.hpp"
 #include "server/queue/coreml_staging.hpp"
 #include "server/queue/engine_choice.hpp"
@@ -49,6 +50,7 @@ class Profile {
         engine_(choose_engine(job.request, model_.format, machine_)) {
     model_.name = job.model.name;
     if (engine_.name == coreml_engine_name) staging_.emplace(model_, is_cold_, facilities);
+    if (job.request.accuracy) accuracy_.emplace(facilities, launches);
   }
 
   JobOutcome run() {
@@ -120,6 +122,8 @@ class Profile {
     const std::set<std::string> cached_before = storage_.cache_entries();
     load_first(request, cached_before, measurement);
     predict_warm(request, measurement);
+    if (accuracy_) accuracy_->add_to(measurement, request);
+    if (launches_.stop()) return;
     // Last, because loading a plan fills the cache.
     plan(request, measurement);
     if (staging_ && job_.request.detailed && !launches_.stop()) add_details_to_plan(request, measurement);
@@ -207,6 +211,7 @@ class Profile {
   const EngineInfo& engine_;
   // Only for Core ML.
   std::optional<CoreMlStaging> staging_;
+  std::optional<AccuracyCheck> accuracy_;
 };
 
 }  // namespace

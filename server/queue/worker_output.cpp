@@ -32,6 +32,8 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
     case LaunchKind::check_inputs:
     case LaunchKind::stay_awake:
     case LaunchKind::details:
+    case LaunchKind::reference:
+    case LaunchKind::accuracy:
     case LaunchKind::plan: break;
   }
   return true;

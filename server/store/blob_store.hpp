@@ -35,10 +35,10 @@ class IncomingBlob {
   void append(std::string_view bytes);
   // Throws, and stores nothing, if the bytes do not have the expected digest.
   Blob commit(const std::optional<Digest>& expected = std::nullopt);
-
- private:
+  // Where the bytes are until then.
   std::filesystem::path partial_path() const { return folder_.path() / "blob"; }
 
+ private:
   const BlobStore& store_;
   TemporaryDirectory folder_;
   Descriptor file_;

@@ -85,6 +85,14 @@ static BOOL AreAll(NSArray* objects, Class expected) {
   return [self type] == MLDoubleType ? [[self field:@"content"] doubleValue] : 0;
 }
 
+- (NSString*)stringValue {
+  return [self contentIf:MLStringType];
+}
+
+- (NSDictionary*)dictionaryValue {
+  return [self contentIf:MLDictionaryType];
+}
+
 - (MLMultiArray*)multiArrayValue {
   return [self contentIf:MLMultiArrayType];
 }

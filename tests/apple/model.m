@@ -73,6 +73,14 @@ static NSURL* Compile(NSString* source, NSError** error) {
   return *error == nil ? [NSURL fileURLWithPath:result] : nil;
 }
 
+@interface MLModelDescription : NSObject
+@end
+@implementation MLModelDescription
+- (NSArray*)classLabels {
+  return [Scenario(@"model") objectForKey:@"class_labels"];
+}
+@end
+
 @interface MLState : NSObject
 @end
 @implementation MLState
@@ -112,6 +120,10 @@ LACKS_MISSING_SELECTORS
   NSDictionary* signature =
       [[Scenario(@"model") objectForKey:@"signatures"] objectForKey:[configuration function]];
   return [MLDelegateModel recordWithFields:@{@"configuration" : configuration, @"signature" : signature}];
+}
+
+- (MLModelDescription*)modelDescription {
+  return [[MLModelDescription new] autorelease];
 }
 
 - (BOOL)isStateful {

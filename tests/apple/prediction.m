@@ -105,6 +105,18 @@ static PixelBuffer* MakeImage(NSArray* shape, NSInteger format) {
   return [image autorelease];
 }
 
+static NSArray* Labels(void) {
+  return [Scenario(@"model") objectForKey:@"class_labels"];
+}
+
+static NSDictionary* MakeScores(void) {
+  NSMutableDictionary* scores = [NSMutableDictionary dictionary];
+  for (id label in Labels()) {
+    [scores setObject:@([scores count]) forKey:label];
+  }
+  return scores;
+}
+
 static id MakeContent(NSDictionary* feature) {
   NSArray* shape = [[feature objectForKey:@"shapes"] firstObject];
   const NSInteger format = [[feature objectForKey:@"format"] integerValue];
@@ -113,7 +125,8 @@ static id MakeContent(NSDictionary* feature) {
     case MLImageType: return MakeImage(shape, format);
     case MLInt64Type: return @7;
     case MLDoubleType: return @0.5;
-    default: return @"not a number";
+    case MLDictionaryType: return MakeScores();
+    default: return Labels() != nil ? [Labels() lastObject] : @"not a number";
   }
 }
 

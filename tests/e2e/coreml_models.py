@@ -132,3 +132,53 @@ def interface_only(folder, describe):
     )
     (folder / "interface.mlmodel").write_bytes(spec.SerializeToString())
     return folder / "interface.mlmodel"
+
+
+def classifier(folder, labels=("cat", "dog", "eel")):
+    model = convert(
+        lambda x: Builder.softmax(x=x),
+        Builder.TensorSpec((1, 3)),
+        classifier_config=ct.ClassifierConfig(list(labels)),
+    )
+    return save(model, folder / "classifier.mlpackage")
+
+
+def detector(folder):
+    """As YOLO is exported: a program that gives boxes and scores, and then a stage that suppresses overlaps."""
+
+    def split(x):
+        return Builder.slice_by_size(x=x, begin=[0, 0], size=[-1, 4], name="boxes"), Builder.slice_by_size(
+            x=x, begin=[0, 4], size=[-1, 2], name="scores"
+        )
+
+    network = convert(split, Builder.TensorSpec((12, 6)), compute_precision=ct.precision.FLOAT32)
+    stage = Model_pb2.Model(specificationVersion=5)
+    stage.description.input.extend(network.get_spec().description.output)
+    for name in ("iouThreshold", "confidenceThreshold"):
+        stage.description.input.add(name=name).type.doubleType.SetInParent()
+    for name, width in {"coordinates": 4, "confidence": 2}.items():
+        array = stage.description.output.add(name=name).type.multiArrayType
+        array.dataType = array.FLOAT32
+        array.shapeRange.sizeRanges.add(lowerBound=0, upperBound=-1)
+        array.shapeRange.sizeRanges.add(lowerBound=width, upperBound=width)
+    stage.nonMaximumSuppression.MergeFrom(
+        type(stage.nonMaximumSuppression)(
+            coordinatesInputFeatureName="boxes",
+            confidenceInputFeatureName="scores",
+            iouThresholdInputFeatureName="iouThreshold",
+            confidenceThresholdInputFeatureName="confidenceThreshold",
+            coordinatesOutputFeatureName="coordinates",
+            confidenceOutputFeatureName="confidence",
+            iouThreshold=0.25,
+            confidenceThreshold=0.5,
+            pickTop={"perClass": True},
+        )
+    )
+    whole = Model_pb2.Model(specificationVersion=9)
+    whole.pipeline.models.extend([network.get_spec(), stage])
+    whole.description.input.extend([*network.get_spec().description.input, *stage.description.input[2:]])
+    whole.description.output.extend(stage.description.output)
+    return save(
+        ct.models.MLModel(whole, weights_dir=network.weights_dir, skip_model_load=True),
+        folder / "detector.mlpackage",
+    )

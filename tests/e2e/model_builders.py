@@ -24,25 +24,8 @@ def save_onnx_text(path, graph, ir_version=8):
     return path
 
 
-def save_package(path, build, **input_shapes):
-    """`build` takes MIL's builder and the inputs. No pass runs, so each op is saved as it was written."""
-    import coremltools as ct
-    from coremltools.converters.mil import Builder
-    from coremltools.converters.mil.mil import Function, Program
-
-    inputs = {name: Builder.placeholder(shape=shape) for name, shape in input_shapes.items()}
-    with Function(inputs, opset_version=ct.target.iOS17) as function:
-        function.set_outputs(list(build(Builder, **function.inputs)))
-    program = Program()
-    program.add_function("main", function)
-    ct.convert(
-        program,
-        minimum_deployment_target=ct.target.iOS17,
-        compute_precision=ct.precision.FLOAT32,
-        pass_pipeline=ct.PassPipeline.EMPTY,
-        skip_model_load=True,
-    ).save(str(path))
-    return path
+def files_of(folder):
+    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def npy_bytes(array):
@@ -57,3 +40,16 @@ def saved_outputs(daemon, job):
         output["name"]: np.load(io.BytesIO(daemon.get(f"/v1/blobs/{output['blob']}").body))
         for output in job["result"]["measurements"][0]["outputs"]
     }
+
+
+def run_on(daemon, path, inputs, **options):
+    """The model's outputs, for these arrays."""
+    blobs = {name: {"blob": daemon.put_blob(npy_bytes(values))} for name, values in inputs.items()}
+    return saved_outputs(daemon, daemon.profile(path, inputs=blobs, save_outputs=True, cold=False, **options))
+
+
+def snr_db(actual, expected):
+    assert actual.shape == expected.shape
+    expected = expected.astype(np.float64)
+    with np.errstate(divide="ignore"):
+        return 10 * np.log10(np.sum(expected**2) / np.sum((actual - expected) ** 2))

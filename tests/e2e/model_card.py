@@ -92,6 +92,24 @@ def structure_card(spec):
     return {}
 
 
+def labels_card(spec):
+    functions = spec.mlProgram.functions.values()
+    for operation in (
+        one for function in functions for one in function.block_specializations[function.opset].operations
+    ):
+        if operation.type == "classify":
+            values = [
+                item.immediateValue.tensor
+                for item in operation.inputs["classes"].arguments[0].value.immediateValue.list.values
+            ]
+            return {
+                "class_labels": [
+                    label for value in values for label in (*value.strings.values, *value.longInts.values)
+                ]
+            }
+    return {}
+
+
 @cache
 def model_card(path):
     import coremltools as ct
@@ -103,4 +121,4 @@ def model_card(path):
         "function_names": list(functions),
         "default_function": spec.description.defaultFunctionName or "main",
         "structure": structure_card(spec),
-    }
+    } | labels_card(spec)

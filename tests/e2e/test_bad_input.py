@@ -1,7 +1,4 @@
-import json
 import os
-import random
-import shutil
 
 import numpy as np
 import pytest
@@ -129,20 +126,3 @@ def test_a_model_file_sent_as_json_gets_the_remedy(daemon, relu):
 )
 def test_a_bad_query_names_the_parameter(daemon, target, cause):
     assert cause in daemon.get(target).problem(400, "invalid_request")
-
-
-def test_a_damaged_package_never_crashes_its_worker(start_daemon, tmp_path):
-    daemon = start_daemon()
-    package = shutil.copytree(EXAMPLE, tmp_path / "damaged.mlpackage")
-    program = package / "Data/com.apple.CoreML/model.mlmodel"
-    original = program.read_bytes()
-    chance = random.Random(0)
-    outcomes = set()
-    for _ in range(40):
-        damaged = bytearray(original)
-        damaged[chance.randrange(len(damaged))] ^= 1 << chance.randrange(7)
-        program.write_bytes(damaged)
-        answer = json.loads(daemon.post_job(package, {"Prefer": "wait"}).body)
-        outcomes.add((answer.get("error") or answer).get("code"))
-    assert "invalid_model" in outcomes
-    assert not outcomes & {"worker_crashed", "worker_garbled", "internal"}

@@ -201,3 +201,13 @@ def test_a_compiled_model_runs_as_its_source_does_without_a_compile(mac, double,
     assert only_measurement(job)["unmeasured"] == {"package_compile_ms": "The model was sent compiled."}
     assert double.journal("compile") == []
     assert job["result"]["model"]["inputs"] == mac.add_model(source)["inputs"]
+
+
+@pytest.mark.parametrize(("labels", "last"), [(("eel", "cat", "dog"), 2), ((30, 10, 20), 7)])
+def test_a_classifier_s_scores_are_saved_in_the_order_of_its_labels(mac, double, tmp_path, labels, last):
+    """The double scores each label by its place, and answers with the last label, or with 7."""
+    job = double.profile(mac, coreml_models.classifier(tmp_path, labels), **ON_CPU, save_outputs=True)
+    assert {name: values.tolist() for name, values in saved_outputs(mac, job).items()} == {
+        "classLabel": last,
+        "classLabel_probs": [0, 1, 2],
+    }

@@ -4,15 +4,7 @@ import shutil
 import psutil
 import pytest
 from harness import EXAMPLE, QUICK, WAIT, digest_of
-from model_builders import save_onnx
-
-WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"
-
-
-def files_of(package):
-    return {
-        str(file.relative_to(package)): file.read_bytes() for file in package.rglob("*") if file.is_file()
-    }
+from model_builders import files_of, save_onnx
 
 
 def manifest_of(daemon, package):
@@ -78,26 +70,6 @@ def test_a_job_keeps_its_own_name_for_a_stored_model(daemon, relu):
     assert job["model"]["name"] == job["result"]["model"]["name"] == "mine"
 
 
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        (lambda weights: weights.unlink(), "weight.bin is missing"),
-        (lambda weights: weights.write_bytes(weights.read_bytes()[:5000]), "weight.bin"),
-        (
-            lambda weights: weights.write_text(
-                f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 220000000\n"
-            ),
-            "git lfs pull",
-        ),
-    ],
-)
-def test_a_package_without_its_weights_is_described_but_not_run(daemon, package, damage, cause):
-    damage(package / WEIGHTS)
-    model = daemon.add_model(package)
-    assert (model["runnable"], model["op_counts"]["conv"]) == (False, 3)
-    assert cause in daemon.post_job(package).problem(422, "incomplete_model")
-
-
 def test_a_blob_travels_once_and_comes_back_whole(daemon):
     content = bytes(range(256)) * 1000
     target = f"/v1/blobs/{digest_of(content)}"
@@ -149,16 +121,3 @@ def test_a_manifest_names_the_blob_that_was_not_sent(daemon):
     assert f"PUT /v1/blobs/{digest_of(b'unsent')}" in daemon.post("/v1/models", manifest).problem(
         422, "missing_blob"
     )
-
-
-def test_every_public_model_is_described_or_refused_with_a_cause(module_daemon, shared):
-    paths = [
-        path for suffix in ("mlpackage", "mlmodel", "onnx") for path in shared.glob(f"models/*/*.{suffix}")
-    ]
-    assert paths
-    for path in paths:
-        reply = module_daemon.post("/v1/models", {"path": str(path)})
-        if reply.status == 201:
-            assert reply.json(201)["models"][0]["inputs"], path
-        else:
-            assert reply.json(422)["code"] in ("invalid_model", "incomplete_model"), reply.body

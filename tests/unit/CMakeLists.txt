@@ -5,3 +5,5 @@ add_program(unit-tests
     report_test.cpp stats_test.cpp timed_loop_test.cpp
   USES bundle coreml_rules doctor documents measure model report stats store system doctest::doctest)
 add_program(list-selectors SOURCES list_selectors.cpp USES objc_layer)
+add_program(list-lowered-ops SOURCES list_lowered_ops.cpp USES lowering)
+add_custom_target(test-programs DEPENDS list-lowered-ops list-selectors unit-tests)

@@ -17,8 +17,10 @@ using namespace objc;
 // MLFeatureType.
 constexpr sel::Integer integer_type = 1;
 constexpr sel::Integer double_type = 2;
+constexpr sel::Integer string_type = 3;
 constexpr sel::Integer image_type = 4;
 constexpr sel::Integer multi_array_type = 5;
+constexpr sel::Integer dictionary_type = 6;
 
 Object checked(Object made, Id error) {
   if (made == nullptr) throw_refusal(ErrorCode::invalid_input, "take the inputs", error_text(error));
@@ -51,6 +53,21 @@ std::optional<Tensor> read_multi_array(Id array) {
   send(array, sel::get_bytes, read.block());
   read.wait();
   return tensor;
+}
+
+std::optional<Tensor> read_label(Id label, Id class_labels) {
+  const sel::Count index = send(class_labels, sel::index_of_object, label);
+  if (index >= send(class_labels, sel::count)) return std::nullopt;
+  return Tensor::of_integers({}, std::vector{static_cast<std::int64_t>(index)});
+}
+
+std::optional<Tensor> read_by_label(Id dictionary, Id class_labels) {
+  if (class_labels == nullptr) return std::nullopt;
+  std::vector<double> values;
+  for (const Object& label : to_vector(class_labels)) {
+    values.push_back(send(send(dictionary, sel::object_for_key, label), sel::double_value));
+  }
+  return Tensor::of_numbers(DataType::float64, {std::ssize(values)}, values);
 }
 
 Object make_dictionary_value(const std::vector<std::pair<Object, double>>& entries) {
@@ -118,7 +135,7 @@ Object make_provider(const std::vector<Feature>& features, const InputValues& va
   return checked(std::move(provider), error);
 }
 
-std::optional<Tensor> read_output(Id provider, const Feature& feature) {
+std::optional<Tensor> read_output(Id provider, const Feature& feature, Id class_labels) {
   const Object value = send(provider, sel::value_for_name, make_string(feature.name));
   if (value == nullptr || send(value, sel::value_is_undefined)) return std::nullopt;
   switch (send(value, sel::value_type)) {
@@ -127,6 +144,8 @@ std::optional<Tensor> read_output(Id provider, const Feature& feature) {
     case integer_type: return Tensor::of_integers({}, std::vector{send(value, sel::value_as_integer)});
     case double_type:
       return Tensor::of_numbers(DataType::float64, {}, std::vector{send(value, sel::value_as_double)});
+    case string_type: return read_label(send(value, sel::value_as_string), class_labels);
+    case dictionary_type: return read_by_label(send(value, sel::value_as_dictionary), class_labels);
     default: return std::nullopt;
   }
 }

@@ -42,9 +42,10 @@ class CoreMlLoadedModel : public LoadedModel {
 
   std::vector<NamedTensor> outputs() override {
     const AutoreleasePool pool;
+    const Object class_labels = send(send(model_, sel::model_description), sel::class_labels);
     std::vector<NamedTensor> tensors;
     for (const Feature& feature : signature_.outputs) {
-      if (std::optional<Tensor> tensor = read_output(outputs_, feature)) {
+      if (std::optional<Tensor> tensor = read_output(outputs_, feature, class_labels)) {
         tensors.push_back({.name = feature.name, .tensor = std::move(*tensor)});
       }
     }

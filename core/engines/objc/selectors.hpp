@@ -35,6 +35,7 @@ inline const ClassMethod<Id()>          empty_array{"NSMutableArray", "array"};
 inline const Method<void(Id)>           add_object{"NSMutableArray", "addObject:"};
 inline const Method<Count()>            count{"NSArray", "count"};
 inline const Method<Id(Count)>          object_at_index{"NSArray", "objectAtIndex:"};
+inline const Method<Count(Id)>          index_of_object{"NSArray", "indexOfObject:"};
 inline const ClassMethod<Id()>          empty_dictionary{"NSMutableDictionary", "dictionary"};
 inline const Method<void(Id, Id)>       set_object_for_key{"NSMutableDictionary", "setObject:forKey:"};
 inline const Method<Id()>               all_keys{"NSDictionary", "allKeys"};
@@ -54,6 +55,8 @@ inline const Method<Id(Count, Id)>      begin_activity{"NSProcessInfo", "beginAc
 inline const ClassMethod<Id()>          available_compute_devices{"MLModel", "availableComputeDevices"};
 inline const ClassMethod<void(Id, Handler)>    compile_model{"MLModel", "compileModelAtURL:completionHandler:"};
 inline const ClassMethod<Id(Id, Id, ErrorOut)> load_model{"MLModel", "modelWithContentsOfURL:configuration:error:"};
+inline const Method<Id()>               model_description{"MLModel", "modelDescription"};
+inline const Method<Id()>               class_labels{"MLModelDescription", "classLabels"};
 inline const Method<Id()>               new_state{"MLModel", "newState"};
 inline const Method<Id(Id, ErrorOut)>   predict{"MLModel", "predictionFromFeatures:error:"};
 inline const Method<Id(Id, Id, ErrorOut)>      predict_with_state{"MLModel", "predictionFromFeatures:usingState:error:"};
@@ -89,6 +92,8 @@ inline const Method<Id()>               value_as_multi_array{"MLFeatureValue", "
 inline const Method<PixelBufferRef()>   value_as_pixel_buffer{"MLFeatureValue", "imageBufferValue"};
 inline const Method<Integer()>          value_as_integer{"MLFeatureValue", "int64Value"};
 inline const Method<double()>           value_as_double{"MLFeatureValue", "doubleValue"};
+inline const Method<Id()>               value_as_string{"MLFeatureValue", "stringValue"};
+inline const Method<Id()>               value_as_dictionary{"MLFeatureValue", "dictionaryValue"};
 inline const Method<Id(Id, ErrorOut)>   init_provider{"MLDictionaryFeatureProvider", "initWithDictionary:error:"};
 inline const Method<Id(Id)>             value_for_name{"MLFeatureProvider", "featureValueForName:"};
 

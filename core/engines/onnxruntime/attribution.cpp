@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 #include "core/model/onnx_reader.hpp"
 #include "core/stats/summary.hpp"
 
@@ -145,7 +146,8 @@ void Attribution::assign_times(const NodeTimes& runs, std::vector<OperationResul
 
   double total = 0;
   for (OperationResult& operation : operations) {
-    if (const auto times = times_by_run.extract(operation.name)) {
+    if (const auto times =
+            times_by_run.extract(qualified_name(operation.stage.value_or(""), operation.name))) {
       operation.time_ms = std::max(median(times.mapped()), 0.0);
       total += *operation.time_ms;
     }

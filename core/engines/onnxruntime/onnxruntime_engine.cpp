@@ -3,14 +3,15 @@
 #include <onnx.pb.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <set>
 
 #include "core/engines/onnxruntime/attribution.hpp"
+#include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 #include "core/engines/onnxruntime/lowering/lowering.hpp"
+#include "core/engines/onnxruntime/overflow_watch.hpp"
 #include "core/engines/onnxruntime/profiler_trace.hpp"
 #include "core/engines/onnxruntime/session.hpp"
-#include "core/model/coreml_reader.hpp"
 #include "core/model/onnx_reader.hpp"
 #include "core/model/protobuf_file.hpp"
 #include "core/system/files.hpp"
@@ -38,47 +39,67 @@ fs::path optimised_path(const LaunchRequest& request) {
   return fs::path(request.cache_directory) / "optimised.onnx";
 }
 
-bool has_nested_graphs(const ModelDescription& model) {
-  constexpr std::array nesting_ops = {"If", "Loop", "Scan", "SequenceMap", "cond", "while_loop"};
-  return std::ranges::any_of(nesting_ops, [&](const char* type) { return model.op_counts.contains(type); });
+SessionSettings settings_for(const LaunchRequest& request) {
+  return {.threads = request.job.engine_options.threads, .is_lowered = needs_lowering(request)};
 }
 
-const Function& chosen_function(const CoreMlModel& model, const LaunchRequest& request) {
-  if (model.description.type != "ml_program") {
-    throw Error(ErrorCode::unsupported_model,
-                "A model of type {} runs only on Core ML. The onnxruntime engine takes ML Programs: convert "
-                "with convert_to=\"mlprogram\".",
-                model.description.type);
-  }
-  const std::string name = request.job.function.value_or(model.description.default_function.value_or("main"));
-  const auto& functions = model.programs.front().functions;
-  if (!functions.contains(name))
-    throw Error(ErrorCode::invalid_model, "The program has no function {:?}.", name);
-  return functions.at(name);
+std::vector<Overflow> lower(const LaunchRequest& request, Float16Values float16_values,
+                            const fs::path& destination) {
+  return lower_to_onnx(read_coreml_model(request.model_path, request.model.format), request.job.function,
+                       float16_values, destination);
 }
 
-std::vector<OperationResult> list_operations(const LaunchRequest& request, onnx_format::Graph& source) {
+// When it saves weights apart, ONNX Runtime 1.24 lists a nested graph's twice, and then refuses its own file.
+void drop_repeated_initializers(const fs::path& file) {
+  onnx_format::Model model = read_onnx_file(file);
+  bool has_changed = false;
+  for_each_node(*model.mutable_graph(), [&](onnx_format::Node& node) {
+    for (onnx_format::Attribute& attribute : *node.mutable_attributes()) {
+      std::set<std::string> later;
+      for (int index = attribute.graph().initializers_size(); index-- > 0;) {
+        if (later.insert(attribute.graph().initializers(index).name()).second) continue;
+        attribute.mutable_graph()->mutable_initializers()->DeleteSubrange(index, 1);
+        has_changed = true;
+      }
+    }
+  });
+  if (has_changed) write_protobuf_file(file, model);
+}
+
+std::vector<OperationResult> list_lowered_operations(const LaunchRequest& request) {
   std::vector<OperationResult> operations;
-  if (needs_lowering(request)) {
-    const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
-    for_each_operation(chosen_function(model, request).body, [&](const Operation& operation) {
-      if (!operation.is_constant())
-        operations.push_back({.name = operation.name(), .type = operation.type, .device = Device::cpu});
-    });
-  } else {
-    for_each_node(source, [&](const onnx_format::Node& node) {
-      if (node.type() != "Constant")
-        operations.push_back({.name = first_output(node), .type = node.type(), .device = Device::cpu});
-    });
-  }
+  for_each_stage(read_coreml_model(request.model_path, request.model.format),
+                 [&](const CoreMlModel& stage, const std::string& stage_name) {
+                   const auto add = [&](const std::string& name, const std::string& type) {
+                     operations.push_back({.name = name, .type = type, .device = Device::cpu});
+                     if (!stage_name.empty()) operations.back().stage = stage_name;
+                   };
+                   if (stage.suppression) add(stage.suppression->confidence_output, stage.description.type);
+                   if (!stage.program) return;
+                   for_each_operation(
+                       function_of(stage, stage_name.empty() ? request.job.function : std::nullopt).body,
+                       [&](const Operation& operation) {
+                         if (!operation.is_constant()) add(operation.name(), operation.type);
+                       });
+                 });
+  return operations;
+}
+
+std::vector<OperationResult> list_nodes(onnx_format::Graph& source) {
+  std::vector<OperationResult> operations;
+  for_each_node(source, [&](const onnx_format::Node& node) {
+    if (node.type() != "Constant")
+      operations.push_back({.name = first_output(node), .type = node.type(), .device = Device::cpu});
+  });
   return operations;
 }
 
 // Each run's time for each node, but for the first run, which allocates.
 NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
   const TemporaryDirectory directory(request.cache_directory);
-  const auto session = open_session(
-      model, {.threads = request.job.engine_options.threads, .trace_prefix = directory.path() / "trace"});
+  SessionSettings settings = settings_for(request);
+  settings.trace_prefix = directory.path() / "trace";
+  const auto session = open_session(model, settings);
   session->set_inputs(std::move(inputs));
   session->predict();
   const auto deadline = std::chrono::steady_clock::now() + profiling_budget;
@@ -96,40 +117,45 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, Inp
 class OnnxRuntimeEngine : public Engine {
  public:
   EngineInfo info() const override {
-    return {.name = "onnxruntime",
+    return {.name = std::string(onnxruntime_engine_name),
             .version = version_,
             .available = true,
-            .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::onnx},
+            .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::mlmodelc,
+                        ModelFormat::onnx, ModelFormat::mil},
             .devices = {Device::cpu},
             .compute_units = {ComputeUnits::cpu_only}};
   }
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
-    SessionSettings settings{.threads = request.job.engine_options.threads};
+    SessionSettings settings = settings_for(request);
     if (request.kind == LaunchKind::warm) return open_session(optimised_path(request), settings);
-
-    if (needs_lowering(request)) {
-      const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
-      Weights weights(model.directory);
-      lower_to_onnx(chosen_function(model, request), weights, source_path(request));
+    // These two are not optimised, so that each value that the model names is really computed.
+    if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
+      const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");
+      const bool is_reference = request.kind == LaunchKind::reference;
+      std::vector<Overflow> probes =
+          lower(request, is_reference ? Float16Values::probed : Float16Values::rounded, path);
+      return watch_for_overflow(open_session(path, settings), std::move(probes));
     }
+
+    if (needs_lowering(request)) lower(request, Float16Values::widened, source_path(request));
     settings.optimise_into = optimised_path(request);
-    // Saving them apart, ONNX Runtime 1.24 lists a nested graph's weights twice, and then refuses its own
-    // file.
-    settings.save_weights_apart = !has_nested_graphs(request.model);
-    return open_session(source_path(request), settings);
+    std::unique_ptr<LoadedModel> session = open_session(source_path(request), settings);
+    drop_repeated_initializers(settings.optimise_into);
+    return session;
   }
 
   std::vector<OperationResult> plan(const LaunchRequest& request,
                                     const std::function<InputValues()>& make_inputs) override {
-    onnx_format::Model source = read_onnx_file(source_path(request));
+    onnx_format::Model source = read_onnx_outline(source_path(request));
     onnx_format::Model optimised = read_onnx_file(optimised_path(request));
     const Attribution attribution(*source.mutable_graph(), *optimised.mutable_graph(),
-                                  needs_lowering(request) ? operation_of_lowered_value : nullptr);
+                                  needs_lowering(request) ? owner_of_value : nullptr);
 
     const fs::path renamed = fs::path(request.cache_directory) / "profiled.onnx";
     write_protobuf_file(renamed, optimised);
-    std::vector<OperationResult> operations = list_operations(request, *source.mutable_graph());
+    std::vector<OperationResult> operations =
+        needs_lowering(request) ? list_lowered_operations(request) : list_nodes(*source.mutable_graph());
     attribution.assign_times(profile_nodes(renamed, request, make_inputs()), operations);
     return operations;
   }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <regex>
 
+#include "core/engines/onnxruntime/lowering/lowered_names.hpp"
+
 namespace aneprof {
 namespace {
 
@@ -20,8 +22,11 @@ Ort::SessionOptions session_options(const SessionSettings& settings) {
   if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
   options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
-  if (!settings.optimise_into.empty()) options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
-  if (settings.save_weights_apart) {
+  // It would move zeros into an average pool's own padding, which the runtime miscounts.
+  if (settings.is_lowered) options.AddConfigEntry("optimization.disable_specified_optimizers", "Pad_Fusion");
+  if (!settings.optimise_into.empty()) {
+    options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
+    // One protobuf file cannot pass 2 GB.
     options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "optimised.weights");
   }
   return options;
@@ -44,7 +49,8 @@ std::vector<const char*> c_strings(const std::vector<std::string>& names) {
 class OnnxSession : public Session {
  public:
   OnnxSession(const std::filesystem::path& model, const SessionSettings& settings)
-      : session_(environment(), model.c_str(), session_options(settings)),
+      : is_lowered_(settings.is_lowered),
+        session_(environment(), model.c_str(), session_options(settings)),
         input_names_(session_.GetInputNames()),
         output_names_(session_.GetOutputNames()),
         input_pointers_(c_strings(input_names_)),
@@ -55,21 +61,17 @@ class OnnxSession : public Session {
       throw Error(ErrorCode::invalid_input, "The onnxruntime engine cannot supply text, which {:?} takes.",
                   values.texts.begin()->first);
     }
-    std::vector<NamedTensor>& inputs = values.tensors;
     const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
     input_values_.clear();
     input_tensors_.clear();
+    states_.clear();
     // The values point into the tensors, which therefore must not move.
     input_tensors_.reserve(input_names_.size());
     for (std::size_t index = 0; index < input_names_.size(); ++index) {
-      const auto given = std::ranges::find(inputs, input_names_[index], &NamedTensor::name);
-      if (given == inputs.end()) {
-        throw Error(ErrorCode::invalid_model, "The model reads {:?}, which is not among its declared inputs.",
-                    input_names_[index]);
-      }
-      const auto type = session_.GetInputTypeInfo(index).GetTensorTypeAndShapeInfo().GetElementType();
+      const bool is_state = is_lowered_ && input_names_[index].ends_with(state_suffix);
       Tensor& tensor =
-          input_tensors_.emplace_back(std::move(given->tensor).converted_to(data_type_from_onnx(type)));
+          input_tensors_.emplace_back(is_state ? start_state(index) : take_input(index, values.tensors));
+      const auto type = static_cast<ONNXTensorElementDataType>(facts_of(tensor.type()).onnx_code);
       input_values_.push_back(Ort::Value::CreateTensor(memory, tensor.data(), tensor.bytes().size(),
                                                        tensor.shape().data(), tensor.shape().size(), type));
     }
@@ -79,6 +81,9 @@ class OnnxSession : public Session {
     output_values_.clear();
     output_values_ = session_.Run(run_options_, input_pointers_.data(), input_values_.data(),
                                   input_values_.size(), output_pointers_.data(), output_pointers_.size());
+    for (const auto& [input, output] : states_) {
+      input_values_[input] = std::move(output_values_[output]);
+    }
   } catch (const Ort::Exception& exception) {
     throw Error(ErrorCode::predict_failed,
                 "ONNX Runtime could not run the model on these inputs. It said: {}", cause_of(exception));
@@ -88,14 +93,15 @@ class OnnxSession : public Session {
     std::vector<NamedTensor> tensors;
     for (std::size_t index = 0; index < output_values_.size(); ++index) {
       const Ort::Value& value = output_values_[index];
-      if (!value.HasValue() || !value.IsTensor()) continue;
+      if (value == nullptr || !value.HasValue() || !value.IsTensor()) continue;
       const auto info = value.GetTensorTypeAndShapeInfo();
       const DataType type = data_type_from_onnx(info.GetElementType());
       if (facts_of(type).bits < 8) continue;
       const auto* data = static_cast<const char*>(value.GetTensorRawData());
       std::string bytes(data, data + byte_count(type, info.GetShape()));
-      tensors.push_back(
-          {.name = output_names_[index], .tensor = Tensor(type, info.GetShape(), std::move(bytes))});
+      const std::string& name = output_names_[index];
+      tensors.push_back({.name = is_lowered_ && name.ends_with(output_suffix) ? owner_of_value(name) : name,
+                         .tensor = Tensor(type, info.GetShape(), std::move(bytes))});
     }
     return tensors;
   }
@@ -105,6 +111,30 @@ class OnnxSession : public Session {
   }
 
  private:
+  DataType input_type(std::size_t index) const {
+    return data_type_from_onnx(session_.GetInputTypeInfo(index).GetTensorTypeAndShapeInfo().GetElementType());
+  }
+
+  Tensor take_input(std::size_t index, std::vector<NamedTensor>& inputs) const {
+    const auto given = std::ranges::find(inputs, input_names_[index], &NamedTensor::name);
+    if (given == inputs.end())
+      throw Error(ErrorCode::invalid_model, "The model reads {:?}, which is not among its declared inputs.",
+                  input_names_[index]);
+    return std::move(given->tensor).converted_to(input_type(index));
+  }
+
+  // As in Core ML, a state starts as zeros.
+  Tensor start_state(std::size_t index) {
+    const auto next = std::ranges::find(output_names_,
+                                        owner_of_value(input_names_[index]) + std::string(next_state_suffix));
+    if (next != output_names_.end()) states_.emplace_back(index, next - output_names_.begin());
+    const Shape shape = session_.GetInputTypeInfo(index).GetTensorTypeAndShapeInfo().GetShape();
+    return {input_type(index), shape, std::string(byte_count(input_type(index), shape), '\0')};
+  }
+
+  bool is_lowered_;
+  // For each state, the index of the input that carries it and of the output that replaces it.
+  std::vector<std::pair<std::size_t, std::size_t>> states_;
   Ort::Session session_;
   Ort::RunOptions run_options_;
   std::vector<std::string> input_names_;

@@ -15,8 +15,8 @@ struct SessionSettings {
   std::optional<int> threads;
   // If set, optimise the model and save the outcome here. Otherwise it is taken as optimised already.
   std::filesystem::path optimise_into;
-  // In a file beside the optimised model, since one protobuf file cannot pass 2 GB.
-  bool save_weights_apart = false;
+  // Whether the model has the lowering's names for its outputs and states.
+  bool is_lowered = false;
   // If set, the profiler records every prediction.
   std::filesystem::path trace_prefix;
 };

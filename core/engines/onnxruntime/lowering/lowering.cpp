@@ -1,105 +1,155 @@
 #include "core/engines/onnxruntime/lowering/lowering.hpp"
 
-#include <fmt/ranges.h>
+#include <algorithm>
+#include <map>
 
-#include "core/engines/onnxruntime/lowering/ops.hpp"
+#include "core/engines/onnxruntime/lowering/box_selection.hpp"
+#include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 
 namespace aneprof {
 namespace {
 
-const OpTable& all_ops() {
-  static const OpTable table = [] {
-    OpTable merged;
-    for (const auto family :
-         {elementwise_ops, layer_ops, layout_ops, recurrent_ops, reduction_ops, slicing_ops}) {
-      merged.merge(family());
-    }
-    return merged;
-  }();
-  return table;
+void require_lowerable(const CoreMlModel& stage, const std::string& name) {
+  if (stage.program || stage.suppression) return;
+  throw Error(ErrorCode::unsupported_model,
+              "{} runs only on Core ML, on a Mac. Elsewhere aneprof runs ML Programs: convert with "
+              "convert_to=\"mlprogram\".",
+              name.empty() ? fmt::format("A model of type {}", stage.description.type)
+                           : fmt::format("The stage {:?}, of type {},", name, stage.description.type));
 }
 
-// The ops that cannot be lowered, grouped by type and reason.
-class Obstacles {
- public:
-  void add(const Operation& operation, const std::string& reason) {
-    names_[reason.empty() ? operation.type : operation.type + " " + reason].push_back(operation.name());
+// The least and the most rows that a suppression stage declares for its outputs.
+SizeRange declared_rows(const std::vector<Feature>& outputs) {
+  for (const Feature& output : outputs) {
+    if (output.shape_range && !output.shape_range->empty()) return output.shape_range->front();
+    if (output.shape && output.shape->size() == 2 && output.shape->front() > 0)
+      return {.min = output.shape->front(), .max = output.shape->front()};
   }
+  return {};
+}
 
-  void throw_if_any() const {
-    if (names_.empty()) return;
-    std::vector<std::string> groups;
-    groups.reserve(names_.size());
-    for (const auto& [kind, names] : names_) {
-      groups.push_back(names.size() == 1
-                           ? fmt::format("{} ({:?})", kind, names.front())
-                           : fmt::format("{} ({} ops, first {:?})", kind, names.size(), names.front()));
+// Joins the stages by the names of their features.
+class PipelineLowering {
+ public:
+  PipelineLowering(const CoreMlModel& root, Float16Values float16_values,
+                   const std::filesystem::path& onnx_path)
+      : root_(root), model_{.builder = OnnxBuilder(onnx_path), .float16_values = float16_values} {}
+
+  std::vector<Overflow> run(const std::optional<std::string>& function) {
+    for_each_stage(root_, [&](const CoreMlModel& stage, const std::string& name) {
+      if (stage.program)
+        lower_program(stage, function_of(stage, name.empty() ? function : std::nullopt), name);
+      if (stage.suppression) lower_suppression(*stage.suppression, stage.description, name);
+    });
+    model_.obstacles.throw_if_any();
+    for (const Feature& output : signature_of(root_.description, function).outputs) {
+      add_output(output);
     }
-    throw Error(
-        ErrorCode::unsupported_ops,
-        "The onnxruntime engine cannot run these ops: {}. Profile an .onnx export of the model instead.",
-        fmt::join(groups, "; "));
+    std::vector<Overflow> sources = add_peaks();
+    model_.builder.save();
+    return sources;
   }
 
  private:
-  std::map<std::string, std::vector<std::string>> names_;
-};
+  struct Made {
+    Value value;
+    DataType type = DataType::unknown;
+  };
 
-// With an obstacle the outputs get no values, and the model is never saved.
-std::vector<Value> lower_operation(const Operation& operation, Scope& scope, Obstacles& obstacles) {
-  const auto lowering = all_ops().find(operation.type);
-  if (lowering == all_ops().end()) {
-    obstacles.add(operation, "");
-    for (const Block& block : operation.blocks) {
-      for_each_operation(block, [&](const Operation& nested) {
-        if (nested.type != "const" && !all_ops().contains(nested.type)) obstacles.add(nested, "");
-      });
+  // One that no earlier stage made is an input of the whole.
+  Term feature(const std::string& name, const ValueType& type, Emitter& user) {
+    const DataType wanted = lowered_type(type.element);
+    if (!features_.contains(name)) {
+      features_[name] = {.value = type.is_state ? name + std::string(state_suffix) : name, .type = wanted};
+      model_.builder.add_input(features_[name].value, wanted, type.shape);
     }
-    return {};
+    return Term(user, features_[name].value, features_[name].type).cast(wanted);
   }
-  try {
-    OpContext context(operation, scope);
-    return lowering->second(context).values;
-  } catch (const UnsupportedUse& use) {
-    obstacles.add(operation, use.what());
-    return {};
+
+  void keep(const std::string& name, const Term& term) {
+    features_[name] = {.value = term.value(), .type = term.type()};
   }
-}
+
+  void expose(const Term& term, const Value& name) {
+    model_.builder.add_node("Identity", {term.value()}, {name}, {});
+    model_.builder.add_output(name, term.type());
+  }
+
+  void lower_program(const CoreMlModel& stage, const Function& function, const std::string& name) {
+    Emitter edges(model_.builder, "");
+    Weights weights(stage.directory);
+    Scope scope(weights);
+    for (const Variable& input : function.body.inputs) {
+      scope.define(input, feature(input.name, input.type, edges).value());
+    }
+    lower_block(function.body, name, scope, model_);
+    for (const std::string& output : function.body.outputs) {
+      keep(output, scope.term_of(output, edges));
+    }
+    for (const Variable& input : function.body.inputs) {
+      if (input.type.is_state)
+        expose(scope.term_of(input.name, edges), input.name + std::string(next_state_suffix));
+    }
+  }
+
+  void lower_suppression(const BoxSuppression& stage, const ModelDescription& description,
+                         const std::string& name) {
+    Emitter emitter(model_.builder, qualified_name(name, stage.confidence_output));
+    const ValueType numbers{.element = DataType::float32};
+    const auto threshold = [&](const std::string& input, double fallback) {
+      const std::vector<Feature>& given = root_.description.inputs;
+      const bool is_given =
+          features_.contains(input) || std::ranges::find(given, input, &Feature::name) != given.end();
+      return is_given ? feature(input, numbers, emitter).reshape(Integers()) : emitter.scalar(fallback);
+    };
+    const SizeRange rows = declared_rows(description.outputs);
+    const Term boxes = feature(stage.coordinates_input, numbers, emitter).reshape({-1, 4});
+    const Term scores =
+        feature(stage.confidence_input, numbers, emitter).apply("Flatten", {}, {{"axis", -1}});
+    const Term kept =
+        select_boxes(emitter, boxes, scores,
+                     {.iou_threshold = threshold(stage.iou_threshold_input, stage.iou_threshold),
+                      .least_score = threshold(stage.confidence_threshold_input, stage.confidence_threshold),
+                      .per_class = stage.per_class,
+                      .most_boxes = rows.max.value_or(0) > 0 ? *rows.max : INT32_MAX});
+    keep(stage.confidence_output, padded_to(emitter, scores.gather(kept), rows.min));
+    keep(stage.coordinates_output, padded_to(emitter, boxes.gather(kept), rows.min));
+  }
+
+  void add_output(const Feature& output) {
+    if (!features_.contains(output.name))
+      throw Error(ErrorCode::invalid_model, "The model declares the output {:?}, but never makes it.",
+                  output.name);
+    Emitter edges(model_.builder, "");
+    Term term(edges, features_[output.name].value, features_[output.name].type);
+    if (output.kind == FeatureKind::image && output.dtype == name_of(DataType::uint8))
+      term = term.cast(DataType::float32).apply("Round").clipped(0, UINT8_MAX).cast(DataType::uint8);
+    expose(term, output.name + std::string(output_suffix));
+  }
+
+  std::vector<Overflow> add_peaks() {
+    Emitter edges(model_.builder, "");
+    std::vector<Overflow> sources;
+    std::vector<Term> peaks;
+    for (const Probe& probe : model_.probes) {
+      sources.push_back(probe.source);
+      peaks.emplace_back(edges, probe.peak, DataType::float32);
+    }
+    if (!peaks.empty()) expose(concat(peaks), Value(peaks_name));
+    return sources;
+  }
+
+  const CoreMlModel& root_;
+  ModelLowering model_;
+  std::map<std::string, Made> features_;
+};
 
 }  // namespace
 
-void lower_to_onnx(const Function& function, Weights& weights, const std::filesystem::path& onnx_path) {
-  OnnxBuilder builder(onnx_path);
-  Scope scope(builder, weights);
-  for (const Variable& input : function.body.inputs) {
-    builder.add_input(input.name, lowered_type(input.type.element), input.type.shape);
-    scope.define(input, input.name);
-  }
-
-  Obstacles obstacles;
-  for (const Operation& operation : function.body.operations) {
-    if (operation.type == "const") {
-      scope.define_constant(operation);
-      continue;
-    }
-    std::vector<Value> values = lower_operation(operation, scope, obstacles);
-    values.resize(operation.outputs.size());
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      scope.define(operation.outputs[index], values[index]);
-    }
-  }
-  obstacles.throw_if_any();
-
-  for (const std::string& output : function.body.outputs) {
-    const Value value = scope.value_of(output);
-    if (value != output) builder.add_node("Identity", {value}, {output}, {});
-    builder.add_output(output, lowered_type(scope.type_of(output).element));
-  }
-  builder.save();
-}
-
-std::string operation_of_lowered_value(const std::string& value) {
-  return value.substr(0, value.rfind(value_number_separator));
+std::vector<Overflow> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
+                                    Float16Values float16_values, const std::filesystem::path& onnx_path) {
+  for_each_stage(model, require_lowerable);
+  return PipelineLowering(model, float16_values, onnx_path).run(function);
 }
 
 }  // namespace aneprof

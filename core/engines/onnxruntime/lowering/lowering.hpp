@@ -1,18 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "core/model/graph.hpp"
-#include "core/model/weights.hpp"
+#include "core/engines/onnxruntime/lowering/function_lowering.hpp"
+#include "core/model/coreml_model.hpp"
 
 namespace aneprof {
 
-// Writes an ONNX model that computes the function in fp32, with its weights in a file beside it.
-// Throws Error(unsupported_ops), which lists every op that stands in the way.
-void lower_to_onnx(const Function& function, Weights& weights, const std::filesystem::path& onnx_path);
-
-// The name of the op that a value of the lowered model was made for.
-std::string operation_of_lowered_value(const std::string& value);
+// Writes one ONNX model for a function of an ML Program, or for a whole pipeline, with its weights in a file
+// beside it. Returns what each element of a probed model's peaks stands for. Throws Error(unsupported_ops),
+// which lists every op that stands in the way, or Error(unsupported_model).
+std::vector<Overflow> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
+                                    Float16Values float16_values, const std::filesystem::path& onnx_path);
 
 }  // namespace aneprof

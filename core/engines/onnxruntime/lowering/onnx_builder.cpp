@@ -42,6 +42,11 @@ void fill(Attribute& attribute, const std::vector<std::string>& values) {
   attribute.mutable_texts()->Assign(values.begin(), values.end());
 }
 
+void fill(Attribute& attribute, const Subgraph& graph) {
+  attribute.set_kind(Attribute::GRAPH);
+  *attribute.mutable_graph() = *graph;
+}
+
 onnx_format::Type::TensorType& declare(onnx_format::Variable& variable, const Value& name, DataType type) {
   variable.set_name(name);
   auto& tensor = *variable.mutable_type()->mutable_tensor();
@@ -69,8 +74,23 @@ OnnxBuilder::OnnxBuilder(std::filesystem::path path)
 
 OnnxBuilder::~OnnxBuilder() = default;
 
+void OnnxBuilder::begin_subgraph() {
+  open_subgraphs_.push_back(std::make_shared<onnx_format::Graph>());
+  open_subgraphs_.back()->set_name("block");
+}
+
+Subgraph OnnxBuilder::end_subgraph() {
+  Subgraph graph = std::move(open_subgraphs_.back());
+  open_subgraphs_.pop_back();
+  return graph;
+}
+
+onnx_format::Graph& OnnxBuilder::current_graph() {
+  return open_subgraphs_.empty() ? *model_->mutable_graph() : *open_subgraphs_.back();
+}
+
 void OnnxBuilder::add_input(const Value& name, DataType type, const std::optional<Shape>& shape) {
-  auto& tensor = declare(*model_->mutable_graph()->add_inputs(), name, type);
+  auto& tensor = declare(*current_graph().add_inputs(), name, type);
   if (!shape) return;
   auto& dimensions = *tensor.mutable_shape();
   for (const std::int64_t size : *shape) {
@@ -80,7 +100,7 @@ void OnnxBuilder::add_input(const Value& name, DataType type, const std::optiona
 }
 
 void OnnxBuilder::add_output(const Value& name, DataType type) {
-  declare(*model_->mutable_graph()->add_outputs(), name, type);
+  declare(*current_graph().add_outputs(), name, type);
 }
 
 void OnnxBuilder::add_initializer(const Value& name, const Tensor& tensor) {
@@ -106,7 +126,7 @@ void OnnxBuilder::add_initializer(const Value& name, const Tensor& tensor) {
 
 void OnnxBuilder::add_node(const std::string& type, const std::vector<Value>& inputs,
                            const std::vector<Value>& outputs, const Attributes& attributes) {
-  onnx_format::Node& node = *model_->mutable_graph()->add_nodes();
+  onnx_format::Node& node = *current_graph().add_nodes();
   node.set_type(type);
   // The runtime's errors give this name, which leads the user to the op.
   node.set_name(outputs.front());

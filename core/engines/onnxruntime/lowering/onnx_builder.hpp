@@ -14,20 +14,28 @@
 namespace aneprof {
 
 namespace onnx_format {
+class Graph;
 class Model;
-}
+}  // namespace onnx_format
 
 // The name of a tensor in the ONNX graph. An empty one is an optional input left out.
 using Value = std::string;
 using Integers = std::vector<std::int64_t>;
+using Subgraph = std::shared_ptr<onnx_format::Graph>;
 using Attributes =
-    std::map<std::string, std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>>>;
+    std::map<std::string,
+             std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>, Subgraph>>;
 
 // Writes an opset 21 model. Large weights go to their file at once, so only one is in memory at a time.
 class OnnxBuilder {
  public:
   explicit OnnxBuilder(std::filesystem::path path);
   ~OnnxBuilder();
+
+  // Until end_subgraph(), inputs, outputs and nodes go into a new graph. Initializers stay in the main one,
+  // which every subgraph can read.
+  void begin_subgraph();
+  Subgraph end_subgraph();
 
   void add_input(const Value& name, DataType type, const std::optional<Shape>& shape);
   void add_output(const Value& name, DataType type);
@@ -36,12 +44,19 @@ class OnnxBuilder {
                 const Attributes& attributes);
   void save() const;
 
+  // For names that no other value has.
+  std::size_t next_number() { return numbers_given_++; }
+
  private:
+  onnx_format::Graph& current_graph();
+
   std::filesystem::path path_;
   std::filesystem::path weights_path_;
   Descriptor weights_;
   std::size_t weights_size_ = 0;
+  std::size_t numbers_given_ = 0;
   std::unique_ptr<onnx_format::Model> model_;
+  std::vector<Subgraph> open_subgraphs_;
 };
 
 }  // namespace aneprof

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -8,55 +9,80 @@
 
 namespace aneprof {
 
-// A known op is used in a way that cannot be lowered. The message follows the op's type: "with clip".
+// A known op is used in a way that cannot be lowered. The message follows the op's type: "with a computed
+// axis".
 class UnsupportedUse : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 // One op's parameters, and the means to add ONNX nodes on its behalf.
-class OpContext {
+class OpContext : public Emitter {
  public:
-  OpContext(const Operation& operation, Scope& scope) : operation_(operation), scope_(scope) {}
+  // Lowers a block's ops, with its inputs already defined.
+  using BlockLowering = std::function<void(const Block&)>;
 
+  OpContext(const Operation& operation, const std::string& stage, Scope& scope, OnnxBuilder& builder,
+            BlockLowering lower_block, bool simulates_float16);
+
+  bool simulates_float16() const { return simulates_float16_; }
   bool has(const std::string& parameter) const { return operation_.inputs.contains(parameter); }
-  bool is_constant(const std::string& parameter) const;
-  const ValueType& type(const std::string& parameter) const;
+  bool is_constant(const std::string& parameter) const {
+    return scope_.is_constant(arguments(parameter).front());
+  }
+  const ValueType& type(const std::string& parameter) const {
+    return scope_.type_of(arguments(parameter).front());
+  }
   const Shape& shape(const std::string& parameter) const;
   std::int64_t rank(const std::string& parameter) const { return std::ssize(shape(parameter)); }
+  std::size_t output_count() const { return operation_.outputs.size(); }
   const ValueType& output_type() const;
+  // The lowered element type of each output.
+  std::vector<DataType> result_types() const;
+  DataType result_type() const { return lowered_type(output_type().element); }
 
   // Parameters as tensors of the graph.
-  Value input(const std::string& parameter);
-  Value optional_input(const std::string& parameter) { return has(parameter) ? input(parameter) : Value(); }
-  std::vector<Value> inputs(const std::string& parameter);
+  Term input(const std::string& parameter) { return scope_.term_of(arguments(parameter).front(), *this); }
+  Term optional_input(const std::string& parameter) { return has(parameter) ? input(parameter) : Term(); }
+  std::vector<Term> inputs(const std::string& parameter);
   // As int64, which ONNX wants for shapes and positions.
-  Value indices(const std::string& parameter);
+  Term indices(const std::string& parameter);
 
   // Parameters that must be constants. One that is left out gives the fallback.
   Integers integers(const std::string& parameter, Integers fallback = {});
   std::int64_t integer(const std::string& parameter, std::int64_t fallback = 0);
-  bool flag(const std::string& parameter) { return integer(parameter) != 0; }
+  std::int64_t positive(const std::string& parameter, std::int64_t fallback = 1);
+  bool flag(const std::string& parameter, bool fallback = false) {
+    return integer(parameter, fallback ? 1 : 0) != 0;
+  }
   double number(const std::string& parameter, double fallback = 0);
-  std::string text(const std::string& parameter, const std::string& fallback) const;
+  // As ONNX wants it for an attribute.
+  float real(const std::string& parameter, double fallback = 0) {
+    return static_cast<float>(number(parameter, fallback));
+  }
+  std::string text(const std::string& parameter, const std::string& fallback = "") const;
+  // The same, from a list of the values that can be lowered. The first is the default.
+  std::string choice(const std::string& parameter, std::initializer_list<std::string_view> known) const;
+  // Counted from the start, and within the rank of `of`.
+  std::int64_t axis(const std::string& parameter, std::int64_t fallback, const std::string& of = "x");
 
-  // Counts a negative axis from the end, and checks its range.
   std::int64_t axis_from_start(std::int64_t axis, std::int64_t rank) const;
+  void require_rank(const std::string& parameter, std::int64_t least, std::int64_t most) const;
   [[noreturn]] void refuse_as_malformed(const std::string& fault) const;
 
-  Value node(const std::string& type, const std::vector<Value>& inputs, const Attributes& attributes = {});
-  std::vector<Value> node(const std::string& type, const std::vector<Value>& inputs,
-                          const Attributes& attributes, std::size_t output_count);
-  Value constant(Tensor tensor) { return scope_.add_constant(operation_.name(), std::move(tensor)); }
-  Value list(const Integers& values) { return constant(Tensor::of_integers({std::ssize(values)}, values)); }
-  Value filled(const Shape& shape, double value);
+  // One of the op's blocks, lowered in place on these arguments. It may be lowered more than once.
+  std::vector<Term> run_block(std::size_t index, const std::vector<Term>& arguments);
+  // Makes the variable that the parameter names stand for another value from here on.
+  void assign(const std::string& parameter, const Term& value);
 
  private:
   const std::vector<Argument>& arguments(const std::string& parameter) const;
-  const Constant& constant_parameter(const std::string& parameter) const;
+  std::vector<double> numbers(const std::string& parameter);
 
   const Operation& operation_;
   Scope& scope_;
+  BlockLowering lower_block_;
+  bool simulates_float16_;
 };
 
 }  // namespace aneprof

@@ -7,25 +7,41 @@
 
 #include "core/engines/onnxruntime/lowering/op_context.hpp"
 
-// To add an op, put it in its family's table, and add a case to tests/e2e/op_cases.py.
+// To add an op, put it in its family's table, add a case under tests/e2e/op_cases, and run ./dev docs.
 namespace aneprof {
 
 // The values of an op's outputs, in order.
 struct Lowered {
-  Lowered(Value only) : values{std::move(only)} {}
-  Lowered(std::vector<Value> all) : values(std::move(all)) {}
+  Lowered(Term only) : terms{std::move(only)} {}
+  Lowered(std::vector<Term> all) : terms(std::move(all)) {}
 
-  std::vector<Value> values;
+  std::vector<Term> terms;
 };
 
 using Lowering = std::function<Lowered(OpContext&)>;
 using OpTable = std::map<std::string, Lowering>;
 
+OpTable activation_ops();
+OpTable control_ops();
+OpTable convolution_ops();
+OpTable detection_ops();
 OpTable elementwise_ops();
-OpTable layer_ops();
+OpTable gathering_ops();
 OpTable layout_ops();
+OpTable linear_ops();
+OpTable normalization_ops();
+OpTable quantization_ops();
+OpTable random_ops();
 OpTable recurrent_ops();
 OpTable reduction_ops();
+OpTable resizing_ops();
+OpTable sampling_ops();
 OpTable slicing_ops();
+OpTable tensor_ops();
+
+// Null for a type that cannot be lowered.
+const Lowering* find_lowering(const std::string& type);
+// By family, every op type that the engine runs.
+std::map<std::string, std::vector<std::string>> op_types_by_family();
 
 }  // namespace aneprof

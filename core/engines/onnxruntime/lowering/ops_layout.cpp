@@ -1,13 +1,13 @@
-#include <numeric>
+#include <algorithm>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
-// The ops that rearrange or join tensors and keep every element.
+// The ops that rearrange, join or divide tensors.
 namespace aneprof {
 namespace {
 
 Lowered expand_dims(OpContext& op) {
-  return op.node("Unsqueeze", {op.input("x"), op.indices("axes")});
+  return op.input("x").unsqueeze(op.integers("axes"));
 }
 
 // MIL passes over a listed axis whose size is not 1, where ONNX would fail.
@@ -17,24 +17,43 @@ Lowered squeeze(OpContext& op) {
     const std::int64_t size = shape[op.axis_from_start(axis, std::ssize(shape))];
     return size == 1 || (size == unknown_size && op.has("axes"));
   };
-  Integers every_axis(shape.size());
-  std::iota(every_axis.begin(), every_axis.end(), 0);
-  Integers axes = op.integers("axes", every_axis);
+  Integers axes = op.integers("axes", axes_between(0, std::ssize(shape)));
   std::erase_if(axes, std::not_fn(has_one));
-  return axes.empty() ? op.input("x") : op.node("Squeeze", {op.input("x"), op.list(axes)});
+  return op.input("x").squeeze(axes);
 }
 
 // A zero copies a size from x. MIL lines the two shapes up from the right, and ONNX from the left.
 Lowered reshape(OpContext& op) {
-  if (!op.is_constant("shape")) return op.node("Reshape", {op.input("x"), op.indices("shape")});
-  Integers sizes = op.integers("shape");
-  for (std::int64_t axis = 0; axis < std::ssize(sizes); ++axis) {
-    if (sizes[axis] != 0 || std::ssize(sizes) == op.rank("x")) continue;
-    const std::int64_t source_axis = axis + op.rank("x") - std::ssize(sizes);
-    sizes[axis] = source_axis < 0 ? 1 : op.shape("x")[source_axis];
-    if (sizes[axis] == unknown_size) throw UnsupportedUse("that copies a flexible size to another rank");
+  const Term x = op.input("x");
+  const Term sizes = op.indices("shape");
+  const std::int64_t rank = op.shape("shape").empty() ? unknown_size : op.shape("shape").front();
+  const bool has_no_zero = op.is_constant("shape") && std::ranges::count(op.integers("shape"), 0) == 0;
+  if (has_no_zero || rank == unknown_size || !op.type("x").shape || rank == op.rank("x"))
+    return x.apply("Reshape", {sizes});
+  const Term sizes_of_x = concat({op.scalar(1, DataType::int64).expand(op.list({rank})), x.shape()})
+                              .slice(0, op.rank("x"), past_the_end);
+  return x.apply("Reshape", {sizes.compare("Equal", sizes.literal(0)).choose(sizes_of_x, sizes)});
+}
+
+Lowered reshape_like(OpContext& op) {
+  const std::vector<Term> references = op.inputs("ref_tensors");
+  const Integers begins = op.integers("begins");
+  const Integers ends = op.integers("ends");
+  const Integers is_open = op.integers("end_masks");
+  if (begins.size() != references.size() || ends.size() != references.size() ||
+      is_open.size() != references.size())
+    op.refuse_as_malformed("needs a begin, an end and a mask for each reference");
+  std::vector<Term> sizes;
+  sizes.reserve(references.size());
+  for (std::size_t index = 0; index < references.size(); ++index) {
+    sizes.push_back(references[index].shape(begins[index],
+                                            is_open[index] != 0 ? std::nullopt : std::optional(ends[index])));
   }
-  return op.node("Reshape", {op.input("x"), op.list(sizes)});
+  return op.input("x").reshape(concat(sizes));
+}
+
+Lowered flatten2d(OpContext& op) {
+  return op.input("x").apply("Flatten", {}, {{"axis", op.integer("axis", 1)}});
 }
 
 Lowered transpose(OpContext& op) {
@@ -42,41 +61,118 @@ Lowered transpose(OpContext& op) {
   for (std::int64_t& axis : order) {
     axis = op.axis_from_start(axis, std::ssize(order));
   }
-  return op.node("Transpose", {op.input("x")}, {{"perm", order}});
+  return op.input("x").transpose(order);
 }
 
-Value stack_values(OpContext& op, std::int64_t axis) {
-  std::vector<Value> parts = op.inputs("values");
-  const Value new_axis = op.list({axis});
-  for (Value& part : parts) {
-    part = op.node("Unsqueeze", {part, new_axis});
+std::vector<Term> values_of(OpContext& op, const Integers& new_axes) {
+  std::vector<Term> parts = op.inputs("values");
+  for (Term& part : parts) {
+    part = part.cast(op.result_type()).unsqueeze(new_axes);
   }
-  return op.node("Concat", parts, {{"axis", axis}});
+  return parts;
 }
 
 Lowered stack(OpContext& op) {
-  return stack_values(op, op.integer("axis"));
+  return concat(values_of(op, {op.integer("axis")}), op.integer("axis"));
 }
 
-Lowered concat(OpContext& op) {
-  // Scalars join into a vector.
-  if (op.rank("values") == 0) return stack_values(op, 0);
-  const std::int64_t axis = op.axis_from_start(op.integer("axis"), op.rank("values"));
-  if (!op.flag("interleave")) return op.node("Concat", op.inputs("values"), {{"axis", axis}});
+Lowered concatenate(OpContext& op) {
+  // Scalars join into a vector, also among vectors.
+  if (op.output_type().shape && op.output_type().shape->size() == 1 && !op.flag("interleave")) {
+    std::vector<Term> parts = values_of(op, {});
+    std::ranges::transform(parts, parts.begin(), [](const Term& part) { return part.reshape(Integers{-1}); });
+    return concat(parts);
+  }
+  if (!op.flag("interleave")) return concat(values_of(op, {}), op.integer("axis"));
+  const std::int64_t axis = op.axis("axis", 0, "values");
+  const Term first = op.input("values");
+  return concat(values_of(op, {axis + 1}), axis + 1)
+      .reshape(concat({first.shape(0, axis), op.list({-1}), first.shape(axis + 1)}));
+}
 
-  const Value first = op.input("values");
-  const Value merged_shape = op.node("Concat",
-                                     {op.node("Shape", {first}, {{"end", axis}}), op.list({-1}),
-                                      op.node("Shape", {first}, {{"start", axis + 1}})},
-                                     {{"axis", 0}});
-  return op.node("Reshape", {stack_values(op, axis + 1), merged_shape});
+Lowered split(OpContext& op) {
+  if (!op.has("split_sizes"))
+    return op.input("x").split(static_cast<std::int64_t>(op.output_count()), op.integer("axis"));
+  return op.node("Split", {op.input("x"), op.indices("split_sizes")}, {{"axis", op.integer("axis")}},
+                 op.result_types());
+}
+
+Lowered tile(OpContext& op) {
+  return op.input("x").apply("Tile", {op.indices("reps")});
+}
+
+Lowered reverse(OpContext& op) {
+  return op.input("x").reversed(op.integers("axes", axes_between(0, op.rank("x"))));
+}
+
+// The two differ in whether a block's elements or the channels lie together.
+Lowering depth_to_space(const char* size, const char* mode) {
+  return [=](OpContext& op) {
+    return op.input("x").apply("DepthToSpace", {}, {{"blocksize", op.positive(size)}, {"mode", mode}});
+  };
+}
+
+Lowered space_to_depth(OpContext& op) {
+  return op.input("x").apply("SpaceToDepth", {}, {{"blocksize", op.positive("block_size")}});
+}
+
+// [N, C, H, W] becomes [N, C, H / rows, rows, W / columns, columns].
+Term in_blocks(OpContext& op, const Term& images, std::int64_t rows, std::int64_t columns) {
+  return images.reshape(concat({images.shape(0, 2), images.size(2) / op.list({rows}), op.list({rows}),
+                                images.size(3) / op.list({columns}), op.list({columns})}));
+}
+
+Lowered pixel_unshuffle(OpContext& op) {
+  const std::int64_t factor = op.positive("downscale_factor");
+  const Term blocks = in_blocks(op, op.input("x"), factor, factor).transpose({0, 1, 3, 5, 2, 4});
+  return blocks.reshape(concat({blocks.size(0), op.list({-1}), blocks.shape(4)}));
+}
+
+// Checks that there are two block sizes, and two amounts for each.
+std::pair<Integers, Integers> blocks_and_margins(OpContext& op, const std::string& margins) {
+  std::pair given(op.integers("block_shape"), op.integers(margins));
+  if (given.first.size() != 2 || std::ranges::min(given.first) < 1 || given.second.size() != 4)
+    op.refuse_as_malformed("needs two block sizes and four " + margins);
+  return given;
+}
+
+Lowered space_to_batch(OpContext& op) {
+  const auto [block, pad] = blocks_and_margins(op, "paddings");
+  const Term padded = op.input("x").apply("Pad", {op.list({0, 0, pad[0], pad[2], 0, 0, pad[1], pad[3]})});
+  const Term blocks = in_blocks(op, padded, block[0], block[1]).transpose({3, 5, 0, 1, 2, 4});
+  return blocks.reshape(concat({op.list({-1}), blocks.shape(3)}));
+}
+
+Lowered batch_to_space(OpContext& op) {
+  const auto [block, crop] = blocks_and_margins(op, "crops");
+  const Term x = op.input("x");
+  const Term blocks =
+      x.reshape(concat({op.list({block[0], block[1], -1}), x.shape(1)})).transpose({2, 3, 4, 0, 5, 1});
+  const Term whole = blocks.reshape(concat({blocks.shape(0, 2), x.shape(2) * op.list(block)}));
+  return whole.apply(
+      "Slice", {op.list({crop[0], crop[2]}), whole.shape(2) - op.list({crop[1], crop[3]}), op.list({2, 3})});
 }
 
 }  // namespace
 
 OpTable layout_ops() {
-  return {{"concat", concat}, {"expand_dims", expand_dims}, {"reshape", reshape}, {"squeeze", squeeze},
-          {"stack", stack},   {"transpose", transpose}};
+  return {{"batch_to_space", batch_to_space},
+          {"concat", concatenate},
+          {"depth_to_space", depth_to_space("block_size", "DCR")},
+          {"expand_dims", expand_dims},
+          {"flatten2d", flatten2d},
+          {"pixel_shuffle", depth_to_space("upscale_factor", "CRD")},
+          {"pixel_unshuffle", pixel_unshuffle},
+          {"reshape", reshape},
+          {"reshape_like", reshape_like},
+          {"reverse", reverse},
+          {"space_to_batch", space_to_batch},
+          {"space_to_depth", space_to_depth},
+          {"split", split},
+          {"squeeze", squeeze},
+          {"stack", stack},
+          {"tile", tile},
+          {"transpose", transpose}};
 }
 
 }  // namespace aneprof

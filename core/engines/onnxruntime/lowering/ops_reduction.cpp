@@ -4,26 +4,39 @@ namespace aneprof {
 namespace {
 
 // With no axes, both formats reduce every one.
-Lowering reduction(const char* type) {
-  return [type](OpContext& op) {
-    std::vector<Value> inputs = {op.input("x")};
-    if (op.has("axes")) inputs.push_back(op.indices("axes"));
-    return op.node(type, inputs, {{"keepdims", op.integer("keep_dims")}});
+Lowering reduction(const char* name) {
+  return
+      [name](OpContext& op) { return op.input("x").reduce(name, op.integers("axes"), op.flag("keep_dims")); };
+}
+
+Lowering position_of(const char* name) {
+  return [name](OpContext& op) {
+    return op.input("x").apply_as(DataType::int64, name, {},
+                                  {{"axis", op.integer("axis", -1)}, {"keepdims", op.integer("keep_dims")}});
   };
 }
 
-Lowered softmax(OpContext& op) {
-  return op.node("Softmax", {op.input("x")}, {{"axis", op.integer("axis", -1)}});
+Lowered cumsum(OpContext& op) {
+  return op.input("x").apply("CumSum", {op.scalar(op.number("axis"), DataType::int64)},
+                             {{"exclusive", op.integer("exclusive")}, {"reverse", op.integer("reverse")}});
 }
 
 }  // namespace
 
 OpTable reduction_ops() {
-  return {{"reduce_max", reduction("ReduceMax")},
+  return {{"cumsum", cumsum},
+          {"reduce_argmax", position_of("ArgMax")},
+          {"reduce_argmin", position_of("ArgMin")},
+          {"reduce_l1_norm", reduction("ReduceL1")},
+          {"reduce_l2_norm", reduction("ReduceL2")},
+          {"reduce_log_sum", reduction("ReduceLogSum")},
+          {"reduce_log_sum_exp", reduction("ReduceLogSumExp")},
+          {"reduce_max", reduction("ReduceMax")},
           {"reduce_mean", reduction("ReduceMean")},
           {"reduce_min", reduction("ReduceMin")},
+          {"reduce_prod", reduction("ReduceProd")},
           {"reduce_sum", reduction("ReduceSum")},
-          {"softmax", softmax}};
+          {"reduce_sum_square", reduction("ReduceSumSquare")}};
 }
 
 }  // namespace aneprof

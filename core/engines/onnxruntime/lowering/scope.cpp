@@ -1,21 +1,37 @@
 #include "core/engines/onnxruntime/lowering/scope.hpp"
 
-#include <fmt/format.h>
+#include <ranges>
 
-#include <algorithm>
+#include "core/model/decompress.hpp"
 
 namespace aneprof {
+namespace {
+
+// The longest chain that coremltools makes is a quantized table, then its sparse form, then the dense one.
+constexpr int longest_compression_chain = 4;
+
+}  // namespace
+
+DataType lowered_type(DataType type) {
+  // Only a classifier makes a dictionary, which becomes its values, or a string, which becomes its index.
+  if (is_floating(type) || type == DataType::unknown) return DataType::float32;
+  if (type == DataType::boolean) return type;
+  return facts_of(type).bits == 64 || type == DataType::string ? DataType::int64 : DataType::int32;
+}
 
 void Scope::define(const Variable& variable, Value value) {
-  bindings_[variable.name] = {.type = variable.type, .value = std::move(value)};
+  frames_.back()[variable.name] = {.type = variable.type, .value = std::move(value)};
 }
 
 void Scope::define_constant(const Operation& operation) {
-  const auto value = operation.attributes.find("val");
-  if (value == operation.attributes.end()) {
+  const Constant* literal = operation.attribute("val");
+  if (operation.type == "const" && literal == nullptr)
     throw Error(ErrorCode::invalid_model, "The constant {:?} has no value.", operation.name());
+  for (std::size_t index = 0; index < operation.outputs.size(); ++index) {
+    const Variable& output = operation.outputs[index];
+    frames_.back()[output.name] = {
+        .type = literal != nullptr ? literal->type : output.type, .maker = &operation, .output = index};
   }
-  bindings_[operation.name()] = {.type = value->second.type, .constant = &value->second};
 }
 
 const ValueType& Scope::type_of(const Argument& argument) const {
@@ -23,46 +39,46 @@ const ValueType& Scope::type_of(const Argument& argument) const {
   return binding(std::get<std::string>(argument)).type;
 }
 
-const Constant* Scope::constant_of(const Argument& argument) const {
-  if (const auto* constant = std::get_if<Constant>(&argument)) return constant;
-  return binding(std::get<std::string>(argument)).constant;
+bool Scope::is_constant(const Argument& argument) const {
+  return std::holds_alternative<Constant>(argument) ||
+         binding(std::get<std::string>(argument)).maker != nullptr;
 }
 
-Value Scope::value_of(const Argument& argument) {
-  if (const auto* constant = std::get_if<Constant>(&argument))
-    return add_constant("literal", load(*constant));
+const Constant* Scope::literal_of(const Argument& argument) const {
+  if (const auto* constant = std::get_if<Constant>(&argument)) return constant;
+  const Operation* maker = binding(std::get<std::string>(argument)).maker;
+  return maker != nullptr ? maker->attribute("val") : nullptr;
+}
+
+Tensor Scope::load(const Argument& argument, int depth) {
+  if (const Constant* literal = literal_of(argument)) return weights_.load(*literal);
   const auto& name = std::get<std::string>(argument);
   const Binding& bound = binding(name);
-  if (bound.constant != nullptr && bound.value.empty())
-    bindings_[name].value = add_constant(name, load(*bound.constant));
-  return bound.value;
+  if (bound.maker == nullptr || depth > longest_compression_chain)
+    throw Error(ErrorCode::invalid_model, "A compressed weight is made from {:?}, which is no constant.",
+                name);
+  const Operation& maker = *bound.maker;
+  return decompress(maker, bound.output, [&](const std::string& parameter) -> std::optional<Tensor> {
+    if (maker.inputs.contains(parameter)) return load(maker.inputs.at(parameter).front(), depth + 1);
+    const Constant* attribute = maker.attribute(parameter);
+    return attribute != nullptr ? std::optional(weights_.load(*attribute)) : std::nullopt;
+  });
 }
 
-Value Scope::add_constant(const std::string& owner, Tensor tensor) {
-  const DataType type = lowered_type(tensor.type());
-  Value value = new_value(owner);
-  builder_.add_initializer(value, std::move(tensor).converted_to(type));
-  return value;
-}
-
-std::vector<Value> Scope::add_node(const std::string& owner, const std::string& type,
-                                   const std::vector<Value>& inputs, const Attributes& attributes,
-                                   std::size_t output_count) {
-  std::vector<Value> outputs(output_count);
-  std::ranges::generate(outputs, [&] { return new_value(owner); });
-  builder_.add_node(type, inputs, outputs, attributes);
-  return outputs;
+Term Scope::term_of(const Argument& argument, Emitter& user) {
+  const DataType type = lowered_type(type_of(argument).element);
+  if (std::holds_alternative<Constant>(argument)) return user.constant(load(argument).converted_to(type));
+  const Binding& bound = binding(std::get<std::string>(argument));
+  if (bound.maker != nullptr && bound.value.empty())
+    bound.value = user.constant(load(argument).converted_to(type)).value();
+  return {user, bound.value, type};
 }
 
 const Scope::Binding& Scope::binding(const std::string& name) const {
-  const auto found = bindings_.find(name);
-  if (found == bindings_.end())
-    throw Error(ErrorCode::invalid_model, "The program uses {:?} before making it.", name);
-  return found->second;
-}
-
-Value Scope::new_value(const std::string& owner) {
-  return fmt::format("{}{}{}", owner, value_number_separator, value_count_++);
+  for (const auto& frame : std::views::reverse(frames_)) {
+    if (const auto found = frame.find(name); found != frame.end()) return found->second;
+  }
+  throw Error(ErrorCode::invalid_model, "The program uses {:?} before making it.", name);
 }
 
 }  // namespace aneprof

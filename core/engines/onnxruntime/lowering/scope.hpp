@@ -2,56 +2,53 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
-#include "core/engines/onnxruntime/lowering/onnx_builder.hpp"
-#include "core/model/graph.hpp"
+#include "core/engines/onnxruntime/lowering/emitter.hpp"
 #include "core/model/weights.hpp"
 
 namespace aneprof {
 
-// Lowered values are called "<op>#<number>". No MIL name has this character.
-constexpr char value_number_separator = '#';
+// Every floating type becomes float32, and the narrow integers, which ONNX Runtime has few kernels for,
+// int32.
+DataType lowered_type(DataType type);
 
-// Every floating type becomes float32.
-constexpr DataType lowered_type(DataType type) {
-  return is_floating(type) ? DataType::float32 : type;
-}
-
-// What the program's variables have become in the ONNX graph.
+// What one function's variables have become in the ONNX graph. Its operations must outlive it.
 class Scope {
  public:
-  Scope(OnnxBuilder& builder, Weights& weights) : builder_(builder), weights_(weights) {}
+  explicit Scope(Weights& weights) : weights_(weights), frames_(1) {}
+
+  // The names that are defined between these two are then forgotten, and any that they hid come back.
+  void enter_block() { frames_.emplace_back(); }
+  void leave_block() { frames_.pop_back(); }
+  bool is_in_block() const { return frames_.size() > 1; }
 
   void define(const Variable& variable, Value value);
-  // The operation must outlive the scope.
+  // For a const or a constexpr op. Nothing is loaded yet.
   void define_constant(const Operation& operation);
 
   const ValueType& type_of(const Argument& argument) const;
-  // Null if the argument is computed.
-  const Constant* constant_of(const Argument& argument) const;
+  bool is_constant(const Argument& argument) const;
+  // Null for anything but a plain constant.
+  const Constant* literal_of(const Argument& argument) const;
+  // A constant's numbers, decompressed.
+  Tensor load(const Argument& argument, int depth = 0);
   // A constant joins the graph only when it is first used as a tensor.
-  Value value_of(const Argument& argument);
-
-  Tensor load(const Constant& constant) { return weights_.load(constant); }
-  Value add_constant(const std::string& owner, Tensor tensor);
-  std::vector<Value> add_node(const std::string& owner, const std::string& type,
-                              const std::vector<Value>& inputs, const Attributes& attributes,
-                              std::size_t output_count);
+  Term term_of(const Argument& argument, Emitter& user);
 
  private:
   struct Binding {
     ValueType type;
-    const Constant* constant = nullptr;
-    Value value;
+    // Set for a constant.
+    const Operation* maker = nullptr;
+    std::size_t output = 0;
+    mutable Value value;
   };
 
   const Binding& binding(const std::string& name) const;
-  Value new_value(const std::string& owner);
 
-  OnnxBuilder& builder_;
   Weights& weights_;
-  std::map<std::string, Binding> bindings_;
-  std::size_t value_count_ = 0;
+  std::vector<std::map<std::string, Binding>> frames_;
 };
 
 }  // namespace aneprof

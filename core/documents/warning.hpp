@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "core/documents/enum_names.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(WarningCode, non_finite_output, drift, assumed_shape, plan_failed,
+                        details_unavailable, cold_not_slower, ane_compile_failed, engine_complaint,
+                        outputs_unread, suspect_timing, throttled, test_double, accuracy_failed, unread_file)
+
+struct Warning {
+  std::string code;
+  std::string message;
+};
+
+inline Warning make_warning(WarningCode code, std::string message) {
+  return {.code = name_of(code), .message = std::move(message)};
+}
+
+}  // namespace aneprof

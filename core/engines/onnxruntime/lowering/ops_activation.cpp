@@ -1,0 +1,96 @@
+#include "core/engines/onnxruntime/lowering/ops.hpp"
+
+namespace aneprof {
+namespace {
+
+Lowering unary(const char* name) {
+  return [name](OpContext& op) { return op.input("x").apply(name); };
+}
+
+Term leaky(OpContext& op) {
+  return op.input("x").apply("LeakyRelu", {}, {{"alpha", op.real("alpha", 0.01)}});
+}
+
+// One value for each channel, which is the second axis.
+Term by_channel(OpContext& op, const std::string& parameter) {
+  return op.input(parameter).unsqueeze(axes_between(1, op.rank("x") - 1));
+}
+
+Lowered clamped_relu(OpContext& op) {
+  return leaky(op).apply("Min", {op.scalar(op.number("beta"))});
+}
+
+Lowered elu(OpContext& op) {
+  return op.input("x").apply("Elu", {}, {{"alpha", op.real("alpha", 1)}});
+}
+
+Lowered gelu(OpContext& op) {
+  const Term x = op.input("x");
+  const std::string mode = op.choice("mode", {"EXACT", "TANH_APPROXIMATION", "SIGMOID_APPROXIMATION"});
+  if (mode == "SIGMOID_APPROXIMATION") return x * (x * 1.702).apply("Sigmoid");
+  return x.apply("Gelu", {}, {{"approximate", mode == "EXACT" ? "none" : "tanh"}});
+}
+
+Lowered linear_activation(OpContext& op) {
+  return (op.input("x") * op.number("alpha", 1)) + op.number("beta");
+}
+
+Lowered prelu(OpContext& op) {
+  return op.input("x").apply("PRelu", {by_channel(op, "alpha")});
+}
+
+Lowered relu6(OpContext& op) {
+  return op.input("x").clipped(0, 6);
+}
+
+Lowered scaled_tanh(OpContext& op) {
+  return (op.input("x") * op.number("beta", 1)).apply("Tanh") * op.number("alpha", 1);
+}
+
+Lowered sigmoid_hard(OpContext& op) {
+  return op.input("x").apply("HardSigmoid", {},
+                             {{"alpha", op.real("alpha", 0.2)}, {"beta", op.real("beta", 0.5)}});
+}
+
+Lowered silu(OpContext& op) {
+  const Term x = op.input("x");
+  return x * x.apply("Sigmoid");
+}
+
+Lowered softmax(OpContext& op) {
+  return op.input("x").apply("Softmax", {}, {{"axis", op.integer("axis", -1)}});
+}
+
+Lowered softplus_parametric(OpContext& op) {
+  return (op.input("x") * by_channel(op, "beta")).apply("Softplus") * by_channel(op, "alpha");
+}
+
+// ONNX's own drops a value that equals alpha.
+Lowered thresholded_relu(OpContext& op) {
+  const Term x = op.input("x");
+  return x.compare("GreaterOrEqual", x.literal(op.number("alpha", 1))).choose(x, x.literal(0));
+}
+
+}  // namespace
+
+OpTable activation_ops() {
+  return {{"clamped_relu", clamped_relu},
+          {"elu", elu},
+          {"gelu", gelu},
+          {"leaky_relu", leaky},
+          {"linear_activation", linear_activation},
+          {"prelu", prelu},
+          {"relu6", relu6},
+          {"relu", unary("Relu")},
+          {"scaled_tanh", scaled_tanh},
+          {"sigmoid", unary("Sigmoid")},
+          {"sigmoid_hard", sigmoid_hard},
+          {"silu", silu},
+          {"softmax", softmax},
+          {"softplus", unary("Softplus")},
+          {"softplus_parametric", softplus_parametric},
+          {"softsign", unary("Softsign")},
+          {"thresholded_relu", thresholded_relu}};
+}
+
+}  // namespace aneprof

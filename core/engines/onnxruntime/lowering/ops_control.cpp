@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "core/engines/onnxruntime/lowering/ops.hpp"
+
+namespace aneprof {
+namespace {
+
+std::vector<Term> as_results(OpContext& op, std::vector<Term> terms) {
+  const std::vector<DataType> types = op.result_types();
+  if (terms.size() != types.size())
+    op.refuse_as_malformed("has a block that gives another number of results");
+  std::ranges::transform(terms, types, terms.begin(), &Term::cast);
+  return terms;
+}
+
+Term as_condition(const Term& term) {
+  return term.cast(DataType::boolean).reshape(Integers());
+}
+
+Lowered cond(OpContext& op) {
+  const auto branch = [&](std::size_t index) {
+    return op.subgraph(
+        {}, [&](const std::vector<Term>& /*none*/) { return as_results(op, op.run_block(index, {})); });
+  };
+  return op.node("If", {as_condition(op.input("pred"))},
+                 {{"then_branch", branch(0)}, {"else_branch", branch(1)}}, op.result_types());
+}
+
+// MIL tests before each turn. ONNX takes a first answer, and then one from the end of each turn.
+Lowered while_loop(OpContext& op) {
+  const auto test = [&](const std::vector<Term>& values) {
+    return as_condition(op.run_block(0, values).front());
+  };
+  std::vector<Term> inputs = as_results(op, op.inputs("loop_vars"));
+  // The body is also given the turn's number and the last answer.
+  std::vector<ValueType> body_types = {{.element = DataType::int64, .shape = Shape()},
+                                       {.element = DataType::boolean, .shape = Shape()}};
+  for (const DataType type : op.result_types()) {
+    body_types.push_back({.element = type});
+  }
+  const Subgraph body = op.subgraph(body_types, [&](const std::vector<Term>& given) {
+    std::vector<Term> next = as_results(op, op.run_block(1, {given.begin() + 2, given.end()}));
+    next.insert(next.begin(), test(next));
+    return next;
+  });
+  inputs.insert(inputs.begin(), {Term(), test(inputs)});
+  return op.node("Loop", inputs, {{"body", body}}, op.result_types());
+}
+
+// A list is the tensor of its elements, stacked. A size that is not known starts at zero.
+Lowered make_list(OpContext& op) {
+  if (!op.output_type().shape || op.output_type().shape->empty())
+    throw UnsupportedUse("with elements of unknown rank");
+  Integers sizes(op.output_type().shape->begin() + 1, op.output_type().shape->end());
+  std::ranges::replace(sizes, unknown_size, 0);
+  const Term length = op.has("init_length") ? op.indices("init_length").reshape(Integers{1}) : op.list({1});
+  return op.scalar(0, op.result_type()).expand(concat({length, op.list(sizes)}));
+}
+
+// The list first grows to hold the indices and the values.
+Term written(OpContext& op, const Term& indices, const Term& values) {
+  const Term list = op.input("ls");
+  const Term needed = concat({indices.reduce("ReduceMax", {}, true) + 1, values.shape(1)});
+  const Term growth = (needed - list.shape()).at_least(0);
+  return list.apply("Pad", {concat({growth * 0, growth})})
+      .apply("ScatterND", {indices.unsqueeze({1}), values.cast(list.type())});
+}
+
+Lowered list_write(OpContext& op) {
+  return written(op, op.indices("index").reshape(Integers{1}), op.input("value").unsqueeze({0}));
+}
+
+Lowered list_scatter(OpContext& op) {
+  return written(op, op.indices("indices"), op.input("value"));
+}
+
+Lowered list_read(OpContext& op) {
+  return op.input("ls").gather(op.indices("index").reshape(Integers()));
+}
+
+Lowered list_gather(OpContext& op) {
+  return op.input("ls").gather(op.indices("indices"));
+}
+
+Lowered list_length(OpContext& op) {
+  return op.input("ls").size(0).reshape(Integers());
+}
+
+Lowered read_state(OpContext& op) {
+  return op.input("input");
+}
+
+Lowered write_state(OpContext& op) {
+  op.assign("input", op.input("data").cast(lowered_type(op.type("input").element)));
+  return std::vector<Term>();
+}
+
+}  // namespace
+
+OpTable control_ops() {
+  return {{"cond", cond},
+          {"list_gather", list_gather},
+          {"list_length", list_length},
+          {"list_read", list_read},
+          {"list_scatter", list_scatter},
+          {"list_write", list_write},
+          {"make_list", make_list},
+          {"read_state", read_state},
+          {"while_loop", while_loop},
+          {"write_state", write_state}};
+}
+
+}  // namespace aneprof

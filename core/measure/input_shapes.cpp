@@ -1,0 +1,132 @@
+#include "core/measure/input_shapes.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+namespace aneprof {
+namespace {
+
+constexpr double max_input_elements = 1 << 29;
+
+std::optional<std::vector<SizeRange>> allowed_sizes(const Feature& feature) {
+  if (feature.shape_range || !feature.shape) return feature.shape_range;
+  std::vector<SizeRange> ranges;
+  for (const std::int64_t size : *feature.shape) {
+    ranges.push_back(size == unknown_size ? SizeRange() : SizeRange{.min = size, .max = size});
+  }
+  return ranges;
+}
+
+std::string range_text(const SizeRange& range) {
+  if (!range.max) return range.min == 0 ? "any" : fmt::format("{} or more", range.min);
+  return range.min == range.max ? std::to_string(range.min) : fmt::format("{} to {}", range.min, *range.max);
+}
+
+void check_shape(const Feature& feature, const Shape& shape) {
+  if (feature.enumerated_shapes) {
+    if (std::ranges::count(*feature.enumerated_shapes, shape) > 0) return;
+    throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes {}.", shape,
+                fmt::join(*feature.enumerated_shapes, " or "));
+  }
+  const auto ranges = allowed_sizes(feature);
+  const auto within = [](std::int64_t size, const SizeRange& range) {
+    return size >= range.min && size <= range.max.value_or(size);
+  };
+  if (!ranges || std::ranges::equal(shape, *ranges, within)) return;
+  throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes [{}].", shape,
+              fmt::join(std::views::transform(*ranges, range_text), ", "));
+}
+
+void check_size(const Shape& shape) {
+  double count = 1;
+  for (const std::int64_t size : shape) {
+    count *= static_cast<double>(size);
+  }
+  if (count <= max_input_elements) return;
+  throw Error(ErrorCode::invalid_input, "The shape {} is over the limit of {} elements.", shape,
+              max_input_elements);
+}
+
+// Core ML takes the inputs' enumerated shapes only at one place in their lists.
+void tie_enumerated(const Feature& feature, InputPlan& plan, const Feature& leader, const Shape& chosen) {
+  if (!feature.enumerated_shapes || !leader.enumerated_shapes ||
+      feature.enumerated_shapes->size() != leader.enumerated_shapes->size())
+    return;
+  plan.shape = feature.enumerated_shapes->at(std::ranges::find(*leader.enumerated_shapes, chosen) -
+                                             leader.enumerated_shapes->begin());
+}
+
+// Equal for axes that go together: by their name, or else by their range and default. Empty for a fixed axis.
+std::string identity_of_axis(const Feature& feature, std::size_t axis) {
+  if (feature.axis_names) return feature.axis_names->at(axis);
+  if (!feature.shape_range || axis >= feature.shape_range->size() || !feature.shape ||
+      axis >= feature.shape->size())
+    return "";
+  const SizeRange& range = (*feature.shape_range)[axis];
+  return range.max == range.min ? ""
+                                : fmt::format("{}, at first {}", range_text(range), (*feature.shape)[axis]);
+}
+
+// For each identity, the sizes that were given, by how far their axis is from the last.
+using GivenSizes = std::map<std::string, std::map<std::size_t, std::int64_t>>;
+
+void tie_axes(const Feature& feature, InputPlan& plan, const GivenSizes& given) {
+  if (!feature.shape) return;
+  plan.shape_is_assumed = false;
+  for (std::size_t axis = 0; axis < plan.shape.size(); ++axis) {
+    const auto sizes = given.find(identity_of_axis(feature, axis));
+    if (sizes == given.end()) {
+      plan.shape_is_assumed = plan.shape_is_assumed || feature.shape->at(axis) == unknown_size;
+      continue;
+    }
+    const auto in_same_place = sizes->second.find(plan.shape.size() - axis);
+    plan.shape[axis] = (in_same_place != sizes->second.end() ? in_same_place : sizes->second.begin())->second;
+  }
+  check_size(plan.shape);
+}
+
+}  // namespace
+
+void choose_shape(InputPlan& plan, const Feature& feature, const JobRequest& job) {
+  const auto requested = job.shapes.find(feature.name);
+  plan.shape_is_given = plan.file || requested != job.shapes.end();
+  if (plan.file) {
+    plan.shape = plan.file->shape();
+    if (requested != job.shapes.end() && requested->second != plan.shape) {
+      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but `shapes` says {}.", plan.shape,
+                  requested->second);
+    }
+  } else if (requested != job.shapes.end()) {
+    plan.shape = requested->second;
+  } else {
+    plan.shape = feature.shape.value_or(Shape{unknown_size});
+    plan.shape_is_assumed = std::ranges::count(plan.shape, unknown_size) > 0;
+    std::ranges::replace(plan.shape, unknown_size, 1);
+  }
+  check_shape(feature, plan.shape);
+  check_size(plan.shape);
+}
+
+void tie_shapes(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
+  GivenSizes given;
+  std::optional<std::size_t> leader;
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    if (!plans[input].shape_is_given) continue;
+    const Shape& shape = plans[input].shape;
+    if (!leader && features[input].enumerated_shapes) leader = input;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      given[identity_of_axis(features[input], axis)].emplace(shape.size() - axis, shape[axis]);
+    }
+  }
+  given.erase("");
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    if (plans[input].shape_is_given || plans[input].text) continue;
+    if (leader) tie_enumerated(features[input], plans[input], features[*leader], plans[*leader].shape);
+    if (!features[input].enumerated_shapes) tie_axes(features[input], plans[input], given);
+  }
+}
+
+}  // namespace aneprof

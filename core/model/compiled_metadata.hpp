@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "core/documents/model.hpp"
+
+namespace aneprof {
+
+// Sets whatever a compiled model's metadata.json gives, and leaves the rest.
+void apply_compiled_metadata(const nlohmann::json& document, ModelDescription& description);
+
+}  // namespace aneprof

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "server/queue/limits.hpp"
+#include "server/queue/shutdown.hpp"
+#include "server/store/blob_store.hpp"
+
+namespace aneprof {
+
+// Reads a zip or a tar file straight into the blob store, so no name in it ever becomes a path on this
+// machine. Each call refuses links, `..`, and contents over the limits on one model.
+class ArchiveReader {
+ public:
+  // `name` is what errors call it.
+  ArchiveReader(std::filesystem::path file, std::string name, const Limits& limits, const Shutdown& shutdown)
+      : file_(std::move(file)), name_(std::move(name)), limits_(limits), shutdown_(shutdown) {}
+
+  // Its files, without Finder's litter.
+  std::vector<std::string> list() const;
+  std::vector<ManifestFile> store(const BlobStore& blobs) const;
+
+ private:
+  std::filesystem::path file_;
+  std::string name_;
+  const Limits& limits_;
+  const Shutdown& shutdown_;
+};
+
+}  // namespace aneprof

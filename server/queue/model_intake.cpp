@@ -1,0 +1,190 @@
+#include "server/queue/model_intake.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "server/queue/archive_reader.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_distinct_plain_paths(const std::vector<ManifestFile>& files) {
+  std::set<std::string_view> seen;
+  for (const ManifestFile& file : files) {
+    if (!is_plain_relative_path(file.path)) {
+      throw Error(ErrorCode::invalid_path,
+                  "{:?} cannot be a path in a model: expected names joined by /, with no . or .. among them.",
+                  file.path);
+    }
+    if (!seen.insert(file.path).second) {
+      throw Error(ErrorCode::invalid_path, "{:?} is there twice.", file.path);
+    }
+  }
+}
+
+LocalModels scan(const std::string& path) {
+  if (!fs::path(path).is_absolute()) {
+    throw Error(ErrorCode::invalid_path,
+                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
+                path);
+  }
+  return scan_for_models(path);
+}
+
+void require_one_model(const std::string& path, const auto& models) {
+  if (models.size() <= 1) return;
+  throw Error(
+      ErrorCode::invalid_path,
+      "{:?} holds {} models, among them {:?} and {:?}, but a job takes one. Give that model's own path.",
+      path, models.size(), models[0].name, models[1].name);
+}
+
+}  // namespace
+
+std::vector<ModelDescription> ModelIntake::add_path(const std::string& path) {
+  return add_found(scan(path));
+}
+
+ModelDescription ModelIntake::add_path_of_one_model(const std::string& path) {
+  const LocalModels found = scan(path);
+  require_one_model(path, found.bundles);
+  const std::vector<ModelDescription> models = add_found(found);
+  require_one_model(path, models);
+  return models.front();
+}
+
+// A manifest of one model file or archive describes that file, whatever folder it is said to be in.
+std::vector<ModelDescription> ModelIntake::add_manifest(const std::string& name,
+                                                        const std::vector<ManifestFile>& files) {
+  require_distinct_plain_paths(files);
+  if (files.size() != 1) return add_bundles(name, files);
+  const ManifestFile& only = files.front();
+  if (contents_name_of_archive(only.path))
+    return add_archive(fs::path(only.path).filename(),
+                       blobs_.path_of(require_blob(blobs_, only.digest, only.path).digest));
+  const std::optional<ModelFormat> format = format_of_name(only.path);
+  if (!format || format == ModelFormat::mil) return add_bundles(name, files);
+  return {add_file(format_of_name(name) == format ? name : only.path, only.digest)};
+}
+
+std::vector<ModelDescription> ModelIntake::add_upload(const std::string& file_name, IncomingBlob& upload) {
+  if (contents_name_of_archive(file_name)) return add_archive(file_name, upload.partial_path());
+  return {add_file(file_name, upload.commit().digest)};
+}
+
+std::vector<ModelDescription> ModelIntake::add_found(const LocalModels& found) {
+  std::vector<ModelDescription> models;
+  models.reserve(found.bundles.size());
+  for (const Bundle& bundle : found.bundles) {
+    models.push_back(add_local(bundle, found.files));
+  }
+  for (const fs::path& archive : found.archives) {
+    size_of_regular_file(archive);
+    std::ranges::move(add_archive(archive.filename(), archive), std::back_inserter(models));
+  }
+  return models;
+}
+
+ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<fs::path>& files) {
+  std::int64_t size_bytes = 0;
+  std::size_t file_count = 0;
+  const auto count = [&](const fs::path& file) {
+    size_bytes += size_of_regular_file(file);
+    library_.require_within_limits(bundle.name, ++file_count, size_bytes);
+  };
+  for (const BundleFile& file : bundle.files) {
+    count(files[file.index]);
+  }
+  std::vector<ManifestFile> manifest;
+  manifest.reserve(bundle.files.size());
+  for (const BundleFile& file : bundle.files) {
+    manifest.push_back({.path = file.path, .digest = store_copy(files[file.index])});
+  }
+  return add_with_neighbours(
+      bundle, manifest, [&](const std::string& relative_path) -> std::optional<Digest> {
+        const fs::path neighbour = files[bundle.files.front().index].parent_path() / relative_path;
+        if (!fs::is_regular_file(neighbour)) return std::nullopt;
+        count(neighbour);
+        return store_copy(neighbour);
+      });
+}
+
+std::vector<ModelDescription> ModelIntake::add_archive(const std::string& file_name, const fs::path& file) {
+  const ArchiveReader archive(file, file_name, limits_, shutdown_);
+  const std::string name = contents_name_of_archive(file_name).value();
+  // Whatever can be refused from the names alone is, before anything is stored.
+  find_bundles(name, archive.list());
+  const std::vector<ManifestFile> files = archive.store(blobs_);
+  require_distinct_plain_paths(files);
+  return add_bundles(name, files);
+}
+
+std::vector<ModelDescription> ModelIntake::add_bundles(const std::string& name,
+                                                       const std::vector<ManifestFile>& files) {
+  std::vector<std::string> paths;
+  std::map<fs::path, Digest> digests;
+  for (const ManifestFile& file : files) {
+    digests.emplace(paths.emplace_back(file.path), file.digest);
+  }
+  std::vector<ModelDescription> models;
+  for (const Bundle& bundle : find_bundles(name, paths)) {
+    std::vector<ManifestFile> own_files;
+    own_files.reserve(bundle.files.size());
+    for (const BundleFile& file : bundle.files) {
+      own_files.push_back({.path = file.path, .digest = files[file.index].digest});
+    }
+    models.push_back(add_with_neighbours(bundle, own_files, [&](const std::string& relative_path) {
+      const auto found =
+          digests.find(fs::path(paths[bundle.files.front().index]).parent_path() / relative_path);
+      return found == digests.end() ? std::nullopt : std::optional(found->second);
+    }));
+  }
+  return models;
+}
+
+ModelDescription ModelIntake::add_file(const std::string& file_name, const Digest& digest) {
+  const Bundle bundle = find_bundles(file_name, {""}).front();
+  return library_.add(bundle.name, bundle.format, {{.digest = digest}});
+}
+
+// Only a worker can read which files an .onnx or a .mil needs, so such a model is first taken in without
+// them.
+ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vector<ManifestFile> files,
+                                                  const Neighbours& find) {
+  ModelDescription alone = library_.add(bundle.name, bundle.format, files);
+  const std::size_t own_count = files.size();
+  for (const std::string& path : alone.external_files.value_or(std::vector<std::string>())) {
+    if (const std::optional<Digest> digest = find(path)) files.push_back({.path = path, .digest = *digest});
+  }
+  return files.size() == own_count ? alone : library_.add(bundle.name, bundle.format, files);
+}
+
+// Hashes before it copies, because most submissions bring weights that are stored already.
+Digest ModelIntake::store_copy(const fs::path& file) const {
+  const auto pour_into = [&](const std::function<void(std::string_view)>& consume) {
+    read_in_chunks(file, [&](std::string_view chunk) {
+      shutdown_.throw_if_requested();
+      consume(chunk);
+    });
+  };
+  Sha256 hash;
+  try {
+    pour_into([&](std::string_view chunk) { hash.add(chunk); });
+  } catch (const std::system_error& error) {
+    throw Error(ErrorCode::invalid_path,
+                "The daemon cannot read {:?}: {}. `aneprof profile` uploads it instead.", file.string(),
+                error.code().message());
+  }
+  Digest digest = hash.finish();
+  if (blobs_.find(digest)) return digest;
+
+  IncomingBlob copy(blobs_);
+  pour_into([&](std::string_view chunk) { copy.append(chunk); });
+  return copy.commit().digest;
+}
+
+}  // namespace aneprof
