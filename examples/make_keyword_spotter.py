@@ -4,8 +4,11 @@ It has the layout of a small wake-word model: convolutions over one second of me
 Its weights are random, so it is good for timing and recognises nothing.
 
     pip install coremltools && python examples/make_keyword_spotter.py
+
+With `--unrolled PATH` it writes the same model with the LSTM spelled out, as docs/ane-loop.md explains.
 """
 
+import argparse
 from itertools import pairwise
 from pathlib import Path
 
@@ -23,15 +26,45 @@ HIDDEN_SIZE = 96
 LSTM_GATES = 4
 KEYWORDS = 12
 
+Weights = NDArray[np.float32]
+
 random = np.random.default_rng(0)
 
 
-def weights(*shape: int) -> NDArray[np.float32]:
+def weights(*shape: int) -> Weights:
     # Scaled by the number of inputs, which keeps every layer's values in the range of float16.
     return np.asarray(random.standard_normal(shape) / np.sqrt(np.prod(shape[1:])), np.float32)
 
 
-def keyword_spotter(mel: Var) -> Var:
+def built_in_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weights) -> Var:
+    empty_state = np.zeros((1, HIDDEN_SIZE), np.float32)
+    _, last_state, _ = Builder.lstm(
+        x=steps,
+        initial_h=empty_state,
+        initial_c=empty_state,
+        weight_ih=weight_ih,
+        weight_hh=weight_hh,
+        bias=bias,
+        name="lstm",
+    )
+    return last_state
+
+
+def unrolled_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weights) -> Var:
+    # What the inputs add to the gates does not depend on the state, so one op computes it for every step.
+    from_inputs = Builder.linear(x=Builder.squeeze(x=steps, axes=[1]), weight=weight_ih, bias=bias)
+    recurrent_weight = Builder.const(val=weight_hh)
+    hidden = cell = np.zeros((1, HIDDEN_SIZE), np.float32)
+    for from_input in Builder.split(x=from_inputs, num_splits=steps.shape[0], axis=0):
+        gates = Builder.add(x=from_input, y=Builder.linear(x=hidden, weight=recurrent_weight))
+        entry, forget, output, candidate = Builder.split(x=gates, num_splits=LSTM_GATES, axis=1)
+        kept = Builder.mul(x=Builder.sigmoid(x=forget), y=cell)
+        cell = Builder.add(x=kept, y=Builder.mul(x=Builder.sigmoid(x=entry), y=Builder.tanh(x=candidate)))
+        hidden = Builder.mul(x=Builder.sigmoid(x=output), y=Builder.tanh(x=cell))
+    return hidden
+
+
+def keyword_spotter(mel: Var, is_unrolled: bool) -> Var:
     features = mel
     for layer, (inputs, outputs) in enumerate(pairwise(CHANNELS), start=1):
         features = Builder.conv(
@@ -44,29 +77,29 @@ def keyword_spotter(mel: Var) -> Var:
         )
         features = Builder.relu(x=features, name=f"relu_{layer}")
 
-    empty_state = np.zeros((1, HIDDEN_SIZE), np.float32)
-    _, last_state, _ = Builder.lstm(
-        x=Builder.transpose(x=features, perm=[2, 0, 1], name="time_first"),
-        initial_h=empty_state,
-        initial_c=empty_state,
-        weight_ih=weights(LSTM_GATES * HIDDEN_SIZE, CHANNELS[-1]),
-        weight_hh=weights(LSTM_GATES * HIDDEN_SIZE, HIDDEN_SIZE),
-        bias=weights(LSTM_GATES * HIDDEN_SIZE),
-        name="lstm",
+    last_state = (unrolled_lstm if is_unrolled else built_in_lstm)(
+        Builder.transpose(x=features, perm=[2, 0, 1], name="time_first"),
+        weights(LSTM_GATES * HIDDEN_SIZE, CHANNELS[-1]),
+        weights(LSTM_GATES * HIDDEN_SIZE, HIDDEN_SIZE),
+        weights(LSTM_GATES * HIDDEN_SIZE),
     )
     scores = Builder.linear(x=last_state, weight=weights(KEYWORDS, HIDDEN_SIZE), name="scores")
     return Builder.softmax(x=scores, name="probabilities")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--unrolled", metavar="PATH", type=Path)
+    unrolled_path = parser.parse_args().unrolled
+
     program = Builder.program(
         input_specs=[Builder.TensorSpec(shape=(1, MEL_BANDS, FRAMES))], opset_version=ct.target.macOS14
-    )(keyword_spotter)
+    )(lambda mel: keyword_spotter(mel, unrolled_path is not None))
     model = ct.convert(program, minimum_deployment_target=ct.target.macOS14, skip_model_load=True)
     model.author = "aneprof"
     model.license = "MIT"
     model.short_description = "Convolutions feeding an LSTM, with random weights."
-    model.save(str(Path(__file__).with_name("keyword-spotter.mlpackage")))
+    model.save(str(unrolled_path or Path(__file__).with_name("keyword-spotter.mlpackage")))
 
 
 if __name__ == "__main__":

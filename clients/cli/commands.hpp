@@ -7,6 +7,12 @@ namespace aneprof {
 // profile_command.cpp
 ExitStatus run_profile(const Invocation& invocation);
 
+// fallback_command.cpp
+ExitStatus run_fallback(const Invocation& invocation);
+
+// coreml_cli_command.cpp
+ExitStatus run_coreml_cli(const Invocation& invocation);
+
 // doctor_command.cpp
 ExitStatus run_doctor(const Invocation& invocation);
 

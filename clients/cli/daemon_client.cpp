@@ -72,6 +72,10 @@ ModelList DaemonClient::add_models(const ModelSubmission& submission) {
   return fetch<ModelList>({.method = "POST", .url = "/v1/models", .json = to_json_text(submission)});
 }
 
+Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParameters& query) {
+  return fetch<Fallback>({.url = with_query(fmt::format("/v1/models/{}/fallback", model.text()), query)});
+}
+
 Job DaemonClient::submit_job(const JobRequest& request) {
   return fetch<Job>({.method = "POST", .url = "/v1/jobs", .json = to_json_text(request)});
 }

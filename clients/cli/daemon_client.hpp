@@ -26,6 +26,7 @@ class DaemonClient {
   void get_blob(const Digest& digest, std::function<void(std::string_view)> receive);
   ModelList add_models(const ModelSubmission& submission);
 
+  Fallback predict_fallback(const Digest& model, const QueryParameters& query);
   Job submit_job(const JobRequest& request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
   Job cancel_job(const std::string& id);

@@ -1,10 +1,14 @@
 #include "clients/cli/invocation.hpp"
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <ranges>
 #include <span>
 
 #include "clients/cli/commands.hpp"
@@ -66,19 +70,40 @@ void add_engine_options(CLI::App& app, EngineOptions& options) {
   add_field(app, "--threads", options.threads, "onnxruntime: the threads that share one op");
 }
 
+void add_compute_units(CLI::App& app, JobRequest& request, const std::string& meaning) {
+  app.add_option_function<std::vector<std::string>>(
+         "-u,--units,--compute-units",
+         [&request](const auto& names) { request.compute_units = to_compute_units(names); }, meaning)
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_plan_timeout(CLI::App& app, JobRequest& request) {
+  add_field(app, "--plan-timeout", request.plan_timeout_s, "Seconds that Core ML may take to make a plan");
+}
+
+// The flags of coreml-cli, which `profile` takes too.
+void add_shared_profile_flags(CLI::App& app, Invocation& invocation) {
+  JobRequest& request = invocation.request;
+  add_compute_units(
+      app, request,
+      "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one");
+  app.add_flag("--ops", request.ops, "List the ops, slowest first");
+  app.add_flag("-d,--detailed", request.detailed,
+               "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
+  app.add_flag_callback(
+      "-f,--fallback", [&request] { request.kind = JobKind::fallback; },
+      "Time nothing, and say why ops are off the Neural Engine");
+  add_field(app, "-n,--iterations", request.iterations, "Timed predictions in each launch");
+  add_plan_timeout(app, request);
+  app.add_flag("--debug", invocation.debug, "Print each stage to stderr");
+}
+
 void add_measuring_options(CLI::App& app, JobRequest& request) {
   app.option_defaults()->group("Measuring");
   add_field(app, "--engine", request.engine,
             "coreml or onnxruntime. By default the first that can run the model");
-  app.add_option_function<std::vector<std::string>>(
-         "--compute-units",
-         [&request](const auto& names) { request.compute_units = to_compute_units(names); },
-         "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one on "
-         "offer")
-      ->delimiter(',')
-      ->allow_extra_args(false);
   add_field(app, "--launches", request.launches, "Warm launches for each setting, each a new process");
-  add_field(app, "--iterations", request.iterations, "Timed predictions in each launch");
   add_field(app, "--budget-s", request.budget_s,
             "Seconds of timed predictions in each launch, without --iterations");
   add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
@@ -122,9 +147,7 @@ void add_context_options(CLI::App& app, JobContext& context) {
 
 void describe_profile(CLI::App& app, Invocation& invocation) {
   app.add_option("path", invocation.paths, "Models, or folders of them")->required();
-  app.add_flag("--ops", invocation.request.ops, "List the ops, slowest first");
-  app.add_flag("--detailed", invocation.request.detailed,
-               "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
+  add_shared_profile_flags(app, invocation);
   app.add_flag("--accuracy", invocation.request.accuracy, "Compare the outputs with those of float32");
   add_field(app, "--min-snr", invocation.request.min_snr_db,
             "The same, and exit with 3 if an output is under this many dB");
@@ -134,6 +157,42 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
   add_engine_options(app, invocation.request.engine_options);
   add_input_options(app, invocation);
   add_context_options(app, invocation.request.context);
+}
+
+void describe_coreml_cli(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.paths, "A model, or a folder of .mlmodelc and .mlpackage")
+      ->required()
+      ->expected(1);
+  add_shared_profile_flags(app, invocation);
+}
+
+std::vector<Chip> to_chips(std::string name) {
+  boost::algorithm::to_lower(name);
+  if (name == "all") return {every_chip.begin(), every_chip.end()};
+  if (const std::optional<Chip> chip = enum_named<Chip>(name)) return {*chip};
+  throw Error(ErrorCode::invalid_request, "--chip cannot be {:?}. Choose from: {}, all.", name,
+              fmt::join(std::views::transform(every_chip, name_of<Chip>), ", "));
+}
+
+void describe_fallback(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.paths, "Models, or folders of them. A prediction needs no weights")
+      ->required();
+  app.add_option_function<std::string>(
+      "--chip", [&invocation](const std::string& name) { invocation.chips = to_chips(name); },
+      "Predict for m1 to m5, or for all. Without a Neural Engine, the default is m4");
+  app.add_flag("--predict", invocation.predict, "Predict even where Core ML could be asked");
+  app.add_option("--base", invocation.base_path,
+                 "An earlier model: show which causes are gone, new and unchanged");
+  app.add_option("--min-ane-percent", invocation.min_ane_percent,
+                 "Exit with 3 if a smaller share of the ops is on the Neural Engine")
+      ->check(CLI::Range(0.0, 100.0));
+  app.add_option("--max-cpu-ops", invocation.max_cpu_ops, "Exit with 3 if more ops are on the CPU")
+      ->check(CLI::NonNegativeNumber);
+  app.add_flag("--ops", invocation.request.ops, "Give every cause in full, and list the ops");
+  add_field(app, "--function", invocation.request.function, "The function of a multi-function model");
+  add_compute_units(app, invocation.request,
+                    "Where Core ML is asked: all, or by default cpu_and_neural_engine");
+  add_plan_timeout(app, invocation.request);
 }
 
 void describe_inspect(CLI::App& app, Invocation& invocation) {
@@ -195,6 +254,10 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"profile", "Measure compile and predict time. Ctrl-C cancels", describe_profile, run_profile},
+    {"fallback", "Say why ops are off the Neural Engine, with or without a Mac", describe_fallback,
+     run_fallback},
+    {"coreml-cli", "Stand in for coreml-cli, with its flags and its JSON", describe_coreml_cli,
+     run_coreml_cli},
     {"inspect", "Describe a model without running it", describe_inspect, run_inspect},
     {"jobs", "List jobs, newest first, or report on some", describe_jobs, run_jobs},
     {"cancel", "Cancel queued or running jobs", describe_cancel, run_cancel},
@@ -250,8 +313,11 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   add_commands(app, commands, add_client_options, invocation);
   add_commands(*app.add_subcommand("service", "Keep the daemon running, under launchd or systemd"),
                service_commands, add_service_options, invocation);
+  std::vector<const char*> arguments(argv, argv + argc);
+  if (argc > 0 && std::filesystem::path(argv[0]).filename() == "coreml-cli")
+    arguments.insert(arguments.begin() + 1, "coreml-cli");
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::fine : ExitStatus::bad_input;
   }

@@ -25,6 +25,14 @@ struct Invocation {
   std::optional<std::string> outputs_directory;
   bool all_shapes = false;
   bool no_wait = false;
+  bool debug = false;
+
+  // Empty unless --chip was given.
+  std::vector<Chip> chips;
+  bool predict = false;
+  std::optional<std::string> base_path;
+  std::optional<double> min_ane_percent;
+  std::optional<std::int64_t> max_cpu_ops;
 
   std::vector<std::string> job_ids;
   QueryParameters view;

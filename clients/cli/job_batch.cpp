@@ -92,8 +92,14 @@ void JobBatch::note(ExitStatus status) {
 }
 
 void JobBatch::wait_for(Job& job) {
+  std::string logged = fmt::format("Job {} is for {:?}", job.id, job.model.name);
+  if (logs_stages_) print_notice(logged);
   while (!has_ended(job.state)) {
-    daemon_.follow_job(job.id, [&](const JobEvent& latest) { show_event(job.model.name, latest); });
+    daemon_.follow_job(job.id, [&](const JobEvent& latest) {
+      if (logs_stages_ && latest.progress && progress_text(*latest.progress) != logged)
+        print_notice(logged = progress_text(*latest.progress));
+      show_event(job.model.name, latest);
+    });
     job = daemon_.get_job(job.id);
   }
 }

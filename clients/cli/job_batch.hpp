@@ -10,7 +10,9 @@ namespace aneprof {
 // The jobs of one command.
 class JobBatch {
  public:
-  JobBatch(DaemonClient& daemon, ExitStatus status) : daemon_(daemon), status_(status) {}
+  // With `logs_stages`, each stage gets a line of stderr that stays.
+  JobBatch(DaemonClient& daemon, ExitStatus status, bool logs_stages = false)
+      : daemon_(daemon), status_(status), logs_stages_(logs_stages) {}
 
   const std::vector<Job>& jobs() const { return jobs_; }
   // The worst so far.
@@ -30,6 +32,7 @@ class JobBatch {
 
   DaemonClient& daemon_;
   ExitStatus status_;
+  bool logs_stages_;
   std::vector<Job> jobs_;
 };
 

@@ -45,7 +45,7 @@ ExitStatus run_inspect(const Invocation& invocation) {
   std::vector<std::string> sections;
   std::ranges::transform(uploads.models, std::back_inserter(sections), model_text);
   if (!sections.empty())
-    print(invocation, ModelList{uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
+    print(invocation, ModelList{.models = uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
   return uploads.status;
 }
 

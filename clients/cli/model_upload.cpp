@@ -43,11 +43,11 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
   return model;
 }
 
-std::vector<ModelDescription> upload_archive(DaemonClient& daemon, const std::filesystem::path& archive) {
+ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& archive) {
   const std::vector<ManifestFile> manifest = {
       {.path = archive.filename(), .digest = upload_file(daemon, archive)}};
   show_status("Unpacking " + manifest.front().path);
-  return daemon.add_models({.name = manifest.front().path, .files = manifest}).models;
+  return daemon.add_models({.name = manifest.front().path, .files = manifest});
 }
 
 }  // namespace
@@ -78,7 +78,11 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
   }
   for (const std::filesystem::path& archive : found.archives) {
     try {
-      std::ranges::move(upload_archive(daemon, archive), std::back_inserter(uploads.models));
+      ModelList list = upload_archive(daemon, archive);
+      std::ranges::move(list.models, std::back_inserter(uploads.models));
+      for (const Failure& failure : list.refused.value_or(std::vector<Failure>())) {
+        uploads.status = std::max(uploads.status, report_fault(Error(failure)));
+      }
     } catch (const Error& error) {
       uploads.status = std::max(uploads.status, report_fault(error));
     }

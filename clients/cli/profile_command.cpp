@@ -39,7 +39,7 @@ ExitStatus run_profile(const Invocation& invocation) {
   const Uploads uploads = upload_models(daemon, found);
   require_one_model_for_a_benchmark(invocation, uploads.models.size());
 
-  JobBatch batch(daemon, uploads.status);
+  JobBatch batch(daemon, uploads.status, invocation.debug);
   if (!invocation.no_wait) catch_interrupts();
   if (invocation.all_shapes) {
     for (const ModelDescription& model : uploads.models) {

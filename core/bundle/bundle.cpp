@@ -148,7 +148,7 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name) {
 
 std::optional<std::string> contents_name_of_archive(const std::string& file_name) {
   for (const std::string_view extension :
-       {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
+       {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tbz2", ".txz", ".tzst"}) {
     if (boost::algorithm::iends_with(file_name, extension))
       return file_name.substr(0, file_name.size() - extension.size());
   }
@@ -165,7 +165,10 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
   }
   std::map<fs::path, Bundle>& bundles = owners.bundles;
   if (bundles.empty()) {
-    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.", root_name, expected_models);
+    const bool has_archive = std::ranges::any_of(
+        paths, [](const std::string& path) { return contents_name_of_archive(path).has_value(); });
+    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models,
+                has_archive ? " To open an archive in it, give that archive's own path." : "");
   }
   drop_compiled_twins(bundles);
   make_names_distinct(bundles);

@@ -62,6 +62,13 @@ std::string name_of_root(const fs::path& root) {
   return whole.has_filename() ? whole.filename() : whole.parent_path().filename();
 }
 
+std::string location_of(const Bundle& bundle, const std::vector<fs::path>& files) {
+  const BundleFile& first = bundle.files.front();
+  const std::string file = files[first.index].lexically_normal();
+  return first.path.empty() || file == first.path ? file
+                                                  : file.substr(0, file.size() - first.path.size() - 1);
+}
+
 }  // namespace
 
 LocalModels scan_for_models(const fs::path& root) try {
@@ -72,6 +79,10 @@ LocalModels scan_for_models(const fs::path& root) try {
   const std::vector<std::string> paths = Scan(root).relative_paths();
   LocalModels models{.bundles = find_bundles(name_of_root(root), paths)};
   for (Bundle& bundle : models.bundles) {
+    // A cache whose download stopped has links to nothing. Those files are missing, and the rest may be read.
+    const auto is_missing = [&](const BundleFile& file) { return !fs::exists(root / paths[file.index]); };
+    if (is_folder(bundle.format) && !std::ranges::all_of(bundle.files, is_missing))
+      std::erase_if(bundle.files, is_missing);
     for (BundleFile& file : bundle.files) {
       const std::string& path = paths[file.index];
       file.index = models.files.size();
@@ -86,15 +97,11 @@ LocalModels scan_for_models(const fs::path& root) try {
 
 LocalModels scan_for_models(const std::vector<std::string>& roots) {
   LocalModels all;
-  std::map<std::string, std::size_t> root_of_name;
-  for (std::size_t root = 0; root < roots.size(); ++root) {
-    LocalModels found = scan_for_models(roots[root]);
+  std::map<std::string, int> uses;
+  for (const std::string& root : roots) {
+    LocalModels found = scan_for_models(root);
     for (Bundle& bundle : found.bundles) {
-      if (const auto [earlier, is_new] = root_of_name.emplace(bundle.name, root); !is_new) {
-        throw Error(ErrorCode::invalid_path,
-                    "{:?} and {:?} both give a model called {:?}. Send them one at a time.",
-                    roots[earlier->second], roots[root], bundle.name);
-      }
+      ++uses[bundle.name];
       for (BundleFile& file : bundle.files) {
         file.index += all.files.size();
       }
@@ -102,6 +109,9 @@ LocalModels scan_for_models(const std::vector<std::string>& roots) {
     }
     std::ranges::move(found.files, std::back_inserter(all.files));
     std::ranges::move(found.archives, std::back_inserter(all.archives));
+  }
+  for (Bundle& bundle : all.bundles) {
+    if (uses[bundle.name] > 1) bundle.name = location_of(bundle, all.files);
   }
   return all;
 }

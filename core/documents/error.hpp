@@ -14,8 +14,8 @@ namespace aneprof {
 // These names are part of the API, and docs/api.md lists them.
 BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, forbidden, not_found,
                         method_not_allowed, too_large, headers_too_large, too_many_connections, queue_full,
-                        idempotency_conflict, digest_mismatch, missing_blob, invalid_path, invalid_model,
-                        incomplete_model, unsupported_model, unsupported_ops, invalid_input,
+                        idempotency_conflict, no_result, digest_mismatch, missing_blob, invalid_path,
+                        invalid_model, incomplete_model, unsupported_model, unsupported_ops, invalid_input,
                         engine_unavailable, compute_units_unavailable, compile_failed, load_failed,
                         predict_failed, engine_exception, worker_crashed, worker_garbled, launch_timeout,
                         timeout, canceled, interrupted, shutting_down, disk_full, internal)

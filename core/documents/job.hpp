@@ -27,11 +27,6 @@ struct Progress {
   Timestamp since;
 };
 
-struct ModelIdentity {
-  Digest id;
-  std::string name;
-};
-
 struct Job {
   std::string id;
   JobKind kind = JobKind::profile;
@@ -47,6 +42,11 @@ struct Job {
   std::optional<Failure> error;
   std::optional<JobResult> result;
 };
+
+// A fallback job that failed may keep a measurement, but has no answer.
+inline bool has_answer(const Job& job) {
+  return job.result && (job.kind != JobKind::fallback || job.result->fallback);
+}
 
 struct JobList {
   std::vector<Job> jobs;

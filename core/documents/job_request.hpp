@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/chip.hpp"
 #include "core/documents/digest.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
@@ -13,7 +14,7 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor)
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback)
 BOOST_DEFINE_ENUM_CLASS(ReshapeFrequency, frequent, infrequent)
 BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 
@@ -60,6 +61,7 @@ struct JobRequest {
   ModelReference model;
   Omittable<std::string> engine;
   Omittable<std::vector<ComputeUnits>> compute_units;
+  Omittable<Chip> chip;
   Omittable<int> launches;
   Omittable<int> iterations;
   Omittable<int> warmup_iterations;
@@ -80,6 +82,7 @@ struct JobRequest {
   Omittable<std::int64_t> seed;
   Omittable<double> timeout_s;
   Omittable<double> launch_timeout_s;
+  Omittable<double> plan_timeout_s;
   JobContext context;
 };
 

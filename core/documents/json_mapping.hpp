@@ -12,7 +12,8 @@
 #include "core/documents/error.hpp"
 #include "core/documents/omittable.hpp"
 
-// Maps plain structs to JSON and back by their field names. Only json_text.cpp includes this.
+// Maps plain structs to JSON and back by their field names. It is slow to compile, so documents go through
+// json_text.hpp.
 namespace aneprof::json_mapping {
 
 // Written documents keep their fields' order. Read ones do not: finding a key must not be a linear search.

@@ -1,5 +1,6 @@
 #include "core/documents/json_text.hpp"
 
+#include "core/documents/coreml_cli.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
 #include "core/documents/json_mapping.hpp"
@@ -35,6 +36,9 @@ ANEPROF_DOCUMENT(Blob);
 ANEPROF_DOCUMENT(Diagnosis);
 ANEPROF_DOCUMENT(EngineOptions);
 ANEPROF_DOCUMENT(Failure);
+ANEPROF_DOCUMENT(Fallback);
+ANEPROF_DOCUMENT(FallbackList);
+ANEPROF_DOCUMENT(FallbackQuery);
 ANEPROF_DOCUMENT(Health);
 ANEPROF_DOCUMENT(History);
 ANEPROF_DOCUMENT(HistoryQuery);
@@ -52,10 +56,13 @@ ANEPROF_DOCUMENT(ModelList);
 ANEPROF_DOCUMENT(ModelSubmission);
 ANEPROF_DOCUMENT(Problem);
 ANEPROF_DOCUMENT(Progress);
+ANEPROF_DOCUMENT(ReportQuery);
 ANEPROF_DOCUMENT(ServiceLog);
 ANEPROF_DOCUMENT(ServiceStatus);
 ANEPROF_DOCUMENT(UploadQuery);
 ANEPROF_DOCUMENT(WorkerMessage);
+ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::AnalysedModel>);
+ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::ProfiledModel>);
 ANEPROF_DOCUMENT(std::map<std::string, Shape>);
 ANEPROF_DOCUMENT(std::vector<OperationResult>);
 ANEPROF_DOCUMENT(std::vector<double>);

@@ -10,10 +10,10 @@
 // What the daemon and a worker say to each other. docs/architecture.md describes the exchange.
 namespace aneprof {
 
-// The first three are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
+// The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
-BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, stay_awake, compile, prime, cold, warm,
-                        plan, details, reference, accuracy)
+BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, stay_awake, compile, prime, cold,
+                        warm, plan, details, reference, accuracy)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan)
 
 constexpr int worker_message_descriptor = 3;
@@ -35,6 +35,8 @@ struct LaunchRequest {
   Omittable<std::string> outputs_directory;
   // For an accuracy launch: by output name, the files that the reference launch wrote.
   std::map<std::string, std::string> reference_files;
+  // For a fallback launch: what Core ML said of the ops. Without it, the launch predicts.
+  Omittable<std::vector<OperationResult>> measured;
 };
 
 // Where Core ML leaves files when this worker runs it.
@@ -54,6 +56,7 @@ struct LaunchResult {
   std::vector<OperationResult> operations;
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;
+  Omittable<Fallback> fallback;
   std::vector<Warning> warnings;
 };
 

@@ -84,6 +84,22 @@ struct PipelineStage {
   std::int64_t op_count = 0;
 };
 
+struct ModelIdentity {
+  Digest id;
+  std::string name;
+};
+
+// What Core ML's compiler wrote into metadata.json, in its own words.
+struct CompilerSummary {
+  std::string model_type;
+  std::string compute_precision;
+  std::string storage_precision;
+  std::map<std::string, std::string> availability;
+  std::map<std::string, std::int64_t> op_histogram;
+  std::map<std::string, std::string> input_types;
+  std::map<std::string, std::string> output_types;
+};
+
 struct ModelDescription {
   Digest id;
   std::string name;
@@ -106,6 +122,7 @@ struct ModelDescription {
   std::map<std::string, std::int64_t> op_counts;
   // The files that an .onnx or a .mil names, relative to its own folder.
   Omittable<std::vector<std::string>> external_files;
+  Omittable<CompilerSummary> compiler_summary;
   bool runnable = false;
   std::vector<Failure> problems;
   std::vector<Warning> warnings;
@@ -119,11 +136,14 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
   return {.inputs = model.inputs, .outputs = model.outputs, .states = model.states};
 }
 
-// Stored descriptions from another version are made again. Raise it when the readers say something new.
-constexpr int analyser_version = 3;
+// Stored descriptions and predictions from another version are made again. Raise it when the readers or the
+// rules of core/fallback say something new.
+constexpr int analyser_version = 4;
 
 struct ModelList {
   std::vector<ModelDescription> models;
+  // The broken ones among several.
+  Omittable<std::vector<Failure>> refused;
 };
 
 struct ManifestFile {

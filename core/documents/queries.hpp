@@ -19,6 +19,19 @@ struct JobViewQuery {
   std::optional<bool> samples;
 };
 
+struct ReportQuery {
+  std::string format;
+};
+
+struct FallbackQuery {
+  // A Chip's name, or "all".
+  std::string chip;
+  std::optional<std::string> function;
+  std::optional<Digest> base;
+  bool ops = false;
+  std::string format;
+};
+
 struct JobListQuery {
   std::optional<JobState> state;
   std::optional<JobKind> kind;

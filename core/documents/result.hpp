@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "core/documents/error.hpp"
+#include "core/documents/fallback.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
+#include "core/documents/placement.hpp"
 #include "core/documents/timestamp.hpp"
 
 namespace aneprof {
@@ -28,41 +30,6 @@ struct PredictStatistics {
   std::optional<double> p99_ms;
   int launches = 0;
   std::int64_t samples = 0;
-};
-
-// Percentages.
-struct DeviceShares {
-  double cpu = 0;
-  double gpu = 0;
-  double ane = 0;
-};
-
-struct Placement {
-  std::string source;
-  DeviceShares by_count;
-  std::optional<DeviceShares> by_cost;
-  std::int64_t ops_without_device = 0;
-};
-
-// From Core ML's private analytics. The maps are by back end.
-struct OperationDetail {
-  std::optional<std::string> selected_backend;
-  std::vector<std::string> supported_backends;
-  std::map<std::string, double> estimated_ms;
-  std::map<std::string, std::string> validation_messages;
-};
-
-struct OperationResult {
-  std::string name;
-  std::string type;
-  Omittable<std::string> stage;
-  // Core ML added it, and it is not in the model.
-  Omittable<bool> internal;
-  std::optional<Device> device;
-  Omittable<std::vector<Device>> supported_devices;
-  std::optional<double> time_ms;
-  std::optional<double> cost_percent;
-  Omittable<OperationDetail> detail;
 };
 
 struct InputSummary {
@@ -116,6 +83,8 @@ struct Overflow {
   std::string type;
   Omittable<std::string> stage;
   double magnitude = 0;
+  // The op multiplies by a constant that is already infinite.
+  Omittable<bool> infinite_factor;
 };
 
 struct Accuracy {
@@ -195,6 +164,7 @@ struct JobResult {
   Omittable<CompiledModel> compiled_model;
   std::vector<Measurement> measurements;
   Omittable<Diagnosis> diagnosis;
+  Omittable<Fallback> fallback;
 };
 
 }  // namespace aneprof

@@ -9,6 +9,7 @@ JobResult with_detail(JobResult result, ResultDetail detail) {
       if (!detail.samples) launch.predict_ms.reset();
     }
   }
+  if (result.fallback && !detail.ops) result.fallback->operations.reset();
   return result;
 }
 

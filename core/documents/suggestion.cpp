@@ -42,7 +42,7 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
   std::size_t least = std::numeric_limits<std::size_t>::max();
   for (const std::string& name : known) {
     const std::size_t distance = edit_distance(unknown, std::string_view(name).substr(0, longest_compared));
-    const bool is_typo = distance <= std::max<std::size_t>(2, name.size() / 3);
+    const bool is_typo = distance <= std::max<std::size_t>(2, name.size() / 3) && 2 * distance < name.size();
     const bool is_part = unknown.size() >= shortest_abbreviation && name.find(unknown) != std::string::npos;
     if ((is_typo || is_part) && distance < least) {
       nearest = &name;

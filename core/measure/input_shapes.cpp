@@ -70,20 +70,21 @@ std::string identity_of_axis(const Feature& feature, std::size_t axis) {
                                 : fmt::format("{}, at first {}", range_text(range), (*feature.shape)[axis]);
 }
 
-// For each identity, the sizes that were given, by how far their axis is from the last.
-using GivenSizes = std::map<std::string, std::map<std::size_t, std::int64_t>>;
+// For each identity, the sizes of its axes in one input, in order.
+using GivenSizes = std::map<std::string, Shape>;
 
+// Axes of one identity pair up in order, as a decoder's tokens do with its mask's rows, and not its columns.
 void tie_axes(const Feature& feature, InputPlan& plan, const GivenSizes& given) {
   if (!feature.shape) return;
   plan.shape_is_assumed = false;
+  std::map<std::string, std::size_t> taken;
   for (std::size_t axis = 0; axis < plan.shape.size(); ++axis) {
     const auto sizes = given.find(identity_of_axis(feature, axis));
     if (sizes == given.end()) {
       plan.shape_is_assumed = plan.shape_is_assumed || feature.shape->at(axis) == unknown_size;
-      continue;
+    } else {
+      plan.shape[axis] = sizes->second[std::min(taken[sizes->first]++, sizes->second.size() - 1)];
     }
-    const auto in_same_place = sizes->second.find(plan.shape.size() - axis);
-    plan.shape[axis] = (in_same_place != sizes->second.end() ? in_same_place : sizes->second.begin())->second;
   }
   check_size(plan.shape);
 }
@@ -96,7 +97,7 @@ void choose_shape(InputPlan& plan, const Feature& feature, const JobRequest& job
   if (plan.file) {
     plan.shape = plan.file->shape();
     if (requested != job.shapes.end() && requested->second != plan.shape) {
-      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but `shapes` says {}.", plan.shape,
+      throw Error(ErrorCode::invalid_input, "The file's shape is {}, but {} was asked for.", plan.shape,
                   requested->second);
     }
   } else if (requested != job.shapes.end()) {
@@ -117,9 +118,11 @@ void tie_shapes(const std::vector<Feature>& features, std::vector<InputPlan>& pl
     if (!plans[input].shape_is_given) continue;
     const Shape& shape = plans[input].shape;
     if (!leader && features[input].enumerated_shapes) leader = input;
+    GivenSizes own;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      given[identity_of_axis(features[input], axis)].emplace(shape.size() - axis, shape[axis]);
+      own[identity_of_axis(features[input], axis)].push_back(shape[axis]);
     }
+    given.merge(own);
   }
   given.erase("");
   for (std::size_t input = 0; input < plans.size(); ++input) {

@@ -1,9 +1,12 @@
 #include "core/measure/launch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "core/fallback/analysis.hpp"
 #include "core/measure/accuracy.hpp"
 #include "core/measure/apple_host.hpp"
 #include "core/measure/input_plan.hpp"
@@ -59,13 +62,20 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
   result.outputs.push_back(std::move(summary));
 }
 
-// A shape that had to be assumed is the likeliest reason for a failure here.
-double time_first_prediction(LoadedModel& model, const std::vector<Warning>& input_warnings) try {
+// A shape that was assumed, or a default that is too small, is the likeliest reason for a failure here.
+double time_first_prediction(LoadedModel& model, const LaunchRequest& request,
+                             const LaunchResult& result) try {
   return time_one_prediction(model);
 } catch (const Error& error) {
   std::string detail;
-  for (const Warning& warning : input_warnings) {
+  for (const Warning& warning : result.warnings) {
     detail += warning.message + ' ';
+  }
+  for (const Feature& input : signature_of(request.model, request.job.function).inputs) {
+    const auto used = std::ranges::find(result.inputs, input.name, &InputSummary::name);
+    if (input.shape_range && used != result.inputs.end())
+      detail += fmt::format("{:?} had the shape {}, which `shapes` or --shape can change. ", input.name,
+                            used->shape);
   }
   throw Error(error.code(), "{}{}", detail, error.what());
 }
@@ -106,7 +116,7 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
     model->set_inputs(std::move(inputs.values));
 
     announce(Stage::first_predict);
-    record.first_predict_ms = time_first_prediction(*model, result.warnings);
+    record.first_predict_ms = time_first_prediction(*model, request, result);
     announce(Stage::predict);
     const std::vector<double>& samples = record.predict_ms.emplace(time_predictions(*model, request.job));
     read_peak_memory(record);
@@ -165,6 +175,10 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       announce(Stage::inputs);
       plan_inputs(request);
       deliver({});
+      break;
+    case LaunchKind::fallback:
+      announce(Stage::read);
+      deliver({.fallback = analyse_fallback(request)});
       break;
     case LaunchKind::stay_awake:
       keep_mac_awake();

@@ -86,11 +86,37 @@ Signature read_signature(const Json& owner) {
           .states = read_features(owner, "stateSchema")};
 }
 
+template <class Value>
+std::map<std::string, Value> entries_of(const Json& object) try {
+  return object.get<std::map<std::string, Value>>();
+} catch (const Json::exception&) {
+  return {};
+}
+
+std::map<std::string, std::string> formatted_types(const Json& features) {
+  std::map<std::string, std::string> types;
+  for (const Json& schema : features) {
+    types[text_of(schema, "name")] = text_of(schema, "formattedType");
+  }
+  return types;
+}
+
+CompilerSummary read_summary(const Json& model) {
+  return {.model_type = text_of(member_of(model, "modelType"), "name"),
+          .compute_precision = text_of(model, "computePrecision"),
+          .storage_precision = text_of(model, "storagePrecision"),
+          .availability = entries_of<std::string>(member_of(model, "availability")),
+          .op_histogram = entries_of<std::int64_t>(member_of(model, "mlProgramOperationTypeHistogram")),
+          .input_types = formatted_types(member_of(model, "inputSchema")),
+          .output_types = formatted_types(member_of(model, "outputSchema"))};
+}
+
 }  // namespace
 
 void apply_compiled_metadata(const Json& document, ModelDescription& description) {
   if (!document.is_array() || document.empty()) return;
   const Json& model = document.front();
+  description.compiler_summary = read_summary(model);
   take_text(model, "author", description.metadata.author);
   take_text(model, "license", description.metadata.license);
   take_text(model, "shortDescription", description.metadata.description);

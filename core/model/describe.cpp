@@ -105,6 +105,8 @@ ModelDescription describe_coreml(const std::filesystem::path& path, ModelFormat 
   ModelDescription description = describe_with_stages(model);
   hint_inputs(model, description);
   description.minimum_os = minimum_os_of(description.specification_version.value_or(0));
+  if (format == ModelFormat::mlmodel && !description.problems.empty())
+    description.problems.back().detail += " An ML Program's weights are in its .mlpackage.";
   if (format == ModelFormat::mil) description.external_files = weight_files_of(model.program.value());
   return description;
 }

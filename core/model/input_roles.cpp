@@ -6,81 +6,12 @@
 #include <deque>
 #include <map>
 #include <set>
-#include <unordered_map>
+
+#include "core/documents/among.hpp"
+#include "core/model/mask_value.hpp"
 
 namespace aneprof {
 namespace {
-
-bool is_among(std::string_view text, std::initializer_list<std::string_view> candidates) {
-  return std::ranges::find(candidates, text) != candidates.end();
-}
-
-struct Use {
-  const Operation* operation;
-  std::string_view parameter;
-};
-
-class GraphIndex {
- public:
-  explicit GraphIndex(const Block& body) {
-    add_variables(body.inputs);
-    for_each_operation(body, [&](const Operation& operation) {
-      add_variables(operation.outputs);
-      if (const Constant* value = operation.attribute("val")) constants_[operation.name()] = value;
-      for (const auto& [parameter, arguments] : operation.inputs) {
-        for (const Argument& argument : arguments) {
-          if (const auto* name = std::get_if<std::string>(&argument))
-            uses_[*name].push_back({.operation = &operation, .parameter = parameter});
-        }
-      }
-    });
-  }
-
-  std::vector<Use> uses_of(std::string_view name) const {
-    return uses_.contains(name) ? uses_.at(name) : std::vector<Use>();
-  }
-
-  // Empty where it is not known.
-  Shape shape_of(const Operation& operation, const std::string& parameter) const {
-    if (const Constant* constant = constant_of(operation, parameter))
-      return constant->type.shape.value_or(Shape());
-    const std::string_view name = name_of(operation, parameter);
-    return types_.contains(name) ? types_.at(name)->shape.value_or(Shape()) : Shape();
-  }
-
-  const Constant* constant_of(const Operation& operation, const std::string& parameter) const {
-    if (!operation.inputs.contains(parameter)) return nullptr;
-    const std::string_view name = name_of(operation, parameter);
-    return constants_.contains(name) ? constants_.at(name)
-                                     : std::get_if<Constant>(&operation.inputs.at(parameter).front());
-  }
-
-  // That of a constant with one element.
-  std::optional<double> number_of(const Operation& operation, const std::string& parameter) const {
-    const Constant* constant = constant_of(operation, parameter);
-    const auto* tensor = constant != nullptr ? std::get_if<Tensor>(&constant->content) : nullptr;
-    if (tensor == nullptr || element_count(tensor->shape()) != 1) return std::nullopt;
-    return tensor->numbers().front();
-  }
-
- private:
-  static std::string_view name_of(const Operation& operation, const std::string& parameter) {
-    const auto* name = operation.inputs.contains(parameter)
-                           ? std::get_if<std::string>(&operation.inputs.at(parameter).front())
-                           : nullptr;
-    return name != nullptr ? std::string_view(*name) : "";
-  }
-
-  void add_variables(const std::vector<Variable>& variables) {
-    for (const Variable& variable : variables) {
-      types_[variable.name] = &variable.type;
-    }
-  }
-
-  std::unordered_map<std::string_view, std::vector<Use>> uses_;
-  std::unordered_map<std::string_view, const ValueType*> types_;
-  std::unordered_map<std::string_view, const Constant*> constants_;
-};
 
 // A value that is made from the input.
 struct Trace {
@@ -124,8 +55,6 @@ class RoleFinder {
   }
 
  private:
-  static std::string other_operand(std::string_view parameter) { return parameter == "x" ? "y" : "x"; }
-
   // Returns whether the op's outputs are to be followed.
   bool follow(Trace trace, const Operation& operation, std::string_view parameter) {
     const std::string& type = operation.type;
@@ -272,6 +201,7 @@ void find_input_roles(const Block& body, std::vector<Feature>& inputs) {
     std::optional<ValueHint> hint = RoleFinder(graph, input).hint();
     if (!hint || !std::isfinite(hint->high)) continue;
     if (hint->role == InputRole::length && hint->high <= 0) tie_to_longest_axis(*hint, input.name, inputs);
+    if (hint->role == InputRole::mask) hint->low = hint->high = open_mask_value(graph, input.name);
     input.values = *hint;
   }
 }

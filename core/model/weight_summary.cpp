@@ -108,7 +108,8 @@ class Summariser {
             std::countr_zero(static_cast<std::uint64_t>(shape[shape.size() == 1 ? 0 : shape.size() - 2]))));
     } else if (parameter(operation, "scale") != nullptr) {
       for (const char* name : {"quantized_data", "data", "nonzero_data"}) {
-        if (const Constant* data = parameter(operation, name))
+        if (const Constant* data = parameter(operation, name);
+            data != nullptr && !is_floating(data->type.element))
           summary.compression.insert(fmt::format("quantized {}-bit", facts_of(data->type.element).bits));
       }
     }

@@ -19,6 +19,12 @@ std::vector<std::string> row_of(ComputeUnits units, const OutputAccuracy& output
 }
 
 std::string overflow_text(const Overflow& overflow) {
+  if (overflow.infinite_factor) {
+    return fmt::format(
+        "  The op {:?} multiplies by a constant that conversion made infinite, and zero times that is NaN. "
+        "Mask with -1e4, or with select. The float32 run used a finite one.\n",
+        overflow.name);
+  }
   return fmt::format(
       "  The first op to overflow float16 is {:?} ({}{}): it reaches {:.3g}, and the limit is 65504. Keep it "
       "in float32, or scale its input down.\n",

@@ -12,7 +12,7 @@ namespace {
 std::string role_text(InputRole role) {
   switch (role) {
     case InputRole::indices: return "as indices";
-    case InputRole::mask: return "as a mask";
+    case InputRole::mask: return "as a mask or a factor";
     case InputRole::additive_mask: return "as an attention mask";
     case InputRole::position: return "as a position";
     case InputRole::length: return "as a length";

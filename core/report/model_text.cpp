@@ -25,13 +25,14 @@ std::string shape_text(const Shape& shape, std::vector<std::string> sizes) {
   return fmt::format("[{}]", fmt::join(sizes, ", "));
 }
 
-std::string type_text(const Feature& feature) {
+// An output's default shape says nothing once it has a range.
+std::string type_text(const Feature& feature, bool is_output) {
   std::vector<std::string> words;
   if (feature.kind != FeatureKind::tensor) words.push_back(name_of(feature.kind));
   if (feature.color_space) words.push_back(*feature.color_space);
   if (feature.key_type) words.push_back(*feature.key_type + " to");
   if (feature.dtype && feature.dtype != name_of(feature.kind)) words.push_back(*feature.dtype);
-  if (feature.shape) {
+  if (feature.shape && !(is_output && feature.shape_range)) {
     words.push_back(shape_text(*feature.shape, feature.axis_names.value_or(std::vector<std::string>())));
   }
   if (feature.shape_range) {
@@ -40,16 +41,21 @@ std::string type_text(const Feature& feature) {
   }
   if (const auto& shapes = feature.enumerated_shapes; shapes && shapes->size() > 1) {
     constexpr std::size_t most_listed = 6;
-    words.push_back(shapes->size() > most_listed ? fmt::format("of {} shapes", shapes->size())
-                                                 : fmt::format("of {}", fmt::join(*shapes, " ")));
+    words.push_back(shapes->size() > most_listed
+                        ? fmt::format("of {} shapes, from {} to {}", shapes->size(),
+                                      std::ranges::min(*shapes), std::ranges::max(*shapes))
+                        : fmt::format("of {}", fmt::join(*shapes, " ")));
   }
+  if (feature.kind == FeatureKind::tensor && !feature.shape && !feature.shape_range)
+    words.emplace_back("of a shape that is not declared");
   if (feature.optional) words.emplace_back("(optional)");
   return fmt::to_string(fmt::join(words, " "));
 }
 
 void add_features(Table& table, std::string label, const std::vector<Feature>& features) {
+  const bool are_outputs = label == "Outputs";
   for (const Feature& feature : features) {
-    table.add({std::exchange(label, ""), feature.name, type_text(feature)});
+    table.add({std::exchange(label, ""), feature.name, type_text(feature, are_outputs)});
   }
 }
 
@@ -64,13 +70,14 @@ Table summary_table(const ModelDescription& model, const std::optional<std::stri
   std::vector<std::string> precision = model.compression;
   precision.insert(precision.begin(), model.precision.value_or("-"));
   table.add({"Precision", fmt::to_string(fmt::join(precision, ", "))});
-  if (model.functions) add_if_given(table, "Function", function ? function : model.default_function);
-  add_features(table, "Inputs", signature.inputs);
-  add_features(table, "Outputs", signature.outputs);
-  add_features(table, "States", signature.states);
   for (const Warning& warning : model.warnings) {
     table.add({"Warning", warning.message});
   }
+  if (model.functions)
+    table.add({"Function", function.value_or(model.default_function.value_or("main") + " (the default)")});
+  add_features(table, "Inputs", signature.inputs);
+  add_features(table, "Outputs", signature.outputs);
+  add_features(table, "States", signature.states);
   return table;
 }
 

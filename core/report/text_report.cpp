@@ -8,6 +8,7 @@
 
 #include "core/report/accuracy_text.hpp"
 #include "core/report/diagnosis_text.hpp"
+#include "core/report/fallback_text.hpp"
 #include "core/report/inputs_text.hpp"
 #include "core/report/machine_text.hpp"
 #include "core/report/model_text.hpp"
@@ -141,7 +142,8 @@ std::string result_text(const Job& job) {
 }
 
 std::string body_text(const Job& job) {
-  if (!job.result) return printable(job.model.name) + '\n';
+  if (!has_answer(job)) return printable(job.model.name) + '\n';
+  if (job.result->fallback) return fallback_text(*job.result->fallback);
   return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
 }
 
@@ -150,7 +152,7 @@ std::string state_text(const Job& job) {
       fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
   if (job.queue_position) text += fmt::format(", in place {}", *job.queue_position);
   // Any other error stands beside its setting.
-  const bool is_the_jobs_own = job.error && (!job.result || job.error->is(ErrorCode::timeout));
+  const bool is_the_jobs_own = job.error && (!has_answer(job) || job.error->is(ErrorCode::timeout));
   return text + (is_the_jobs_own ? ": " + printable(job.error->detail) : ".") + '\n';
 }
 

@@ -1,1 +1,1 @@
-add_part(stats SOURCES drift.cpp summary.cpp USES documents)
+add_part(stats SOURCES drift.cpp shares.cpp summary.cpp USES documents)

@@ -15,6 +15,9 @@ BodyLimit expect_models(Call& call, Services& services);
 Reply add_models(const Call& call, Services& services);
 Reply get_model(const Call& call, Services& services);
 
+// fallback.cpp
+Reply get_fallback(const Call& call, Services& services);
+
 // blobs.cpp
 BodyLimit expect_blob(Call& call, Services& services);
 Reply put_blob(const Call& call, Services& services);

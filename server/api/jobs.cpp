@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/report/coreml_cli_json.hpp"
 #include "core/report/text_report.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/prefer.hpp"
@@ -53,6 +54,17 @@ Response submission_response(const Job& job) {
   return response;
 }
 
+Response coreml_cli_response(const std::string& id, const JobViewQuery& view, const Services& services) {
+  Job job = services.jobs.get(id, view);
+  if (!has_answer(job)) {
+    throw Error(ErrorCode::no_result, "Job {} has no result to give in this format. {}", id,
+                job.error ? job.error->detail : "Wait for it with `Prefer: wait`.");
+  }
+  if (job.kind == JobKind::fallback) job = services.jobs.get(id, {.ops = true});
+  const std::string path = job.request.model.path.value_or(job.model.name);
+  return typed_response(Status::ok, "application/json", coreml_cli_json(std::vector{job}, {path}));
+}
+
 }  // namespace
 
 Reply submit_job(const Call& call, Services& services) {
@@ -84,10 +96,13 @@ Reply cancel_job(const Call& call, Services& services) {
 
 Reply get_report(const Call& call, Services& services) {
   const std::string& id = call.path_parameter;
-  return as_preferred(id, wait_of(call), services, [id, view = call.query<JobViewQuery>(), &services] {
-    return typed_response(Status::ok, "text/plain; charset=utf-8",
-                          text_report({services.jobs.get(id, view)}));
-  });
+  return as_preferred(
+      id, wait_of(call), services,
+      [id, view = call.query<JobViewQuery>(), format = call.query<ReportQuery>().format, &services] {
+        if (format == "coreml-cli") return coreml_cli_response(id, view, services);
+        return typed_response(Status::ok, "text/plain; charset=utf-8",
+                              text_report({services.jobs.get(id, view)}));
+      });
 }
 
 }  // namespace aneprof

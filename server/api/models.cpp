@@ -11,15 +11,14 @@ ModelSubmission read_submission(const Call& call, const Services& services) try 
   throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
 }
 
-std::vector<ModelDescription> store_upload(const std::string& filename, const Call& call,
-                                           Services& services) try {
+ModelList store_upload(const std::string& filename, const Call& call, Services& services) try {
   return services.intake.add_upload(filename, *call.upload);
 } catch (const Error& error) {
   if (error.code() != ErrorCode::invalid_model) throw;
   throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
 }
 
-std::vector<ModelDescription> store_models(const Call& call, Services& services) {
+ModelList store_models(const Call& call, Services& services) {
   if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
     return store_upload(*filename, call, services);
   }
@@ -39,7 +38,7 @@ BodyLimit expect_models(Call& call, Services& services) {
 }
 
 Reply add_models(const Call& call, Services& services) {
-  return json_response(Status::created, ModelList{.models = store_models(call, services)});
+  return json_response(Status::created, store_models(call, services));
 }
 
 Reply get_model(const Call& call, Services& services) {

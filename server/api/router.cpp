@@ -30,6 +30,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/schemas/{name}", get_schema},
     {"POST", "/v1/models", add_models, Pace::slow, expect_models},
     {"GET", "/v1/models/{id}", get_model, Pace::slow},
+    {"GET", "/v1/models/{id}/fallback", get_fallback, Pace::slow},
     {"GET", "/v1/blobs/{digest}", get_blob},
     {"PUT", "/v1/blobs/{digest}", put_blob, Pace::slow, expect_blob},
     {"POST", "/v1/jobs", submit_job, Pace::slow},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/api/rules/request_rules.hpp"
+#include "server/queue/fallback_analyser.hpp"
 #include "server/queue/job_queue.hpp"
 #include "server/queue/model_intake.hpp"
 
@@ -15,6 +16,7 @@ struct Services {
   const BlobStore& blobs;
   ModelLibrary& models;
   ModelIntake& intake;
+  FallbackAnalyser& fallbacks;
   const JobReader& jobs;
   JobQueue& queue;
   Watchers& watchers;

@@ -49,6 +49,7 @@ void run_daemon(const Settings& settings) {
   const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
+  FallbackAnalyser fallbacks(models, model_store, inspector, directory.scratch());
   ModelIntake intake(models, blobs, limits, shutdown);
   JobQueue queue(database,
                  {.limits = limits,
@@ -57,6 +58,7 @@ void run_daemon(const Settings& settings) {
                   .models = models,
                   .intake = intake,
                   .inspector = inspector,
+                  .fallbacks = fallbacks,
                   .launcher = launcher,
                   .coreml_storage = coreml_storage,
                   .abandoned_loads = abandoned_loads,
@@ -71,6 +73,7 @@ void run_daemon(const Settings& settings) {
                     .blobs = blobs,
                     .models = models,
                     .intake = intake,
+                    .fallbacks = fallbacks,
                     .jobs = jobs,
                     .queue = queue,
                     .watchers = watchers};

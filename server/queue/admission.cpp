@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/bundle/bundle.hpp"
 #include "server/queue/engine_choice.hpp"
+#include "server/queue/fallback_procedure.hpp"
 
 namespace aneprof {
 namespace {
@@ -22,8 +24,8 @@ void require_runnable(const ModelDescription& model) {
   if (model.problems.empty()) return;
   std::vector<std::string> details;
   std::ranges::transform(model.problems, std::back_inserter(details), &Failure::detail);
-  throw Error(Error(model.problems.front()).code(), "{}.{}: {}", model.name, name_of(model.format),
-              fmt::join(details, " "));
+  throw Error(Error(model.problems.front()).code(), "{}{}: {}", model.name,
+              format_of_name(model.name) ? "" : '.' + name_of(model.format), fmt::join(details, " "));
 }
 
 void require_a_reference(const ModelDescription& model) {
@@ -46,12 +48,24 @@ NewJob admit(JobRequest request, const Facilities& facilities) {
   apply_time_limit(request.timeout_s, "timeout_s", facilities.limits.max_job_s, "--max-job-s");
   apply_time_limit(request.launch_timeout_s, "launch_timeout_s", facilities.limits.max_launch_s,
                    "--max-launch-s");
+  if (request.plan_timeout_s)
+    request.plan_timeout_s = std::min(*request.plan_timeout_s, facilities.limits.max_launch_s);
   require_named_engine(request, facilities.machine);
   const std::map<std::string, std::string> input_files = find_input_files(request, facilities.blobs);
 
-  const ModelDescription model = request.model.path
-                                     ? facilities.intake.add_path_of_one_model(*request.model.path)
-                                     : facilities.models.get(request.model.id.value());
+  ModelDescription model = request.model.path ? facilities.intake.add_path_of_one_model(*request.model.path)
+                                              : facilities.models.get(request.model.id.value());
+  model.name = request.model.name.value_or(model.name);
+  const ModelIdentity identity{.id = model.id, .name = model.name};
+  request.cold = request.cold.value_or(request.kind != JobKind::fallback);
+  if (request.kind == JobKind::fallback) {
+    if (request.compute_units && request.compute_units->size() > 1)
+      throw Error(ErrorCode::invalid_request, "A fallback job takes one setting as its `compute_units`.");
+    if (request.engine == onnxruntime_engine_name || !can_measure_fallback(facilities.machine, model)) {
+      return {.request = request, .model = identity, .outcome = predict_fallback(request, model, facilities)};
+    }
+    request.compute_units = request.compute_units.value_or(std::vector{ComputeUnits::cpu_and_neural_engine});
+  }
   require_runnable(model);
   request.accuracy = request.accuracy || request.min_snr_db;
   if (request.accuracy) require_a_reference(model);
@@ -60,8 +74,7 @@ NewJob admit(JobRequest request, const Facilities& facilities) {
   if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
     facilities.inspector.check_inputs({.model = model, .job = request, .input_files = input_files});
   }
-  ModelIdentity identity{.id = model.id, .name = request.model.name.value_or(model.name)};
-  return {.request = std::move(request), .model = std::move(identity)};
+  return {.request = std::move(request), .model = identity};
 }
 
 std::map<std::string, std::string> find_input_files(const JobRequest& request, const BlobStore& blobs) {

@@ -45,11 +45,14 @@ class Pass {
           archive_entry_filetype(entry) == AE_IFDIR)
         continue;
       if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
-        throw Error(
-            ErrorCode::invalid_path,
-            "{:?} holds {:?}, which is a link or a device. Pack the files themselves, as `tar -h` does.",
-            name_, path.string());
+        throw Error(ErrorCode::invalid_path,
+                    "{:?} holds {:?}, which is a link or a device. Pack the files themselves, as `tar -h "
+                    "--hard-dereference` does.",
+                    name_, path.string());
       }
+      if (archive_entry_is_encrypted(entry) != 0)
+        throw Error(ErrorCode::invalid_model, "{:?} has a password. Pack the model again without one.",
+                    name_);
       if (++files_ > limits_.max_model_files)
         refuse_size(limits_.max_model_files, "files (--max-model-files)");
       return path;

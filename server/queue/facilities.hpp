@@ -5,6 +5,7 @@
 #include "core/documents/machine.hpp"
 #include "server/queue/abandoned_loads.hpp"
 #include "server/queue/coreml_storage.hpp"
+#include "server/queue/fallback_analyser.hpp"
 #include "server/queue/inspector.hpp"
 #include "server/queue/launcher.hpp"
 #include "server/queue/limits.hpp"
@@ -20,6 +21,7 @@ struct Facilities {
   ModelLibrary& models;
   ModelIntake& intake;
   Inspector& inspector;
+  FallbackAnalyser& fallbacks;
   const Launcher& launcher;
   const CoreMlStorage& coreml_storage;
   const AbandonedLoads& abandoned_loads;

@@ -18,6 +18,11 @@ void Inspector::check_inputs(LaunchRequest request) {
   launch(request);
 }
 
+Fallback Inspector::analyse_fallback(LaunchRequest request) {
+  request.kind = LaunchKind::fallback;
+  return launch(request).fallback.value();
+}
+
 LaunchResult Inspector::launch(const LaunchRequest& request) {
   places_.acquire();
   const boost::scope::scope_exit leave([this] { places_.release(); });

@@ -15,6 +15,7 @@ class Inspector {
   ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
   // Throws if the job's function, shapes or inputs do not suit the model.
   void check_inputs(LaunchRequest request);
+  Fallback analyse_fallback(LaunchRequest request);
 
  private:
   static constexpr int max_at_once = 2;

@@ -45,9 +45,13 @@ LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measure
                           .stage = name_of(stage),
                           .since = Timestamp::now()});
   };
-  const LaunchControl control{.timeout_s = job_.request.launch_timeout_s.value(),
-                              .on_stage = announce,
-                              .check_still_wanted = [this] { check_still_wanted(); }};
+  const bool is_for_the_plan = kind == LaunchKind::plan || kind == LaunchKind::details;
+  const LaunchControl control{
+      .timeout_s = (is_for_the_plan && job_.request.plan_timeout_s ? job_.request.plan_timeout_s
+                                                                   : job_.request.launch_timeout_s)
+                       .value(),
+      .on_stage = announce,
+      .check_still_wanted = [this] { check_still_wanted(); }};
   try {
     if (request.engine == coreml_engine_name)
       return launch_watching_the_compiler(request, control, measurement);

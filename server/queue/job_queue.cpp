@@ -6,6 +6,7 @@
 #include "core/documents/json_text.hpp"
 #include "server/queue/admission.hpp"
 #include "server/queue/doctor_procedure.hpp"
+#include "server/queue/fallback_procedure.hpp"
 #include "server/queue/profile_procedure.hpp"
 
 namespace aneprof {
@@ -131,6 +132,7 @@ JobOutcome JobQueue::outcome_of(const Job& job) {
     const JobControl control{.on_progress = record,
                              .is_canceled = [this] { return running_is_canceled_.load(); }};
     JobLaunches launches(job, facilities_, control);
+    if (job.kind == JobKind::fallback) return run_fallback(job, facilities_, launches);
     return job.kind == JobKind::doctor ? run_doctor(job, facilities_, launches)
                                        : run_profile(job, facilities_, launches);
   } catch (const std::exception& exception) {

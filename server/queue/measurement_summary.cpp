@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/stats/shares.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -15,15 +16,10 @@ bool says_the_same(const Warning& one, const Warning& other) {
 std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operations,
                                       double (*weight_of)(const OperationResult&)) {
   std::map<Device, double> weights;
-  double total = 0;
   for (const OperationResult& operation : operations) {
-    if (!operation.device) continue;
-    weights[*operation.device] += weight_of(operation);
-    total += weight_of(operation);
+    if (operation.device) weights[*operation.device] += weight_of(operation);
   }
-  if (total <= 0) return std::nullopt;
-  const auto percent = [&](Device device) { return weights[device] / total * 100; };
-  return DeviceShares{.cpu = percent(Device::cpu), .gpu = percent(Device::gpu), .ane = percent(Device::ane)};
+  return shares_of(weights);
 }
 
 }  // namespace

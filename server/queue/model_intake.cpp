@@ -43,23 +43,41 @@ void require_one_model(const std::string& path, const auto& models) {
       path, models.size(), models[0].name, models[1].name);
 }
 
+// A broken model does not hide the others. If all are broken, the first says why.
+ModelList add_each(const std::vector<Bundle>& bundles,
+                   const std::function<ModelDescription(const Bundle&)>& add) {
+  ModelList list;
+  std::vector<Failure> refused;
+  for (const Bundle& bundle : bundles) {
+    try {
+      list.models.push_back(add(bundle));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::invalid_model && error.code() != ErrorCode::incomplete_model) throw;
+      refused.push_back(to_failure(error));
+    }
+  }
+  if (list.models.empty()) throw Error(refused.at(0));
+  if (!refused.empty()) list.refused = std::move(refused);
+  return list;
+}
+
 }  // namespace
 
-std::vector<ModelDescription> ModelIntake::add_path(const std::string& path) {
+ModelList ModelIntake::add_path(const std::string& path) {
   return add_found(scan(path));
 }
 
 ModelDescription ModelIntake::add_path_of_one_model(const std::string& path) {
   const LocalModels found = scan(path);
   require_one_model(path, found.bundles);
-  const std::vector<ModelDescription> models = add_found(found);
-  require_one_model(path, models);
-  return models.front();
+  const ModelList list = add_found(found);
+  if (list.refused) throw Error(list.refused->front());
+  require_one_model(path, list.models);
+  return list.models.front();
 }
 
 // A manifest of one model file or archive describes that file, whatever folder it is said to be in.
-std::vector<ModelDescription> ModelIntake::add_manifest(const std::string& name,
-                                                        const std::vector<ManifestFile>& files) {
+ModelList ModelIntake::add_manifest(const std::string& name, const std::vector<ManifestFile>& files) {
   require_distinct_plain_paths(files);
   if (files.size() != 1) return add_bundles(name, files);
   const ManifestFile& only = files.front();
@@ -68,25 +86,21 @@ std::vector<ModelDescription> ModelIntake::add_manifest(const std::string& name,
                        blobs_.path_of(require_blob(blobs_, only.digest, only.path).digest));
   const std::optional<ModelFormat> format = format_of_name(only.path);
   if (!format || format == ModelFormat::mil) return add_bundles(name, files);
-  return {add_file(format_of_name(name) == format ? name : only.path, only.digest)};
+  return {.models = {add_file(format_of_name(name) == format ? name : only.path, only.digest)}};
 }
 
-std::vector<ModelDescription> ModelIntake::add_upload(const std::string& file_name, IncomingBlob& upload) {
+ModelList ModelIntake::add_upload(const std::string& file_name, IncomingBlob& upload) {
   if (contents_name_of_archive(file_name)) return add_archive(file_name, upload.partial_path());
-  return {add_file(file_name, upload.commit().digest)};
+  return {.models = {add_file(file_name, upload.commit().digest)}};
 }
 
-std::vector<ModelDescription> ModelIntake::add_found(const LocalModels& found) {
-  std::vector<ModelDescription> models;
-  models.reserve(found.bundles.size());
-  for (const Bundle& bundle : found.bundles) {
-    models.push_back(add_local(bundle, found.files));
-  }
-  for (const fs::path& archive : found.archives) {
-    size_of_regular_file(archive);
-    std::ranges::move(add_archive(archive.filename(), archive), std::back_inserter(models));
-  }
-  return models;
+// One path gives either models or one archive.
+ModelList ModelIntake::add_found(const LocalModels& found) {
+  if (found.archives.empty())
+    return add_each(found.bundles, [&](const Bundle& bundle) { return add_local(bundle, found.files); });
+  const fs::path& archive = found.archives.front();
+  size_of_regular_file(archive);
+  return add_archive(archive.filename(), archive);
 }
 
 ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<fs::path>& files) {
@@ -113,7 +127,7 @@ ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<
       });
 }
 
-std::vector<ModelDescription> ModelIntake::add_archive(const std::string& file_name, const fs::path& file) {
+ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path& file) {
   const ArchiveReader archive(file, file_name, limits_, shutdown_);
   const std::string name = contents_name_of_archive(file_name).value();
   // Whatever can be refused from the names alone is, before anything is stored.
@@ -123,27 +137,24 @@ std::vector<ModelDescription> ModelIntake::add_archive(const std::string& file_n
   return add_bundles(name, files);
 }
 
-std::vector<ModelDescription> ModelIntake::add_bundles(const std::string& name,
-                                                       const std::vector<ManifestFile>& files) {
+ModelList ModelIntake::add_bundles(const std::string& name, const std::vector<ManifestFile>& files) {
   std::vector<std::string> paths;
   std::map<fs::path, Digest> digests;
   for (const ManifestFile& file : files) {
     digests.emplace(paths.emplace_back(file.path), file.digest);
   }
-  std::vector<ModelDescription> models;
-  for (const Bundle& bundle : find_bundles(name, paths)) {
+  return add_each(find_bundles(name, paths), [&](const Bundle& bundle) {
     std::vector<ManifestFile> own_files;
     own_files.reserve(bundle.files.size());
     for (const BundleFile& file : bundle.files) {
       own_files.push_back({.path = file.path, .digest = files[file.index].digest});
     }
-    models.push_back(add_with_neighbours(bundle, own_files, [&](const std::string& relative_path) {
+    return add_with_neighbours(bundle, own_files, [&](const std::string& relative_path) {
       const auto found =
           digests.find(fs::path(paths[bundle.files.front().index]).parent_path() / relative_path);
       return found == digests.end() ? std::nullopt : std::optional(found->second);
-    }));
-  }
-  return models;
+    });
+  });
 }
 
 ModelDescription ModelIntake::add_file(const std::string& file_name, const Digest& digest) {

@@ -16,20 +16,20 @@ class ModelIntake {
   ModelIntake(ModelLibrary& library, const BlobStore& blobs, const Limits& limits, const Shutdown& shutdown)
       : library_(library), blobs_(blobs), limits_(limits), shutdown_(shutdown) {}
 
-  std::vector<ModelDescription> add_path(const std::string& path);
+  ModelList add_path(const std::string& path);
   ModelDescription add_path_of_one_model(const std::string& path);
-  std::vector<ModelDescription> add_manifest(const std::string& name, const std::vector<ManifestFile>& files);
+  ModelList add_manifest(const std::string& name, const std::vector<ManifestFile>& files);
   // A model file, or an archive, which is not itself kept.
-  std::vector<ModelDescription> add_upload(const std::string& file_name, IncomingBlob& upload);
+  ModelList add_upload(const std::string& file_name, IncomingBlob& upload);
 
  private:
   // Finds a file by its path from the folder of a model's own file.
   using Neighbours = std::function<std::optional<Digest>(const std::string& relative_path)>;
 
-  std::vector<ModelDescription> add_found(const LocalModels& found);
+  ModelList add_found(const LocalModels& found);
   ModelDescription add_local(const Bundle& bundle, const std::vector<std::filesystem::path>& files);
-  std::vector<ModelDescription> add_archive(const std::string& file_name, const std::filesystem::path& file);
-  std::vector<ModelDescription> add_bundles(const std::string& name, const std::vector<ManifestFile>& files);
+  ModelList add_archive(const std::string& file_name, const std::filesystem::path& file);
+  ModelList add_bundles(const std::string& name, const std::vector<ManifestFile>& files);
   ModelDescription add_file(const std::string& file_name, const Digest& digest);
   ModelDescription add_with_neighbours(const Bundle& bundle, std::vector<ManifestFile> files,
                                        const Neighbours& find);

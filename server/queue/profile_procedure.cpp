@@ -69,6 +69,8 @@ class Profile {
   }
 
  private:
+  bool is_timed() const { return job_.kind != JobKind::fallback; }
+
   JobOutcome judge(const JobResult& result) const {
     if (const std::optional<Failure>& stop = launches_.stop()) {
       return {.state = stop->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed, .error = stop};
@@ -120,9 +122,16 @@ class Profile {
     request.model_path = place_model(request, model_directory.path(), measurement);
 
     const std::set<std::string> cached_before = storage_.cache_entries();
-    load_first(request, cached_before, measurement);
-    predict_warm(request, measurement);
-    if (accuracy_) accuracy_->add_to(measurement, request);
+    if (is_timed()) {
+      load_first(request, cached_before, measurement);
+      predict_warm(request, measurement);
+      if (accuracy_) accuracy_->add_to(measurement, request);
+    } else {
+      for (const char* figure :
+           {"cold_compile_ms", "warm_compile_ms", "first_predict_ms", "predict", "peak_memory_bytes"}) {
+        measurement.unmeasured[figure] = "A fallback job only asks for the plan.";
+      }
+    }
     if (launches_.stop()) return;
     // Last, because loading a plan fills the cache.
     plan(request, measurement);
@@ -182,6 +191,7 @@ class Profile {
   void plan(const LaunchRequest& request, Measurement& measurement) try {
     add_plan(measurement, launches_.launch(request, LaunchKind::plan, measurement).operations);
   } catch (const LaunchError& error) {
+    if (!is_timed()) throw;
     measurement.unmeasured["placement"] = "The plan launch failed.";
     measurement.warnings.push_back(
         make_warning(WarningCode::plan_failed,

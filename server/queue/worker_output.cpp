@@ -24,6 +24,7 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
   switch (kind) {
     case LaunchKind::probe: return result.machine.has_value();
     case LaunchKind::inspect: return result.model.has_value();
+    case LaunchKind::fallback: return result.fallback && result.fallback->operations;
     case LaunchKind::compile: return result.compile_ms.has_value();
     case LaunchKind::prime:
     case LaunchKind::cold: return record.has_value();

@@ -51,6 +51,17 @@ void end_job(Connection& connection, const std::string& id, JobState state,
   add_event(connection, id, event);
 }
 
+void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome) {
+  if (outcome.result) {
+    connection.execute("INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
+                       {id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
+  }
+  for (const Series& series : outcome.history) {
+    add_points(connection, series);
+  }
+  end_job(connection, id, outcome.state, outcome.error);
+}
+
 void requeue_unless_canceled(Connection& connection, const Row& job) {
   const std::string& id = job["id"].text();
   if (job["cancel_requested"].integer() != 0) {
@@ -96,6 +107,9 @@ std::string JobWriter::add(const NewJob& job) {
          job.idempotency ? job.idempotency->key : SqlValue(),
          job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request)});
     add_event(connection, id, {.type = EventType::queued, .time = now, .state = JobState::queued});
+    if (!job.outcome) return;
+    connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, id});
+    end_with(connection, id, *job.outcome);
   });
   return id;
 }
@@ -142,15 +156,7 @@ void JobWriter::record_progress(const Job& claimed, const Progress& progress) {
 void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
   database_.write([&](Connection& connection) {
     if (!find_attempt(connection, claimed)) return;
-    if (outcome.result) {
-      connection.execute(
-          "INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
-          {claimed.id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
-    }
-    for (const Series& series : outcome.history) {
-      add_points(connection, series);
-    }
-    end_job(connection, claimed.id, outcome.state, outcome.error);
+    end_with(connection, claimed.id, outcome);
   });
 }
 

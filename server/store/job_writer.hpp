@@ -15,17 +15,19 @@ struct Idempotency {
   Digest request_digest;
 };
 
-struct NewJob {
-  JobRequest request;
-  ModelIdentity model;
-  std::optional<Idempotency> idempotency;
-};
-
 struct JobOutcome {
   JobState state = JobState::failed;
   std::optional<Failure> error;
   std::optional<JobResult> result;
   std::vector<Series> history;
+};
+
+struct NewJob {
+  JobRequest request;
+  ModelIdentity model;
+  std::optional<Idempotency> idempotency;
+  // Set for a job that needs no machine, which ends as it is added.
+  std::optional<JobOutcome> outcome;
 };
 
 Failure cancellation();

@@ -23,6 +23,16 @@ CREATE TABLE model_files (
   PRIMARY KEY (model_id, path)
 );
 
+-- A cache. The default function is ''.
+CREATE TABLE predictions (
+  model_id         TEXT NOT NULL REFERENCES models (id),
+  chip             TEXT NOT NULL,
+  function_name    TEXT NOT NULL,
+  analyser_version INTEGER NOT NULL,
+  fallback         TEXT NOT NULL,
+  PRIMARY KEY (model_id, chip, function_name)
+);
+
 CREATE TABLE jobs (
   sequence         INTEGER PRIMARY KEY AUTOINCREMENT,
   id               TEXT NOT NULL UNIQUE,

@@ -41,6 +41,31 @@ void ModelStore::save(const ModelDescription& description, const std::vector<Man
   });
 }
 
+std::optional<Fallback> ModelStore::find_prediction(const Digest& id, Chip chip,
+                                                    const std::optional<std::string>& function) const {
+  std::optional<Row> row;
+  database_.read([&](Connection& connection) {
+    row = connection.query_one(
+        "SELECT fallback FROM predictions WHERE model_id = ? AND chip = ? AND function_name = ? AND "
+        "analyser_version = ?",
+        {id, chip, function.value_or(""), analyser_version});
+  });
+  return row ? std::optional(from_json_text<Fallback>((*row)["fallback"].text())) : std::nullopt;
+}
+
+void ModelStore::save_prediction(const Fallback& fallback) {
+  database_.write(
+      [&](Connection& connection) {
+        connection.execute(
+            "INSERT INTO predictions (model_id, chip, function_name, analyser_version, fallback) VALUES (?, "
+            "?, ?, ?, ?) ON CONFLICT (model_id, chip, function_name) DO UPDATE SET analyser_version = "
+            "excluded.analyser_version, fallback = excluded.fallback",
+            {fallback.model.id, fallback.chip.value(), fallback.function.value_or(""), analyser_version,
+             to_json_text(fallback)});
+      },
+      Durability::relaxed);
+}
+
 void ModelStore::rename(const Digest& id, const std::string& name) {
   database_.write([&](Connection& connection) {
     connection.execute("UPDATE models SET name = ? WHERE id = ?", {name, id});

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/documents/fallback.hpp"
 #include "core/documents/model.hpp"
 #include "server/store/database.hpp"
 
@@ -23,6 +24,11 @@ class ModelStore {
   std::vector<ManifestFile> files_of(const Digest& id) const;
   void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
   void rename(const Digest& id, const std::string& name);
+
+  // Only one that this version made.
+  std::optional<Fallback> find_prediction(const Digest& id, Chip chip,
+                                          const std::optional<std::string>& function) const;
+  void save_prediction(const Fallback& fallback);
 
  private:
   Database& database_;

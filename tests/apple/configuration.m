@@ -105,6 +105,7 @@ LACKS_MISSING_SELECTORS
 }
 
 - (NSString*)deviceFor:(NSDictionary*)operation {
+  if ([operation objectForKey:@"device"] != nil) return [operation objectForKey:@"device"];
   NSDictionary* preferences =
       @{@"all" : @[ @"ane", @"gpu" ], @"cpu_and_gpu" : @[ @"gpu" ], @"cpu_and_neural_engine" : @[ @"ane" ]};
   for (NSString* device in [preferences objectForKey:[self units]]) {

@@ -53,6 +53,24 @@ class CoreMlDouble:
     def expect(self, model):
         self.set(model=model_card(model))
 
+    def plan(self, operations):
+        """Gives the model other ops. One without a name gets one from its place."""
+        program = [{"outputs": [f"op_{place}"], "blocks": []} | one for place, one in enumerate(operations)]
+        self.set(model=self.scenario["model"] | {"structure": {"program": {"main": program}}})
+
+    def change_op(self, name, **changes):
+        operations = self.scenario["model"]["structure"]["program"]["main"]
+        assert any(name in one["outputs"] for one in operations)
+        self.plan([one | changes if name in one["outputs"] else one for one in operations])
+
+    def reject_with(self, messages):
+        self.plan(
+            [
+                {"type": "ios17.relu", "supported": ["cpu"], "weight": 0.01, "refusal": text}
+                for text in messages
+            ]
+        )
+
     def journal(self, event):
         lines = (self.home / "journal").read_text().splitlines()
         return [entry for entry in map(json.loads, lines) if entry["event"] == event]

@@ -10,6 +10,7 @@ import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlencode
 
 from contract import Contract, parse_events
 
@@ -146,6 +147,15 @@ class Daemon:
 
     def profile(self, path, **options):
         return self.post_job(path, WAIT, **options).json()
+
+    def predict(self, path, **query):
+        query = urlencode({name: str(value).lower() for name, value in query.items()})
+        return self.get(f"/v1/models/{self.add_model(path)['id']}/fallback?{query}").json()
+
+    def measure_fallback(self, path, **options):
+        job = self.profile(path, kind="fallback", engine="coreml", ops=True, **options)
+        assert job["state"] == "succeeded", job["error"]
+        return job["result"]["fallback"]
 
     def events(self, job_id):
         """Yields a job's events as they happen."""

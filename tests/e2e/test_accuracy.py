@@ -54,12 +54,14 @@ def test_a_mask_that_conversion_made_infinite_gives_nan_only_in_float16(module_d
         return Builder.softmax(x=Builder.add(x=scores, y=penalties))
 
     path = coreml_models.save(
-        coreml_models.convert(attend, *[Builder.TensorSpec((1, 4))] * 2), tmp_path / "a.mlpackage"
+        coreml_models.convert(attend, Builder.TensorSpec((1, 4)), Builder.TensorSpec((1, 4))),
+        tmp_path / "a.mlpackage",
     )
     measurement = only_measurement(module_daemon.profile(path, accuracy=True))
     assert [
         outputs[0]["nan_count"] for outputs in (measurement["outputs"], measurement["accuracy"]["outputs"])
     ] == [0, 4]
+    assert measurement["accuracy"]["first_overflow"]["infinite_factor"]
 
 
 @pytest.mark.parametrize(("least", "x", "status"), [(40, "0..1", 0), (120, "0..1", 3), (0, "3", 3)])

@@ -54,6 +54,12 @@ def test_a_file_that_a_package_lacks_is_named(module_daemon, package, file):
     assert f"{file.rpartition('/')[2]} is missing" in detail.replace('"', "")
 
 
+def test_a_link_to_nothing_is_a_missing_file(module_daemon, package):
+    (package / WEIGHTS).unlink()
+    (package / WEIGHTS).symlink_to("not downloaded")
+    assert "weight.bin is missing" in module_daemon.add_model(package)["problems"][0]["detail"]
+
+
 @pytest.mark.parametrize("file", ["model.mil", "weights/weight.bin"])
 def test_a_file_that_a_compiled_model_lacks_is_named(module_daemon, compiled, file):
     (compiled / file).unlink()

@@ -90,12 +90,9 @@ def test_one_bad_model_in_a_folder_does_not_lose_the_others(daemon, tmp_path):
     assert np.load(tmp_path / "out/z/y.npy").shape == (1, 4)
 
 
-def test_several_paths_are_taken_together_unless_their_names_clash(daemon, relu, tmp_path):
+def test_several_paths_are_taken_together(daemon, relu):
     models = daemon.cli_json("model-list", "inspect", relu, EXAMPLE)["models"]
     assert models == [daemon.add_model(relu), daemon.add_model(EXAMPLE)]
-    assert (
-        "both give" in daemon.cli("profile", relu, save_onnx(tmp_path / "other/relu.onnx"), status=2).stderr
-    )
 
 
 def test_names_from_a_model_stay_text_in_files_and_on_the_terminal(daemon, tmp_path):

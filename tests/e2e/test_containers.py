@@ -129,6 +129,23 @@ def test_a_bad_archive_is_refused_and_leaves_nothing_behind(daemon, file_name, c
     assert [file for file in (daemon.data / "blobs").rglob("*") if file.is_file()] == []
 
 
+def test_a_broken_model_in_an_archive_does_not_hide_the_others(module_daemon, tmp_path):
+    (tmp_path / "mixed.zip").write_bytes(zipped(inside("good.mlpackage/") | {"bad.onnx": b"<html>"}))
+    answer = module_daemon.post("/v1/models", {"path": str(tmp_path / "mixed.zip")}).json(201)
+    assert ([model["name"] for model in answer["models"]], [one["code"] for one in answer["refused"]]) == (
+        ["good"],
+        ["invalid_model"],
+    )
+    done = module_daemon.cli("inspect", tmp_path / "mixed.zip", status=2)
+    assert ("good" in done.stdout, "bad.onnx" in done.stderr) == (True, True)
+
+
+def test_two_paths_of_one_name_are_named_by_their_paths(module_daemon, tmp_path):
+    paths = [shutil.copytree(EXAMPLE, tmp_path / folder / "model.mlpackage") for folder in ("old", "new")]
+    models = module_daemon.cli_json("model-list", "inspect", *paths)["models"]
+    assert [model["name"] for model in models] == list(map(str, paths))
+
+
 def test_an_archive_that_unpacks_past_the_limit_is_refused(start_daemon):
     daemon = start_daemon("--max-model-bytes", 1_000_000, "--max-model-files", 10)
     assert "--max-model-bytes" in upload(daemon, "a.zip", zipped({"a.onnx": bytes(2_000_000)})).problem(

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import coreml_models
+import mil_text
 import psutil
 import pytest
 from coreml_double import ANE_SETTINGS, ON_ANE, ON_CPU, by_setting, fault, warnings_of
@@ -38,12 +39,10 @@ def test_the_plan_loader_gets_a_compiled_model_and_never_the_package(mac, double
     assert [Path(plan["path"]).suffix for plan in double.journal("plan")] == [".mlmodelc"]
 
 
-def test_a_compiled_model_without_its_header_is_refused(mac, tmp_path):
-    (tmp_path / "broken.mlmodelc").mkdir()
-    (tmp_path / "broken.mlmodelc/model.mil").write_text("program(1.0) {}")
-    assert "coremldata.bin is missing" in mac.post_job(tmp_path / "broken.mlmodelc", engine="coreml").problem(
-        422, "incomplete_model"
-    )
+def test_a_compiled_model_without_its_header_is_not_given_to_core_ml(mac, tmp_path):
+    mil_text.scaling(tmp_path / "broken.mlmodelc")
+    job = mac.profile(tmp_path / "broken.mlmodelc", engine="coreml", **ON_CPU)
+    assert "coremldata.bin" in job["error"]["detail"]
 
 
 @pytest.mark.parametrize("step", ["compile", "load"])

@@ -6,6 +6,7 @@ import coreml_models
 import pytest
 from coreml_double import ON_ANE, ON_CPU, SETTINGS, by_setting, fault, warnings_of
 from harness import EXAMPLE, QUICK, WAIT, only_measurement
+from recordings import recorded_rows
 
 FLAGS = ["--launches", "1", "--iterations", "2", "--warmup-s", "0"]
 
@@ -72,34 +73,12 @@ def test_a_cold_load_that_is_no_slower_than_a_warm_one_is_doubted(mac, double, s
     ) == warns
 
 
-def recorded_rows(text):
-    """In Core ML's order. The double reads the same text with Foundation's parser."""
-
-    def pairs(entry, key):
-        body = re.search(rf"{key} = +{{(.*?)}};", entry, re.DOTALL)[1]
-        return dict(re.findall(r'"?(\w+)"? = "?(.*?)"?;\n', body))
-
-    rows = {}
-    for entry in text.split("] at ")[1:]:
-        fields = {key: value.strip('"\\') for key, value in re.findall(r"(\w+) = (.*);", entry)}
-        detail = {
-            "selected_backend": fields["SelectedBackend"],
-            "supported_backends": sorted(pairs(entry, "BackendSupport")),
-            "estimated_ms": {name: float(time) for name, time in pairs(entry, "EstimatedRunTime").items()},
-            "validation_messages": pairs(entry, "ValidationMessages"),
-        }
-        rows[int(fields["OpIndex"])] = (fields["Output"], fields["OpType"], detail)
-    return [rows[index] for index in sorted(rows)]
-
-
 def test_the_recorded_mobilenet_analytics_give_their_119_rows(mac, double, shared):
     recording = shared / "recordings/freedomtan-mobilenet/without_compute_plan_output.txt"
     added_by_core_ml, *rows = recorded_rows(recording.read_text())
     # The recording has no public plan, so this is one for the same ops.
-    plan = [{"type": kind, "outputs": [name], "blocks": [], "supported": ["cpu"]} for name, kind, _ in rows]
-    double.set(
-        recording=str(recording), model=double.scenario["model"] | {"structure": {"program": {"main": plan}}}
-    )
+    double.plan([{"type": kind, "outputs": [name], "supported": ["cpu"]} for name, kind, _ in rows])
+    double.set(recording=str(recording))
     reply = mac.post_job(EXAMPLE, WAIT, engine="coreml", compute_units=["all"], detailed=True)
     operations = only_measurement(reply.json())["operations"]
 

@@ -48,6 +48,15 @@ def model_using(folder, given, statements):
         ),
         ("tensor<fp32, [1, 6]>", ["tensor<fp32, [1, 6]> y = sub(x = fp32(1), y = given)"], "mask", {1}),
         (
+            "tensor<int32, [1, 6]>",
+            [
+                "tensor<bool, [1, 6]> pads = greater(x = given, y = int32(0))",
+                "tensor<fp32, [1, 6]> y = select(a = fp32(-inf), b = data, cond = pads)",
+            ],
+            "mask",
+            {0},
+        ),
+        (
             "tensor<fp32, [1, 6]>",
             [
                 "tensor<fp32, [1, 6]> sums = add(x = data, y = given)",
@@ -66,7 +75,7 @@ def model_using(folder, given, statements):
             {0},
         ),
     ],
-    ids=["ids", "shifted ids as floats", "mask", "additive mask", "length", "position"],
+    ids=["ids", "shifted ids as floats", "mask", "padding mask", "additive mask", "length", "position"],
 )
 def test_an_input_gets_values_that_suit_its_use(module_daemon, tmp_path, given, statements, role, values):
     summary, used = chosen(module_daemon, model_using(tmp_path, given, statements))
@@ -127,17 +136,22 @@ def test_a_shape_is_chosen_within_its_range(module_daemon, tmp_path):
     )
 
 
-def test_one_shape_sets_the_inputs_that_go_with_it(module_daemon, tmp_path):
-    pairs = 'dict<string, tensor<int32, [?]>>({{"a", [1, 8]}, {"b", [1, 8]}})'
-    ranges = 'dict<string, list<tensor<int32, [2]>, ?>>({{"a", [[1, 1], [1, 99]]}, {"b", [[1, 1], [1, 99]]}})'
-    kinds = [text[: text.index("(")] for text in (pairs, ranges)]
-    flexibility = f'tuple<tuple<string, {kinds[0]}>, tuple<string, {kinds[1]}>>((("DefaultShapes", {pairs[len(kinds[0]) + 1 : -1]}), ("RangeDims", {ranges[len(kinds[1]) + 1 : -1]})))'
-    vector = "tensor<fp32, [1, ?]>"
+@pytest.mark.parametrize(
+    ("given", "shapes"),
+    [({"tokens": [1, 5]}, [[1, 5], [1, 5, 5]]), ({"mask": [1, 2, 20]}, [[1, 2], [1, 2, 20]])],
+)
+def test_one_shape_sets_the_inputs_that_go_with_it(module_daemon, tmp_path, given, shapes):
+    defaults = '("DefaultShapes", {{"tokens", [1, 1]}, {"mask", [1, 1, 1]}})'
+    ranges = '("RangeDims", {{"tokens", [[1, 1], [1, 99]]}, {"mask", [[1, 1], [1, 99], [1, 99]]}})'
+    kind = "tuple<tuple<string, dict<string, tensor<int32, [?]>>>, tuple<string, dict<string, list<tensor<int32, [2]>, ?>>>>"
     path = mil_text.write(
         tmp_path / "a.mil",
-        f"{vector} a, {vector} b",
-        [f"{vector} y = add(x = a, y = b)"],
-        attributes=f"[FlexibleShapeInformation = {flexibility}] ",
+        "tensor<fp32, [1, ?]> tokens, tensor<fp32, [1, ?, ?]> mask",
+        ["tensor<fp32, [1, 1, ?]> y = matmul(x = tokens, y = mask)"],
+        attributes=f"[FlexibleShapeInformation = {kind}(({defaults}, {ranges}))] ",
     )
-    inputs = only_measurement(module_daemon.profile(path, shapes={"b": [1, 20]}))["inputs"]
-    assert [one["shape"] for one in inputs] == [[1, 20], [1, 20]]
+    assert [
+        one["shape"] for one in only_measurement(module_daemon.profile(path, shapes=given))["inputs"]
+    ] == shapes
+    detail = module_daemon.profile(path, shapes={"tokens": [1, 3], "mask": [1, 4, 4]})["error"]["detail"]
+    assert '"tokens" had the shape [1, 3]' in detail

@@ -169,7 +169,7 @@ def test_distilgpt2_with_a_stateful_cache_over_several_steps(daemon, tmp_path, p
     tokens = torch.randint(0, 5000, (16,))
     decoder = CachedDecoder(gpt, len(tokens))
     states = [
-        ct.StateType(ct.TensorType(shape=buffer.shape), name)
+        ct.StateType(ct.TensorType(shape=buffer.shape, dtype=np.float16), name)
         for name, buffer in decoder.named_buffers(recurse=False)
     ]
     inputs = [ct.TensorType("tokens", tokens.shape, np.int32)]

@@ -6,4 +6,5 @@ add_program(unit-tests
   USES bundle coreml_rules doctor documents measure model report stats store system doctest::doctest)
 add_program(list-selectors SOURCES list_selectors.cpp USES objc_layer)
 add_program(list-lowered-ops SOURCES list_lowered_ops.cpp USES lowering)
-add_custom_target(test-programs DEPENDS list-lowered-ops list-selectors unit-tests)
+add_program(place-steps SOURCES place_steps.cpp USES fallback)
+add_custom_target(test-programs DEPENDS list-lowered-ops list-selectors place-steps unit-tests)

@@ -78,12 +78,14 @@ class PlanReader {
 
   void read_block(Id block, const std::string& stage) {
     for (const Object& operation : to_vector(send(block, sel::block_operations))) {
-      const std::string type = without_opset(to_text(send(operation, sel::operator_name)));
+      const std::string versioned_type = to_text(send(operation, sel::operator_name));
+      const std::string type = without_opset(versioned_type);
       if (is_constant(type)) continue;
       // write_state has no output to be named after.
       const std::vector<Object> outputs = to_vector(send(operation, sel::operation_outputs));
       OperationResult result{.name = outputs.empty() ? "" : to_text(send(outputs.front(), sel::output_name)),
-                             .type = type};
+                             .type = type,
+                             .versioned_type = versioned_type};
       const Object cost = send(plan_, sel::cost_of_operation, operation);
       const double weight = send(cost, sel::cost_weight);
       if (cost != nullptr && std::isfinite(weight)) result.cost_percent = 100 * weight;

@@ -127,6 +127,20 @@ def sampling():
                 coordinates=fed((grid + 1) / 2 * [5, 4]),
                 coordinates_mode="unnormalized",
             )
+    halves = {
+        "coordinates": fed([[[[0.5, 2.5]]]] * 2),
+        "coordinates_mode": "unnormalized",
+        "align_corners": False,
+    }
+    yield case(
+        "resample",
+        x[..., 3:4, 1:2],
+        x=fed(x),
+        **halves,
+        sampling_mode="nearest",
+        padding_mode="border",
+        padding_value=0.0,
+    )
     for matrices in (normal(2, 6), normal(1, 6)):
         grid = functional.affine_grid(
             *tensors(np.broadcast_to(matrices.reshape(-1, 2, 3), (2, 2, 3))), [2, 3, 4, 7], True

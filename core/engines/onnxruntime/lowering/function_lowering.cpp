@@ -47,6 +47,11 @@ class BlockLowering {
         operation, stage_, scope_, model_.builder, [this](const Block& nested) { lower(nested); },
         model_.float16_values == Float16Values::rounded);
     const std::vector<Term> results = lowering(context).terms;
+    if (is_probed() && operation.type == "mul" &&
+        (context.is_infinite_half("x") || context.is_infinite_half("y"))) {
+      add_probe(operation, context.scalar(std::numeric_limits<float>::max()).unsqueeze({0})).infinite_factor =
+          true;
+    }
     if (results.size() < operation.outputs.size()) context.refuse_as_malformed("has too many outputs");
     for (std::size_t index = 0; index < operation.outputs.size(); ++index) {
       const Variable& output = operation.outputs[index];
@@ -61,14 +66,17 @@ class BlockLowering {
     if (type != DataType::float16) return lowered;
     if (model_.float16_values == Float16Values::rounded)
       return lowered.cast(DataType::float16).cast(DataType::float32);
-    // A value cannot leave its block but as one of the block's results.
-    if (model_.float16_values == Float16Values::probed && !scope_.is_in_block()) {
-      Overflow source{.name = maker.name(), .type = maker.type};
-      if (!stage_.empty()) source.stage = stage_;
-      model_.probes.push_back(
-          {.source = std::move(source), .peak = largest_finite_magnitude(lowered).value()});
-    }
+    if (is_probed()) add_probe(maker, largest_finite_magnitude(lowered));
     return lowered;
+  }
+
+  // A value cannot leave its block but as one of the block's results.
+  bool is_probed() const { return model_.float16_values == Float16Values::probed && !scope_.is_in_block(); }
+
+  Overflow& add_probe(const Operation& maker, const Term& peak) {
+    Overflow source{.name = maker.name(), .type = maker.type};
+    if (!stage_.empty()) source.stage = stage_;
+    return model_.probes.emplace_back(Probe{.source = std::move(source), .peak = peak.value()}).source;
   }
 
   // The outputs get no values, and the model is never saved.

@@ -104,6 +104,12 @@ std::int64_t OpContext::axis_from_start(std::int64_t axis, std::int64_t rank) co
   return axis < 0 ? axis + rank : axis;
 }
 
+bool OpContext::is_infinite_half(const std::string& parameter) {
+  const ValueType& given = type(parameter);
+  return is_constant(parameter) && given.element == DataType::float16 && given.shape &&
+         element_count(*given.shape) == 1 && std::isinf(number(parameter));
+}
+
 void OpContext::require_rank(const std::string& parameter, std::int64_t least, std::int64_t most) const {
   if (rank(parameter) < least || rank(parameter) > most)
     refuse_as_malformed(fmt::format("cannot take {} of rank {}", parameter, rank(parameter)));

@@ -61,12 +61,15 @@ class OpContext : public Emitter {
     return static_cast<float>(number(parameter, fallback));
   }
   std::string text(const std::string& parameter, const std::string& fallback = "") const;
+
   // The same, from a list of the values that can be lowered. The first is the default.
   std::string choice(const std::string& parameter, std::initializer_list<std::string_view> known) const;
   // Counted from the start, and within the rank of `of`.
   std::int64_t axis(const std::string& parameter, std::int64_t fallback, const std::string& of = "x");
 
   std::int64_t axis_from_start(std::int64_t axis, std::int64_t rank) const;
+  // Whether it is a constant of one float16, which is infinite.
+  bool is_infinite_half(const std::string& parameter);
   void require_rank(const std::string& parameter, std::int64_t least, std::int64_t most) const;
   [[noreturn]] void refuse_as_malformed(const std::string& fault) const;
 

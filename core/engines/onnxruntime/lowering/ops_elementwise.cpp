@@ -1,4 +1,3 @@
-#include <cmath>
 #include <limits>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
@@ -32,11 +31,8 @@ Lowering binary(const char* name) {
 // coremltools turns float32's largest number, by which attention masks are multiplied, into an infinite
 // float16. Zero times that is NaN, which a run in float32 should not inherit.
 Term factor(OpContext& op, const std::string& parameter) {
-  const ValueType& type = op.type(parameter);
-  const bool is_one_half = op.is_constant(parameter) && type.element == DataType::float16 && type.shape &&
-                           element_count(*type.shape) == 1;
   Term given = op.input(parameter).cast(op.result_type());
-  if (op.simulates_float16() || !is_one_half || !std::isinf(op.number(parameter))) return given;
+  if (op.simulates_float16() || !op.is_infinite_half(parameter)) return given;
   return given.clipped(std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max());
 }
 

@@ -46,6 +46,11 @@ Term resample_at(OpContext& op, const Term& coordinates) {
   } else if (aligns != is_aligned) {
     grid = to_grid(from_grid(grid, extent_of(x), is_aligned), extent_of(x), aligns);
   }
+  if (mode == "nearest") {
+    // Core ML rounds a half away from zero, and ONNX to the even pixel.
+    const Term pixels = from_grid(grid, extent_of(x), aligns);
+    grid = to_grid(pixels.apply("Sign") * (pixels.apply("Abs") + 0.5).apply("Floor"), extent_of(x), aligns);
+  }
   if (padding != "constant") return sample_grid(x, grid, aligns, mode, mirrors ? "reflection" : "border");
   const double outside = op.number("padding_value");
   return outside == 0 ? sample_grid(x, grid, aligns, mode, "zeros")

@@ -1,0 +1,152 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/interrupt.hpp"
+#include "clients/cli/job_batch.hpp"
+#include "clients/cli/local_daemon.hpp"
+#include "clients/cli/model_upload.hpp"
+#include "clients/cli/status_line.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/report/fallback_text.hpp"
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+// One model's reports: one, or one for each chip.
+using Reports = std::vector<Fallback>;
+
+class FallbackCommand {
+ public:
+  explicit FallbackCommand(const Invocation& invocation)
+      : invocation_(invocation), daemon_(connect_to_daemon(invocation.url)) {}
+
+  ExitStatus run(const LocalModels& found, const std::optional<LocalModels>& found_base) {
+    const Uploads uploads = upload_models(daemon_, found);
+    status_ = uploads.status;
+    if (found_base && !upload_base(*found_base)) return status_;
+    catch_interrupts();
+
+    std::vector<Reports> answers;
+    for (const ModelDescription& model : uploads.models) {
+      if (is_interrupted()) return ExitStatus::interrupted;
+      try {
+        if (Reports reports = analyse(model); !reports.empty()) answers.push_back(std::move(reports));
+      } catch (const Error& error) {
+        note(report_fault(error));
+      }
+    }
+    if (!answers.empty()) print(answers, std::max(found.bundles.size(), uploads.models.size()) == 1);
+    for (const Fallback& fallback : std::views::join(answers)) {
+      apply_gates(fallback);
+    }
+    return status_;
+  }
+
+ private:
+  void note(ExitStatus status) { status_ = std::max(status_, status); }
+
+  bool upload_base(const LocalModels& found) {
+    const Uploads uploads = upload_models(daemon_, found);
+    note(uploads.status);
+    if (uploads.models.size() > 1)
+      throw Error(ErrorCode::invalid_path, "--base takes one model, and {:?} holds {}.",
+                  invocation_.base_path.value(), uploads.models.size());
+    if (!uploads.models.empty()) base_ = uploads.models.front();
+    return base_.has_value();
+  }
+
+  // A model and its base are both measured, or both predicted.
+  Reports analyse(const ModelDescription& model) {
+    if (!invocation_.predict && invocation_.chips.empty()) {
+      const Machine machine = daemon_.get_machine();
+      if (can_measure_fallback(machine, model) && (!base_ || can_measure_fallback(machine, *base_)))
+        return measure(model);
+    }
+    Reports reports;
+    for (const Chip chip : invocation_.chips.empty() ? std::vector{default_chip} : invocation_.chips) {
+      Fallback& fallback = reports.emplace_back(predict(model, chip, invocation_.request.ops));
+      if (base_) fallback.base = change_since(predict(*base_, chip, false), fallback);
+    }
+    return reports;
+  }
+
+  Fallback predict(const ModelDescription& model, Chip chip, bool lists_ops) {
+    QueryParameters query = {{"chip", name_of(chip)}, {"ops", lists_ops ? "true" : "false"}};
+    if (invocation_.request.function) query["function"] = *invocation_.request.function;
+    Fallback fallback = daemon_.predict_fallback(model.id, query);
+    fallback.model.name = model.name;
+    return fallback;
+  }
+
+  // Empty if a job did not succeed, which is reported.
+  Reports measure(const ModelDescription& model) {
+    JobRequest request = invocation_.request;
+    request.kind = JobKind::fallback;
+    const std::vector<ModelDescription> models = base_ ? std::vector{model, *base_} : std::vector{model};
+    JobBatch batch(daemon_, ExitStatus::fine);
+    batch.submit(request, models);
+    batch.wait();
+    note(batch.status());
+    for (const Job& job : batch.jobs()) {
+      if (job.error)
+        print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
+    }
+    if (batch.jobs().size() != models.size() || !std::ranges::all_of(batch.jobs(), has_answer)) return {};
+    Fallback fallback = batch.jobs().front().result.value().fallback.value();
+    if (base_) fallback.base = change_since(batch.jobs().back().result.value().fallback.value(), fallback);
+    return {fallback};
+  }
+
+  void print(const std::vector<Reports>& answers, bool is_one_model) const {
+    FallbackList list;
+    std::vector<std::string> sections;
+    for (const Reports& reports : answers) {
+      list.fallbacks.insert(list.fallbacks.end(), reports.begin(), reports.end());
+      sections.push_back(reports.size() == 1 ? fallback_text(reports.front()) : chips_text(reports));
+    }
+    if (!invocation_.json) {
+      print_result(fmt::to_string(fmt::join(sections, "\n")));
+    } else {
+      print_result((is_one_model && list.fallbacks.size() == 1 ? to_json_text(list.fallbacks.front())
+                                                               : to_json_text(list)) +
+                   '\n');
+    }
+  }
+
+  void apply_gates(const Fallback& fallback) {
+    const auto fail = [&](const std::string& finding) {
+      print_notice(fmt::format("Gate failed: {}{} has {}.", printable(fallback.model.name),
+                               fallback.chip ? " on " + name_of(*fallback.chip) : "", finding));
+      note(ExitStatus::gate_failed);
+    };
+    const double percent = fallback.placement.by_count.ane;
+    if (percent < invocation_.min_ane_percent.value_or(0))
+      fail(fmt::format("{:.4g}% of its ops on the ANE, and --min-ane-percent is {}", percent,
+                       invocation_.min_ane_percent.value()));
+    if (fallback.counts.cpu > invocation_.max_cpu_ops.value_or(INT64_MAX))
+      fail(fmt::format("{} on the CPU, and --max-cpu-ops is {}", count_text(fallback.counts.cpu, "op", "ops"),
+                       invocation_.max_cpu_ops.value()));
+  }
+
+  const Invocation& invocation_;
+  DaemonClient daemon_;
+  std::optional<ModelDescription> base_;
+  ExitStatus status_ = ExitStatus::fine;
+};
+
+}  // namespace
+
+ExitStatus run_fallback(const Invocation& invocation) {
+  const LocalModels found = scan_for_models(invocation.paths);
+  const auto base = invocation.base_path
+                        ? std::optional(scan_for_models(std::filesystem::path(*invocation.base_path)))
+                        : std::nullopt;
+  return FallbackCommand(invocation).run(found, base);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/chip.hpp"
+#include "core/documents/placement.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(FallbackSource, measured, predicted)
+BOOST_DEFINE_ENUM_CLASS(Confidence, low, medium, high)
+BOOST_DEFINE_ENUM_CLASS(ReasonKind, root, unknown, dragged, choice)
+
+// What was predicted for an op that was also measured.
+struct PredictedOperation {
+  Device device = Device::cpu;
+  std::optional<bool> ane_supported;
+  Omittable<std::string> reason;
+};
+
+struct FallbackOperation {
+  std::string name;
+  std::string type;
+  Omittable<std::string> versioned_type;
+  Omittable<std::string> stage;
+  Device device = Device::cpu;
+  std::optional<bool> ane_supported;
+  Omittable<std::string> reason;
+  Omittable<std::string> message;
+  Omittable<Confidence> confidence;
+  Omittable<double> estimated_cpu_ms;
+  Omittable<PredictedOperation> predicted;
+};
+
+// The ops that are off the Neural Engine for one cause.
+struct FallbackReason {
+  std::string code;
+  ReasonKind kind = ReasonKind::root;
+  std::string summary;
+  std::string message;
+  std::string fix;
+  std::int64_t count = 0;
+  std::map<std::string, std::int64_t> op_types;
+  std::vector<std::string> ops;
+  std::optional<double> cost_percent;
+  std::optional<double> estimated_cpu_ms;
+  std::optional<double> ane_percent_if_fixed;
+  Omittable<Confidence> confidence;
+  Omittable<std::vector<std::string>> evidence;
+};
+
+// Whether the model's author can do something about it, as opposed to a consequence or a choice.
+inline bool is_cause(const FallbackReason& reason) {
+  return reason.kind == ReasonKind::root || reason.kind == ReasonKind::unknown;
+}
+
+// Ops in a row on one device.
+struct Segment {
+  Device device = Device::cpu;
+  std::int64_t count = 0;
+  std::string first_op;
+};
+
+struct OpCounts {
+  std::int64_t total = 0;
+  std::int64_t cpu = 0;
+  std::int64_t gpu = 0;
+  std::int64_t ane = 0;
+  std::int64_t ane_supported = 0;
+};
+
+// How far the prediction agrees with what Core ML said, in numbers of ops.
+struct Agreement {
+  Chip chip = default_chip;
+  std::int64_t compared = 0;
+  std::int64_t same_support = 0;
+  std::int64_t same_device = 0;
+  std::int64_t explained = 0;
+  std::int64_t same_cause = 0;
+};
+
+struct CauseChange {
+  std::string code;
+  // "gone", "new" or "unchanged".
+  std::string status;
+  std::int64_t base_count = 0;
+  std::int64_t count = 0;
+};
+
+struct FallbackChange {
+  ModelIdentity model;
+  double ane_percent = 0;
+  std::vector<CauseChange> causes;
+};
+
+struct Fallback {
+  FallbackSource source = FallbackSource::predicted;
+  bool test_double = false;
+  std::optional<Chip> chip;
+  Omittable<std::string> os_build;
+  ModelIdentity model;
+  Omittable<std::string> function;
+  ComputeUnits compute_units = ComputeUnits::cpu_and_neural_engine;
+  Placement placement;
+  OpCounts counts;
+  std::vector<FallbackReason> reasons;
+  std::vector<std::string> gpu_ops;
+  std::vector<Segment> segments;
+  std::int64_t device_switches = 0;
+  std::vector<std::string> notes;
+  Omittable<Agreement> agreement;
+  Omittable<FallbackChange> base;
+  Omittable<std::vector<FallbackOperation>> operations;
+};
+
+struct FallbackList {
+  std::vector<Fallback> fallbacks;
+};
+
+// Which causes are gone since `base`, which are new, and which remain.
+FallbackChange change_since(const Fallback& base, const Fallback& fallback);
+
+}  // namespace aneprof

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/machine.hpp"
+#include "core/documents/omittable.hpp"
+
+namespace aneprof {
+
+// Percentages.
+struct DeviceShares {
+  double cpu = 0;
+  double gpu = 0;
+  double ane = 0;
+};
+
+struct Placement {
+  std::string source;
+  DeviceShares by_count;
+  std::optional<DeviceShares> by_cost;
+  std::int64_t ops_without_device = 0;
+};
+
+// From Core ML's private analytics. The maps are by back end.
+struct OperationDetail {
+  std::optional<std::string> selected_backend;
+  std::vector<std::string> supported_backends;
+  std::map<std::string, double> estimated_ms;
+  std::map<std::string, std::string> validation_messages;
+};
+
+struct OperationResult {
+  std::string name;
+  std::string type;
+  // As Core ML spells it: "ios17.conv".
+  Omittable<std::string> versioned_type;
+  Omittable<std::string> stage;
+  // Core ML added it, and it is not in the model.
+  Omittable<bool> internal;
+  std::optional<Device> device;
+  Omittable<std::vector<Device>> supported_devices;
+  std::optional<double> time_ms;
+  std::optional<double> cost_percent;
+  Omittable<OperationDetail> detail;
+};
+
+}  // namespace aneprof

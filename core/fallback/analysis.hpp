@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/documents/launch.hpp"
+
+namespace aneprof {
+
+// Explains the request's measured ops, or else predicts for its chip. The caller fills in the model's
+// identity.
+Fallback analyse_fallback(const LaunchRequest& request);
+
+}  // namespace aneprof

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/fallback/op_facts.hpp"
+
+namespace aneprof {
+
+// On the scale of Core ML's own estimates, which are nominally milliseconds but are no latencies.
+struct Cost {
+  double cpu = 0;
+  double ane = 0;
+};
+
+Cost estimate_cost(const OpFacts& op);
+
+}  // namespace aneprof

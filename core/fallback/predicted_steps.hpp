@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/fallback/op_facts.hpp"
+#include "core/fallback/step.hpp"
+
+namespace aneprof {
+
+std::vector<Step> predict_steps(const std::vector<OpFacts>& ops, Chip chip);
+
+// Where the ops would run if the causes that `is_fixed` accepts were gone.
+std::vector<Device> place(const std::vector<Step>& steps,
+                          const std::function<bool(const std::string&)>& is_fixed);
+
+}  // namespace aneprof

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/documents/placement.hpp"
+
+namespace aneprof {
+
+// Nothing if the amounts add up to zero.
+std::optional<DeviceShares> shares_of(std::map<Device, double> amounts);
+
+}  // namespace aneprof

@@ -1,0 +1,67 @@
+#include "server/queue/fallback_analyser.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "core/documents/suggestion.hpp"
+#include "core/system/files.hpp"
+
+namespace aneprof {
+namespace {
+
+void require_function(const ModelDescription& model, const std::optional<std::string>& function) {
+  std::vector<std::string> names;
+  std::ranges::transform(model.functions.value_or(std::vector<Signature>{{.name = "main"}}),
+                         std::back_inserter(names), &Signature::name);
+  if (!function || std::ranges::count(names, *function) > 0) return;
+  throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
+              suggest(*function, names));
+}
+
+}  // namespace
+
+Fallback FallbackAnalyser::predict(const ModelDescription& model, Chip chip,
+                                   const std::optional<std::string>& function) {
+  require_function(model, function);
+  std::optional<Fallback> fallback = store_.find_prediction(model.id, chip, function);
+  if (!fallback) {
+    JobRequest wanted{.chip = chip};
+    if (function) wanted.function = *function;
+    store_.save_prediction(fallback.emplace(analyse({.model = model, .job = wanted})));
+  }
+  fallback->model.name = model.name;
+  return std::move(*fallback);
+}
+
+Fallback FallbackAnalyser::explain(const JobResult& result, const JobRequest& request) {
+  const Measurement& measurement = result.measurements.at(0);
+  const std::optional<Chip> own_chip = chip_of(result.machine);
+  LaunchRequest launch{.model = result.model,
+                       .job = request,
+                       .compute_units = measurement.compute_units,
+                       .measured = measurement.operations};
+  launch.job.chip = own_chip.value_or(request.chip.value_or(default_chip));
+
+  Fallback fallback = analyse(launch);
+  fallback.test_double = measurement.test_double;
+  fallback.chip = own_chip;
+  fallback.os_build = result.machine.os_build;
+  fallback.placement = measurement.placement.value();
+  for (const Warning& warning : measurement.warnings) {
+    if (warning.code != name_of(WarningCode::test_double)) fallback.notes.push_back(warning.message);
+  }
+  return fallback;
+}
+
+Fallback FallbackAnalyser::analyse(LaunchRequest request) try {
+  const TemporaryDirectory directory(scratch_);
+  request.model_path = models_.lay_out(request.model, directory.path());
+  Fallback fallback = inspector_.analyse_fallback(request);
+  fallback.model = {.id = request.model.id, .name = request.model.name};
+  return fallback;
+} catch (const LaunchError& error) {
+  throw Error(error.code(), "{}: {}", request.model.name, error.detail_with_stderr());
+}
+
+}  // namespace aneprof
