@@ -34,6 +34,9 @@ function(configure_target name)
   target_compile_options(${name} PRIVATE ${PROJECT_WARNINGS})
   target_link_libraries(${name} PRIVATE fmt::fmt Threads::Threads)
   target_precompile_headers(${name} REUSE_FROM precompiled)
+  # Files of one folder instantiate the same templates, so compiling them together halves a build.
+  # Their private names must therefore differ.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
 # add_part(name SOURCES file... USES target...)

@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -42,13 +43,20 @@ def checking_flags(command: str, libraries: Path) -> list[str]:
     return flags if is_cross else [*flags, "-idirafter", str(libraries / "include")]
 
 
+def files_compiled_as(unit: Path) -> list[Path]:
+    """Each file of a unity build is checked alone, which also shows that it includes what it needs."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+
+
 def find_sources(builds: list[Path], libraries: Path) -> list[Source]:
     sources: dict[Path, Source] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
-            path = Path(entry["file"])
-            if not path.is_relative_to(ROOT / "build"):
-                sources.setdefault(path, Source(path, checking_flags(entry["command"], libraries)))
+            for path in files_compiled_as(Path(entry["file"])):
+                if not path.is_relative_to(ROOT / "build"):
+                    sources.setdefault(path, Source(path, checking_flags(entry["command"], libraries)))
     return list(sources.values())
 
 

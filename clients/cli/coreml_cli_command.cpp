@@ -89,6 +89,9 @@ ExitStatus run_coreml_cli(const Invocation& invocation) {
     const Job& job = batch.jobs()[index];
     if (job.error) print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
     if (!has_answer(job)) continue;
+    for (const std::string& note : job.result->fallback.value_or(Fallback()).notes) {
+      print_notice(printable(fmt::format("{}: {}", job.model.name, note)));
+    }
     answered.push_back(job);
     paths.push_back(path_of_job[index]);
   }

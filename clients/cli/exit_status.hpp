@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <stdexcept>
@@ -16,6 +17,12 @@ enum class ExitStatus : std::uint8_t {
   // As a shell reports SIGINT.
   interrupted = 130,
 };
+
+// A failed gate is a clean answer, so anything that kept a model from being checked comes before it.
+inline ExitStatus worse_of(ExitStatus one, ExitStatus other) {
+  const auto [lower, higher] = std::minmax(one, other);
+  return higher == ExitStatus::gate_failed && lower != ExitStatus::fine ? lower : higher;
+}
 
 class NoDaemon : public std::runtime_error {
  public:

@@ -48,7 +48,7 @@ class FallbackCommand {
   }
 
  private:
-  void note(ExitStatus status) { status_ = std::max(status_, status); }
+  void note(ExitStatus status) { status_ = worse_of(status_, status); }
 
   bool upload_base(const LocalModels& found) {
     const Uploads uploads = upload_models(daemon_, found);
@@ -80,6 +80,7 @@ class FallbackCommand {
     if (invocation_.request.function) query["function"] = *invocation_.request.function;
     Fallback fallback = daemon_.predict_fallback(model.id, query);
     fallback.model.name = model.name;
+    note_unused_compute_units(fallback, invocation_.request.compute_units);
     return fallback;
   }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <ranges>
 #include <span>
@@ -53,7 +54,7 @@ void add_choice(CLI::App& app, const std::string& flag, Omittable<Enum>& field, 
 std::vector<ComputeUnits> to_compute_units(const std::vector<std::string>& names) {
   std::vector<ComputeUnits> settings;
   std::ranges::transform(names, std::back_inserter(settings), [](const std::string& name) {
-    return to_enumerator<ComputeUnits>("--compute-units", name);
+    return to_enumerator<ComputeUnits>("--units or --compute-units", name);
   });
   return settings;
 }
@@ -185,9 +186,12 @@ void describe_fallback(CLI::App& app, Invocation& invocation) {
                  "An earlier model: show which causes are gone, new and unchanged");
   app.add_option("--min-ane-percent", invocation.min_ane_percent,
                  "Exit with 3 if a smaller share of the ops is on the Neural Engine")
-      ->check(CLI::Range(0.0, 100.0));
+      ->check(CLI::Range(0.0, 100.0))
+      ->check([](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it must be a number" : "";
+      });
   app.add_option("--max-cpu-ops", invocation.max_cpu_ops, "Exit with 3 if more ops are on the CPU")
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(0, INT32_MAX));
   app.add_flag("--ops", invocation.request.ops, "Give every cause in full, and list the ops");
   add_field(app, "--function", invocation.request.function, "The function of a multi-function model");
   add_compute_units(app, invocation.request,

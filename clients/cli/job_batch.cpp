@@ -88,7 +88,7 @@ void JobBatch::wait() {
 }
 
 void JobBatch::note(ExitStatus status) {
-  status_ = std::max(status_, status);
+  status_ = worse_of(status_, status);
 }
 
 void JobBatch::wait_for(Job& job) {

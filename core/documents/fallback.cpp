@@ -5,27 +5,38 @@
 namespace aneprof {
 namespace {
 
-std::int64_t count_with(const Fallback& fallback, const std::string& code) {
-  const auto reason = std::ranges::find(fallback.reasons, code, &FallbackReason::code);
-  return reason == fallback.reasons.end() ? 0 : reason->count;
+// By code, the ops that have that cause, first or not.
+std::map<std::string, std::int64_t> count_causes(const Fallback& fallback) {
+  std::map<std::string, std::int64_t> counts = fallback.further_causes;
+  for (const FallbackReason& reason : fallback.reasons) {
+    if (is_cause(reason)) counts[reason.code] += reason.count;
+  }
+  return counts;
 }
 
 }  // namespace
 
+void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked) {
+  if (asked && *asked != std::vector{fallback.compute_units})
+    fallback.notes.emplace_back(
+        "Only cpu_and_neural_engine can be predicted, so the compute units that were asked for are not "
+        "used.");
+}
+
 FallbackChange change_since(const Fallback& base, const Fallback& fallback) {
   FallbackChange change{.model = base.model, .ane_percent = base.placement.by_count.ane};
-  for (const FallbackReason& reason : base.reasons) {
-    if (is_cause(reason) && count_with(fallback, reason.code) == 0)
-      change.causes.push_back({.code = reason.code, .status = "gone", .base_count = reason.count});
+  std::map<std::string, std::int64_t> before = count_causes(base);
+  const std::map<std::string, std::int64_t> now = count_causes(fallback);
+  for (const auto& [code, count] : before) {
+    if (!now.contains(code)) change.causes.push_back({.code = code, .status = "gone", .base_count = count});
   }
-  for (const FallbackReason& reason : fallback.reasons) {
-    const std::int64_t before = count_with(base, reason.code);
-    if (is_cause(reason))
-      change.causes.push_back({.code = reason.code,
-                               .status = before == 0 ? "new" : "unchanged",
-                               .base_count = before,
-                               .count = reason.count});
+  for (const auto& [code, count] : now) {
+    change.causes.push_back({.code = code,
+                             .status = before[code] == 0 ? "new" : "unchanged",
+                             .base_count = before[code],
+                             .count = count});
   }
+  std::ranges::stable_sort(change.causes, {}, &CauseChange::status);
   return change;
 }
 

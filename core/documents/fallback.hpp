@@ -30,6 +30,7 @@ struct FallbackOperation {
   Device device = Device::cpu;
   std::optional<bool> ane_supported;
   Omittable<std::string> reason;
+  Omittable<std::vector<std::string>> further_causes;
   Omittable<std::string> message;
   Omittable<Confidence> confidence;
   Omittable<double> estimated_cpu_ms;
@@ -108,6 +109,7 @@ struct Fallback {
   Placement placement;
   OpCounts counts;
   std::vector<FallbackReason> reasons;
+  std::map<std::string, std::int64_t> further_causes;
   std::vector<std::string> gpu_ops;
   std::vector<Segment> segments;
   std::int64_t device_switches = 0;
@@ -120,6 +122,9 @@ struct Fallback {
 struct FallbackList {
   std::vector<Fallback> fallbacks;
 };
+
+// For a prediction that stands in for a measurement with these settings.
+void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked);
 
 // Which causes are gone since `base`, which are new, and which remain.
 FallbackChange change_since(const Fallback& base, const Fallback& fallback);

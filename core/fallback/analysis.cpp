@@ -30,7 +30,7 @@ std::optional<std::string> unpredictable_type(const CoreMlModel& model) {
   throw Error(
       ErrorCode::unsupported_model,
       "Fallback is predicted only for ML Programs, and not for a model or stage of type {}. Convert it with "
-      "coremltools and convert_to=\"mlprogram\". A Mac can also measure any other Core ML model.",
+      "coremltools and convert_to=\"mlprogram\". On a Mac, older Core ML types are measured instead.",
       type);
 }
 
@@ -42,6 +42,9 @@ void count_and_segment(const std::vector<Step>& steps, Fallback& fallback) {
     ++counts[op.device];
     costs[op.device] += cost_as_placed(step);
     fallback.counts.ane_supported += static_cast<int>(op.ane_supported == true);
+    for (const std::string& code : op.further_causes.value_or(std::vector<std::string>())) {
+      ++fallback.further_causes[code];
+    }
     if (op.device == Device::gpu) fallback.gpu_ops.push_back(op.name);
     if (fallback.segments.empty() || fallback.segments.back().device != op.device)
       fallback.segments.push_back({.device = op.device, .first_op = op.name});

@@ -46,7 +46,7 @@ double bytes_of(const std::vector<TensorFacts>& tensors) {
 }
 
 double last_size(const TensorFacts& tensor, std::size_t place = 1) {
-  return static_cast<double>(tensor.size_from_end(place));
+  return tensor.guessed_size_from_end(place);
 }
 
 // The weights that go with one place on the first axis.

@@ -13,8 +13,8 @@ namespace aneprof {
 
 // What a rule asks of an op, beyond its type.
 BOOST_DEFINE_ENUM_CLASS(RuleTest, always, variable_type, output_type, variable_parameter_type, parameter_type,
-                        size_over, spatial_size_over, kernel_over, strided_kernel_over, inner_size_over,
-                        leaves_state)
+                        size_over, spatial_size_over, kernel_over, strided_kernel_over, spans_input,
+                        inner_size_over, steps_backwards, leaves_state)
 
 struct SupportRule {
   // Empty for every type.
@@ -32,8 +32,8 @@ struct SupportRule {
   // Core ML's wording. {op} and {found} are filled in.
   Omittable<std::string> message;
   std::vector<Chip> chips;
-  // On the others, the confidence is one step lower.
-  std::vector<Chip> seen_on;
+  // On the others, the confidence is one step lower. Left out where the evidence is of no one chip.
+  Omittable<std::vector<Chip>> seen_on;
   Confidence confidence = Confidence::low;
   std::string evidence;
 };

@@ -1,6 +1,7 @@
 #include "core/fallback/op_facts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <utility>
 #include <variant>
@@ -8,13 +9,15 @@
 namespace aneprof {
 namespace {
 
+// No real tensor is larger, and sums of costs must stay finite.
+constexpr double most_elements = 1e15;
+
 double known_elements(const Shape& shape) {
   double count = 1;
   for (const std::int64_t size : shape) {
     if (size != unknown_size) count *= static_cast<double>(size);
   }
-  // No real tensor is larger, and sums of costs must stay finite.
-  return std::clamp(count, 0.0, 1e15);
+  return std::clamp(count, 0.0, most_elements);
 }
 
 TensorFacts facts_of_type(const ValueType& type, bool is_constant) {
@@ -23,25 +26,45 @@ TensorFacts facts_of_type(const ValueType& type, bool is_constant) {
       .type = type.element, .shape = shape, .elements = known_elements(shape), .is_constant = is_constant};
 }
 
-// How many times its known sizes a flexible tensor is.
-double flexible_factor(const TensorFacts& tensor) {
-  return tensor.elements / std::max(known_elements(tensor.shape), 1.0);
+double flexible_axis_count(const TensorFacts& tensor) {
+  return static_cast<double>(std::ranges::count(tensor.shape, unknown_size));
 }
 
-// Shapes are not inferred. A flexible result is taken to stretch as its most stretched input does.
+// How many times its known sizes it is.
+double stretch_of(const TensorFacts& tensor) {
+  return std::max(tensor.elements / std::max(known_elements(tensor.shape), 1.0), 1.0);
+}
+
+// As if all its flexible axes were alike.
+double flexible_axis_size(const TensorFacts& tensor) {
+  return std::pow(stretch_of(tensor), 1 / std::max(flexible_axis_count(tensor), 1.0));
+}
+
+// Shapes are not inferred. Most ops give as much as they take, and the rest stretch as their inputs do.
 void guess_flexible_size(TensorFacts& output, const OpFacts& op) {
-  if (std::ranges::count(output.shape, unknown_size) == 0) return;
-  double factor = 1;
+  if (flexible_axis_count(output) == 0) return;
+  double stretch = 1;
   double largest_input = 0;
   for (const TensorFacts& input : op.inputs) {
-    factor = std::max(factor, flexible_factor(input));
+    stretch = std::max(stretch, stretch_of(input));
     if (!input.is_constant) largest_input = std::max(largest_input, input.elements);
+  }
+  if (op.type() == "matmul") {
+    // Attention's scores stretch in two ways, and the values that they weigh in one again.
+    const TensorFacts& x = op.input("x");
+    const TensorFacts& y = op.input("y");
+    if (!x.shape.empty() && x.shape.back() == unknown_size) {
+      stretch = stretch_of(y);
+    } else if (output.shape.back() == unknown_size) {
+      stretch = stretch_of(x) * flexible_axis_size(y);
+    }
   }
   const bool changes_size = op.input("weight").elements > 0 || op.type() == "matmul" ||
                             op.type().starts_with("gather") || op.type().starts_with("reduce");
-  output.elements = changes_size
-                        ? std::min(output.elements * std::max(factor / known_elements(op.strides), 1.0), 1e15)
-                        : std::max(output.elements, largest_input);
+  output.elements =
+      changes_size
+          ? std::min(output.elements * std::max(stretch / known_elements(op.strides), 1.0), most_elements)
+          : std::max(output.elements, largest_input);
 }
 
 class Lister {
@@ -101,6 +124,8 @@ class Lister {
         weight.size() > 2 ? Shape(weight.begin() + 2, weight.end()) : integers(operation, "kernel_sizes");
     op.strides = integers(operation, "strides");
     std::erase_if(op.strides, [](std::int64_t stride) { return stride < 1; });
+    op.steps_backwards =
+        std::ranges::any_of(integers(operation, "stride"), [](std::int64_t step) { return step < 0; });
     op.transposes_x = integers(operation, "transpose_x") == Shape{1};
     for (const Variable& output : operation.outputs) {
       guess_flexible_size(op.outputs.emplace_back(facts_of_type(output.type, false)), op);
@@ -149,6 +174,11 @@ class Lister {
 
 std::int64_t TensorFacts::size_from_end(std::size_t place) const {
   return place <= shape.size() ? std::max<std::int64_t>(shape[shape.size() - place], 1) : 1;
+}
+
+double TensorFacts::guessed_size_from_end(std::size_t place) const {
+  const bool is_flexible = place <= shape.size() && shape[shape.size() - place] == unknown_size;
+  return is_flexible ? flexible_axis_size(*this) : static_cast<double>(size_from_end(place));
 }
 
 const TensorFacts& OpFacts::input(std::string_view parameter) const {

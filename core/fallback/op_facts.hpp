@@ -23,6 +23,8 @@ struct TensorFacts {
 
   // Of an axis that is counted from the end, from 1. It is 1 where there is no such axis, or it is flexible.
   std::int64_t size_from_end(std::size_t place) const;
+  // The same, with a guess where it is flexible.
+  double guessed_size_from_end(std::size_t place) const;
 };
 
 // What the rules and the cost estimate may know of an op. Names only label it. It points into its model.
@@ -37,6 +39,7 @@ struct OpFacts {
   Shape kernel;
   Shape strides;
   bool transposes_x = false;
+  bool steps_backwards = false;
   // Whether anything but a write to a state takes its result.
   bool is_read = false;
 

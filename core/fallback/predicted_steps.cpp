@@ -28,6 +28,8 @@ Step predict_step(const OpFacts& facts, Chip chip) {
   }
   if (support.message) step.op.message = *support.message;
   if (!step.obstacles.empty()) step.op.reason = step.obstacles.front();
+  if (step.obstacles.size() > 1)
+    step.op.further_causes.emplace(step.obstacles.begin() + 1, step.obstacles.end());
   return step;
 }
 

@@ -1,6 +1,7 @@
 #include "core/fallback/reasons.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <span>
@@ -61,7 +62,8 @@ FallbackReason describe_group(const Cause& cause, std::vector<const Step*> membe
   }
   if (reason.message.empty()) reason.message = cause.summary;
   if (!evidence.empty()) reason.evidence.emplace(evidence.begin(), evidence.end());
-  if (total_cost > 0) reason.cost_percent = cost / total_cost * 100;
+  // The two sums are made in different orders, and the whole must come out as 100.
+  if (total_cost > 0) reason.cost_percent = std::round(cost / total_cost * 1e11) / 1e9;
   reason.fix = fix_for(cause, reason.op_types);
   return reason;
 }
@@ -87,7 +89,8 @@ std::vector<FallbackReason> find_reasons(std::vector<Step>& steps) {
   for (auto& [code, members] : groups) {
     FallbackReason& reason =
         reasons.emplace_back(describe_group(cause_with_code(code), std::move(members), total_cost));
-    if (is_cause(reason) && total_cost > 0) reason.ane_percent_if_fixed = ane_percent_without(steps, code);
+    if (is_cause(reason) && total_cost > 0 && code != "ane_not_allowed")
+      reason.ane_percent_if_fixed = ane_percent_without(steps, code);
   }
   std::ranges::stable_sort(reasons, std::greater(), [](const FallbackReason& reason) {
     return std::pair(reason.cost_percent.value_or(0), reason.count);

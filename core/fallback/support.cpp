@@ -74,13 +74,17 @@ Finding apply_test(const SupportRule& rule, const OpFacts& op) {
       const std::int64_t size = op.input("x").size_from_end(op.transposes_x ? 2 : 1);
       return size > rule.limit ? Finding(fmt::format("{:.0f}", 2 * static_cast<double>(size))) : std::nullopt;
     }
+    case RuleTest::spans_input:
+      return found_if(!op.kernel.empty() && op.kernel.back() > rule.limit &&
+                      op.kernel.back() == op.input("x").size_from_end(1));
+    case RuleTest::steps_backwards: return found_if(op.steps_backwards);
     case RuleTest::leaves_state: return found_if(op.is_read);
   }
   return std::nullopt;
 }
 
 Confidence confidence_on(const SupportRule& rule, Chip chip) {
-  if (contains(rule.seen_on, chip)) return rule.confidence;
+  if (!rule.seen_on || contains(*rule.seen_on, chip)) return rule.confidence;
   return rule.confidence == Confidence::high ? Confidence::medium : Confidence::low;
 }
 

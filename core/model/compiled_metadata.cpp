@@ -53,7 +53,7 @@ void read_image(const Json& schema, Feature& feature) {
                         nested_json<std::int64_t>(schema, "width")};
 }
 
-Feature read_feature(const Json& schema) {
+Feature feature_of_schema(const Json& schema) {
   static const std::map<std::string, FeatureKind> plain_kinds = {{"String", FeatureKind::string},
                                                                  {"Dictionary", FeatureKind::dictionary},
                                                                  {"Sequence", FeatureKind::sequence}};
@@ -71,19 +71,19 @@ Feature read_feature(const Json& schema) {
   return feature;
 }
 
-std::vector<Feature> read_features(const Json& owner, const char* key) {
+std::vector<Feature> features_of_schemas(const Json& owner, const char* key) {
   std::vector<Feature> features;
   for (const Json& schema : member_of(owner, key)) {
-    features.push_back(read_feature(schema));
+    features.push_back(feature_of_schema(schema));
   }
   return features;
 }
 
-Signature read_signature(const Json& owner) {
+Signature signature_of_schemas(const Json& owner) {
   return {.name = text_of(owner, "name"),
-          .inputs = read_features(owner, "inputSchema"),
-          .outputs = read_features(owner, "outputSchema"),
-          .states = read_features(owner, "stateSchema")};
+          .inputs = features_of_schemas(owner, "inputSchema"),
+          .outputs = features_of_schemas(owner, "outputSchema"),
+          .states = features_of_schemas(owner, "stateSchema")};
 }
 
 template <class Value>
@@ -129,13 +129,14 @@ void apply_compiled_metadata(const Json& document, ModelDescription& description
   if (type.starts_with(type_prefix) && description.type.empty())
     description.type = snake_case(type.substr(type_prefix.size()));
 
-  if (Signature own = read_signature(model); !own.outputs.empty()) {
+  if (Signature own = signature_of_schemas(model); !own.outputs.empty()) {
     description.inputs = std::move(own.inputs);
     description.outputs = std::move(own.outputs);
     description.states = std::move(own.states);
   }
   if (const Json& functions = member_of(model, "functions"); functions.is_array() && !functions.empty()) {
-    std::ranges::transform(functions, std::back_inserter(description.functions.emplace()), read_signature);
+    std::ranges::transform(functions, std::back_inserter(description.functions.emplace()),
+                           signature_of_schemas);
     take_text(model, "defaultFunctionName", description.default_function);
     adopt_default_function(description);
   }

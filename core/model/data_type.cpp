@@ -8,7 +8,7 @@ namespace {
 
 using enum DataType;
 
-constexpr auto table = std::to_array<DataTypeFacts>({
+constexpr auto all_facts = std::to_array<DataTypeFacts>({
     {unknown, "unknown", 0, 0, 0, "", ""},
     {string, "string", 0, 2, 8, "", "string"},
     {boolean, "bool", 8, 1, 9, "b1", "bool"},
@@ -36,8 +36,8 @@ constexpr auto table = std::to_array<DataTypeFacts>({
 
 template <class Key>
 const DataTypeFacts& find_by(Key DataTypeFacts::* column, Key key) {
-  const auto found = std::ranges::find(table, key, column);
-  return found == table.end() ? table.front() : *found;
+  const auto found = std::ranges::find(all_facts, key, column);
+  return found == all_facts.end() ? all_facts.front() : *found;
 }
 
 }  // namespace

@@ -13,12 +13,12 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t version_bytes = 2;
 constexpr std::size_t data_alignment = 64;
 
-[[noreturn]] void refuse(std::string_view reason) {
+[[noreturn]] void refuse_npy(std::string_view reason) {
   throw Error(ErrorCode::invalid_input, "{} Save one array of numbers with numpy.save.", reason);
 }
 
 std::string_view take(std::string_view& rest, std::size_t count) {
-  if (rest.size() < count) refuse("The .npy file is cut short.");
+  if (rest.size() < count) refuse_npy("The .npy file is cut short.");
   const std::string_view taken = rest.substr(0, count);
   rest.remove_prefix(count);
   return taken;
@@ -29,7 +29,7 @@ std::string_view value_after(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
   const std::size_t start =
       colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
-  if (start == std::string_view::npos) refuse(fmt::format("The .npy header has no {}.", key));
+  if (start == std::string_view::npos) refuse_npy(fmt::format("The .npy header has no {}.", key));
   return header.substr(start);
 }
 
@@ -39,7 +39,7 @@ Shape parse_shape(std::string_view text) {
   for (std::size_t at = 0; (at = text.find_first_of("-0123456789", at)) != std::string_view::npos;) {
     const auto [end, error] =
         std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
-    if (error != std::errc() || shape.back() < 0) refuse("The .npy header has an impossible shape.");
+    if (error != std::errc() || shape.back() < 0) refuse_npy("The .npy header has an impossible shape.");
     at = end - text.data();
   }
   return shape;
@@ -69,8 +69,8 @@ std::string to_row_major(std::string_view bytes, const Shape& shape, std::size_t
 }  // namespace
 
 Tensor parse_npy(std::string_view file) {
-  if (file.starts_with("PK")) refuse("The file is an .npz archive, not an .npy file.");
-  if (!file.starts_with(magic)) refuse("The file is not an .npy file.");
+  if (file.starts_with("PK")) refuse_npy("The file is an .npz archive, not an .npy file.");
+  if (!file.starts_with(magic)) refuse_npy("The file is not an .npy file.");
   take(file, magic.size());
   const bool short_length = take(file, version_bytes).front() == 1;
   const std::string_view length_bytes = take(file, short_length ? 2 : 4);
@@ -81,7 +81,7 @@ Tensor parse_npy(std::string_view file) {
   const std::string_view quoted = value_after(header, "descr");
   const std::string_view descr = quoted.substr(1, quoted.find(quoted.front(), 1) - 1);
   const DataType type = descr.size() > 1 ? data_type_from_npy(descr.substr(1)) : DataType::unknown;
-  if (type == DataType::unknown) refuse(fmt::format("The array's dtype is {:?}.", descr.substr(0, 16)));
+  if (type == DataType::unknown) refuse_npy(fmt::format("The array's dtype is {:?}.", descr.substr(0, 16)));
   Shape shape = parse_shape(value_after(header, "shape"));
 
   const std::size_t element_size = facts_of(type).bits / 8;

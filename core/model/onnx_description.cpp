@@ -18,7 +18,7 @@ namespace {
 
 namespace format = onnx_format;
 
-Feature read_feature(const format::Variable& variable) {
+Feature feature_of_variable(const format::Variable& variable) {
   Feature feature{.name = variable.name()};
   if (!variable.summary().empty()) feature.description = variable.summary();
   if (variable.type().has_sequence()) feature.kind = FeatureKind::sequence;
@@ -154,12 +154,12 @@ ModelDescription describe_onnx(const std::filesystem::path& path) {
   for (const format::Variable& input : graph.inputs()) {
     // Old exporters list every weight as an input too.
     if (weight_names.contains(input.name())) continue;
-    description.inputs.push_back(read_feature(input));
+    description.inputs.push_back(feature_of_variable(input));
     types.insert(data_type_from_onnx(input.type().tensor().data_type()));
   }
   std::erase_if(types, std::not_fn(is_floating));
   if (!types.empty()) description.precision = types.size() == 1 ? name_of(*types.begin()) : "mixed";
-  std::ranges::transform(graph.outputs(), std::back_inserter(description.outputs), read_feature);
+  std::ranges::transform(graph.outputs(), std::back_inserter(description.outputs), feature_of_variable);
   for_each_node(graph, [&](const format::Node& node) {
     if (node.type() != "Constant") ++description.op_counts[node.type()];
   });

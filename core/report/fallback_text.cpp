@@ -71,16 +71,17 @@ std::string heading(const Fallback& fallback) {
 
 std::string shares_text(const Fallback& fallback) {
   const OpCounts& counts = fallback.counts;
-  std::string text =
-      fmt::format("  {} on the ANE: {} of {}, with {} on the CPU{}. The ANE supports {}.\n",
-                  percent_text(fallback.placement.by_count.ane), grouped_text(counts.ane),
-                  ops_text(counts.total), grouped_text(counts.cpu),
-                  counts.gpu > 0 ? fmt::format(" and {} on the GPU", grouped_text(counts.gpu)) : "",
-                  grouped_text(counts.ane_supported));
+  std::string text = fmt::format(
+      "  {} on the ANE: {} of {}, with {} on the CPU{}.{}\n", percent_text(fallback.placement.by_count.ane),
+      grouped_text(counts.ane), ops_text(counts.total), grouped_text(counts.cpu),
+      counts.gpu > 0 ? fmt::format(" and {} on the GPU", grouped_text(counts.gpu)) : "",
+      allows_neural_engine(fallback.compute_units)
+          ? fmt::format(" The ANE supports {}.", grouped_text(counts.ane_supported))
+          : "");
   std::vector<std::string> segments;
   segments.reserve(fallback.segments.size());
   for (const Segment& segment : fallback.segments) {
-    segments.push_back(fmt::format("{} {}", upper_name(segment.device), segment.count));
+    segments.push_back(fmt::format("{} {}", upper_name(segment.device), grouped_text(segment.count)));
   }
   if (!segments.empty())
     text += fmt::format("  {}. Segments: {}.\n",
@@ -98,7 +99,7 @@ std::string types_text(const FallbackReason& reason) {
   for (const auto& [type, count] : types) {
     items.push_back(fmt::format("{} ({})", type, count));
   }
-  return some_of(items, 24);
+  return some_of(items, 30);
 }
 
 std::string reasons_table(const Fallback& fallback) {
@@ -145,8 +146,15 @@ std::string change_text(const Fallback& fallback) {
                      table.text("    "));
 }
 
-std::string notes_text(const Fallback& fallback) {
-  std::string text;
+std::string caveats_text(const Fallback& fallback) {
+  std::vector<std::string> further;
+  further.reserve(fallback.further_causes.size());
+  for (const auto& [code, count] : fallback.further_causes) {
+    further.push_back(fmt::format("{} ({})", code, ops_text(count)));
+  }
+  std::string text =
+      further.empty() ? ""
+                      : wrapped("  Behind these causes lie:", fmt::format("{}.", fmt::join(further, ", ")));
   for (const std::string& note : fallback.notes) {
     text += wrapped("  Note:", note);
   }
@@ -181,7 +189,7 @@ std::string fallback_text(const Fallback& fallback) {
   std::string text = heading(fallback) + shares_text(fallback);
   if (!fallback.reasons.empty())
     text += fmt::format("\n{}\n{}", reasons_table(fallback), advice_text(fallback));
-  text += notes_text(fallback);
+  text += caveats_text(fallback);
   if (fallback.base) text += '\n' + change_text(fallback);
   return fallback.operations ? text + '\n' + operations_table(*fallback.operations) : text;
 }
@@ -197,9 +205,6 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
   };
   add_row("", [](const Fallback& one) { return upper_name(one.chip.value()); });
   add_row("On the ANE", [](const Fallback& one) { return percent_text(one.placement.by_count.ane); });
-  if (fallbacks.at(0).base)
-    add_row("In " + fallbacks.front().base->model.name,
-            [](const Fallback& one) { return percent_text(one.base.value().ane_percent); });
   add_row("Device switches", [](const Fallback& one) { return grouped_text(one.device_switches); });
   add_row("CPU ops", [](const Fallback& one) { return grouped_text(one.counts.cpu); });
 
@@ -216,8 +221,16 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
       }
     }
   }
-  return fmt::format("{}: predicted from the graph, and not measured\n{}  For the fixes, name one chip.\n",
-                     title_of(fallbacks.front()), table.text("  "));
+  std::string text = fmt::format("{}: predicted from the graph, and not measured\n{}",
+                                 title_of(fallbacks.front()), table.text("  "));
+  if (!fallbacks.front().base && !fallbacks.front().operations)
+    return text + "  For the fixes, name one chip.\n";
+  for (const Fallback& fallback : fallbacks) {
+    text += fallback.operations
+                ? '\n' + fallback_text(fallback)
+                : fmt::format("\n  {}\n{}", upper_name(fallback.chip.value()), change_text(fallback));
+  }
+  return text;
 }
 
 }  // namespace aneprof

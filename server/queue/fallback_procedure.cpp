@@ -37,11 +37,12 @@ JobOutcome run_fallback(const Job& job, const Facilities& facilities, JobLaunche
 
 JobOutcome predict_fallback(const JobRequest& request, const ModelDescription& model,
                             const Facilities& facilities) {
-  return {.state = JobState::succeeded,
-          .result = JobResult{.machine = facilities.machine,
-                              .model = model,
-                              .fallback = facilities.fallbacks.predict(
-                                  model, request.chip.value_or(default_chip), request.function)}};
+  Fallback fallback =
+      facilities.fallbacks.predict(model, request.chip.value_or(default_chip), request.function);
+  note_unused_compute_units(fallback, request.compute_units);
+  return {
+      .state = JobState::succeeded,
+      .result = JobResult{.machine = facilities.machine, .model = model, .fallback = std::move(fallback)}};
 }
 
 }  // namespace aneprof

@@ -45,11 +45,11 @@ LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measure
                           .stage = name_of(stage),
                           .since = Timestamp::now()});
   };
-  const bool is_for_the_plan = kind == LaunchKind::plan || kind == LaunchKind::details;
+  const bool has_own_limit =
+      job_.request.plan_timeout_s && (kind == LaunchKind::plan || kind == LaunchKind::details);
   const LaunchControl control{
-      .timeout_s = (is_for_the_plan && job_.request.plan_timeout_s ? job_.request.plan_timeout_s
-                                                                   : job_.request.launch_timeout_s)
-                       .value(),
+      .timeout_s = (has_own_limit ? job_.request.plan_timeout_s : job_.request.launch_timeout_s).value(),
+      .timeout_setting = has_own_limit ? "`plan_timeout_s` or --plan-timeout" : "`launch_timeout_s`",
       .on_stage = announce,
       .check_still_wanted = [this] { check_still_wanted(); }};
   try {

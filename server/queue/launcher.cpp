@@ -193,8 +193,8 @@ std::function<void()> Launcher::checks_for(const LaunchControl& control) const {
     if (control.check_still_wanted) control.check_still_wanted();
     if (running.seconds() > control.timeout_s) {
       throw Error(ErrorCode::launch_timeout,
-                  "The worker had not finished after {} s (`launch_timeout_s`, at most --max-launch-s).",
-                  control.timeout_s);
+                  "The worker had not finished after {} s ({}, at most --max-launch-s).", control.timeout_s,
+                  control.timeout_setting);
     }
   };
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include "core/documents/launch.hpp"
 #include "server/queue/shutdown.hpp"
@@ -32,6 +33,8 @@ struct Aftermath {
 
 struct LaunchControl {
   double timeout_s = 0;
+  // What sets it, for the message.
+  std::string_view timeout_setting = "`launch_timeout_s`";
   std::function<void(Stage)> on_stage;
   // Called many times a second. Throwing an Error ends the launch for that reason.
   std::function<void()> check_still_wanted;

@@ -144,7 +144,7 @@ def classifier(folder, labels=("cat", "dog", "eel")):
 
 
 def detector(folder):
-    """As YOLO is exported: a program that gives boxes and scores, and then a stage that suppresses overlaps."""
+    """As YOLO is exported: a program that gives boxes and scores, then a stage that drops overlaps."""
 
     def split(x):
         return Builder.slice_by_size(x=x, begin=[0, 0], size=[-1, 4], name="boxes"), Builder.slice_by_size(

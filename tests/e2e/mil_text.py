@@ -7,13 +7,19 @@ import numpy as np
 
 def program(arguments, statements, outputs="y", attributes=""):
     lines = "".join(f"        {statement};\n" for statement in statements)
-    return f"program(1.3)\n{{\n    func main<ios18>({arguments}) {attributes}{{\n{lines}    }} -> ({outputs});\n}}\n"
+    function = f"func main<ios18>({arguments}) {attributes}{{\n{lines}    }} -> ({outputs});"
+    return f"program(1.3)\n{{\n    {function}\n}}\n"
 
 
 def write(path, *parts, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(program(*parts, **options))
     return path
+
+
+def weight(dtype, shape, offset=64):
+    location = f'path = string("@model_path/weights/weight.bin"), offset = uint64({offset})'
+    return f"tensor<{dtype}, {list(shape)}>(BLOBFILE({location}))"
 
 
 def blob_file(values):
@@ -24,11 +30,10 @@ def blob_file(values):
 
 def scaling(folder, offset=64):
     """Multiplies x by the weights 1, 2, 3 and 4."""
-    location = f'BLOBFILE(path = string("@model_path/weights/weight.bin"), offset = uint64({offset}))'
     (folder / "weights").mkdir(parents=True)
     (folder / "weights/weight.bin").write_bytes(blob_file([1, 2, 3, 4]))
     statements = [
-        f'tensor<fp32, [4]> w = const()[name = string("w"), val = tensor<fp32, [4]>({location})]',
+        f"tensor<fp32, [4]> w = const()[val = {weight('fp32', [4], offset)}]",
         'tensor<fp32, [1, 4]> y = mul(x = x, y = w)[name = string("y")]',
     ]
     return write(folder / "model.mil", "tensor<fp32, [1, 4]> x", statements)

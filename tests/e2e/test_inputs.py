@@ -10,6 +10,7 @@ from harness import QUICK_FLAGS, only_measurement
 from model_builders import saved_outputs
 
 TABLE = "tensor<fp32, [5]>([10, 11, 12, 13, 14])"
+TWO = "tensor<int32, [1]>([2])"
 STEPS = "tensor<int32, [6]>([0, 1, 2, 3, 4, 5])"
 
 
@@ -68,9 +69,7 @@ def model_using(folder, given, statements):
         ("tensor<int32, [1]>", [f"tensor<bool, [6]> y = less(x = {STEPS}, y = given)"], "length", {6}),
         (
             "tensor<int32, [1]>",
-            [
-                f"tensor<fp32, [2]> y = slice_by_size(begin = given, size = tensor<int32, [1]>([2]), x = {TABLE})"
-            ],
+            [f"tensor<fp32, [2]> y = slice_by_size(begin = given, size = {TWO}, x = {TABLE})"],
             "position",
             {0},
         ),
@@ -143,7 +142,8 @@ def test_a_shape_is_chosen_within_its_range(module_daemon, tmp_path):
 def test_one_shape_sets_the_inputs_that_go_with_it(module_daemon, tmp_path, given, shapes):
     defaults = '("DefaultShapes", {{"tokens", [1, 1]}, {"mask", [1, 1, 1]}})'
     ranges = '("RangeDims", {{"tokens", [[1, 1], [1, 99]]}, {"mask", [[1, 1], [1, 99], [1, 99]]}})'
-    kind = "tuple<tuple<string, dict<string, tensor<int32, [?]>>>, tuple<string, dict<string, list<tensor<int32, [2]>, ?>>>>"
+    entry = "tuple<string, dict<string, {}>>".format
+    kind = f"tuple<{entry('tensor<int32, [?]>')}, {entry('list<tensor<int32, [2]>, ?>')}>"
     path = mil_text.write(
         tmp_path / "a.mil",
         "tensor<fp32, [1, ?]> tokens, tensor<fp32, [1, ?, ?]> mask",

@@ -81,7 +81,8 @@ def test_the_recorded_mobilenet_gives_one_float32_group(mac, double, shared):
     )
     fallback = mac.measure_fallback(EXAMPLE)
     assert groups_of(fallback) == {"float32": {"add": 1, "cast": 2, "mul": 1}}
-    on_cpu = [detail["estimated_ms"]["bnns"] for *_, detail in rows if detail["selected_backend"] != "ane"]
+    estimates = [detail["estimated_ms"] for *_, detail in rows if detail["selected_backend"] != "ane"]
+    on_cpu = [times.get("bnns", times["classic_cpu"]) for times in estimates]
     assert fallback["reasons"][0]["estimated_cpu_ms"] == pytest.approx(sum(on_cpu))
     assert [(one["device"], one["count"]) for one in fallback["segments"]] == [
         ("cpu", 3),
@@ -168,4 +169,4 @@ def test_a_mac_without_a_neural_engine_predicts(double, start_mac):
 def test_a_plan_that_hangs_fails_the_job_at_its_own_limit(mac, double):
     double.set(faults=[fault("plan", "hang")])
     done = mac.cli("fallback", EXAMPLE, "--plan-timeout", 0.5, status=1)
-    assert (done.stdout, "0.5 s" in done.stderr) == ("", True)
+    assert (done.stdout, "0.5 s (`plan_timeout_s`" in done.stderr) == ("", True)

@@ -93,11 +93,11 @@ def test_a_detector_s_boxes_are_suppressed(module_daemon, tmp_path, thresholds):
 
 def test_inline_values_in_text_are_read_exactly(module_daemon, tmp_path):
     statements = [
-        "tensor<fp16, [2, 2]> half = const()[val = tensor<fp16, [2, 2]>([[0x1p-24, -0x1.8p+1], [inf, -inf]])]",
+        "tensor<fp16, [2, 2]> half = const()[val = tensor<fp16, [2, 2]>([[0x1p-24, -0x3p+0], [inf, -inf]])]",
         "tensor<bool, [2]> input = const()[val = tensor<bool, [2]>([true, false])]",
         'tensor<fp32, [2, 2]> cast = cast(dtype = tensor<string, []>("fp32"), x = half)',
         "tensor<fp32, [2, 2]> mul = select(a = cast, b = x, cond = input)",
-        "tensor<fp32, [1, 2]> y, tensor<fp32, [1, 2]> z = split(axis = int32(0), num_splits = int32(2), x = mul)",
+        "tensor<fp32, [1, 2]> y, tensor<fp32, [1, 2]> z = split(axis = int32(0), x = mul)",
     ]
     path = mil_text.write(tmp_path / "a.mil", "tensor<fp32, [1]> x", statements, "y, z, half")
     outputs = {name: values.tolist() for name, values in run_on(module_daemon, path, {"x": [7]}).items()}

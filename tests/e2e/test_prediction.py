@@ -13,9 +13,7 @@ IMAGE = "tensor<fp16, [1, 256, 64, 64]>"
 
 
 def weight(*shape):
-    return (
-        f'tensor<fp16, {list(shape)}>(BLOBFILE(path = string("@model_path/absent.bin"), offset = uint64(64)))'
-    )
+    return mil_text.weight("fp16", shape)
 
 
 def convolution(result, source):
@@ -91,6 +89,66 @@ def test_an_op_with_two_causes_is_not_freed_by_fixing_one(module_daemon, between
     }
 
 
+def test_a_cause_behind_another_is_listed_and_is_not_new_once_it_shows(module_daemon, between_convolutions):
+    def model(dtype):
+        return between_convolutions(
+            f"{IMAGE.replace('fp16', dtype)} b = conv(weight = {weight(256, 256, 1, 33)}, x = a)", name=dtype
+        )
+
+    assert module_daemon.predict(model("fp32"))["further_causes"] == {"conv_kernel": 1}
+    causes = module_daemon.cli_json("fallback", "fallback", model("fp16"), "--base", model("fp32"))["base"][
+        "causes"
+    ]
+    assert [(cause["code"], cause["status"]) for cause in causes] == [
+        ("float32", "gone"),
+        ("conv_kernel", "unchanged"),
+    ]
+
+
+def test_flexible_attention_is_costed_at_its_default_shape(module_daemon, tmp_path):
+    defaults = (
+        'tuple<tuple<string, dict<string, tensor<int32, [?]>>>>((("DefaultShapes", {{"x", [1, 512, 256]}})))'
+    )
+    statements = [
+        "tensor<fp16, [1, ?, ?]> scores = matmul(transpose_y = bool(true), x = x, y = x)",
+        "tensor<fp16, [1, ?, 256]> y = matmul(x = scores, y = x)",
+    ]
+    path = mil_text.write(
+        tmp_path / "a.mil",
+        "tensor<fp16, [1, ?, 256]> x",
+        statements,
+        attributes=f"[FlexibleShapeInformation = {defaults}] ",
+    )
+    assert module_daemon.predict(path)["placement"]["by_count"]["ane"] == 100
+
+
+@pytest.mark.parametrize(
+    ("operation", "is_supported"),
+    [
+        ("max_pool(kernel_sizes = tensor<int32, [2]>([64, 64]), x = a)", True),
+        (f"conv_transpose(weight = {weight(256, 256, 1, 101)}, x = a)", True),
+        ("slice_by_index(stride = tensor<int32, [4]>([1, 1, 1, -1]), x = a)", False),
+    ],
+)
+def test_a_use_that_was_never_recorded_has_low_confidence(
+    module_daemon, between_convolutions, operation, is_supported
+):
+    op = module_daemon.predict(between_convolutions(f"{IMAGE} b = {operation}"), ops=True)["operations"][1]
+    assert (op["ane_supported"], op["confidence"]) == (is_supported, "low")
+
+
+def test_a_gate_is_never_passed_or_failed_in_place_of_an_error(module_daemon, relu):
+    module_daemon.cli("fallback", EXAMPLE, "--min-ane-percent", "nan", status=2)
+    assert (
+        "Gate failed" in module_daemon.cli("fallback", EXAMPLE, relu, "--min-ane-percent", 5, status=2).stderr
+    )
+
+
+def test_compute_units_that_cannot_be_predicted_are_noted(module_daemon):
+    job = module_daemon.profile(EXAMPLE, kind="fallback", compute_units=["cpu_only"])
+    assert "are not used" in job["result"]["fallback"]["notes"][0]
+
+
 def test_an_op_that_the_converter_left_in_float32_is_freed_by_its_rewrite(
     module_daemon, between_convolutions
 ):
@@ -125,6 +183,7 @@ def test_the_chip_decides_the_rules_and_their_confidence(module_daemon, between_
     lines = module_daemon.cli("fallback", path, "--chip", "all").stdout.splitlines()
     assert lines[1].split() == [chip.upper() for chip in CHIPS]
     assert ["not_on_this_chip", "1", "1", "-", "-", "-"] in [line.split() for line in lines]
+    assert module_daemon.cli("fallback", path, "--chip", "all", "--base", path).stdout.count("unchanged") == 2
 
 
 @pytest.mark.parametrize(
@@ -254,7 +313,7 @@ def test_every_rule_has_its_chips_its_evidence_and_a_cause_that_the_manual_lists
     )
     codes = {cause["code"] for cause in causes}
     for rule in rules:
-        assert set(rule["seen_on"]) <= set(rule["chips"]) <= set(CHIPS), rule
+        assert set(rule.get("seen_on", [])) <= set(rule["chips"]) <= set(CHIPS), rule
         assert rule["evidence"], rule
         assert rule.get("cause") in codes | {None}, rule
     assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/fallback.md").read_text()] == []

@@ -86,6 +86,11 @@ def test_large_float16_models_move(module_daemon, shared, name):
     assert module_daemon.predict(shared / "models" / name)["placement"]["by_count"]["ane"] > 85
 
 
+def test_guessed_sizes_do_not_drown_a_flexible_model_s_real_costs(module_daemon, shared):
+    first = module_daemon.predict(shared / "models/kokoro-duration")["reasons"][0]
+    assert (first["op_types"], first["cost_percent"] > 50) == ({"lstm": 5}, True)
+
+
 @pytest.mark.parametrize("chip", ["m1", "m4"])
 @pytest.mark.parametrize("name", ["sam2-image-encoder", "kokoro-duration"])
 def test_the_report_of_a_large_model_fits_on_one_screen(module_daemon, shared, name, chip):
@@ -95,7 +100,7 @@ def test_the_report_of_a_large_model_fits_on_one_screen(module_daemon, shared, n
 
 
 def disagreements(daemon, recording):
-    """The ops whose support is predicted otherwise than a measured report has it. Its model lies beside it."""
+    """The ops whose predicted support is not that of a measured report, whose model lies beside it."""
     measured = json.loads(recording.read_text())
     (model,) = (path for path in recording.parent.iterdir() if path != recording)
     options = {"chip": measured["agreement"]["chip"], "ops": True} | {

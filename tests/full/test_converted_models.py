@@ -130,7 +130,7 @@ def test_whisper_s_encoder_with_4_bit_weights(daemon, tmp_path, precision):
 
 
 class CachedDecoder(torch.nn.Module):
-    """Each prediction reads the next token of `tokens`, and keeps its place, its keys and its values as state."""
+    """Each prediction reads the next token, and keeps its place, its keys and its values as state."""
 
     def __init__(self, gpt, length):
         super().__init__()

@@ -16,9 +16,9 @@ def test_a_model_over_2_gb_runs(daemon, tmp_path):
     with (folder / "weights/weight.bin").open("wb") as weights:
         weights.write(struct.pack("<II56x", LAYERS, 2))
         for layer in range(LAYERS):
-            location = f'BLOBFILE(path = string("@model_path/weights/weight.bin"), offset = uint64({weights.tell()}))'
+            matrix = mil_text.weight("fp32", [SIDE, SIDE], weights.tell())
             statements.append(
-                f"tensor<fp32, [1, {SIDE}]> x{layer + 1} = linear(weight = tensor<fp32, [{SIDE}, {SIDE}]>({location}), x = x{layer})"
+                f"tensor<fp32, [1, {SIDE}]> x{layer + 1} = linear(weight = {matrix}, x = x{layer})"
             )
             weights.write(struct.pack("<IIQQ40x", 0xDEADBEEF, 2, 4 * SIDE**2, weights.tell() + 64))
             np.roll(np.eye(SIDE, dtype=np.float32), layer + 1, 0).tofile(weights)

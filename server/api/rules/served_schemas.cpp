@@ -13,7 +13,7 @@ namespace aneprof {
 namespace {
 
 // People read these, so the fields keep their order.
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 std::string stem_of(const std::string& file) {
   return std::filesystem::path(file).stem();
@@ -26,25 +26,25 @@ class Bundler {
       : root_file_(std::move(root_file)), home_(std::move(home)) {}
 
   std::string bundle() {
-    Json root = load(root_file_);
+    OrderedJson root = load(root_file_);
     for (auto& [file, schema] : included_) {
       schema.erase("$schema");
-      root[Json::json_pointer(home_)][stem_of(file)] = std::move(schema);
+      root[OrderedJson::json_pointer(home_)][stem_of(file)] = std::move(schema);
     }
     return root.dump(2) + '\n';
   }
 
  private:
-  Json load(const std::string& file) {
-    Json document = Json::parse(schema_files().at(file));
+  OrderedJson load(const std::string& file) {
+    OrderedJson document = OrderedJson::parse(schema_files().at(file));
     redirect(document, file);
     return document;
   }
 
-  void redirect(Json& node, const std::string& file) {
+  void redirect(OrderedJson& node, const std::string& file) {
     if (!node.is_structured()) return;
     if (node.contains("$ref")) node["$ref"] = local_reference(node["$ref"], file);
-    for (Json& child : node) {
+    for (OrderedJson& child : node) {
       redirect(child, file);
     }
   }
@@ -60,7 +60,7 @@ class Bundler {
 
   std::string root_file_;
   std::string home_;
-  std::map<std::string, Json> included_;
+  std::map<std::string, OrderedJson> included_;
 };
 
 }  // namespace

@@ -21,6 +21,11 @@ struct Lowered {
 using Lowering = std::function<Lowered(OpContext&)>;
 using OpTable = std::map<std::string, Lowering>;
 
+// For an op that is one ONNX operator on `x`.
+inline Lowering unary(const char* name) {
+  return [name](OpContext& op) { return op.input("x").apply(name); };
+}
+
 OpTable activation_ops();
 OpTable control_ops();
 OpTable convolution_ops();

@@ -3,10 +3,6 @@
 namespace aneprof {
 namespace {
 
-Lowering unary(const char* name) {
-  return [name](OpContext& op) { return op.input("x").apply(name); };
-}
-
 Term leaky(OpContext& op) {
   return op.input("x").apply("LeakyRelu", {}, {{"alpha", op.real("alpha", 0.01)}});
 }

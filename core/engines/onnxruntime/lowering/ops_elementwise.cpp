@@ -5,10 +5,6 @@
 namespace aneprof {
 namespace {
 
-Lowering unary(const char* name) {
-  return [name](OpContext& op) { return op.input("x").apply(name); };
-}
-
 // Rounding leaves an integer as it is.
 Lowering rounding(const char* name) {
   return [name](OpContext& op) {
@@ -30,14 +26,14 @@ Lowering binary(const char* name) {
 
 // coremltools turns float32's largest number, by which attention masks are multiplied, into an infinite
 // float16. Zero times that is NaN, which a run in float32 should not inherit.
-Term factor(OpContext& op, const std::string& parameter) {
+Term multiplicand(OpContext& op, const std::string& parameter) {
   Term given = op.input(parameter).cast(op.result_type());
   if (op.simulates_float16() || !op.is_infinite_half(parameter)) return given;
   return given.clipped(std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max());
 }
 
 Lowered multiply(OpContext& op) {
-  return factor(op, "x") * factor(op, "y");
+  return multiplicand(op, "x") * multiplicand(op, "y");
 }
 
 Term compare(OpContext& op, const char* name) {
