@@ -1,7 +1,7 @@
-"""Runs clang-tidy on each of the project's source files that has changed since it last passed.
+"""Runs clang-tidy on each of the project's translation units that has changed since it last passed.
 
 A file is checked with the flags of the first build that compiles it, so the macOS files get the cross
-build's. It counts as unchanged while its flags, the checks and every header that it includes are.
+build's. A unit counts as unchanged while its flags, the checks and every header that it includes are.
 """
 
 import argparse
@@ -43,21 +43,24 @@ def checking_flags(command: str, libraries: Path) -> list[str]:
     return flags if is_cross else [*flags, "-idirafter", str(libraries / "include")]
 
 
-def files_compiled_as(unit: Path) -> list[Path]:
-    """Each file of a unity build is checked alone, which also shows that it includes what it needs."""
-    if unit.parent.name != "Unity":
-        return [unit]
-    return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+def files_compiled_as(unit: Path) -> frozenset[Path]:
+    """The project's own files in a translation unit. Generated ones do not count."""
+    included = re.findall(r'#include "(.*)"', unit.read_text()) if unit.parent.name == "Unity" else [unit]
+    return frozenset(path for path in map(Path, included) if not path.is_relative_to(ROOT / "build"))
 
 
 def find_sources(builds: list[Path], libraries: Path) -> list[Source]:
-    sources: dict[Path, Source] = {}
+    sources, covered = [], set[Path]()
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
-            for path in files_compiled_as(Path(entry["file"])):
-                if not path.is_relative_to(ROOT / "build"):
-                    sources.setdefault(path, Source(path, checking_flags(entry["command"], libraries)))
-    return list(sources.values())
+            files = files_compiled_as(Path(entry["file"]))
+            flags = checking_flags(entry["command"], libraries)
+            if files and covered.isdisjoint(files):
+                sources.append(Source(Path(entry["file"]), flags))
+            else:
+                sources += [Source(path, flags) for path in files - covered]
+            covered |= files
+    return sources
 
 
 def checks_for(path: Path) -> list[str]:
@@ -107,7 +110,7 @@ def main() -> int:
     sources = find_sources(arguments.builds, arguments.libraries)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(checker.passes, sources)).count(False)
-    print(f"clang-tidy: {failures} of {len(sources)} files have findings")
+    print(f"clang-tidy: {failures} of {len(sources)} units have findings")
     return 1 if failures else 0
 
 

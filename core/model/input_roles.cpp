@@ -13,6 +13,14 @@
 namespace aneprof {
 namespace {
 
+bool only_moves(const std::string& type, std::string_view parameter) {
+  return (is_among(parameter, {"x", "values"}) &&
+          is_among(type, {"cast", "concat", "expand_dims", "flatten2d", "gather", "identity", "reduce_max",
+                          "reshape", "slice_by_index", "slice_by_size", "split", "squeeze", "stack", "tile",
+                          "transpose"})) ||
+         (type == "select" && parameter != "cond");
+}
+
 // A value that is made from the input.
 struct Trace {
   std::string_view name;
@@ -60,11 +68,7 @@ class RoleFinder {
     const std::string& type = operation.type;
     if (type == "shape" || type == "fill_like") return true;
     if (operation.outputs.empty()) return false;
-    const bool moves_it = (is_among(parameter, {"x", "values"}) &&
-                           is_among(type, {"cast", "concat", "expand_dims", "flatten2d", "gather", "identity",
-                                           "reduce_max", "reshape", "slice_by_index", "slice_by_size",
-                                           "split", "squeeze", "stack", "tile", "transpose"})) ||
-                          (type == "select" && parameter != "cond");
+    const bool moves_it = only_moves(type, parameter);
     const std::optional<double> operand = graph_.number_of(operation, other_operand(parameter));
     if (!moves_it && !(trace.is_whole || is_one_for_each_item_)) return false;
     if (operand && trace.offset && (type == "add" || (type == "sub" && parameter == "x"))) {

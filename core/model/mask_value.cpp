@@ -13,6 +13,13 @@ namespace {
 // Added to a score, this much takes it out of a softmax.
 constexpr double mildest_penalty = -1000;
 
+std::optional<bool> compare(const std::string& type, double x, double y) {
+  if (type == "equal" || type == "not_equal") return (x == y) == (type == "equal");
+  if (type == "greater" || type == "less_equal") return (x > y) == (type == "greater");
+  if (type == "less" || type == "greater_equal") return (x < y) == (type == "less");
+  return std::nullopt;
+}
+
 // The op's result when one operand is `value` throughout, if nothing but constants go into it.
 std::optional<double> evaluate(const GraphIndex& graph, const Use& use, double value) {
   const Operation& operation = *use.operation;
@@ -29,10 +36,7 @@ std::optional<double> evaluate(const GraphIndex& graph, const Use& use, double v
   const auto [x, y] = use.parameter == "x" ? std::pair(value, *other) : std::pair(*other, value);
   if (type == "mul") return value == 0 ? 0 : x * y;
   if (type == "sub") return x - y;
-  if (type == "equal" || type == "not_equal") return (x == y) == (type == "equal") ? 1 : 0;
-  if (type == "greater" || type == "less_equal") return (x > y) == (type == "greater") ? 1 : 0;
-  if (type == "less" || type == "greater_equal") return (x < y) == (type == "less") ? 1 : 0;
-  return std::nullopt;
+  return compare(type, x, y);
 }
 
 bool leads_to_a_penalty(const GraphIndex& graph, std::string_view input, double filling) {

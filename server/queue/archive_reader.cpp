@@ -40,7 +40,7 @@ class Pass {
     while (check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF) {
       shutdown_.throw_if_requested();
       count(entry);
-      const std::filesystem::path path = path_of(entry);
+      std::filesystem::path path = path_of(entry);
       if (std::ranges::any_of(path, [](const auto& part) { return is_finder_litter(part.native()); }) ||
           archive_entry_filetype(entry) == AE_IFDIR)
         continue;
@@ -67,7 +67,8 @@ class Pass {
       if (size < 0) refuse_as_damaged();
       shutdown_.throw_if_requested();
       // A header can understate the size.
-      if ((unpacked_bytes_ += size) > limits_.max_model_bytes)
+      unpacked_bytes_ += size;
+      if (unpacked_bytes_ > limits_.max_model_bytes)
         refuse_size(limits_.max_model_bytes, "bytes, unpacked (--max-model-bytes)");
       blob.append({buffer.data(), static_cast<std::size_t>(size)});
     }

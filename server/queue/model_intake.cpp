@@ -171,7 +171,8 @@ ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vec
   for (const std::string& path : alone.external_files.value_or(std::vector<std::string>())) {
     if (const std::optional<Digest> digest = find(path)) files.push_back({.path = path, .digest = *digest});
   }
-  return files.size() == own_count ? alone : library_.add(bundle.name, bundle.format, files);
+  if (files.size() == own_count) return alone;
+  return library_.add(bundle.name, bundle.format, files);
 }
 
 // Hashes before it copies, because most submissions bring weights that are stored already.

@@ -4,8 +4,8 @@ add_program(unit-tests
     bundle_test.cpp coreml_rules_test.cpp doctor_test.cpp documents_test.cpp job_writer_test.cpp main.cpp
     report_test.cpp stats_test.cpp timed_loop_test.cpp
   USES bundle coreml_rules doctor documents measure model report stats store system doctest::doctest)
-# It defines doctest itself, and so must be the first to include it.
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# With clang, doctest names its cases by line, so two files cannot share a unit.
+set_target_properties(unit-tests PROPERTIES UNITY_BUILD OFF)
 add_program(list-selectors SOURCES list_selectors.cpp USES objc_layer)
 add_program(list-lowered-ops SOURCES list_lowered_ops.cpp USES lowering)
 add_program(place-steps SOURCES place_steps.cpp USES fallback)

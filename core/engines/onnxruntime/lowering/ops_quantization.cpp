@@ -8,7 +8,7 @@ namespace {
 // A scale or a zero point is one number, or one for each place along `axis`.
 Term along_axis(OpContext& op, const std::string& parameter) {
   if (!op.has(parameter)) return op.scalar(0);
-  const Term values = op.input(parameter).cast(DataType::float32);
+  Term values = op.input(parameter).cast(DataType::float32);
   if (op.rank(parameter) == 0) return values;
   return values.unsqueeze(axes_between(1, op.rank("input") - op.axis("axis", 0, "input")));
 }
