@@ -7,6 +7,9 @@ namespace aneprof {
 // profile_command.cpp
 ExitStatus run_profile(const Invocation& invocation);
 
+// compare_command.cpp
+ExitStatus run_compare(const Invocation& invocation);
+
 // fallback_command.cpp
 ExitStatus run_fallback(const Invocation& invocation);
 
@@ -29,5 +32,7 @@ ExitStatus run_inspect(const Invocation& invocation);
 ExitStatus run_jobs(const Invocation& invocation);
 ExitStatus run_cancel(const Invocation& invocation);
 ExitStatus run_history(const Invocation& invocation);
+ExitStatus run_changes(const Invocation& invocation);
+ExitStatus run_mark(const Invocation& invocation);
 
 }  // namespace aneprof

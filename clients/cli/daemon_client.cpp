@@ -114,6 +114,20 @@ void DaemonClient::follow_job(const std::string& id, const std::function<void(co
   call({.url = job_path(id) + "/events", .receive = receive, .on_progress = tick});
 }
 
+ComparisonReport DaemonClient::compare_jobs(const QueryParameters& query) {
+  return fetch<ComparisonReport>({.url = with_query("/v1/compare", query)});
+}
+
+ChangeList DaemonClient::list_changes(const QueryParameters& filters) {
+  return fetch<ChangeList>({.url = with_query("/v1/changes", filters)});
+}
+
+Change DaemonClient::mark_change(const std::string& id, ChangeMark mark) {
+  return fetch<Change>({.method = "POST",
+                        .url = fmt::format("/v1/changes/{}/mark", percent_encoded(id)),
+                        .json = to_json_text(MarkRequest{mark})});
+}
+
 History DaemonClient::get_history(const QueryParameters& filters) {
   return fetch<History>({.url = with_query("/v1/history", filters)});
 }

@@ -34,7 +34,10 @@ class DaemonClient {
   // Gives `show` each event, and the latest again about once a second, until the stream ends.
   // Throws Interrupted on Ctrl-C.
   void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
+  ComparisonReport compare_jobs(const QueryParameters& query);
   History get_history(const QueryParameters& filters);
+  ChangeList list_changes(const QueryParameters& filters);
+  Change mark_change(const std::string& id, ChangeMark mark);
 
  private:
   // A request's `url` is only the path here.

@@ -34,6 +34,13 @@ struct Invocation {
   std::optional<double> min_ane_percent;
   std::optional<std::int64_t> max_cpu_ops;
 
+  // All but the model itself.
+  BaseReference base;
+  Floor predict_floor;
+
+  std::string change_id;
+  Omittable<ChangeMark> mark;
+
   std::vector<std::string> job_ids;
   QueryParameters view;
   QueryParameters filters;

@@ -28,6 +28,7 @@ void show_event(const std::string& model_name, const JobEvent& event) {
 
 // A setting that could not be checked does not pass.
 bool fails_its_gate(const Job& job) {
+  if (job.result.value().comparison) return job.result->comparison->verdict == Verdict::regressed;
   return job.request.min_snr_db &&
          std::ranges::any_of(job.result.value().measurements, [](const Measurement& measurement) {
            return measurement.status != MeasurementStatus::skipped &&

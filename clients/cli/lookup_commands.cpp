@@ -86,4 +86,17 @@ ExitStatus run_history(const Invocation& invocation) {
   return ExitStatus::fine;
 }
 
+ExitStatus run_changes(const Invocation& invocation) {
+  const ChangeList list = connect_to_daemon(invocation.url).list_changes(invocation.filters);
+  print(invocation, list, changes_text(list.changes));
+  return ExitStatus::fine;
+}
+
+ExitStatus run_mark(const Invocation& invocation) {
+  const Change change =
+      connect_to_daemon(invocation.url).mark_change(invocation.change_id, invocation.mark.value());
+  print(invocation, change, changes_text({change}));
+  return ExitStatus::fine;
+}
+
 }  // namespace aneprof

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "core/documents/job_request.hpp"
+#include "core/documents/metric.hpp"
 
 namespace aneprof {
-
-BOOST_DEFINE_ENUM_CLASS(Metric, predict_ms, cold_compile_ms, warm_compile_ms, peak_memory_bytes, size_bytes,
-                        ane_percent)
 
 struct HistoryPoint {
   std::string job;
@@ -22,7 +20,25 @@ struct HistoryPoint {
   bool suspect = false;
 };
 
-// Every field but the points is part of the series' key.
+BOOST_DEFINE_ENUM_CLASS(ChangeMark, none, intended, noise)
+
+// Where a series moved to another level. It is named after the first point there.
+struct ChangePoint {
+  std::string id;
+  std::string job;
+  std::optional<std::string> commit;
+  std::optional<std::string> previous_commit;
+  Timestamp time;
+  double before = 0;
+  double after = 0;
+  std::optional<double> percent;
+  bool is_worse = false;
+  // Some of "model", "placement" and "os_build".
+  std::vector<std::string> changed_with;
+  ChangeMark mark = ChangeMark::none;
+};
+
+// Every field but the points and the change points is part of the series' key.
 struct Series {
   std::string project;
   std::string benchmark;
@@ -35,6 +51,21 @@ struct Series {
   std::string machine;
   std::optional<std::string> branch;
   std::vector<HistoryPoint> points;
+  std::vector<ChangePoint> change_points;
+};
+
+struct Change {
+  // Without its points and change points.
+  Series series;
+  ChangePoint change_point;
+};
+
+struct ChangeList {
+  std::vector<Change> changes;
+};
+
+struct MarkRequest {
+  ChangeMark mark = ChangeMark::none;
 };
 
 struct History {

@@ -43,9 +43,10 @@ struct Job {
   std::optional<JobResult> result;
 };
 
-// A fallback job that failed may keep a measurement, but has no answer.
+// A fallback or compare job that failed may keep measurements, but has no answer.
 inline bool has_answer(const Job& job) {
-  return job.result && (job.kind != JobKind::fallback || job.result->fallback);
+  return job.result && (job.kind != JobKind::fallback || job.result->fallback) &&
+         (job.kind != JobKind::compare || job.result->comparison);
 }
 
 struct JobList {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/documents/chip.hpp"
+#include "core/documents/comparison.hpp"
 #include "core/documents/digest.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
@@ -14,7 +15,7 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback)
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare)
 BOOST_DEFINE_ENUM_CLASS(ReshapeFrequency, frequent, infrequent)
 BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 
@@ -22,6 +23,16 @@ struct ModelReference {
   Omittable<Digest> id;
   Omittable<std::string> path;
   Omittable<std::string> name;
+};
+
+// What a compare job's model is held against.
+struct BaseReference {
+  Omittable<Digest> id;
+  Omittable<std::string> path;
+  Omittable<std::string> commit;
+  Omittable<std::string> name;
+  Omittable<std::string> engine;
+  Omittable<std::vector<ComputeUnits>> compute_units;
 };
 
 struct InputSource {
@@ -59,6 +70,12 @@ inline std::string benchmark_of(const JobContext& context, const std::string& mo
 struct JobRequest {
   JobKind kind = JobKind::profile;
   ModelReference model;
+  Omittable<BaseReference> base;
+  Omittable<int> pairs;
+  Omittable<bool> interleave;
+  // By the metric's name.
+  Omittable<std::map<std::string, Floor>> floors;
+  Omittable<std::vector<Metric>> gates;
   Omittable<std::string> engine;
   Omittable<std::vector<ComputeUnits>> compute_units;
   Omittable<Chip> chip;

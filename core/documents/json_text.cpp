@@ -33,6 +33,11 @@ Document from_json_text(std::string_view text) {
   template __VA_ARGS__ from_json_text(std::string_view)
 
 ANEPROF_DOCUMENT(Blob);
+ANEPROF_DOCUMENT(Change);
+ANEPROF_DOCUMENT(ChangeList);
+ANEPROF_DOCUMENT(ChangesQuery);
+ANEPROF_DOCUMENT(CompareQuery);
+ANEPROF_DOCUMENT(ComparisonReport);
 ANEPROF_DOCUMENT(Diagnosis);
 ANEPROF_DOCUMENT(EngineOptions);
 ANEPROF_DOCUMENT(Failure);
@@ -51,6 +56,7 @@ ANEPROF_DOCUMENT(JobResult);
 ANEPROF_DOCUMENT(JobViewQuery);
 ANEPROF_DOCUMENT(LaunchRequest);
 ANEPROF_DOCUMENT(Machine);
+ANEPROF_DOCUMENT(MarkRequest);
 ANEPROF_DOCUMENT(ModelDescription);
 ANEPROF_DOCUMENT(ModelList);
 ANEPROF_DOCUMENT(ModelSubmission);

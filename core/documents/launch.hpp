@@ -13,10 +13,15 @@ namespace aneprof {
 // The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, stay_awake, compile, prime, cold,
-                        warm, plan, details, reference, accuracy)
+                        warm, plan, details, reference, accuracy, turns)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan)
 
 constexpr int worker_message_descriptor = 3;
+
+// A `turns` launch is a warm one that times its predictions in blocks. It says that it is ready before each,
+// and then waits, idle, for a byte on its stdin. One more byte after the last block ends it.
+constexpr int blocks_in_a_launch = 10;
+
 constexpr const char* compiled_model_name = "model.mlmodelc";
 
 struct LaunchRequest {
@@ -57,12 +62,14 @@ struct LaunchResult {
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;
   Omittable<Fallback> fallback;
+  std::vector<double> block_medians_ms;
   std::vector<Warning> warnings;
 };
 
 // One line from a worker: any number of stages, then a result or a failure.
 struct WorkerMessage {
   Omittable<Stage> stage;
+  Omittable<bool> ready;
   Omittable<LaunchResult> result;
   Omittable<Failure> failure;
 };

@@ -32,6 +32,23 @@ struct FallbackQuery {
   std::string format;
 };
 
+struct CompareQuery {
+  std::string base;
+  std::string candidate;
+  std::optional<double> floor_percent;
+  std::optional<double> floor_ms;
+  std::string format;
+};
+
+struct ChangesQuery {
+  std::optional<Metric> metric;
+  std::optional<std::string> project;
+  std::optional<std::string> benchmark;
+  std::optional<std::string> branch;
+  std::optional<Timestamp> since;
+  std::int64_t limit = 0;
+};
+
 struct JobListQuery {
   std::optional<JobState> state;
   std::optional<JobKind> kind;

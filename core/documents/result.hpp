@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/comparison.hpp"
 #include "core/documents/error.hpp"
 #include "core/documents/fallback.hpp"
 #include "core/documents/machine.hpp"
@@ -165,6 +166,10 @@ struct JobResult {
   std::vector<Measurement> measurements;
   Omittable<Diagnosis> diagnosis;
   Omittable<Fallback> fallback;
+  // For a compare job, whose `model` and `measurements` are the candidate's.
+  Omittable<std::vector<Measurement>> base_measurements;
+  Omittable<std::vector<Comparison>> comparisons;
+  Omittable<ComparisonSummary> comparison;
 };
 
 }  // namespace aneprof

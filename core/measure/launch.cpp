@@ -95,7 +95,9 @@ void take_outputs(LoadedModel& model, const LaunchRequest& request, LaunchResult
 }
 
 void load_and_predict(const LaunchRequest& request, const StageListener& announce,
-                      const ResultListener& deliver) {
+                      const ResultListener& deliver, const std::function<void()>& wait_for_turn) {
+  const bool takes_turns = request.kind == LaunchKind::turns;
+  if (takes_turns && request.job.engine_options.threads) keep_to_cores(*request.job.engine_options.threads);
   LaunchResult result;
   LaunchRecord& record = result.record.emplace();
   record = {
@@ -108,7 +110,7 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
   record.load_ms = loading.milliseconds();
   read_peak_memory(record);
 
-  if (request.kind == LaunchKind::warm) {
+  if (request.kind == LaunchKind::warm || takes_turns) {
     announce(Stage::inputs);
     Inputs inputs = make_inputs(request, *engine);
     result.inputs = std::move(inputs.summaries);
@@ -118,10 +120,13 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
     announce(Stage::first_predict);
     record.first_predict_ms = time_first_prediction(*model, request, result);
     announce(Stage::predict);
-    const std::vector<double>& samples = record.predict_ms.emplace(time_predictions(*model, request.job));
+    Blocks timed = takes_turns ? time_blocks(*model, request.job, wait_for_turn)
+                               : Blocks{.samples = time_predictions(*model, request.job)};
+    const std::vector<double>& samples = record.predict_ms.emplace(std::move(timed.samples));
+    result.block_medians_ms = std::move(timed.medians);
     read_peak_memory(record);
     record.median_ms = median(samples);
-    warn_of_drift(samples, result);
+    if (!takes_turns) warn_of_drift(samples, result);
 
     announce(Stage::outputs);
     take_outputs(*model, request, result);
@@ -163,7 +168,7 @@ LaunchResult compile(const LaunchRequest& request) {
 }  // namespace
 
 void perform_launch(const LaunchRequest& request, const StageListener& announce,
-                    const ResultListener& deliver) {
+                    const ResultListener& deliver, const std::function<void()>& wait_for_turn) {
   run_as_user_initiated();
   switch (request.kind) {
     case LaunchKind::probe: deliver(probe()); break;
@@ -200,7 +205,8 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
     case LaunchKind::accuracy: deliver(predict_once(request, announce)); break;
     case LaunchKind::prime:
     case LaunchKind::cold:
-    case LaunchKind::warm: load_and_predict(request, announce, deliver);
+    case LaunchKind::turns:
+    case LaunchKind::warm: load_and_predict(request, announce, deliver, wait_for_turn);
   }
 }
 

@@ -11,6 +11,6 @@ using ResultListener = std::function<void(const LaunchResult&)>;
 
 // Does all of one worker process's work, announcing each stage before it begins and outside its timing.
 void perform_launch(const LaunchRequest& request, const StageListener& announce,
-                    const ResultListener& deliver);
+                    const ResultListener& deliver, const std::function<void()>& wait_for_turn);
 
 }  // namespace aneprof

@@ -13,6 +13,8 @@ void describe_platform(Machine& machine);
 void read_platform_state(MachineState& state);
 // The caller's priority reaches the Neural Engine's compiler, and decides which cores a Mac uses.
 void run_as_user_initiated();
+// So that both sides of a pair get the same ones. macOS does not allow it.
+void keep_to_cores(int count);
 // The most that this process has held.
 void read_peak_memory(LaunchRecord& record);
 

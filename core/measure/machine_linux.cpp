@@ -1,3 +1,6 @@
+#include <sched.h>
+
+#include <algorithm>
 #include <fstream>
 #include <string>
 
@@ -40,6 +43,16 @@ void read_platform_state(MachineState& state) {
 
 // Linux has no classes of service.
 void run_as_user_initiated() {}
+
+// The last ones, since the first core takes most interrupts.
+void keep_to_cores(int count) {
+  cpu_set_t cores{};
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  for (int core = 0; CPU_COUNT(&cores) > std::max(count, 1); ++core) {
+    CPU_CLR(core, &cores);
+  }
+  ::sched_setaffinity(0, sizeof cores, &cores);
+}
 
 // getrusage would include the daemon's memory, which its peak inherits across exec.
 void read_peak_memory(LaunchRecord& record) {

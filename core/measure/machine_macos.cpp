@@ -88,6 +88,8 @@ void read_platform_state(MachineState& state) {
 }
 
 // Whether it took effect shows in each launch's machine state.
+void keep_to_cores(int /*count*/) {}
+
 void run_as_user_initiated() {
   ::pthread_set_qos_class_self_np(QOS_CLASS_USER_INITIATED, 0);
 }

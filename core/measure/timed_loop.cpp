@@ -1,5 +1,8 @@
 #include "core/measure/timed_loop.hpp"
 
+#include "core/documents/launch.hpp"
+#include "core/stats/summary.hpp"
+
 namespace aneprof {
 namespace {
 
@@ -15,6 +18,20 @@ void warm_up(LoadedModel& model, const JobRequest& job) {
   }
 }
 
+// One of `parts` equal shares of the job's iterations, or else of its budget.
+std::vector<double> time_a_share(LoadedModel& model, const JobRequest& job, int parts, int least_budgeted) {
+  const int most = (job.iterations.value_or(max_budgeted_iterations) + parts - 1) / parts;
+  const int least = job.iterations ? most : least_budgeted;
+  std::vector<double> samples;
+  samples.reserve(most);
+  const Stopwatch elapsed;
+  while (std::ssize(samples) < least ||
+         (std::ssize(samples) < most && elapsed.seconds() < job.budget_s.value_or(0) / parts)) {
+    samples.push_back(time_one_prediction(model));
+  }
+  return samples;
+}
+
 }  // namespace
 
 double time_one_prediction(LoadedModel& model) {
@@ -24,18 +41,24 @@ double time_one_prediction(LoadedModel& model) {
 }
 
 std::vector<double> time_predictions(LoadedModel& model, const JobRequest& job) {
-  const int least = job.iterations.value_or(min_budgeted_iterations);
-  const int most = job.iterations.value_or(max_budgeted_iterations);
-  std::vector<double> samples;
-  samples.reserve(most);
-
   warm_up(model, job);
-  const Stopwatch elapsed;
-  while (std::ssize(samples) < least ||
-         (std::ssize(samples) < most && elapsed.seconds() < job.budget_s.value_or(0))) {
-    samples.push_back(time_one_prediction(model));
+  return time_a_share(model, job, 1, min_budgeted_iterations);
+}
+
+Blocks time_blocks(LoadedModel& model, const JobRequest& job, const std::function<void()>& wait_for_turn) {
+  constexpr int least_in_a_block = 3;
+  warm_up(model, job);
+  Blocks blocks;
+  for (int block = 0; block < blocks_in_a_launch; ++block) {
+    wait_for_turn();
+    // The other side has had the caches meanwhile.
+    model.predict();
+    const std::vector<double> samples = time_a_share(model, job, blocks_in_a_launch, least_in_a_block);
+    blocks.medians.push_back(median(samples));
+    blocks.samples.insert(blocks.samples.end(), samples.begin(), samples.end());
   }
-  return samples;
+  wait_for_turn();
+  return blocks;
 }
 
 }  // namespace aneprof

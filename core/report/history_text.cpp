@@ -3,10 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <iterator>
 #include <ranges>
+#include <span>
 
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
+#include "core/stats/summary.hpp"
 
 namespace aneprof {
 namespace {
@@ -15,18 +20,6 @@ using enum Align;
 
 constexpr std::size_t full_commit_length = 40;
 constexpr std::size_t short_commit_length = 12;
-
-std::string value_text(Metric metric, double value) {
-  switch (metric) {
-    case Metric::peak_memory_bytes:
-    case Metric::size_bytes: return bytes_text(static_cast<std::int64_t>(value));
-    case Metric::ane_percent: return percent_text(value);
-    case Metric::predict_ms:
-    case Metric::cold_compile_ms:
-    case Metric::warm_compile_ms: break;
-  }
-  return milliseconds_text(value);
-}
 
 std::string commit_text(const std::string& commit) {
   const bool is_hash = commit.size() >= full_commit_length &&
@@ -52,11 +45,63 @@ std::string title(const Series& series) {
                      fmt::join(std::views::transform(key, printable), ", "));
 }
 
+// One column for each point, or for each few, with a mark under each change.
+std::string chart_text(const Series& series) {
+  constexpr std::size_t most_columns = 72;
+  constexpr auto bars = std::to_array({"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"});
+  const std::size_t group = (series.points.size() + most_columns - 1) / most_columns;
+  std::vector<double> heights;
+  std::string marks;
+  for (std::size_t first = 0; first < series.points.size(); first += group) {
+    const auto points =
+        std::span(series.points).subspan(first, std::min(group, series.points.size() - first));
+    std::vector<double> values;
+    std::ranges::transform(points, std::back_inserter(values), &HistoryPoint::value);
+    heights.push_back(median(values));
+    marks += std::ranges::any_of(series.change_points,
+                                 [&](const ChangePoint& change) {
+                                   return std::ranges::count(points, change.job, &HistoryPoint::job) > 0;
+                                 })
+                 ? '^'
+                 : ' ';
+  }
+  const auto [lowest, highest] = std::ranges::minmax(heights);
+  std::string line;
+  for (const double height : heights) {
+    line += bars.at(highest > lowest ? std::lround((height - lowest) / (highest - lowest) * (bars.size() - 1))
+                                     : 0);
+  }
+  marks.erase(marks.find_last_not_of(' ') + 1);
+  return fmt::format("  {}  {} to {}\n{}", line, value_text(series.metric, lowest),
+                     value_text(series.metric, highest), marks.empty() ? "" : "  " + marks + '\n');
+}
+
+std::string change_line(Metric metric, const ChangePoint& change) {
+  std::vector<std::string> parts = {fmt::format("{} went from {} to {}", name_of(metric),
+                                                value_text(metric, change.before),
+                                                value_text(metric, change.after))};
+  if (change.percent) parts.back() += fmt::format(" ({:+.1f}%)", *change.percent);
+  parts.push_back(change.changed_with.empty()
+                      ? "with the same model and system"
+                      : fmt::format("with a new {}", fmt::join(change.changed_with, " and ")));
+  if (change.mark != ChangeMark::none) parts.push_back("marked " + name_of(change.mark));
+  return fmt::format("  At {}, {}.\n    Change {}\n",
+                     change.commit ? printable(commit_text(*change.commit)) : time_text(change.time),
+                     fmt::join(parts, ", "), printable(change.id));
+}
+
 std::string series_text(const Series& series) {
+  constexpr std::size_t most_rows = 10;
+  const std::size_t left_out = series.points.size() - std::min(series.points.size(), most_rows);
+  std::string text = title(series) + (series.points.size() > 2 ? chart_text(series) : "");
+  for (const ChangePoint& change : series.change_points) {
+    text += change_line(series.metric, change);
+  }
+
   Table table({left, left, right, right, left});
   table.add({"Time", "Commit", name_of(series.metric), "Change", "Job"});
-  double previous = 0;
-  for (const HistoryPoint& point : series.points) {
+  double previous = left_out > 0 ? series.points[left_out - 1].value : 0;
+  for (const HistoryPoint& point : std::span(series.points).subspan(left_out)) {
     const std::string change =
         previous > 0 ? fmt::format("{:+.1f}%", ((point.value / previous) - 1) * 100) : "";
     table.add({time_text(point.time), commit_text(point.commit.value_or("-")),
@@ -64,10 +109,22 @@ std::string series_text(const Series& series) {
                point.job + (point.suspect ? " (suspect)" : "")});
     previous = point.value;
   }
-  return title(series) + table.text("  ");
+  return text + table.text("  ") +
+         (left_out > 0
+              ? fmt::format("  --json also has the {}.\n", count_text(static_cast<std::int64_t>(left_out),
+                                                                      "earlier point", "earlier points"))
+              : "");
 }
 
 }  // namespace
+
+std::string changes_text(const std::vector<Change>& changes) {
+  std::string text;
+  for (const Change& change : changes) {
+    text += title(change.series) + change_line(change.series.metric, change.change_point);
+  }
+  return text.empty() ? "No change point matches.\n" : text;
+}
 
 std::string history_text(const std::vector<Series>& history) {
   if (history.empty()) return "No history matches.\n";

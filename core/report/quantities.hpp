@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/documents/metric.hpp"
 #include "core/documents/timestamp.hpp"
 
 namespace aneprof {
@@ -17,6 +18,7 @@ std::string milliseconds_text(std::optional<double> milliseconds);
 std::string bytes_text(std::optional<std::int64_t> bytes);
 // Never rounds to 0% or 100% what is not.
 std::string percent_text(std::optional<double> percent);
+std::string value_text(Metric metric, double value);
 // To the second, in UTC.
 std::string time_text(Timestamp time);
 // "1,200".

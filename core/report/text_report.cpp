@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/report/accuracy_text.hpp"
+#include "core/report/comparison_text.hpp"
 #include "core/report/diagnosis_text.hpp"
 #include "core/report/fallback_text.hpp"
 #include "core/report/inputs_text.hpp"
@@ -144,6 +145,10 @@ std::string result_text(const Job& job) {
 std::string body_text(const Job& job) {
   if (!has_answer(job)) return printable(job.model.name) + '\n';
   if (job.result->fallback) return fallback_text(*job.result->fallback);
+  if (job.result->comparison)
+    return comparison_text(
+               {.comparisons = job.result->comparisons.value(), .comparison = *job.result->comparison}) +
+           engine_notices(*job.result);
   return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
 }
 

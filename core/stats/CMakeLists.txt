@@ -1,1 +1,5 @@
-add_part(stats SOURCES drift.cpp shares.cpp summary.cpp USES documents)
+add_part(stats
+  SOURCES
+    change_points.cpp drift.cpp job_comparison.cpp level_shifts.cpp ratio_estimate.cpp shares.cpp summary.cpp
+    verdicts.cpp
+  USES documents)

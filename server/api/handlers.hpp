@@ -35,5 +35,10 @@ Reply follow_job(const Call& call, Services& services);
 
 // history.cpp
 Reply get_history(const Call& call, Services& services);
+Reply list_changes(const Call& call, Services& services);
+Reply put_mark(const Call& call, Services& services);
+
+// compare.cpp
+Reply compare_jobs(const Call& call, Services& services);
 
 }  // namespace aneprof

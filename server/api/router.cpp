@@ -39,7 +39,10 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/jobs/{id}/cancel", cancel_job},
     {"GET", "/v1/jobs/{id}/events", follow_job},
     {"GET", "/v1/jobs/{id}/report", get_report},
+    {"GET", "/v1/compare", compare_jobs},
     {"GET", "/v1/history", get_history},
+    {"GET", "/v1/changes", list_changes, Pace::slow},
+    {"POST", "/v1/changes/{id}/mark", put_mark},
 });
 
 Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Services& services) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/bundle/bundle.hpp"
+#include "server/queue/compare_procedure.hpp"
 #include "server/queue/engine_choice.hpp"
 #include "server/queue/fallback_procedure.hpp"
 
@@ -42,38 +43,103 @@ void require_a_reference(const ModelDescription& model) {
               model.name);
 }
 
+ModelDescription find_model(const ModelReference& reference, const Facilities& facilities) {
+  ModelDescription model = reference.path ? facilities.intake.add_path_of_one_model(*reference.path)
+                                          : facilities.models.get(reference.id.value());
+  model.name = reference.name.value_or(model.name);
+  return model;
+}
+
+// Returns the engine that would run it.
+const EngineInfo& check_run(const JobRequest& request, const ModelDescription& model,
+                            const Facilities& facilities) {
+  require_runnable(model);
+  const EngineInfo& engine = choose_engine(request, model.format, facilities.machine);
+  if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
+    facilities.inspector.check_inputs(
+        {.model = model, .job = request, .input_files = find_input_files(request, facilities.blobs)});
+  }
+  return engine;
+}
+
+// The model that this benchmark was last measured with at that commit.
+ModelIdentity model_at_commit(const JobRequest& request, const std::string& model_name,
+                              const JobReader& jobs) {
+  const JobListQuery query{.state = JobState::succeeded,
+                           .project = project_of(request.context),
+                           .benchmark = benchmark_of(request.context, model_name),
+                           .commit = request.base.value().commit,
+                           .page_size = 1};
+  const JobList found = jobs.list(query);
+  if (!found.jobs.empty()) return found.jobs.front().model;
+  throw Error(ErrorCode::not_found,
+              "No job has measured {:?} of project {:?} at commit {:?}. Give the base by `id` or `path`.",
+              query.benchmark.value(), query.project.value(), query.commit.value());
+}
+
+// Afterwards the base is a stored model's id and name.
+void admit_base(JobRequest& request, const std::string& model_name, const Facilities& facilities,
+                const JobReader& jobs) {
+  constexpr int usual_pairs = 10;
+  request.pairs = request.pairs.value_or(usual_pairs);
+  BaseReference& base = request.base.value();
+  if (base.compute_units && base.compute_units->size() > 1 &&
+      base.compute_units->size() != request.compute_units.value_or(std::vector<ComputeUnits>()).size()) {
+    throw Error(ErrorCode::invalid_request,
+                "`base.compute_units` needs one setting, or one for each of `compute_units`.");
+  }
+  if (base.commit) {
+    const ModelIdentity earlier = model_at_commit(request, model_name, jobs);
+    base.id = earlier.id;
+    base.name = base.name.value_or(earlier.name);
+  }
+  const JobRequest own = request_for_base(request);
+  require_named_engine(own, facilities.machine);
+  const ModelDescription model = find_model(own.model, facilities);
+  check_run(own, model, facilities);
+  base = {.id = model.id, .name = model.name, .engine = base.engine, .compute_units = base.compute_units};
+}
+
+void require_own_fields(const JobRequest& request) {
+  const bool compares = request.kind == JobKind::compare;
+  if (compares != request.base.has_value())
+    throw Error(ErrorCode::invalid_request, "`base` and the `kind` \"compare\" go together.");
+  if (compares && (request.cold == true || request.accuracy || request.min_snr_db || request.save_outputs)) {
+    throw Error(
+        ErrorCode::invalid_request,
+        "A compare job takes none of `cold`, `accuracy` and `save_outputs`. Profile each model for those.");
+  }
+  if (request.kind == JobKind::fallback && request.compute_units && request.compute_units->size() > 1) {
+    throw Error(ErrorCode::invalid_request, "A fallback job takes one setting as its `compute_units`.");
+  }
+}
+
 }  // namespace
 
-NewJob admit(JobRequest request, const Facilities& facilities) {
+NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& jobs) {
   apply_time_limit(request.timeout_s, "timeout_s", facilities.limits.max_job_s, "--max-job-s");
   apply_time_limit(request.launch_timeout_s, "launch_timeout_s", facilities.limits.max_launch_s,
                    "--max-launch-s");
   if (request.plan_timeout_s)
     request.plan_timeout_s = std::min(*request.plan_timeout_s, facilities.limits.max_launch_s);
   require_named_engine(request, facilities.machine);
-  const std::map<std::string, std::string> input_files = find_input_files(request, facilities.blobs);
+  require_own_fields(request);
+  find_input_files(request, facilities.blobs);
 
-  ModelDescription model = request.model.path ? facilities.intake.add_path_of_one_model(*request.model.path)
-                                              : facilities.models.get(request.model.id.value());
-  model.name = request.model.name.value_or(model.name);
+  const ModelDescription model = find_model(request.model, facilities);
   const ModelIdentity identity{.id = model.id, .name = model.name};
-  request.cold = request.cold.value_or(request.kind != JobKind::fallback);
+  request.cold = request.cold.value_or(request.kind == JobKind::profile || request.kind == JobKind::doctor);
   if (request.kind == JobKind::fallback) {
-    if (request.compute_units && request.compute_units->size() > 1)
-      throw Error(ErrorCode::invalid_request, "A fallback job takes one setting as its `compute_units`.");
     if (request.engine == onnxruntime_engine_name || !can_measure_fallback(facilities.machine, model)) {
       return {.request = request, .model = identity, .outcome = predict_fallback(request, model, facilities)};
     }
     request.compute_units = request.compute_units.value_or(std::vector{ComputeUnits::cpu_and_neural_engine});
   }
-  require_runnable(model);
+  const EngineInfo& engine = check_run(request, model, facilities);
+  request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
   request.accuracy = request.accuracy || request.min_snr_db;
   if (request.accuracy) require_a_reference(model);
-  const EngineInfo& engine = choose_engine(request, model.format, facilities.machine);
-  request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
-  if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
-    facilities.inspector.check_inputs({.model = model, .job = request, .input_files = input_files});
-  }
+  if (request.base) admit_base(request, model.name, facilities, jobs);
   return {.request = std::move(request), .model = identity};
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "server/queue/facilities.hpp"
+#include "server/store/job_reader.hpp"
 #include "server/store/job_writer.hpp"
 
 namespace aneprof {
 
 // Takes the model's snapshot, and refuses now whatever can be known to fail, rather than after the queue.
-NewJob admit(JobRequest request, const Facilities& facilities);
+NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& jobs);
 
 // The stored .npy file of each input that has one.
 std::map<std::string, std::string> find_input_files(const JobRequest& request, const BlobStore& blobs);

@@ -35,45 +35,59 @@ JobLaunches::JobLaunches(const Job& job, const Facilities& facilities, const Job
 }
 
 LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measurement& measurement,
-                                 Turn turn) {
+                                 Turn turn) try {
   request.kind = kind;
-  const auto announce = [&](Stage stage) {
-    control_.on_progress({.compute_units = request.compute_units,
+  const LaunchControl control = control_for(request, measurement, turn);
+  return request.engine == coreml_engine_name ? launch_watching_the_compiler(request, control)
+                                              : facilities_.launcher.launch(request, control);
+} catch (const LaunchError& error) {
+  note_failure(error.failure());
+  throw;
+}
+
+std::unique_ptr<Contender> JobLaunches::launch_contender(LaunchRequest request, Measurement& measurement,
+                                                         Turn turn) {
+  request.kind = LaunchKind::turns;
+  return facilities_.launcher.launch_contender(request, control_for(request, measurement, turn));
+}
+
+void JobLaunches::note_failure(const Failure& failure) {
+  if (ends_the_job(failure)) stop_ = failure;
+}
+
+LaunchControl JobLaunches::control_for(const LaunchRequest& request, Measurement& measurement,
+                                       Turn turn) const {
+  const ComputeUnits units = request.compute_units;
+  const auto announce = [this, units, turn, kind = request.kind](Stage stage) {
+    control_.on_progress({.compute_units = units,
                           .launch = name_of(kind),
                           .launch_number = turn.number,
                           .launch_count = turn.count,
                           .stage = name_of(stage),
                           .since = Timestamp::now()});
   };
-  const bool has_own_limit =
-      job_.request.plan_timeout_s && (kind == LaunchKind::plan || kind == LaunchKind::details);
-  const LaunchControl control{
+  const bool has_own_limit = job_.request.plan_timeout_s &&
+                             (request.kind == LaunchKind::plan || request.kind == LaunchKind::details);
+  LaunchControl control{
       .timeout_s = (has_own_limit ? job_.request.plan_timeout_s : job_.request.launch_timeout_s).value(),
       .timeout_setting = has_own_limit ? "`plan_timeout_s` or --plan-timeout" : "`launch_timeout_s`",
       .on_stage = announce,
       .check_still_wanted = [this] { check_still_wanted(); }};
-  try {
-    if (request.engine == coreml_engine_name)
-      return launch_watching_the_compiler(request, control, measurement);
-    return facilities_.launcher.launch(request, control);
-  } catch (const LaunchError& error) {
-    if (ends_the_job(error.failure())) stop_ = error.failure();
-    throw;
-  }
-}
-
-LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control,
-                                                       Measurement& measurement) {
-  const AbandonedLoads& abandoned = facilities_.abandoned_loads;
-  const std::optional<Timestamp> earlier = abandoned.latest();
-  control.on_end = [&](const Aftermath& aftermath) {
+  if (request.engine != coreml_engine_name) return control;
+  control.on_end = [this, units, &measurement](const Aftermath& aftermath) {
     facilities_.coreml_storage.remove_gpu_scratch(aftermath.process_id);
-    if (aftermath.ane_failure && allows_neural_engine(request.compute_units)) {
+    if (aftermath.ane_failure && allows_neural_engine(units)) {
       note_ane_failure(measurement, *aftermath.ane_failure);
     } else if (aftermath.complaint) {
       note_complaint(measurement, *aftermath.complaint);
     }
   };
+  return control;
+}
+
+LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control) {
+  const AbandonedLoads& abandoned = facilities_.abandoned_loads;
+  const std::optional<Timestamp> earlier = abandoned.latest();
   if (allows_neural_engine(request.compute_units)) {
     // A load counts as abandoned until it is seen to end, since a daemon that is killed cannot say so
     // afterwards.

@@ -28,12 +28,16 @@ class JobLaunches {
 
   // Throws LaunchError.
   LaunchResult launch(LaunchRequest request, LaunchKind kind, Measurement& measurement, Turn turn = {});
+  // The measurement must outlive it. Pass what its calls throw to note_failure().
+  std::unique_ptr<Contender> launch_contender(LaunchRequest request, Measurement& measurement, Turn turn);
+  void note_failure(const Failure& failure);
+
   // Why nothing more will be launched, once that is so.
   const std::optional<Failure>& stop() const { return stop_; }
 
  private:
-  LaunchResult launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control,
-                                            Measurement& measurement);
+  LaunchControl control_for(const LaunchRequest& request, Measurement& measurement, Turn turn) const;
+  LaunchResult launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control);
   void check_still_wanted() const;
   void keep_mac_awake();
 

@@ -5,6 +5,7 @@
 
 #include "core/documents/json_text.hpp"
 #include "server/queue/admission.hpp"
+#include "server/queue/compare_procedure.hpp"
 #include "server/queue/doctor_procedure.hpp"
 #include "server/queue/fallback_procedure.hpp"
 #include "server/queue/profile_procedure.hpp"
@@ -33,7 +34,7 @@ std::string JobQueue::submit(const JobRequest& request, const std::optional<std:
   }
   if (const std::optional<std::string> earlier = writer_.check_submission(idempotency)) return *earlier;
 
-  NewJob job = admit(request, facilities_);
+  NewJob job = admit(request, facilities_, reader_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
   const std::scoped_lock lock(mutex_);
@@ -132,6 +133,7 @@ JobOutcome JobQueue::outcome_of(const Job& job) {
     const JobControl control{.on_progress = record,
                              .is_canceled = [this] { return running_is_canceled_.load(); }};
     JobLaunches launches(job, facilities_, control);
+    if (job.kind == JobKind::compare) return run_compare(job, facilities_, launches);
     if (job.kind == JobKind::fallback) return run_fallback(job, facilities_, launches);
     return job.kind == JobKind::doctor ? run_doctor(job, facilities_, launches)
                                        : run_profile(job, facilities_, launches);

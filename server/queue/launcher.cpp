@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <tuple>
 
 #include "core/documents/json_text.hpp"
 #include "core/system/child_process.hpp"
@@ -55,6 +57,24 @@ class Worker {
   } catch (const Error& reason) {
     abort(reason);
   }
+
+  void wait_until_ready(const std::function<void()>& check) {
+    try {
+      while (!messages_.has_answer() && !process_.has_exited()) {
+        if (messages_.take_readiness()) return;
+        check();
+        listen(check_interval_ms);
+      }
+    } catch (const Error& reason) {
+      abort(reason);
+    }
+    finish();
+    throw LaunchError(
+        with_evidence(make_failure(ErrorCode::worker_garbled, "The worker answered before its last turn.")));
+  }
+
+  // A worker that has died is found out by the next wait.
+  void give_turn() const { std::ignore = ::write(lifeline_.writer.number(), "\n", 1); }
 
   LaunchResult finish() {
     wait_for_exit();
@@ -164,6 +184,35 @@ class Worker {
   ChildProcess process_;
 };
 
+class WorkerContender : public Contender {
+ public:
+  using Checks = std::function<std::function<void()>(const LaunchControl&)>;
+
+  WorkerContender(const fs::path& program, const fs::path& scratch, const LaunchRequest& request,
+                  LaunchControl control, Checks checks_for)
+      : control_(std::move(control)),
+        checks_for_(std::move(checks_for)),
+        worker_(program, scratch, request, control_) {
+    worker_.wait_until_ready(checks_for_(control_));
+  }
+
+  void take_turn() override {
+    worker_.give_turn();
+    worker_.wait_until_ready(checks_for_(control_));
+  }
+
+  LaunchResult finish() override {
+    worker_.give_turn();
+    worker_.wait_for_answer(checks_for_(control_));
+    return worker_.finish();
+  }
+
+ private:
+  LaunchControl control_;
+  Checks checks_for_;
+  Worker worker_;
+};
+
 }  // namespace
 
 std::string LaunchError::detail_with_stderr() const {
@@ -185,6 +234,12 @@ std::shared_ptr<void> Launcher::launch_companion(const LaunchRequest& request,
   auto worker = std::make_shared<Worker>(worker_program_, scratch_, request, control);
   if (!worker->wait_for_answer(checks_for(control))) worker->finish();
   return worker;
+}
+
+std::unique_ptr<Contender> Launcher::launch_contender(const LaunchRequest& request,
+                                                      LaunchControl control) const {
+  return std::make_unique<WorkerContender>(worker_program_, scratch_, request, std::move(control),
+                                           [this](const LaunchControl& own) { return checks_for(own); });
 }
 
 std::function<void()> Launcher::checks_for(const LaunchControl& control) const {

@@ -42,6 +42,20 @@ struct LaunchControl {
   std::function<void(const Aftermath&)> on_end;
 };
 
+// A `turns` launch that is loaded, warm and idle. Its calls throw LaunchError, and it is killed when it goes.
+class Contender {
+ public:
+  Contender() = default;
+  Contender(const Contender&) = delete;
+  Contender& operator=(const Contender&) = delete;
+  virtual ~Contender() = default;
+
+  // Returns once it has timed a block and is idle again.
+  virtual void take_turn() = 0;
+  // After blocks_in_a_launch turns.
+  virtual LaunchResult finish() = 0;
+};
+
 // Runs one worker process for each request.
 class Launcher {
  public:
@@ -52,6 +66,9 @@ class Launcher {
   LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const;
   // For a worker that stays after it has answered. It is killed when the returned handle goes.
   std::shared_ptr<void> launch_companion(const LaunchRequest& request, const LaunchControl& control) const;
+
+  // The control's time limit holds for each wait, so the other side's turns do not count.
+  std::unique_ptr<Contender> launch_contender(const LaunchRequest& request, LaunchControl control) const;
 
  private:
   std::function<void()> checks_for(const LaunchControl& control) const;

@@ -8,4 +8,7 @@ namespace aneprof {
 // Measures each compute-unit setting of a claimed job. The caller holds the machine's lock.
 JobOutcome run_profile(const Job& job, const Facilities& facilities, JobLaunches& launches);
 
+// A job's state and error: it succeeds if any measurement did, and nothing stopped it.
+JobOutcome outcome_of_measurements(const std::vector<Measurement>& measurements, const JobLaunches& launches);
+
 }  // namespace aneprof

@@ -1,5 +1,7 @@
 #include "server/queue/worker_output.hpp"
 
+#include <algorithm>
+
 #include "core/documents/json_text.hpp"
 
 namespace aneprof {
@@ -28,6 +30,9 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
     case LaunchKind::compile: return result.compile_ms.has_value();
     case LaunchKind::prime:
     case LaunchKind::cold: return record.has_value();
+    case LaunchKind::turns:
+      return is_complete(result, LaunchKind::warm) && result.block_medians_ms.size() == blocks_in_a_launch &&
+             std::ranges::min(result.block_medians_ms) > 0;
     case LaunchKind::warm:
       return record && record->first_predict_ms && record->predict_ms && !record->predict_ms->empty();
     case LaunchKind::check_inputs:
@@ -80,6 +85,8 @@ void WorkerMessages::take_line() {
   if (message.stage && ++stages_seen_ <= max_stages) {
     stage_ = *message.stage;
     if (on_stage_) on_stage_(stage_);
+  } else if (message.ready && kind_ == LaunchKind::turns) {
+    is_ready_ = true;
   } else if (message.result && is_complete(*message.result, kind_)) {
     result_ = std::move(*message.result);
   } else if (message.failure) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/documents/launch.hpp"
 
@@ -33,6 +34,8 @@ class WorkerMessages {
   void add(std::string_view bytes);
 
   Stage stage() const { return stage_; }
+  // Whether it has said that it waits for its turn, since this was last asked.
+  bool take_readiness() { return std::exchange(is_ready_, false); }
   bool has_answer() const { return result_ || failure_; }
   std::optional<LaunchResult>& result() { return result_; }
   const std::optional<Failure>& failure() const { return failure_; }
@@ -44,6 +47,7 @@ class WorkerMessages {
   std::function<void(Stage)> on_stage_;
   std::string line_;
   int stages_seen_ = 0;
+  bool is_ready_ = false;
   Stage stage_ = Stage::start;
   std::optional<LaunchResult> result_;
   std::optional<Failure> failure_;

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <ranges>
+#include <utility>
 
 #include "core/documents/json_text.hpp"
+#include "core/stats/change_points.hpp"
 #include "server/store/selection.hpp"
 
 namespace aneprof {
@@ -87,6 +91,41 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
   return found;
 }
 
+std::optional<double> ane_percent_of(Connection& connection, const std::string& job, ComputeUnits units) {
+  const std::optional<Row> row = connection.query_one(
+      "SELECT value FROM points JOIN series ON series.sequence = points.series WHERE job_id = ? AND metric = "
+      "? AND compute_units = ?",
+      {job, Metric::ane_percent, units});
+  return row ? std::optional((*row)["value"].real()) : std::nullopt;
+}
+
+Series read_series(Connection& connection, const Row& row, const Selection& points, std::int64_t count) {
+  Series series = to_series(row);
+  series.points = latest_points(connection, points, row["sequence"], count);
+  series.change_points = find_change_points(
+      series, [&](const std::string& job) { return ane_percent_of(connection, job, series.compute_units); });
+  for (ChangePoint& change : series.change_points) {
+    change.id = fmt::format("{}.{}", row["sequence"].integer(), change.job);
+    const std::optional<Row> marked =
+        connection.query_one("SELECT mark FROM change_marks WHERE series = ? AND revision = ?",
+                             {row["sequence"], change.commit.value_or(change.job)});
+    if (marked) change.mark = (*marked)["mark"].enumerator<ChangeMark>();
+  }
+  return series;
+}
+
+// Among as many points as the history gives by default.
+std::vector<Change> changes_of(Connection& connection, const Row& row) {
+  constexpr std::int64_t recent_points = 1000;
+  Series series = read_series(connection, row, Selection(), recent_points);
+  series.points.clear();
+  std::vector<Change> changes;
+  for (ChangePoint& change : std::exchange(series.change_points, {})) {
+    changes.push_back({.series = series, .change_point = std::move(change)});
+  }
+  return changes;
+}
+
 }  // namespace
 
 void add_points(Connection& connection, const Series& series) {
@@ -122,11 +161,56 @@ History read_history(Database& database, const HistoryQuery& query) {
         series.parameters(points.parameters({page.rows_to_fetch()})));
     history.next_page_token = page.cut(rows);
     for (const Row& row : rows) {
-      history.series.push_back(to_series(row));
-      history.series.back().points = latest_points(connection, points, row["sequence"], query.max_points);
+      history.series.push_back(read_series(connection, row, points, query.max_points));
     }
   });
   return history;
+}
+
+ChangeList read_changes(Database& database, const ChangesQuery& query) {
+  const Selection series = Selection()
+                               .where("metric = ?", query.metric)
+                               .where("project = ?", query.project)
+                               .where("benchmark = ?", query.benchmark)
+                               .where("branch = ?", query.branch);
+  const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
+  ChangeList list;
+  database.read([&](Connection& connection) {
+    for (const Row& row :
+         connection.query(fmt::format("SELECT * FROM series WHERE {} ORDER BY sequence", series.sql()),
+                          series.parameters())) {
+      for (Change& change : changes_of(connection, row)) {
+        if (!query.since || time_of(change) >= query.since->microseconds())
+          list.changes.push_back(std::move(change));
+      }
+    }
+  });
+  std::ranges::stable_sort(list.changes, std::greater(), time_of);
+  list.changes.resize(std::min<std::size_t>(list.changes.size(), query.limit));
+  return list;
+}
+
+Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
+  const std::int64_t sequence = std::strtoll(id.c_str(), nullptr, 10);
+  std::vector<Change> changes;
+  database.read([&](Connection& connection) {
+    if (const std::optional<Row> row =
+            connection.query_one("SELECT * FROM series WHERE sequence = ?", {sequence}))
+      changes = changes_of(connection, *row);
+  });
+  const auto change = std::ranges::find(changes, id, [](const Change& one) { return one.change_point.id; });
+  if (change == changes.end())
+    throw Error(ErrorCode::not_found, "There is no change point {:?}. GET /v1/changes lists them.", id);
+
+  ChangePoint& point = change->change_point;
+  database.write([&](Connection& connection) {
+    connection.execute(
+        "INSERT INTO change_marks (series, revision, mark) VALUES (?, ?, ?) ON CONFLICT (series, revision) "
+        "DO UPDATE SET mark = excluded.mark",
+        {sequence, point.commit.value_or(point.job), mark});
+  });
+  point.mark = mark;
+  return *change;
 }
 
 }  // namespace aneprof

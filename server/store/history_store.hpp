@@ -11,4 +11,9 @@ void add_points(Connection& connection, const Series& series);
 
 History read_history(Database& database, const HistoryQuery& query);
 
+// Newest first.
+ChangeList read_changes(Database& database, const ChangesQuery& query);
+// Throws not_found unless the series has that change point now.
+Change mark_change(Database& database, const std::string& id, ChangeMark mark);
+
 }  // namespace aneprof

@@ -101,6 +101,15 @@ CREATE TABLE points (
   suspect  INTEGER NOT NULL
 );
 CREATE INDEX points_by_time ON points (series, time, sequence);
+CREATE INDEX points_by_job ON points (job_id);
+
+-- Change points are found anew on each read. `revision` is the commit, or the job of a point without one.
+CREATE TABLE change_marks (
+  series   INTEGER NOT NULL REFERENCES series (sequence),
+  revision TEXT NOT NULL,
+  mark     TEXT NOT NULL,
+  PRIMARY KEY (series, revision)
+);
 )sql";
 
 // A released migration is never edited. A change of format is a new entry.

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <semaphore>
 #include <thread>
 
 #include "core/documents/json_text.hpp"
@@ -14,11 +15,19 @@
 namespace aneprof {
 namespace {
 
-// The daemon holds the other end of stdin and never writes, so it closes only when the daemon is gone.
-void die_with_the_daemon() {
+// One for each byte that the daemon has sent.
+std::counting_semaphore<>& turns_given() {
+  static std::counting_semaphore<> turns(0);
+  return turns;
+}
+
+// The daemon holds the other end of stdin, so it closes only when the daemon is gone.
+void listen_to_the_daemon() {
   std::thread([] {
     char ignored = 0;
-    while (::read(STDIN_FILENO, &ignored, 1) < 0 && errno == EINTR) {
+    for (ssize_t count = 0;
+         (count = ::read(STDIN_FILENO, &ignored, 1)) != 0 && (count > 0 || errno == EINTR);) {
+      if (count > 0) turns_given().release();
     }
     ::kill(0, SIGKILL);
   }).detach();
@@ -31,7 +40,11 @@ int serve(const char* request_path) {
     const auto request = from_json_text<LaunchRequest>(read_file(request_path));
     perform_launch(
         request, [&](Stage stage) { send({.stage = stage}); },
-        [&](const LaunchResult& result) { send({.result = result}); });
+        [&](const LaunchResult& result) { send({.result = result}); },
+        [&] {
+          send({.ready = true});
+          turns_given().acquire();
+        });
     while (request.kind == LaunchKind::stay_awake) {
       ::pause();
     }
@@ -52,7 +65,7 @@ int main(int argc, char** argv) try {
                stderr);
     return 2;
   }
-  aneprof::die_with_the_daemon();
+  aneprof::listen_to_the_daemon();
   // What an engine prints just before it is killed is the evidence, and must not wait in a buffer.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   // Dying of a closed pipe would leave the rest of the process group behind.

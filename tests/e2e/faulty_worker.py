@@ -27,6 +27,27 @@ class FaultyWorker:
         for script in self.folder.glob("*.sh"):
             script.unlink()
 
+    def script_times(self, **times):
+        """Each timed launch of the named models takes the next of its times, and runs nothing."""
+        for name, values in times.items():
+            (self.folder / f"{name}.times").write_text("".join(f"{value}\n" for value in values))
+        script = r"""
+            times=$folder/$(sed 's/.*"model":{"id":"[^"]*","name":"\([^"]*\)","format".*/\1/' "$2").times
+            ms=$(head -n 1 "$times") && tail -n +2 "$times" >"$times.rest" && mv "$times.rest" "$times"
+            if [ "$1" = turns ]; then
+              for turn in 0 1 2 3 4 5 6 7 8 9 end; do
+                echo '{"ready": true}' >&3 && read -r _ && echo "${times##*/} $turn" >>"$folder/turns"
+              done
+            fi
+            record="\"load_ms\": 1, \"first_predict_ms\": $ms, \"median_ms\": $ms, \"predict_ms\": [$ms]"
+            blocks="$ms, $ms, $ms, $ms, $ms"
+            [ "$1" = turns ] && blocks="$blocks, $blocks" || blocks=
+            echo "{\"result\": {\"record\": {$record}, \"block_medians_ms\": [$blocks]}}" >&3
+            exit
+            """
+        self.before("warm", script)
+        self.before("turns", script)
+
     def hang_while_loading(self):
         """The real worker's next cold load blocks on its .onnx file, which has become a pipe.
 

@@ -148,6 +148,11 @@ class Daemon:
     def profile(self, path, **options):
         return self.post_job(path, WAIT, **options).json()
 
+    def compare(self, base, candidate, **options):
+        return self.profile(
+            candidate, **({"kind": "compare", "base": {"path": str(base)}, "pairs": 4} | options)
+        )
+
     def predict(self, path, **query):
         query = urlencode({name: str(value).lower() for name, value in query.items()})
         return self.get(f"/v1/models/{self.add_model(path)['id']}/fallback?{query}").json()

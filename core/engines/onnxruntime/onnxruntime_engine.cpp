@@ -40,7 +40,9 @@ fs::path optimised_path(const LaunchRequest& request) {
 }
 
 SessionSettings settings_for(const LaunchRequest& request) {
-  return {.threads = request.job.engine_options.threads, .is_lowered = needs_lowering(request)};
+  return {.threads = request.job.engine_options.threads,
+          .is_lowered = needs_lowering(request),
+          .idles_at_once = request.kind == LaunchKind::turns};
 }
 
 std::vector<Overflow> lower(const LaunchRequest& request, Float16Values float16_values,
@@ -128,7 +130,8 @@ class OnnxRuntimeEngine : public Engine {
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
     SessionSettings settings = settings_for(request);
-    if (request.kind == LaunchKind::warm) return open_session(optimised_path(request), settings);
+    if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns)
+      return open_session(optimised_path(request), settings);
     // These two are not optimised, so that each value that the model names is really computed.
     if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
       const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");

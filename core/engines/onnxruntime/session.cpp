@@ -20,6 +20,7 @@ const Ort::Env& environment() {
 Ort::SessionOptions session_options(const SessionSettings& settings) {
   Ort::SessionOptions options;
   if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
+  if (settings.idles_at_once) options.AddConfigEntry("session.force_spinning_stop", "1");
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
   options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
   // It would move zeros into an average pool's own padding, which the runtime miscounts.

@@ -17,6 +17,8 @@ struct SessionSettings {
   std::filesystem::path optimise_into;
   // Whether the model has the lowering's names for its outputs and states.
   bool is_lowered = false;
+  // Otherwise its threads spin for a while after each prediction.
+  bool idles_at_once = false;
   // If set, the profiler records every prediction.
   std::filesystem::path trace_prefix;
 };

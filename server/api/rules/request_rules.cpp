@@ -37,7 +37,7 @@ Json to_value(const std::string& text, const std::string& type) {
     if (text.empty() || text == "1" || boost::algorithm::iequals(text, "true")) return true;
     if (text == "0" || boost::algorithm::iequals(text, "false")) return false;
   }
-  if (type == "integer") {
+  if (type == "integer" || type == "number") {
     Json number = Json::parse(text, nullptr, false);
     if (number.is_number()) return number;
   }

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/input_arguments.hpp"
+#include "clients/cli/interrupt.hpp"
+#include "clients/cli/job_batch.hpp"
+#include "clients/cli/local_daemon.hpp"
+#include "clients/cli/model_upload.hpp"
+#include "clients/cli/status_line.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/report/comparison_text.hpp"
+#include "core/report/text_report.hpp"
+
+namespace aneprof {
+namespace {
+
+bool is_job_id(const std::string& argument) {
+  constexpr std::size_t uuid_length = 36;
+  return argument.size() == uuid_length &&
+         argument.find_first_not_of("0123456789abcdef-") == std::string::npos &&
+         !std::filesystem::exists(argument);
+}
+
+ExitStatus compare_stored(const Invocation& invocation) {
+  if (invocation.request.gates)
+    throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
+  QueryParameters query = {{"base", invocation.paths.at(0)}, {"candidate", invocation.paths.at(1)}};
+  if (const auto& percent = invocation.predict_floor.percent)
+    query["floor_percent"] = fmt::to_string(*percent);
+  if (const auto& absolute = invocation.predict_floor.absolute) query["floor_ms"] = fmt::to_string(*absolute);
+  const ComparisonReport report = connect_to_daemon(invocation.url).compare_jobs(query);
+  print_result(invocation.json ? to_json_text(report) + '\n' : comparison_text(report));
+  return report.comparison.verdict == Verdict::regressed ? ExitStatus::gate_failed : ExitStatus::fine;
+}
+
+// Nothing if it was refused, which has been reported.
+std::optional<ModelDescription> upload_one(DaemonClient& daemon, const std::string& path,
+                                           const LocalModels& found) {
+  const Uploads uploads = upload_models(daemon, found);
+  if (uploads.models.size() > 1)
+    throw Error(ErrorCode::invalid_path, "{:?} holds {} models, and each side takes one.", path,
+                uploads.models.size());
+  return uploads.status == ExitStatus::fine ? std::optional(uploads.models.at(0)) : std::nullopt;
+}
+
+}  // namespace
+
+ExitStatus run_compare(const Invocation& invocation) {
+  if (std::ranges::all_of(invocation.paths, is_job_id)) return compare_stored(invocation);
+  const LocalModels found_base = scan_for_models(std::filesystem::path(invocation.paths.at(0)));
+  const LocalModels found_candidate = scan_for_models(std::filesystem::path(invocation.paths.at(1)));
+  const InputArguments inputs = parse_inputs(invocation.inputs, invocation.texts);
+  JobRequest request = invocation.request;
+  request.kind = JobKind::compare;
+  request.shapes = parse_shapes(invocation.shapes);
+  request.inputs = inputs.generated;
+  request.floors.emplace()[name_of(Metric::predict_ms)] = invocation.predict_floor;
+
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  for (const auto& [name, file] : inputs.files) {
+    request.inputs[name].blob = upload_file(daemon, file);
+  }
+  const std::optional<ModelDescription> base = upload_one(daemon, invocation.paths[0], found_base);
+  const std::optional<ModelDescription> candidate = upload_one(daemon, invocation.paths[1], found_candidate);
+  if (!base || !candidate) return ExitStatus::bad_input;
+  request.base = invocation.base;
+  request.base->id = base->id;
+  request.base->name = base->name;
+
+  JobBatch batch(daemon, ExitStatus::fine);
+  catch_interrupts();
+  batch.submit(request, {*candidate});
+  batch.wait();
+  if (!batch.jobs().empty())
+    print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n'
+                                 : text_report(batch.jobs()));
+  return batch.status();
+}
+
+}  // namespace aneprof

@@ -1,0 +1,203 @@
+#include "clients/cli/job_flags.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <ranges>
+
+#include "clients/cli/flag_helpers.hpp"
+
+namespace aneprof {
+namespace {
+
+template <class Enum>
+std::vector<Enum> to_enumerators(std::string_view flag, const std::vector<std::string>& names) {
+  std::vector<Enum> values;
+  std::ranges::transform(names, std::back_inserter(values),
+                         [&](const std::string& name) { return to_enumerator<Enum>(flag, name); });
+  return values;
+}
+
+void add_engine_options(CLI::App& app, EngineOptions& options) {
+  app.option_defaults()->group("Engine options");
+  add_choice(app, "--reshape-frequency", options.reshape_frequency,
+             "coreml: frequent, or infrequent, which can let a flexible model use the Neural Engine");
+  add_choice(app, "--specialization-strategy", options.specialization_strategy,
+             "coreml: standard or fast_prediction");
+  app.add_flag_callback(
+      "--low-precision-gpu-accumulation", [&options] { options.low_precision_gpu_accumulation = true; },
+      "coreml: let the GPU add up in float16");
+  add_field(app, "--threads", options.threads, "onnxruntime: the threads that share one op");
+}
+
+void add_compute_units(CLI::App& app, JobRequest& request, const std::string& meaning) {
+  app.add_option_function<std::vector<std::string>>(
+         "-u,--units,--compute-units",
+         [&request](const auto& names) {
+           request.compute_units = to_enumerators<ComputeUnits>("--units or --compute-units", names);
+         },
+         meaning)
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_plan_timeout(CLI::App& app, JobRequest& request) {
+  add_field(app, "--plan-timeout", request.plan_timeout_s, "Seconds that Core ML may take to make a plan");
+}
+
+// The flags of coreml-cli, which `profile` takes too.
+void add_shared_profile_flags(CLI::App& app, Invocation& invocation) {
+  JobRequest& request = invocation.request;
+  add_compute_units(
+      app, request,
+      "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one");
+  app.add_flag("--ops", request.ops, "List the ops, slowest first");
+  app.add_flag("-d,--detailed", request.detailed,
+               "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
+  app.add_flag_callback(
+      "-f,--fallback", [&request] { request.kind = JobKind::fallback; },
+      "Time nothing, and say why ops are off the Neural Engine");
+  add_field(app, "-n,--iterations", request.iterations, "Timed predictions in each launch");
+  add_plan_timeout(app, request);
+  app.add_flag("--debug", invocation.debug, "Print each stage to stderr");
+}
+
+void add_measuring_options(CLI::App& app, JobRequest& request) {
+  app.option_defaults()->group("Measuring");
+  add_field(app, "--engine", request.engine,
+            "coreml or onnxruntime. By default the first that can run the model");
+  add_field(app, "--budget-s", request.budget_s,
+            "Seconds of timed predictions in each launch, without --iterations");
+  add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
+  add_field(app, "--warmup-s", request.warmup_s, "The least seconds of untimed predictions");
+  add_field(app, "--timeout-s", request.timeout_s, "Seconds that a job may run");
+  add_field(app, "--launch-timeout-s", request.launch_timeout_s, "Seconds that one launch may take");
+}
+
+void add_input_options(CLI::App& app, Invocation& invocation) {
+  app.option_defaults()->group("Inputs and outputs");
+  add_field(app, "--function", invocation.request.function, "The function of a multi-function model");
+  app.add_option("--shape", invocation.shapes, "A flexible input's shape, such as image=1,3,224,224")
+      ->type_name("NAME=SIZES")
+      ->allow_extra_args(false);
+  app.add_option("--input", invocation.inputs,
+                 "An input's values: FILE.npy, a number, or a range such as 0..999")
+      ->type_name("NAME=VALUES")
+      ->allow_extra_args(false);
+  app.add_option("--text", invocation.texts, "The text for an input of strings")
+      ->type_name("NAME=TEXT")
+      ->allow_extra_args(false);
+  add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
+}
+
+void add_context_options(CLI::App& app, JobContext& context) {
+  app.option_defaults()->group("History");
+  add_field(app, "--project", context.project, "A group of benchmarks");
+  add_field(app, "--benchmark", context.benchmark, "What is followed over time. By default the model's name");
+  add_field(app, "--branch", context.branch, "The branch that made the model");
+  add_field(app, "--commit", context.commit, "The commit that made the model");
+  app.add_option_function<std::string>(
+      "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
+      "The result's place in the history, as `git show -s --format=%cI` gives it");
+}
+
+std::vector<Chip> to_chips(std::string name) {
+  boost::algorithm::to_lower(name);
+  if (name == "all") return {every_chip.begin(), every_chip.end()};
+  if (const std::optional<Chip> chip = enum_named<Chip>(name)) return {*chip};
+  throw Error(ErrorCode::invalid_request, "--chip cannot be {:?}. Choose from: {}, all.", name,
+              fmt::join(std::views::transform(every_chip, name_of<Chip>), ", "));
+}
+
+}  // namespace
+
+void describe_profile(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.paths, "Models, or folders of them")->required();
+  add_shared_profile_flags(app, invocation);
+  app.add_flag("--accuracy", invocation.request.accuracy, "Compare the outputs with those of float32");
+  add_field(app, "--min-snr", invocation.request.min_snr_db,
+            "The same, and exit with 3 if an output is under this many dB");
+  app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
+  app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
+  JobRequest& request = invocation.request;
+  add_measuring_options(app, request);
+  add_field(app, "--launches", request.launches, "Warm launches for each setting, each a new process");
+  app.add_flag_callback("--no-cold", [&request] { request.cold = false; }, "Do not time a cold compile");
+  add_engine_options(app, request.engine_options);
+  add_input_options(app, invocation);
+  app.add_flag("--all-shapes", invocation.all_shapes, "Measure each enumerated shape, in a job of its own")
+      ->excludes("--shape");
+  app.add_option("--save-outputs", invocation.outputs_directory, "Write each output to DIR/<name>.npy")
+      ->type_name("DIR")
+      ->excludes("--no-wait");
+  add_context_options(app, invocation.request.context);
+}
+
+void describe_coreml_cli(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.paths, "A model, or a folder of .mlmodelc and .mlpackage")
+      ->required()
+      ->expected(1);
+  add_shared_profile_flags(app, invocation);
+}
+
+void describe_fallback(CLI::App& app, Invocation& invocation) {
+  app.add_option("path", invocation.paths, "Models, or folders of them. A prediction needs no weights")
+      ->required();
+  app.add_option_function<std::string>(
+      "--chip", [&invocation](const std::string& name) { invocation.chips = to_chips(name); },
+      "Predict for m1 to m5, or for all. Without a Neural Engine, the default is m4");
+  app.add_flag("--predict", invocation.predict, "Predict even where Core ML could be asked");
+  app.add_option("--base", invocation.base_path,
+                 "An earlier model: show which causes are gone, new and unchanged");
+  app.add_option("--min-ane-percent", invocation.min_ane_percent,
+                 "Exit with 3 if a smaller share of the ops is on the Neural Engine")
+      ->check(CLI::Range(0.0, 100.0))
+      ->check([](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it must be a number" : "";
+      });
+  app.add_option("--max-cpu-ops", invocation.max_cpu_ops, "Exit with 3 if more ops are on the CPU")
+      ->check(CLI::Range(0, INT32_MAX));
+  app.add_flag("--ops", invocation.request.ops, "Give every cause in full, and list the ops");
+  add_field(app, "--function", invocation.request.function, "The function of a multi-function model");
+  add_compute_units(app, invocation.request,
+                    "Where Core ML is asked: all, or by default cpu_and_neural_engine");
+  add_plan_timeout(app, invocation.request);
+}
+
+void describe_compare(CLI::App& app, Invocation& invocation) {
+  JobRequest& request = invocation.request;
+  app.add_option("base-and-candidate", invocation.paths, "Two models, or the ids of two stored jobs")
+      ->required()
+      ->expected(2);
+  add_field(app, "--pairs", request.pairs, "Pairs of fresh processes");
+  app.add_flag_callback(
+      "--no-interleave", [&request] { request.interleave = false; },
+      "Run a pair's processes one after the other");
+  add_field(app, "--floor-percent", invocation.predict_floor.percent,
+            "The least change of predict time that counts. By default 2");
+  add_field(app, "--floor-ms", invocation.predict_floor.absolute,
+            "The same in milliseconds. A change must pass both");
+  app.add_option_function<std::vector<std::string>>(
+         "--gate", [&request](const auto& names) { request.gates = to_enumerators<Metric>("--gate", names); },
+         "The metrics that decide the verdict, with commas. By default predict_ms")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_compute_units(app, request, "The settings to compare, with commas. By default every one");
+  add_field(app, "--base-engine", invocation.base.engine, "The base's own engine");
+  app.add_option_function<std::string>(
+      "--base-units",
+      [&invocation](const std::string& name) {
+        invocation.base.compute_units = to_enumerators<ComputeUnits>("--base-units", {name});
+      },
+      "The base's own setting");
+  add_field(app, "-n,--iterations", request.iterations, "Timed predictions in each launch");
+  add_measuring_options(app, request);
+  add_engine_options(app, request.engine_options);
+  add_input_options(app, invocation);
+  add_context_options(app, request.context);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,96 @@
+#include "core/report/comparison_text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+using enum Align;
+
+std::string rise_text(double ratio) {
+  return fmt::format("{:+.1f}%", (ratio - 1) * 100);
+}
+
+std::string remark_on(const Comparison& comparison) {
+  if (const auto& again = comparison.confirmation)
+    return fmt::format("{} by fresh pairs ({})", again->confirmed ? "confirmed" : "not confirmed",
+                       rise_text(again->ratio));
+  if (comparison.verdict != Verdict::inconclusive) return "";
+  return comparison.detectable_percent
+             ? fmt::format("could have shown {:.1f}%", *comparison.detectable_percent)
+             : "needs two launches a side";
+}
+
+std::string metrics_table(const std::vector<Comparison>& comparisons) {
+  Table table({left, left, right, right, right, left, left, left});
+  table.add({"Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict", ""});
+  for (const Comparison& one : comparisons) {
+    const std::string interval =
+        one.ci95 && one.ci95->size() == 2
+            ? fmt::format("{} to {}", rise_text(one.ci95->front()), rise_text(one.ci95->back()))
+            : "-";
+    table.add({one.metric == Metric::size_bytes ? "" : name_of(one.compute_units),
+               name_of(one.metric) + (one.gated ? " *" : ""), value_text(one.metric, one.base),
+               value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
+               is_exact(one.metric) ? "exact" : interval, name_of(one.verdict), remark_on(one)});
+  }
+  return table.text("  ");
+}
+
+std::string method_text(ComparisonMethod method) {
+  switch (method) {
+    case ComparisonMethod::interleaved: return "Pairs of fresh processes took turns.";
+    case ComparisonMethod::sequential:
+      return "Each pair's processes ran one after the other, which is noisier.";
+    case ComparisonMethod::unpaired: break;
+  }
+  return "These are stored jobs, so whatever the machine did between them counts too.";
+}
+
+std::string graph_changes_text(const ComparisonSummary& summary) {
+  constexpr std::size_t most_moves = 10;
+  std::vector<std::string> counts;
+  counts.reserve(summary.op_count_changes.size());
+  for (const auto& [type, change] : summary.op_count_changes) {
+    counts.push_back(fmt::format("{} {:+}", printable(type), change));
+  }
+  std::string text = counts.empty() ? "" : fmt::format("  Op counts: {}.\n", fmt::join(counts, ", "));
+  if (summary.moved_ops.empty()) return text;
+
+  Table table({left, left, left, left});
+  for (const MovedOp& op :
+       std::span(summary.moved_ops).first(std::min(summary.moved_ops.size(), most_moves))) {
+    table.add({name_of(op.compute_units), fmt::format("{} to {}", name_of(op.from), name_of(op.to)), op.type,
+               op.name});
+  }
+  return text + fmt::format("  {} changed device{}\n{}",
+                            count_text(std::ssize(summary.moved_ops), "op", "ops"),
+                            summary.moved_ops.size() > most_moves ? ", and --json has them all:" : ":",
+                            table.text("    "));
+}
+
+}  // namespace
+
+std::string comparison_text(const ComparisonReport& report) {
+  const ComparisonSummary& summary = report.comparison;
+  std::string text = fmt::format("{} against {}: {}\n", printable(summary.candidate.name),
+                                 printable(summary.base.name), name_of(summary.verdict));
+  if (summary.test_double)
+    text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
+  text += fmt::format(
+      "{}  * decides the verdict. {}{}\n{}", metrics_table(report.comparisons), method_text(summary.method),
+      summary.same_model ? " The two models' files are the same." : "", graph_changes_text(summary));
+  for (const std::string& warning : summary.warnings) {
+    text += fmt::format("  Warning: {}\n", printable(warning));
+  }
+  return text;
+}
+
+}  // namespace aneprof

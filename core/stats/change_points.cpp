@@ -1,0 +1,79 @@
+#include "core/stats/change_points.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/stats/level_shifts.hpp"
+#include "core/stats/summary.hpp"
+
+namespace aneprof {
+namespace {
+
+struct Revision {
+  const HistoryPoint* first = nullptr;
+  std::vector<double> values;
+};
+
+std::vector<Revision> revisions_of(const std::vector<HistoryPoint>& points) {
+  std::vector<const HistoryPoint*> ordered;
+  for (const HistoryPoint& point : points) {
+    if (!point.suspect) ordered.push_back(&point);
+  }
+  std::ranges::stable_sort(ordered, {}, [](const HistoryPoint* point) {
+    return std::pair(point->time.microseconds(), point->commit.value_or(""));
+  });
+
+  std::vector<Revision> revisions;
+  std::map<std::string, std::size_t> place_of_commit;
+  for (const HistoryPoint* point : ordered) {
+    const std::size_t place = point->commit
+                                  ? place_of_commit.emplace(*point->commit, revisions.size()).first->second
+                                  : revisions.size();
+    if (place == revisions.size()) revisions.push_back({.first = point});
+    revisions[place].values.push_back(point->value);
+  }
+  return revisions;
+}
+
+std::vector<std::string> what_changed(const HistoryPoint& last, const HistoryPoint& first,
+                                      const AnePercentOfJob& ane_percent_of) {
+  std::vector<std::string> changes;
+  if (last.model != first.model) changes.emplace_back("model");
+  const std::optional<double> before = ane_percent_of(last.job);
+  const std::optional<double> after = ane_percent_of(first.job);
+  if (before && after && *before != *after) changes.emplace_back("placement");
+  if (last.os_build != first.os_build) changes.emplace_back("os_build");
+  return changes;
+}
+
+}  // namespace
+
+std::vector<ChangePoint> find_change_points(const Series& series, const AnePercentOfJob& ane_percent_of) {
+  const std::vector<Revision> revisions = revisions_of(series.points);
+  std::vector<double> values;
+  values.reserve(revisions.size());
+  for (const Revision& revision : revisions) {
+    values.push_back(median(revision.values));
+  }
+
+  std::vector<ChangePoint> changes;
+  for (const LevelShift& shift :
+       is_exact(series.metric) ? find_exact_shifts(values) : find_level_shifts(values)) {
+    const HistoryPoint& last = *revisions[shift.index - 1].first;
+    const HistoryPoint& first = *revisions[shift.index].first;
+    changes.push_back(
+        {.job = first.job,
+         .commit = first.commit,
+         .previous_commit = last.commit,
+         .time = first.time,
+         .before = shift.before,
+         .after = shift.after,
+         .percent = shift.before > 0 ? std::optional(((shift.after / shift.before) - 1) * 100) : std::nullopt,
+         .is_worse = is_worse(series.metric, shift.before, shift.after),
+         .changed_with = what_changed(last, first, ane_percent_of)});
+  }
+  return changes;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,170 @@
+#include "core/stats/job_comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <utility>
+
+#include "core/documents/json_text.hpp"
+#include "core/stats/summary.hpp"
+
+namespace aneprof {
+namespace {
+
+// Of the warm launches. Empty unless each has a positive one.
+std::vector<double> launch_values(const Measurement& measurement, Metric metric) {
+  std::vector<double> values;
+  for (const LaunchRecord& launch : measurement.launches) {
+    if (!launch.median_ms) continue;
+    const double timing = metric == Metric::predict_ms ? *launch.median_ms : launch.load_ms;
+    values.push_back(metric == Metric::peak_memory_bytes
+                         ? static_cast<double>(launch.peak_memory_bytes.value_or(0))
+                         : timing);
+    if (values.back() <= 0) return {};
+  }
+  return values;
+}
+
+std::vector<const Measurement*> good_measurements(const Job& job) {
+  std::vector<const Measurement*> good;
+  if (job.result) {
+    for (const Measurement& measurement : job.result->measurements) {
+      if (measurement.status == MeasurementStatus::ok && measurement.predict) good.push_back(&measurement);
+    }
+  }
+  if (good.empty()) throw Error(ErrorCode::no_result, "Job {} has no timings to compare.", job.id);
+  return good;
+}
+
+std::map<std::string, Shape> shapes_of(const Measurement& measurement) {
+  std::map<std::string, Shape> shapes;
+  for (const InputSummary& input : measurement.inputs) {
+    shapes[input.name] = input.shape;
+  }
+  return shapes;
+}
+
+std::vector<std::string> differences(const Job& base, const Measurement& before, const Job& candidate,
+                                     const Measurement& after) {
+  std::vector<std::string> warnings;
+  const auto note = [&](std::string_view what, const std::string& first, const std::string& second) {
+    if (first != second)
+      warnings.push_back(fmt::format("The {} differs: {} and then {}.", what, first, second));
+  };
+  note("machine", base.result.value().machine.name, candidate.result.value().machine.name);
+  note("OS build", base.result.value().machine.os_build, candidate.result.value().machine.os_build);
+  note("engine", before.engine, after.engine);
+  note("setting of compute units", name_of(before.compute_units), name_of(after.compute_units));
+  note("set of engine options", to_json_text(base.request.engine_options),
+       to_json_text(candidate.request.engine_options));
+  note("function", base.request.function.value_or("the default"),
+       candidate.request.function.value_or("the default"));
+  note("set of input shapes", to_json_text(shapes_of(before)), to_json_text(shapes_of(after)));
+  if (after.engine != coreml_engine_name)
+    warnings.push_back(fmt::format("These are timings of {}, and not of Core ML.", after.engine));
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measurement& candidate,
+                                            std::span<const double> pair_ratios) {
+  std::vector<MetricEvidence> evidence;
+  for (const Metric metric : {Metric::predict_ms, Metric::warm_compile_ms, Metric::peak_memory_bytes}) {
+    const std::vector<double> before = launch_values(base, metric);
+    const std::vector<double> after = launch_values(candidate, metric);
+    if (before.empty() || after.empty()) continue;
+    std::vector<double> ratios(pair_ratios.begin(), pair_ratios.end());
+    if (metric != Metric::predict_ms && !ratios.empty()) {
+      ratios.clear();
+      std::ranges::transform(after, before, std::back_inserter(ratios), std::divides());
+    }
+    evidence.push_back({.compute_units = candidate.compute_units,
+                        .metric = metric,
+                        .base = median(before),
+                        .candidate = median(after),
+                        .estimate = ratios.empty() ? RatioEstimate::of_groups(before, after)
+                                                   : RatioEstimate::of_pairs(ratios)});
+  }
+  if (base.placement && candidate.placement &&
+      (base.engine == coreml_engine_name || candidate.engine == coreml_engine_name)) {
+    evidence.push_back({.compute_units = candidate.compute_units,
+                        .metric = Metric::ane_percent,
+                        .base = base.placement->by_count.ane,
+                        .candidate = candidate.placement->by_count.ane});
+  }
+  return evidence;
+}
+
+MetricEvidence size_evidence(const ModelDescription& base, const ModelDescription& candidate,
+                             ComputeUnits units) {
+  return {.compute_units = units,
+          .metric = Metric::size_bytes,
+          .base = static_cast<double>(base.size_bytes),
+          .candidate = static_cast<double>(candidate.size_bytes)};
+}
+
+ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate) {
+  ComparisonSummary summary{.base = {.id = base.id, .name = base.name},
+                            .candidate = {.id = candidate.id, .name = candidate.name},
+                            .same_model = base.id == candidate.id,
+                            .op_count_changes = candidate.op_counts};
+  for (const auto& [type, count] : base.op_counts) {
+    summary.op_count_changes[type] -= count;
+  }
+  std::erase_if(summary.op_count_changes, [](const auto& change) { return change.second == 0; });
+  return summary;
+}
+
+void add_moved_ops(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
+  summary.test_double = summary.test_double || base.test_double || candidate.test_double;
+  if (!base.operations || !candidate.operations) return;
+  const auto key_of = [](const OperationResult& operation) {
+    return std::pair(operation.stage.value_or(""), operation.name);
+  };
+  std::map<std::pair<std::string, std::string>, Device> before;
+  for (const OperationResult& operation : *base.operations) {
+    if (operation.device && !operation.name.empty()) before.emplace(key_of(operation), *operation.device);
+  }
+  for (const OperationResult& operation : *candidate.operations) {
+    const auto earlier = before.find(key_of(operation));
+    if (earlier == before.end() || !operation.device || earlier->second == *operation.device) continue;
+    summary.moved_ops.push_back({.name = operation.name,
+                                 .type = operation.type,
+                                 .compute_units = candidate.compute_units,
+                                 .from = earlier->second,
+                                 .to = *operation.device});
+  }
+}
+
+ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings) {
+  const std::vector<const Measurement*> earlier = good_measurements(base);
+  const std::vector<const Measurement*> later = good_measurements(candidate);
+  ComparisonSummary summary = summarise_changes(base.result.value().model, candidate.result.value().model);
+  std::vector<MetricEvidence> evidence;
+  for (const Measurement* after : later) {
+    // With one setting each, it may be the settings that are being compared.
+    const auto before = earlier.size() == 1 && later.size() == 1
+                            ? earlier.begin()
+                            : std::ranges::find(earlier, after->compute_units, &Measurement::compute_units);
+    if (before == earlier.end()) continue;
+    if (evidence.empty()) summary.warnings = differences(base, **before, candidate, *after);
+    std::ranges::copy(gather_evidence(**before, *after, {}), std::back_inserter(evidence));
+    add_moved_ops(summary, **before, *after);
+  }
+  if (evidence.empty())
+    throw Error(ErrorCode::no_result, "Jobs {} and {} measured no setting in common.", base.id, candidate.id);
+  evidence.push_back(
+      size_evidence(base.result->model, candidate.result->model, evidence.front().compute_units));
+
+  ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
+                          .comparison = std::move(summary)};
+  report.comparison.method = ComparisonMethod::unpaired;
+  report.comparison.verdict = overall_verdict(report.comparisons);
+  return report;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/documents/job.hpp"
+#include "core/stats/verdicts.hpp"
+
+namespace aneprof {
+
+// For two measurements that are `ok`. With `pair_ratios` of predict time, their warm launches count as pairs.
+std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measurement& candidate,
+                                            std::span<const double> pair_ratios);
+MetricEvidence size_evidence(const ModelDescription& base, const ModelDescription& candidate,
+                             ComputeUnits units);
+
+// Everything but the verdict, the method and the warnings.
+ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate);
+void add_moved_ops(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
+
+// Two profiles that list their ops. `settings` gives the floors. Throws if they have no setting in common.
+ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings);
+
+}  // namespace aneprof

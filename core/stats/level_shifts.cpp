@@ -1,0 +1,136 @@
+#include "core/stats/level_shifts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numeric>
+#include <set>
+
+#include "core/stats/summary.hpp"
+
+namespace aneprof {
+namespace {
+
+// Each place is judged by up to this many values on either side, as far as the next shift.
+constexpr std::size_t window = 12;
+constexpr std::size_t shortest_level = 3;
+constexpr double least_t = 7;
+constexpr double least_shift = 0.01;
+constexpr double spike_deviations = 4;
+
+// From the steps between neighbours, which few shifts and spikes cannot move.
+double noise_of(const std::vector<double>& logs) {
+  constexpr double deviations_in_a_median_step = 1.0484;
+  constexpr double quietest = 1e-4;
+  std::vector<double> steps(logs.size() - 1);
+  std::transform(logs.begin() + 1, logs.end(), logs.begin(), steps.begin(),
+                 [](double next, double last) { return std::abs(next - last); });
+  return std::max(median(steps) * deviations_in_a_median_step, quietest);
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double squares_about(std::span<const double> values, double mean) {
+  return std::accumulate(values.begin(), values.end(), 0.0, [mean](double sum, double value) {
+    return sum + ((value - mean) * (value - mean));
+  });
+}
+
+// Cuts the series at its clearest shift, again and again, and judges the places near each cut anew.
+class ShiftFinder {
+ public:
+  explicit ShiftFinder(const std::vector<double>& logs) : noise_(noise_of(logs)) {
+    constexpr std::size_t neighbourhood = 5;
+    for (std::size_t index = 0; index < logs.size(); ++index) {
+      const std::size_t first =
+          std::min(index - std::min(index, neighbourhood / 2), logs.size() - neighbourhood);
+      if (std::abs(logs[index] - median(std::span(logs).subspan(first, neighbourhood))) >
+          spike_deviations * noise_)
+        continue;
+      logs_.push_back(logs[index]);
+      places_.push_back(index);
+    }
+    cuts_ = {0, logs_.size()};
+  }
+
+  std::vector<LevelShift> find() {
+    std::vector<double> scores(logs_.size());
+    const auto judge_places = [&](std::size_t first, std::size_t end) {
+      for (std::size_t place = first; place < std::min(end, scores.size()); ++place) {
+        scores[place] = score(place);
+      }
+    };
+    judge_places(0, scores.size());
+    for (auto best = std::ranges::max_element(scores); best != scores.end() && *best > least_t;
+         best = std::ranges::max_element(scores)) {
+      const auto cut = static_cast<std::size_t>(best - scores.begin());
+      cuts_.insert(cut);
+      judge_places(cut - std::min(cut, window), cut + window);
+    }
+
+    std::vector<LevelShift> shifts;
+    for (const std::size_t cut : cuts_) {
+      if (cut > 0 && cut < logs_.size())
+        shifts.push_back({.index = places_[cut],
+                          .before = std::exp(median(before(cut))),
+                          .after = std::exp(median(after(cut)))});
+    }
+    return shifts;
+  }
+
+ private:
+  std::span<const double> before(std::size_t place) const {
+    const std::size_t count = std::min(place - *std::prev(cuts_.lower_bound(place)), window);
+    return std::span(logs_).subspan(place - count, count);
+  }
+
+  std::span<const double> after(std::size_t place) const {
+    return std::span(logs_).subspan(place, std::min(*cuts_.upper_bound(place) - place, window));
+  }
+
+  double score(std::size_t place) const {
+    if (cuts_.contains(place)) return 0;
+    const std::span<const double> left = before(place);
+    const std::span<const double> right = after(place);
+    if (std::min(left.size(), right.size()) < shortest_level ||
+        std::abs(median(left) - median(right)) < std::log1p(least_shift))
+      return 0;
+    const auto left_count = static_cast<double>(left.size());
+    const auto right_count = static_cast<double>(right.size());
+    const double spread =
+        std::sqrt((squares_about(left, mean_of(left)) + squares_about(right, mean_of(right))) /
+                  (left_count + right_count - 2));
+    return std::abs(mean_of(left) - mean_of(right)) / std::max(spread, noise_) /
+           std::sqrt((1 / left_count) + (1 / right_count));
+  }
+
+  double noise_;
+  // Without the spikes, and where each stood among all the values.
+  std::vector<double> logs_;
+  std::vector<std::size_t> places_;
+  std::set<std::size_t> cuts_;
+};
+
+}  // namespace
+
+std::vector<LevelShift> find_level_shifts(std::span<const double> values) {
+  if (values.size() < 2 * shortest_level) return {};
+  std::vector<double> logs;
+  constexpr double nearly_zero = 1e-12;
+  std::ranges::transform(values, std::back_inserter(logs),
+                         [](double value) { return std::log(std::max(value, double{nearly_zero})); });
+  return ShiftFinder(logs).find();
+}
+
+std::vector<LevelShift> find_exact_shifts(std::span<const double> values) {
+  std::vector<LevelShift> shifts;
+  for (std::size_t index = 1; index < values.size(); ++index) {
+    if (std::abs(values[index] - values[index - 1]) > least_shift * values[index - 1])
+      shifts.push_back({.index = index, .before = values[index - 1], .after = values[index]});
+  }
+  return shifts;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/queue/facilities.hpp"
+#include "server/queue/job_launches.hpp"
+#include "server/store/job_writer.hpp"
+
+namespace aneprof {
+
+// The request as it holds for the base: with that model, and with its own engine if it names one.
+JobRequest request_for_base(const JobRequest& request);
+
+JobOutcome run_compare(const Job& job, const Facilities& facilities, JobLaunches& launches);
+
+}  // namespace aneprof

@@ -1,0 +1,42 @@
+"""Real compare jobs, on a machine that may well be noisy."""
+
+import onnx
+import pytest
+from harness import WAIT
+from model_builders import save_onnx_text
+
+JOBS = 40
+
+
+def products(path, count):
+    steps = "\n".join(f"x{step + 1} = MatMul(x{step}, w)" for step in range(count))
+    save_onnx_text(
+        path, f"g (float[128, 128] x0, float[128, 128] w) => (float[128, 128] x{count}) {{ {steps} }}"
+    )
+    onnx.checker.check_model(path)
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("count", "alarms", "allowed"),
+    [(10, {"regressed", "improved"}, range(3)), (12, {"regressed"}, range(38, JOBS + 1))],
+    ids=["itself", "a fifth more work"],
+)
+def test_verdicts_can_be_believed(daemon, tmp_path, count, alarms, allowed):
+    request = {
+        "kind": "compare",
+        "engine": "onnxruntime",
+        "engine_options": {"threads": 1},
+        "warmup_s": 0.02,
+        "budget_s": 0.06,
+    }
+    request |= {
+        "base": {"path": products(tmp_path / "base.onnx", 10)},
+        "model": {"path": products(tmp_path / "new.onnx", count)},
+    }
+    verdicts = [
+        daemon.post("/v1/jobs", request | {"seed": seed}, WAIT).json()["result"]["comparison"]["verdict"]
+        for seed in range(JOBS)
+    ]
+    print(f"\n{count} products against 10:", {verdict: verdicts.count(verdict) for verdict in set(verdicts)})
+    assert sum(verdict in alarms for verdict in verdicts) in allowed
