@@ -15,10 +15,10 @@ struct Revision {
   std::vector<double> values;
 };
 
-std::vector<Revision> revisions_of(const std::vector<HistoryPoint>& points) {
+std::vector<Revision> revisions_of(const Series& series) {
   std::vector<const HistoryPoint*> ordered;
-  for (const HistoryPoint& point : points) {
-    if (!point.suspect) ordered.push_back(&point);
+  for (const HistoryPoint& point : series.points) {
+    if (!point.suspect || is_exact(series.metric)) ordered.push_back(&point);
   }
   std::ranges::stable_sort(ordered, {}, [](const HistoryPoint* point) {
     return std::pair(point->time.microseconds(), point->commit.value_or(""));
@@ -50,7 +50,7 @@ std::vector<std::string> what_changed(const HistoryPoint& last, const HistoryPoi
 }  // namespace
 
 std::vector<ChangePoint> find_change_points(const Series& series, const AnePercentOfJob& ane_percent_of) {
-  const std::vector<Revision> revisions = revisions_of(series.points);
+  const std::vector<Revision> revisions = revisions_of(series);
   std::vector<double> values;
   values.reserve(revisions.size());
   for (const Revision& revision : revisions) {

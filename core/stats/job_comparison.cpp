@@ -119,7 +119,30 @@ ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDes
   return summary;
 }
 
-void add_moved_ops(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
+void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& comparisons,
+                    const JobRequest& request, bool lacks_a_setting) {
+  bool has_gap = lacks_a_setting;
+  const auto count_of = [&](Metric metric) {
+    return std::ranges::count(comparisons, metric, &Comparison::metric);
+  };
+  for (const Metric gate : request.gates.value_or(std::vector<Metric>())) {
+    if (gate == Metric::size_bytes || count_of(gate) == count_of(Metric::predict_ms)) continue;
+    summary.warnings.push_back(
+        fmt::format("{} is a gate, but was not measured with every setting.", name_of(gate)));
+    has_gap = true;
+  }
+  summary.verdict = overall_verdict(comparisons);
+  if (has_gap && summary.verdict != Verdict::regressed) summary.verdict = Verdict::inconclusive;
+}
+
+void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
+  for (const auto& [side, measurement] : {std::pair("base", &base), std::pair("candidate", &candidate)}) {
+    for (const Warning& warning : measurement->warnings) {
+      if (warning.code != name_of(WarningCode::test_double))
+        summary.warnings.push_back(
+            fmt::format("The {}, with {}: {}", side, name_of(measurement->compute_units), warning.message));
+    }
+  }
   summary.test_double = summary.test_double || base.test_double || candidate.test_double;
   if (!base.operations || !candidate.operations) return;
   const auto key_of = [](const OperationResult& operation) {
@@ -144,16 +167,18 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
   const std::vector<const Measurement*> earlier = good_measurements(base);
   const std::vector<const Measurement*> later = good_measurements(candidate);
   ComparisonSummary summary = summarise_changes(base.result.value().model, candidate.result.value().model);
+  const bool have_one_setting =
+      base.result->measurements.size() == 1 && candidate.result->measurements.size() == 1;
   std::vector<MetricEvidence> evidence;
   for (const Measurement* after : later) {
     // With one setting each, it may be the settings that are being compared.
-    const auto before = earlier.size() == 1 && later.size() == 1
+    const auto before = have_one_setting
                             ? earlier.begin()
                             : std::ranges::find(earlier, after->compute_units, &Measurement::compute_units);
     if (before == earlier.end()) continue;
     if (evidence.empty()) summary.warnings = differences(base, **before, candidate, *after);
     std::ranges::copy(gather_evidence(**before, *after, {}), std::back_inserter(evidence));
-    add_moved_ops(summary, **before, *after);
+    add_setting(summary, **before, *after);
   }
   if (evidence.empty())
     throw Error(ErrorCode::no_result, "Jobs {} and {} measured no setting in common.", base.id, candidate.id);
@@ -163,7 +188,18 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
   ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
                           .comparison = std::move(summary)};
   report.comparison.method = ComparisonMethod::unpaired;
-  report.comparison.verdict = overall_verdict(report.comparisons);
+  bool lacks_a_setting = false;
+  for (const ComputeUnits units : every_compute_units) {
+    const auto has = [&](const auto& side) {
+      return std::ranges::count(side, units, &Measurement::compute_units) > 0;
+    };
+    if (have_one_setting || has(earlier) == has(later)) continue;
+    report.comparison.warnings.push_back(
+        fmt::format("{} was not compared, since only the {} has timings for it.", name_of(units),
+                    has(earlier) ? "base" : "candidate"));
+    lacks_a_setting = true;
+  }
+  settle_verdict(report.comparison, report.comparisons, settings, lacks_a_setting);
   return report;
 }
 

@@ -16,7 +16,11 @@ MetricEvidence size_evidence(const ModelDescription& base, const ModelDescriptio
 
 // Everything but the verdict, the method and the warnings.
 ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate);
-void add_moved_ops(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
+// The two measurements' warnings, and the ops that changed device.
+void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
+// What could not be compared may be the very regression, so a gap allows no clean verdict.
+void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& comparisons,
+                    const JobRequest& request, bool lacks_a_setting);
 
 // Two profiles that list their ops. `settings` gives the floors. Throws if they have no setting in common.
 ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings);

@@ -75,11 +75,7 @@ class Compare {
 
     JobOutcome outcome = outcome_of_measurements(result.measurements, launches_);
     if (outcome.state == JobState::succeeded) {
-      summary_.verdict = overall_verdict(comparisons);
-      // A setting that broke may be the very regression.
-      const bool has_gap =
-          std::ranges::count(result.measurements, MeasurementStatus::failed, &Measurement::status) > 0;
-      if (has_gap && summary_.verdict != Verdict::regressed) summary_.verdict = Verdict::inconclusive;
+      settle_verdict(summary_, comparisons, request_, lacks_a_setting_);
       result.comparisons = std::move(comparisons);
       result.comparison = summary_;
     }
@@ -94,7 +90,10 @@ class Compare {
   void hold(Contest& contest, ComputeUnits base_units, ComputeUnits units) {
     Measurement& base = contest.sides[base_side].measurement = base_.begin(base_units);
     Measurement& candidate = contest.sides[candidate_side].measurement = candidate_.begin(units);
-    if (!candidate.error) candidate.error = base.error;
+    if (!candidate.error && base.error) {
+      candidate.error = base.error;
+      note_gap(candidate);
+    }
     if (!candidate.error) {
       std::optional<std::size_t> preparing;
       attempt(candidate, [&] {
@@ -104,18 +103,23 @@ class Compare {
           summarise_warm_launches(side.measurement);
           weigh_doubts(side.measurement);
         }
-        add_moved_ops(summary_, base, candidate);
+        add_setting(summary_, base, candidate);
       });
       if (candidate.error && !launches_.stop()) {
         candidate.error->detail.insert(0, preparing.value_or(timer_.latest_side()) == base_side
                                               ? "The base failed. "
                                               : "The candidate failed. ");
-        summary_.warnings.push_back(
-            fmt::format("{} was not compared. {}", name_of(units), candidate.error->detail));
+        note_gap(candidate);
       }
     }
     base.status = candidate.status;
     base.error = candidate.error;
+  }
+
+  void note_gap(const Measurement& failed) {
+    summary_.warnings.push_back(
+        fmt::format("{} was not compared. {}", name_of(failed.compute_units), failed.error.value().detail));
+    lacks_a_setting_ = true;
   }
 
   void prepare(Contest& contest, std::optional<std::size_t>& preparing) {
@@ -189,6 +193,7 @@ class Compare {
   Subject candidate_;
   PairTimer timer_;
   ComparisonSummary summary_;
+  bool lacks_a_setting_ = false;
 };
 
 }  // namespace
@@ -197,10 +202,13 @@ JobRequest request_for_base(const JobRequest& request) {
   const BaseReference& base = request.base.value();
   JobRequest own = request;
   own.model = {.id = base.id, .path = base.path, .name = base.name};
-  if (base.engine && *base.engine != request.engine.value_or("")) {
-    own.engine = base.engine;
-    // They were meant for the candidate's engine.
-    own.engine_options = {};
+  if (!base.engine) return own;
+  // It keeps the options that are its engine's.
+  own.engine = base.engine;
+  if (*base.engine == onnxruntime_engine_name) {
+    own.engine_options = {.threads = request.engine_options.threads};
+  } else {
+    own.engine_options.threads.reset();
   }
   return own;
 }

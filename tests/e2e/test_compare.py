@@ -123,6 +123,18 @@ def test_another_metric_can_be_the_gate(daemon, old, tmp_path):
     assert row_of(job["result"], "size_bytes")["ratio"] == larger.stat().st_size / old.stat().st_size
 
 
+def test_a_gate_that_was_not_measured_does_not_pass(daemon, old):
+    summary = daemon.compare(old, old, pairs=2, gates=["size_bytes", "ane_percent"])["result"]["comparison"]
+    assert (summary["verdict"], "ane_percent is a gate" in summary["warnings"][-1]) == ("inconclusive", True)
+
+
+def test_a_base_that_names_the_same_engine_keeps_its_options(faulty_daemon, worker, old):
+    worker.before("prime", 'grep -c \'"threads":1\' "$2" >>"$folder/threads"')
+    options = ["--pairs", 2, "-n", 10, "--warmup-s", 0, "--floor-ms", 100, "--threads", 1]
+    faulty_daemon.cli("compare", old, old, *options, "--base-engine", "onnxruntime")
+    assert (worker.folder / "threads").read_text().split() == ["1", "1"]
+
+
 def test_the_base_can_be_a_commit_that_was_measured(daemon, old, new):
     daemon.profile(old, context={"benchmark": "net", "commit": "a1"})
     options = {"kind": "compare", "pairs": 2, "context": {"benchmark": "net"}}
@@ -203,6 +215,29 @@ def test_a_setting_that_breaks_leaves_the_others_and_no_clean_verdict(mac, doubl
     )["result"]
     assert [one["status"] for one in result["measurements"]] == ["failed", "ok"]
     assert (result["comparison"]["verdict"], len(result["comparison"]["warnings"])) == ("inconclusive", 1)
+    mac.cli(
+        "compare",
+        EXAMPLE,
+        copy,
+        "--pairs",
+        2,
+        "-n",
+        10,
+        "--warmup-s",
+        0,
+        "-u",
+        "all,cpu_and_neural_engine",
+        status=1,
+    )
+
+    half = mac.profile(
+        EXAMPLE, engine="coreml", launches=2, compute_units=["cpu_only", "cpu_and_neural_engine"]
+    )
+    double.set(faults=[])
+    whole = mac.profile(
+        EXAMPLE, engine="coreml", launches=2, compute_units=["cpu_only", "cpu_and_neural_engine"]
+    )
+    assert "only the base has timings" in stored(mac, whole, half).json()["comparison"]["warnings"][-1]
 
 
 def stored(daemon, base, candidate, query=""):
