@@ -16,6 +16,7 @@ dependencies:
   - libsqlite >=3.51.3,<4
   - doctest >=2.4,<3
   - cli11 >=2.5,<3
+  - toml11 >=4.4,<5
   - libarchive >=3.8,<4
   - libcurl >=8,<9
   - openssl >=3,<5

@@ -3,9 +3,10 @@
 find_path(BOOST_HEADERS boost/beast.hpp REQUIRED)
 find_path(JSON_HEADERS nlohmann/json.hpp REQUIRED)
 find_path(CLI11_HEADERS CLI/CLI.hpp REQUIRED)
+find_path(TOML11_HEADERS toml11/parser.hpp REQUIRED)
 find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h REQUIRED
   PATH_SUFFIXES onnxruntime onnxruntime/core/session)
-include_directories(SYSTEM ${BOOST_HEADERS} ${JSON_HEADERS} ${CLI11_HEADERS})
+include_directories(SYSTEM ${BOOST_HEADERS} ${JSON_HEADERS} ${CLI11_HEADERS} ${TOML11_HEADERS})
 
 find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)

@@ -36,7 +36,7 @@ function(configure_target name)
   target_precompile_headers(${name} REUSE_FROM precompiled)
   # Files of one folder instantiate the same templates, so compiling them together halves a build.
   # Their private names must therefore differ.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
 endfunction()
 
 # add_part(name SOURCES file... USES target...)

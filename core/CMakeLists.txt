@@ -1,5 +1,6 @@
 add_subdirectory(doctor)
 add_subdirectory(documents)
+add_subdirectory(schema)
 add_subdirectory(system)
 add_subdirectory(bundle)
 add_subdirectory(stats)

@@ -3,6 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - actionlint >=1.7,<2
   - clang-tools >=22,<23
   - clangxx >=22,<23
   - lld >=22,<23

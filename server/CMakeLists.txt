@@ -1,5 +1,6 @@
 add_subdirectory(store)
 add_subdirectory(queue)
+add_subdirectory(import)
 add_subdirectory(http)
 add_subdirectory(api)
 add_subdirectory(daemon)

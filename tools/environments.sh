@@ -52,10 +52,10 @@ need_build_tools() {
   export PATH=$libraries/bin:$PATH
 }
 
-# Sets $llvm, the prefix that holds clang-format, clang-tidy and shellcheck.
+# Sets $llvm, the prefix that holds clang-format, clang-tidy, shellcheck and actionlint.
 need_llvm() {
   if on_macos; then
-    brew list llvm shellcheck >/dev/null 2>&1 || brew install llvm shellcheck >&2
+    brew list actionlint llvm shellcheck >/dev/null 2>&1 || brew install actionlint llvm shellcheck >&2
     llvm=$(brew --prefix llvm)
   else
     llvm=$build/env-llvm
@@ -74,7 +74,7 @@ need_macos_libraries() {
   ln -sfn "$zig_libc/include/any-macos-any" "$macos_libraries/sysroot/usr/include"
   ln -sf "$zig_libc/darwin/libSystem.tbd" "$macos_libraries/sysroot/usr/lib/"
   # These headers are the same on every platform.
-  for folder in "$libraries"/include/{boost,nlohmann,CLI,google,absl,onnxruntime,utf8_*}; do
+  for folder in "$libraries"/include/{boost,nlohmann,CLI,toml*,google,absl,onnxruntime,utf8_*}; do
     ln -sf "$folder" "$macos_libraries/borrowed/include/"
   done
 }

@@ -1,16 +1,19 @@
 add_embedded_files(doctor_model_files FOLDER ${PROJECT_SOURCE_DIR}/examples/ane-check.mlpackage FILES *)
 add_embedded_files(service_templates FOLDER ${PROJECT_SOURCE_DIR}/launchd FILES *.in)
 
+add_subdirectory(suite)
+
 add_program(aneprof
   SOURCES
-    compare_command.cpp
-    coreml_cli_command.cpp daemon_client.cpp doctor_command.cpp environment.cpp exit_status.cpp
-    fallback_command.cpp http_client.cpp input_arguments.cpp
-    interrupt.cpp invocation.cpp job_batch.cpp job_flags.cpp
-    local_daemon.cpp lookup_commands.cpp main.cpp model_upload.cpp
-    profile_command.cpp saved_outputs.cpp service/launchd.cpp service/service.cpp service/service_commands.cpp
-    service/service_manager.cpp service/systemd.cpp status_line.cpp
-  USES bundle doctor_model_files documents report service_templates system CURL::libcurl)
+    compare_command.cpp coreml_cli_command.cpp daemon_client.cpp doctor_command.cpp environment.cpp
+    exit_status.cpp external_command.cpp fallback_command.cpp http_client.cpp import_command.cpp
+    input_arguments.cpp interrupt.cpp job_batch.cpp local_daemon.cpp lookup_commands.cpp main.cpp
+    model_upload.cpp profile_command.cpp report_output.cpp saved_outputs.cpp status_line.cpp
+    invocation.cpp job_flags.cpp
+    service/launchd.cpp service/service.cpp service/service_commands.cpp service/service_manager.cpp
+    service/systemd.cpp suite/benchmarks.cpp suite/download.cpp suite/git_repository.cpp suite/run_context.cpp
+    suite/suite_command.cpp
+  USES bundle doctor_model_files documents report service_templates suite_file system CURL::libcurl)
 # Under this name, the program is `aneprof coreml-cli`.
 add_custom_command(TARGET aneprof POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink aneprof $<TARGET_FILE_DIR:aneprof>/coreml-cli)

@@ -10,6 +10,12 @@ ExitStatus run_profile(const Invocation& invocation);
 // compare_command.cpp
 ExitStatus run_compare(const Invocation& invocation);
 
+// suite/suite_command.cpp
+ExitStatus run_suite(const Invocation& invocation);
+
+// import_command.cpp
+ExitStatus run_import(const Invocation& invocation);
+
 // fallback_command.cpp
 ExitStatus run_fallback(const Invocation& invocation);
 
@@ -30,6 +36,7 @@ ExitStatus run_service_logs(const Invocation& invocation);
 // lookup_commands.cpp
 ExitStatus run_inspect(const Invocation& invocation);
 ExitStatus run_jobs(const Invocation& invocation);
+ExitStatus run_batch(const Invocation& invocation);
 ExitStatus run_cancel(const Invocation& invocation);
 ExitStatus run_history(const Invocation& invocation);
 ExitStatus run_changes(const Invocation& invocation);

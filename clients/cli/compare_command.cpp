@@ -7,10 +7,10 @@
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
 #include "clients/cli/model_upload.hpp"
+#include "clients/cli/report_output.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/report/comparison_text.hpp"
-#include "core/report/text_report.hpp"
 
 namespace aneprof {
 namespace {
@@ -26,9 +26,14 @@ ExitStatus compare_stored(const Invocation& invocation) {
   if (invocation.request.gates)
     throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
   QueryParameters query = {{"base", invocation.paths.at(0)}, {"candidate", invocation.paths.at(1)}};
-  if (const auto& percent = invocation.predict_floor.percent)
-    query["floor_percent"] = fmt::to_string(*percent);
-  if (const auto& absolute = invocation.predict_floor.absolute) query["floor_ms"] = fmt::to_string(*absolute);
+  if (invocation.format != "text" || !invocation.report_files.empty())
+    throw Error(ErrorCode::invalid_request, "Stored jobs are compared as text, or with --json.");
+  for (const auto& [metric, floor] : invocation.request.floors.value_or(std::map<std::string, Floor>())) {
+    if (metric != name_of(Metric::predict_ms))
+      throw Error(ErrorCode::invalid_request, "Stored jobs take floors only for predict time.");
+    if (floor.percent) query["floor_percent"] = fmt::to_string(*floor.percent);
+    if (floor.absolute) query["floor_ms"] = fmt::to_string(*floor.absolute);
+  }
   const ComparisonReport report = connect_to_daemon(invocation.url).compare_jobs(query);
   print_result(invocation.json ? to_json_text(report) + '\n' : comparison_text(report));
   return report.comparison.verdict == Verdict::regressed ? ExitStatus::gate_failed : ExitStatus::fine;
@@ -48,14 +53,13 @@ std::optional<ModelDescription> upload_one(DaemonClient& daemon, const std::stri
 
 ExitStatus run_compare(const Invocation& invocation) {
   if (std::ranges::all_of(invocation.paths, is_job_id)) return compare_stored(invocation);
-  const LocalModels found_base = scan_for_models(std::filesystem::path(invocation.paths.at(0)));
-  const LocalModels found_candidate = scan_for_models(std::filesystem::path(invocation.paths.at(1)));
+  const LocalModels found_base = scan_for_models(std::vector{invocation.paths.at(0)});
+  const LocalModels found_candidate = scan_for_models(std::vector{invocation.paths.at(1)});
   const InputArguments inputs = parse_inputs(invocation.inputs, invocation.texts);
   JobRequest request = invocation.request;
   request.kind = JobKind::compare;
   request.shapes = parse_shapes(invocation.shapes);
   request.inputs = inputs.generated;
-  request.floors.emplace()[name_of(Metric::predict_ms)] = invocation.predict_floor;
 
   DaemonClient daemon = connect_to_daemon(invocation.url);
   for (const auto& [name, file] : inputs.files) {
@@ -72,9 +76,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   catch_interrupts();
   batch.submit(request, {*candidate});
   batch.wait();
-  if (!batch.jobs().empty())
-    print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n'
-                                 : text_report(batch.jobs()));
+  if (!batch.jobs().empty()) put_out_reports(invocation, batch_of(batch.jobs()));
   return batch.status();
 }
 

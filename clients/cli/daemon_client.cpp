@@ -8,6 +8,7 @@
 #include "clients/cli/interrupt.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/documents/problem.hpp"
+#include "core/system/sha256.hpp"
 
 namespace aneprof {
 namespace {
@@ -69,7 +70,11 @@ void DaemonClient::get_blob(const Digest& digest, std::function<void(std::string
 }
 
 ModelList DaemonClient::add_models(const ModelSubmission& submission) {
-  return fetch<ModelList>({.method = "POST", .url = "/v1/models", .json = to_json_text(submission)});
+  return fetch<ModelList>({.method = "POST", .url = "/v1/models", .body = to_json_text(submission)});
+}
+
+ModelDescription DaemonClient::get_model(const Digest& id) {
+  return fetch<ModelDescription>({.url = "/v1/models/" + id.text()});
 }
 
 Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParameters& query) {
@@ -77,7 +82,7 @@ Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParamete
 }
 
 Job DaemonClient::submit_job(const JobRequest& request) {
-  return fetch<Job>({.method = "POST", .url = "/v1/jobs", .json = to_json_text(request)});
+  return fetch<Job>({.method = "POST", .url = "/v1/jobs", .body = to_json_text(request)});
 }
 
 Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
@@ -114,6 +119,23 @@ void DaemonClient::follow_job(const std::string& id, const std::function<void(co
   call({.url = job_path(id) + "/events", .receive = receive, .on_progress = tick});
 }
 
+Batch DaemonClient::submit_batch(const BatchRequest& request) {
+  return fetch<Batch>({.method = "POST", .url = "/v1/batches", .body = to_json_text(request)});
+}
+
+Batch DaemonClient::get_batch(const std::string& id) {
+  return fetch<Batch>({.url = "/v1/batches/" + percent_encoded(id)});
+}
+
+JobList DaemonClient::import_results(std::string bytes, const QueryParameters& query) {
+  const std::string path = with_query("/v1/results", query);
+  const Digest key = digest_of_bytes(path + digest_of_bytes(bytes).text());
+  return fetch<JobList>({.method = "POST",
+                         .url = path,
+                         .headers = {"Idempotency-Key: " + key.hex()},
+                         .body = std::move(bytes)});
+}
+
 ComparisonReport DaemonClient::compare_jobs(const QueryParameters& query) {
   return fetch<ComparisonReport>({.url = with_query("/v1/compare", query)});
 }
@@ -125,7 +147,7 @@ ChangeList DaemonClient::list_changes(const QueryParameters& filters) {
 Change DaemonClient::mark_change(const std::string& id, ChangeMark mark) {
   return fetch<Change>({.method = "POST",
                         .url = fmt::format("/v1/changes/{}/mark", percent_encoded(id)),
-                        .json = to_json_text(MarkRequest{mark})});
+                        .body = to_json_text(MarkRequest{mark})});
 }
 
 History DaemonClient::get_history(const QueryParameters& filters) {

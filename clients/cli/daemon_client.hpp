@@ -4,6 +4,7 @@
 #include <string>
 
 #include "clients/cli/http_client.hpp"
+#include "core/documents/batch.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
 
@@ -26,6 +27,8 @@ class DaemonClient {
   void get_blob(const Digest& digest, std::function<void(std::string_view)> receive);
   ModelList add_models(const ModelSubmission& submission);
 
+  ModelDescription get_model(const Digest& id);
+
   Fallback predict_fallback(const Digest& model, const QueryParameters& query);
   Job submit_job(const JobRequest& request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
@@ -34,6 +37,10 @@ class DaemonClient {
   // Gives `show` each event, and the latest again about once a second, until the stream ends.
   // Throws Interrupted on Ctrl-C.
   void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
+  Batch submit_batch(const BatchRequest& request);
+  Batch get_batch(const std::string& id);
+  // The same bytes with the same query give the same jobs.
+  JobList import_results(std::string bytes, const QueryParameters& query);
   ComparisonReport compare_jobs(const QueryParameters& query);
   History get_history(const QueryParameters& filters);
   ChangeList list_changes(const QueryParameters& filters);

@@ -144,9 +144,8 @@ class FallbackCommand {
 
 ExitStatus run_fallback(const Invocation& invocation) {
   const LocalModels found = scan_for_models(invocation.paths);
-  const auto base = invocation.base_path
-                        ? std::optional(scan_for_models(std::filesystem::path(*invocation.base_path)))
-                        : std::nullopt;
+  const auto base = invocation.base_path ? std::optional(scan_for_models(std::vector{*invocation.base_path}))
+                                         : std::nullopt;
   return FallbackCommand(invocation).run(found, base);
 }
 

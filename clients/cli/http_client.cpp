@@ -48,14 +48,20 @@ std::size_t give_body(char* buffer, std::size_t /*one*/, std::size_t room, Trans
   return size;
 }
 
-int tell_progress(Transfer* transfer, curl_off_t /*to_receive*/, curl_off_t /*received*/,
-                  curl_off_t /*to_send*/, curl_off_t sent) {
-  return transfer->attempt([&] { transfer->request.on_progress(sent); }) ? 0 : 1;
+int tell_progress(Transfer* transfer, curl_off_t /*to_receive*/, curl_off_t received, curl_off_t /*to_send*/,
+                  curl_off_t sent) {
+  return transfer->attempt([&] { transfer->request.on_progress(transfer->request.file ? sent : received); })
+             ? 0
+             : 1;
 }
 
 void set_body(Transfer& transfer) {
   const HttpRequest& request = transfer.request;
-  if (request.json) curl_easy_setopt(transfer.handle, CURLOPT_POSTFIELDS, request.json->c_str());
+  if (request.body) {
+    curl_easy_setopt(transfer.handle, CURLOPT_POSTFIELDS, request.body->data());
+    curl_easy_setopt(transfer.handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body->size()));
+  }
   if (!request.file) return;
   transfer.file = Descriptor::open(*request.file, O_RDONLY);
   curl_easy_setopt(transfer.handle, CURLOPT_UPLOAD, 1L);
@@ -65,18 +71,16 @@ void set_body(Transfer& transfer) {
   curl_easy_setopt(transfer.handle, CURLOPT_READDATA, &transfer);
 }
 
-}  // namespace
-
-HttpClient::HttpClient() : handle_(curl_easy_init(), curl_easy_cleanup) {}
-
-HttpResponse HttpClient::send(const HttpRequest& request) {
-  CURL* handle = handle_.get();
-  Transfer transfer{.handle = handle, .request = request};
-  curl_easy_reset(handle);
+CURLcode perform(Transfer& transfer) {
+  CURL* handle = transfer.handle;
+  const HttpRequest& request = transfer.request;
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
+  for (const std::string& header : request.headers) {
+    headers.reset(curl_slist_append(headers.release(), header.c_str()));
+  }
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-  // An office's web proxy cannot reach a daemon on loopback.
-  curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
   curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(handle, CURLOPT_NOBODY, request.method == "HEAD" ? 1L : 0L);
@@ -88,14 +92,62 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
   set_body(transfer);
 
   const CURLcode outcome = curl_easy_perform(handle);
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
+  // The connection stays open.
+  curl_easy_reset(handle);
   if (transfer.fault) std::rethrow_exception(transfer.fault);
+  return outcome;
+}
+
+std::string url_part(CURLU* url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  curl_url_get(url, part, &text, flags);
+  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+  return text == nullptr ? "" : text;
+}
+
+}  // namespace
+
+HttpClient::HttpClient() : handle_(curl_easy_init(), curl_easy_cleanup) {}
+
+HttpResponse HttpClient::send(const HttpRequest& request) {
+  Transfer transfer{.handle = handle_.get(), .request = request};
+  // An office's web proxy cannot reach a daemon on loopback.
+  curl_easy_setopt(transfer.handle, CURLOPT_NOPROXY, "*");
+  const CURLcode outcome = perform(transfer);
   if (outcome == CURLE_URL_MALFORMAT || outcome == CURLE_UNSUPPORTED_PROTOCOL) {
     throw Error(ErrorCode::invalid_request,
                 "--url and ANEPROF_URL take a URL such as http://127.0.0.1:7468.");
   }
   if (outcome != CURLE_OK) throw NoDaemon(curl_easy_strerror(outcome));
-  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
   return std::move(transfer.response);
+}
+
+HttpResponse HttpClient::download(const HttpRequest& request) {
+  constexpr long stalled_s = 60;
+  Transfer transfer{.handle = handle_.get(), .request = request};
+  curl_easy_setopt(transfer.handle, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(transfer.handle, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(transfer.handle, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
+  curl_easy_setopt(transfer.handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(transfer.handle, CURLOPT_LOW_SPEED_TIME, stalled_s);
+  const CURLcode outcome = perform(transfer);
+  if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR)
+    throw Error(ErrorCode::invalid_path, "{}", curl_easy_strerror(outcome));
+  return std::move(transfer.response);
+}
+
+std::optional<WebAddress> parse_web_address(const std::string& url) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const std::string scheme = url_part(parsed.get(), CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") return std::nullopt;
+  for (const CURLUPart secret : {CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY}) {
+    curl_url_set(parsed.get(), secret, nullptr, 0);
+  }
+  return WebAddress{
+      .shown = url_part(parsed.get(), CURLUPART_URL),
+      .file_name = std::filesystem::path(url_part(parsed.get(), CURLUPART_PATH, CURLU_URLDECODE)).filename()};
 }
 
 std::string percent_encoded(std::string_view text) {

@@ -38,6 +38,7 @@ std::optional<double> to_number(const std::string& text) {
 }
 
 std::optional<InputSource> to_generated(const std::string& text) {
+  if (Digest::looks_like(text)) return InputSource{.blob = Digest::parse(text)};
   if (const std::optional<double> constant = to_number(text)) return InputSource{.constant = *constant};
   const std::size_t dots = text.find("..");
   if (dots == std::string::npos) return std::nullopt;

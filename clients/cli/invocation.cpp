@@ -47,10 +47,27 @@ void describe_jobs(CLI::App& app, Invocation& invocation) {
          "With --json, give each prediction's time")
       ->needs(ids);
   add_filter(app, invocation, "state", "Only queued, running, succeeded, failed or canceled jobs");
+  add_filter(app, invocation, "kind", "Only profile, compare, fallback or doctor jobs");
   add_filter(app, invocation, "commit", "Only this commit");
   add_shared_filters(app, invocation);
   add_filter(app, invocation, "page_size", "The most jobs to list");
   add_filter(app, invocation, "page_token", "Go on where an earlier list ended");
+  add_report_options(app, invocation);
+}
+
+void describe_batch(CLI::App& app, Invocation& invocation) {
+  app.add_option("id", invocation.job_ids, "The batch that `suite` submitted")->required()->expected(1);
+  add_report_options(app, invocation);
+}
+
+void describe_import(CLI::App& app, Invocation& invocation) {
+  app.add_option("file", invocation.paths,
+                 "aneprof's, coreml-cli's or Google Benchmark's JSON, or CSV. - is stdin")
+      ->required();
+  for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "machine", "os_build",
+                            "engine", "compute_units"}) {
+    add_filter(app, invocation, field, "For every result, in place of what the file says");
+  }
 }
 
 void describe_cancel(CLI::App& app, Invocation& invocation) {
@@ -67,6 +84,9 @@ void describe_history(CLI::App& app, Invocation& invocation) {
   add_filter(app, invocation, "machine", "Only this machine");
   add_filter(app, invocation, "os_build", "Only this build of the system");
   add_filter(app, invocation, "max_points", "How many of each series' latest points to show");
+  app.add_option("--format", invocation.format, "text or csv")
+      ->check(CLI::IsMember({"text", "csv"}))
+      ->excludes("--json");
 }
 
 void describe_changes(CLI::App& app, Invocation& invocation) {
@@ -101,12 +121,16 @@ constexpr auto commands = std::to_array<Command>({
     {"profile", "Measure compile and predict time. Ctrl-C cancels", describe_profile, run_profile},
     {"compare", "Say whether a candidate is slower than its base. Exits with 3 if so", describe_compare,
      run_compare},
+    {"suite", "Record the benchmarks of an aneprof.toml, or on a branch compare them", describe_suite,
+     run_suite},
     {"fallback", "Say why ops are off the Neural Engine, with or without a Mac", describe_fallback,
      run_fallback},
     {"coreml-cli", "Stand in for coreml-cli, with its flags and its JSON", describe_coreml_cli,
      run_coreml_cli},
     {"inspect", "Describe a model without running it", describe_inspect, run_inspect},
     {"jobs", "List jobs, newest first, or report on some", describe_jobs, run_jobs},
+    {"batch", "Report on a suite's run", describe_batch, run_batch},
+    {"import", "Add results that were measured elsewhere", describe_import, run_import},
     {"cancel", "Cancel queued or running jobs", describe_cancel, run_cancel},
     {"history", "Show a metric over time", describe_history, run_history},
     {"changes", "List the commits at which a metric moved", describe_changes, run_changes},

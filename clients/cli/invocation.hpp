@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Invocation {
   // Empty for the local daemon.
   std::string url;
   bool json = false;
+  std::string format = "text";
+  // Each format, and its file.
+  std::vector<std::pair<std::string, std::string>> report_files;
 
   std::vector<std::string> paths;
   JobRequest request;
@@ -36,7 +40,13 @@ struct Invocation {
 
   // All but the model itself.
   BaseReference base;
-  Floor predict_floor;
+
+  std::vector<std::string> chosen_tags;
+  std::vector<std::string> chosen_benchmarks;
+  std::optional<std::string> base_revision;
+  bool record = false;
+  bool compare_unchanged = false;
+  bool check_only = false;
 
   std::string change_id;
   Omittable<ChangeMark> mark;

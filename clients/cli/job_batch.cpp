@@ -26,22 +26,6 @@ void show_event(const std::string& model_name, const JobEvent& event) {
         fmt::format("{}{} ({})", progress_text(*event.progress), elapsed_text(*event.progress), model_name));
 }
 
-bool has_a_broken_side(const Job& job) {
-  return job.kind == JobKind::compare &&
-         std::ranges::count(job.result.value().measurements, MeasurementStatus::failed,
-                            &Measurement::status) > 0;
-}
-
-// A setting that could not be checked does not pass.
-bool fails_its_gate(const Job& job) {
-  if (job.result.value().comparison) return job.result->comparison->verdict == Verdict::regressed;
-  return job.request.min_snr_db &&
-         std::ranges::any_of(job.result.value().measurements, [](const Measurement& measurement) {
-           return measurement.status != MeasurementStatus::skipped &&
-                  !(measurement.accuracy && measurement.accuracy->passed == true);
-         });
-}
-
 }  // namespace
 
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
@@ -79,7 +63,7 @@ void JobBatch::wait() {
   try {
     for (Job& job : jobs_) {
       wait_for(job);
-      if (job.state != JobState::succeeded || has_a_broken_side(job)) {
+      if (has_failed(job)) {
         note(ExitStatus::job_failed);
       } else if (fails_its_gate(job)) {
         note(ExitStatus::gate_failed);

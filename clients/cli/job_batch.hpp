@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "clients/cli/daemon_client.hpp"
@@ -22,6 +23,7 @@ class JobBatch {
   void submit(JobRequest request, const std::vector<ModelDescription>& models);
   // One job for each of the model's enumerated shapes, or else one for its default.
   void submit_each_shape(JobRequest request, const ModelDescription& model);
+  void adopt(std::vector<Job> submitted) { jobs_ = std::move(submitted); }
   // Shows their progress until all have ended. Ctrl-C cancels them.
   void wait();
 

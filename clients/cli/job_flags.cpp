@@ -7,8 +7,10 @@
 #include <cmath>
 #include <iterator>
 #include <ranges>
+#include <regex>
 
 #include "clients/cli/flag_helpers.hpp"
+#include "core/report/report_formats.hpp"
 
 namespace aneprof {
 namespace {
@@ -96,12 +98,75 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
 void add_context_options(CLI::App& app, JobContext& context) {
   app.option_defaults()->group("History");
   add_field(app, "--project", context.project, "A group of benchmarks");
-  add_field(app, "--benchmark", context.benchmark, "What is followed over time. By default the model's name");
+
   add_field(app, "--branch", context.branch, "The branch that made the model");
   add_field(app, "--commit", context.commit, "The commit that made the model");
   app.add_option_function<std::string>(
       "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
       "The result's place in the history, as `git show -s --format=%cI` gives it");
+}
+
+void add_benchmark_option(CLI::App& app, JobContext& context) {
+  add_field(app, "--benchmark", context.benchmark, "What is followed over time. By default the model's name");
+}
+
+// Checked now, rather than after the measuring.
+std::pair<std::string, std::string> to_report_file(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  const std::filesystem::path file = equals == std::string::npos ? "" : argument.substr(equals + 1);
+  if (file.empty())
+    throw Error(ErrorCode::invalid_request, "--report takes FORMAT=FILE, and not {:?}.", argument);
+  if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path()) ||
+      std::filesystem::is_directory(file))
+    throw Error(ErrorCode::invalid_path,
+                "--report cannot write {:?}: expected a file in a folder that exists.", file.string());
+  return {std::string(report_format(argument.substr(0, equals)).name), file};
+}
+
+Floor& floor_of(JobRequest& request, Metric metric) {
+  return (request.floors ? *request.floors : request.floors.emplace())[name_of(metric)];
+}
+
+void set_floor(JobRequest& request, const std::string& argument) {
+  static const std::regex form(R"((\w{1,40})\.(percent|absolute)=(.{1,40}))");
+  std::smatch parts;
+  double value = 0;
+  if (!std::regex_match(argument, parts, form) || !CLI::detail::lexical_cast(parts[3].str(), value))
+    throw Error(ErrorCode::invalid_request,
+                "--floor takes such as size_bytes.percent=5 or warm_compile_ms.absolute=20, and not {:?}.",
+                argument);
+  Floor& floor = floor_of(request, to_enumerator<Metric>("--floor", parts[1]));
+  (parts[2] == "percent" ? floor.percent : floor.absolute) = value;
+}
+
+void add_gate_options(CLI::App& app, JobRequest& request) {
+  app.add_option_function<double>(
+      "--floor-percent", [&request](double value) { floor_of(request, Metric::predict_ms).percent = value; },
+      "The least change of predict time that counts. By default 2");
+  app.add_option_function<double>(
+      "--floor-ms", [&request](double value) { floor_of(request, Metric::predict_ms).absolute = value; },
+      "The same in milliseconds. A change must pass both");
+  app.add_option_function<std::vector<std::string>>(
+         "--floor",
+         [&request](const auto& arguments) {
+           for (const std::string& argument : arguments) {
+             set_floor(request, argument);
+           }
+         },
+         "The same for any metric, such as size_bytes.percent=5 or warm_compile_ms.absolute=20")
+      ->allow_extra_args(false);
+  app.add_option_function<std::vector<std::string>>(
+         "--gate",
+         [&request](const auto& names) {
+           request.gates = names == std::vector<std::string>{"none"}
+                               ? std::vector<Metric>()
+                               : to_enumerators<Metric>("--gate", names);
+         },
+         "The metrics that decide the verdict, with commas, or none. By default predict_ms")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_field(app, "--family-size", request.family_size,
+            "How many comparisons are judged together with this one, itself included");
 }
 
 std::vector<Chip> to_chips(std::string name) {
@@ -122,6 +187,7 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
             "The same, and exit with 3 if an output is under this many dB");
   app.add_flag("--samples", invocation.request.samples, "With --json, give each prediction's time");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued jobs and return");
+  add_report_options(app, invocation);
   JobRequest& request = invocation.request;
   add_measuring_options(app, request);
   add_field(app, "--launches", request.launches, "Warm launches for each setting, each a new process");
@@ -134,6 +200,7 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
       ->type_name("DIR")
       ->excludes("--no-wait");
   add_context_options(app, invocation.request.context);
+  add_benchmark_option(app, invocation.request.context);
 }
 
 void describe_coreml_cli(CLI::App& app, Invocation& invocation) {
@@ -176,28 +243,58 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
   app.add_flag_callback(
       "--no-interleave", [&request] { request.interleave = false; },
       "Run a pair's processes one after the other");
-  add_field(app, "--floor-percent", invocation.predict_floor.percent,
-            "The least change of predict time that counts. By default 2");
-  add_field(app, "--floor-ms", invocation.predict_floor.absolute,
-            "The same in milliseconds. A change must pass both");
-  app.add_option_function<std::vector<std::string>>(
-         "--gate", [&request](const auto& names) { request.gates = to_enumerators<Metric>("--gate", names); },
-         "The metrics that decide the verdict, with commas. By default predict_ms")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_gate_options(app, request);
   add_compute_units(app, request, "The settings to compare, with commas. By default every one");
   add_field(app, "--base-engine", invocation.base.engine, "The base's own engine");
-  app.add_option_function<std::string>(
-      "--base-units",
-      [&invocation](const std::string& name) {
-        invocation.base.compute_units = to_enumerators<ComputeUnits>("--base-units", {name});
-      },
-      "The base's own setting");
+  app.add_option_function<std::vector<std::string>>(
+         "--base-units",
+         [&invocation](const auto& names) {
+           invocation.base.compute_units = to_enumerators<ComputeUnits>("--base-units", names);
+         },
+         "The base's own setting, or one for each of the candidate's")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_report_options(app, invocation);
   add_field(app, "-n,--iterations", request.iterations, "Timed predictions in each launch");
   add_measuring_options(app, request);
   add_engine_options(app, request.engine_options);
   add_input_options(app, invocation);
   add_context_options(app, request.context);
+  add_benchmark_option(app, request.context);
+}
+
+void describe_suite(CLI::App& app, Invocation& invocation) {
+  app.add_option("file", invocation.paths, "By default aneprof.toml, here or in a folder above")
+      ->expected(0, 1);
+  app.add_option("--tag", invocation.chosen_tags, "Only the benchmarks with one of these tags")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--benchmark", invocation.chosen_benchmarks, "Only this benchmark. It may be repeated")
+      ->allow_extra_args(false);
+  app.add_option("--base", invocation.base_revision,
+                 "Compare with the merge base of this revision, on any branch");
+  app.add_flag("--record", invocation.record, "Record, on any branch")->excludes("--base");
+  app.add_flag("--compare-unchanged", invocation.compare_unchanged,
+               "Do not skip a model whose files are its base's");
+  app.add_flag("--check", invocation.check_only, "Only check the file, and say what would be done");
+  app.add_flag("--no-wait", invocation.no_wait, "Print the queued batch and return");
+  add_report_options(app, invocation);
+  add_context_options(app, invocation.request.context);
+}
+
+void add_report_options(CLI::App& app, Invocation& invocation) {
+  app.add_option_function<std::string>(
+         "--format", [&invocation](const std::string& name) { invocation.format = report_format(name).name; },
+         "text, markdown, csv, junit, bmf, github-action-benchmark or google-benchmark")
+      ->excludes("--json");
+  app.add_option_function<std::vector<std::string>>(
+         "--report",
+         [&invocation](const auto& arguments) {
+           std::ranges::transform(arguments, std::back_inserter(invocation.report_files), to_report_file);
+         },
+         "Also write the report in that format to a file")
+      ->type_name("FORMAT=FILE")
+      ->allow_extra_args(false);
 }
 
 }  // namespace aneprof

@@ -12,4 +12,8 @@ void describe_compare(CLI::App& app, Invocation& invocation);
 void describe_fallback(CLI::App& app, Invocation& invocation);
 void describe_coreml_cli(CLI::App& app, Invocation& invocation);
 
+void describe_suite(CLI::App& app, Invocation& invocation);
+
+void add_report_options(CLI::App& app, Invocation& invocation);
+
 }  // namespace aneprof

@@ -5,12 +5,13 @@
 #include "clients/cli/commands.hpp"
 #include "clients/cli/local_daemon.hpp"
 #include "clients/cli/model_upload.hpp"
+#include "clients/cli/report_output.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/documents/json_text.hpp"
+#include "core/report/csv.hpp"
 #include "core/report/history_text.hpp"
 #include "core/report/job_list_text.hpp"
 #include "core/report/model_text.hpp"
-#include "core/report/text_report.hpp"
 
 namespace aneprof {
 namespace {
@@ -22,7 +23,7 @@ void print(const Invocation& invocation, const Document& document, const std::st
 
 // An id that the daemon refuses is reported, and does not stop the others.
 ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(const std::string&)>& fetch,
-                          std::string (*render)(const std::vector<Job>&)) {
+                          const std::function<void(const JobList&)>& show) {
   ExitStatus status = ExitStatus::fine;
   JobList list;
   for (const std::string& id : invocation.job_ids) {
@@ -32,7 +33,7 @@ ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(
       status = std::max(status, report_fault(error));
     }
   }
-  if (!list.jobs.empty()) print(invocation, list, render(list.jobs));
+  if (!list.jobs.empty()) show(list);
   return status;
 }
 
@@ -56,20 +57,31 @@ ExitStatus run_jobs(const Invocation& invocation) {
   DaemonClient daemon = connect_to_daemon(invocation.url);
   if (!invocation.job_ids.empty()) {
     return print_each_job(
-        invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); }, text_report);
+        invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); },
+        [&](const JobList& list) { put_out_reports(invocation, batch_of(list.jobs)); });
   }
   const JobList list = daemon.list_jobs(invocation.filters);
-  print(invocation, list, job_list_text(list.jobs));
+  if (invocation.format == "text" && invocation.report_files.empty()) {
+    print(invocation, list, job_list_text(list.jobs));
+  } else {
+    put_out_reports(invocation, batch_of(list.jobs));
+  }
   if (!invocation.json && !list.next_page_token.empty()) {
     print_notice("For older jobs, add --page-token " + list.next_page_token);
   }
   return ExitStatus::fine;
 }
 
+ExitStatus run_batch(const Invocation& invocation) {
+  put_out_reports(invocation, connect_to_daemon(invocation.url).get_batch(invocation.job_ids.at(0)));
+  return ExitStatus::fine;
+}
+
 ExitStatus run_cancel(const Invocation& invocation) {
   DaemonClient daemon = connect_to_daemon(invocation.url);
   return print_each_job(
-      invocation, [&](const std::string& id) { return daemon.cancel_job(id); }, job_list_text);
+      invocation, [&](const std::string& id) { return daemon.cancel_job(id); },
+      [&](const JobList& list) { print(invocation, list, job_list_text(list.jobs)); });
 }
 
 ExitStatus run_history(const Invocation& invocation) {
@@ -82,7 +94,9 @@ ExitStatus run_history(const Invocation& invocation) {
     filters["page_token"] = page.next_page_token;
     has_more = !page.next_page_token.empty();
   }
-  print(invocation, history, history_text(history.series));
+  const Metric metric = enum_named<Metric>(filters["metric"]).value_or(Metric::predict_ms);
+  print(invocation, history,
+        invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series));
   return ExitStatus::fine;
 }
 

@@ -17,6 +17,21 @@ bool is_named_by_path(const Bundle& bundle) {
   return format_of_name(bundle.name) == bundle.format;
 }
 
+}  // namespace
+
+Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  const std::int64_t size = size_of_regular_file(file);
+  show_status("Hashing " + name);
+  Digest digest = digest_of_file(file);
+  if (daemon.has_blob(digest)) return digest;
+  daemon.put_blob(digest, file, [&](std::int64_t sent) {
+    show_status(
+        fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
+  });
+  return digest;
+}
+
 ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
                               const std::vector<std::filesystem::path>& files) {
   const std::string full_name =
@@ -50,21 +65,6 @@ ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& arch
   return daemon.add_models({.name = manifest.front().path, .files = manifest});
 }
 
-}  // namespace
-
-Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
-  const std::string name = file.filename();
-  const std::int64_t size = size_of_regular_file(file);
-  show_status("Hashing " + name);
-  Digest digest = digest_of_file(file);
-  if (daemon.has_blob(digest)) return digest;
-  daemon.put_blob(digest, file, [&](std::int64_t sent) {
-    show_status(
-        fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
-  });
-  return digest;
-}
-
 Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
   Uploads uploads;
   for (const Bundle& bundle : found.bundles) {
@@ -83,6 +83,13 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
       for (const Failure& failure : list.refused.value_or(std::vector<Failure>())) {
         uploads.status = std::max(uploads.status, report_fault(Error(failure)));
       }
+    } catch (const Error& error) {
+      uploads.status = std::max(uploads.status, report_fault(error));
+    }
+  }
+  for (const Digest& id : found.stored) {
+    try {
+      uploads.models.push_back(daemon.get_model(id));
     } catch (const Error& error) {
       uploads.status = std::max(uploads.status, report_fault(error));
     }

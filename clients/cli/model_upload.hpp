@@ -12,6 +12,10 @@ namespace aneprof {
 // Sends the file unless the daemon has it.
 Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file);
 
+ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
+                              const std::vector<std::filesystem::path>& files);
+ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& archive);
+
 struct Uploads {
   std::vector<ModelDescription> models;
   ExitStatus status = ExitStatus::fine;

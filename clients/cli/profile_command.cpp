@@ -4,10 +4,9 @@
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
 #include "clients/cli/model_upload.hpp"
+#include "clients/cli/report_output.hpp"
 #include "clients/cli/saved_outputs.hpp"
 #include "clients/cli/status_line.hpp"
-#include "core/documents/json_text.hpp"
-#include "core/report/text_report.hpp"
 
 namespace aneprof {
 namespace {
@@ -51,8 +50,7 @@ ExitStatus run_profile(const Invocation& invocation) {
   if (!invocation.no_wait) batch.wait();
   if (batch.jobs().empty()) return is_interrupted() ? ExitStatus::interrupted : batch.status();
 
-  print_result(invocation.json ? to_json_text(JobList{.jobs = batch.jobs()}) + '\n'
-                               : text_report(batch.jobs()));
+  put_out_reports(invocation, batch_of(batch.jobs()));
   if (invocation.outputs_directory) {
     save_outputs(daemon, batch.jobs(), *invocation.outputs_directory,
                  {.per_model = std::max(found.bundles.size(), uploads.models.size()) > 1,

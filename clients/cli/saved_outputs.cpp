@@ -38,7 +38,7 @@ class FileNames {
 };
 
 void tell_of_unsaved(const Job& job, const Measurement& measurement) {
-  for (const Feature& output : signature_of(job.result->model, job.request.function).outputs) {
+  for (const Feature& output : signature_of(job.result->model.value(), job.request.function).outputs) {
     if (std::ranges::find(measurement.outputs, output.name, &OutputSummary::name) !=
         measurement.outputs.end())
       continue;

@@ -99,6 +99,10 @@ LocalModels scan_for_models(const std::vector<std::string>& roots) {
   LocalModels all;
   std::map<std::string, int> uses;
   for (const std::string& root : roots) {
+    if (Digest::looks_like(root)) {
+      all.stored.push_back(Digest::parse(root));
+      continue;
+    }
     LocalModels found = scan_for_models(root);
     for (Bundle& bundle : found.bundles) {
       ++uses[bundle.name];

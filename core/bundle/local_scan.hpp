@@ -14,12 +14,14 @@ struct LocalModels {
   std::vector<std::filesystem::path> files;
   // Only those that were named outright. The daemon unpacks them.
   std::vector<std::filesystem::path> archives;
+  // Those that were named by their ids.
+  std::vector<Digest> stored;
 };
 
 // The model at `root`, or the models in that folder. Links are followed, since model caches are made of them.
 LocalModels scan_for_models(const std::filesystem::path& root);
 
-// Those of several roots together, as a shell's wildcard gives them.
+// Those of several roots together, as a shell's wildcard gives them. A root may also be a stored model's id.
 LocalModels scan_for_models(const std::vector<std::string>& roots);
 
 // Throws invalid_path for a broken link, and for a pipe or a device, which could be read for ever.

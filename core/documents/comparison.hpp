@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,6 +16,9 @@ namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(Verdict, regressed, improved, unchanged, inconclusive)
 BOOST_DEFINE_ENUM_CLASS(ComparisonMethod, interleaved, sequential, unpaired)
+
+constexpr std::array worst_verdict_first = {Verdict::regressed, Verdict::inconclusive, Verdict::improved,
+                                            Verdict::unchanged};
 
 // A change counts only if it passes both.
 struct Floor {

@@ -11,8 +11,13 @@ class Digest {
   // Takes "sha256:" and 64 hex digits.
   static Digest parse(std::string_view text);
 
+  static bool looks_like(std::string_view text) { return text.starts_with("sha256:"); }
+
   std::string text() const;
   const std::string& hex() const { return hex_; }
+
+  // An imported result need not say which model it is of.
+  bool is_known() const { return *this != Digest(); }
 
   bool operator==(const Digest&) const = default;
 

@@ -55,7 +55,24 @@ struct JobContext {
   Omittable<std::string> branch;
   Omittable<std::string> commit;
   Omittable<Timestamp> commit_time;
+  Omittable<std::string> source;
+  Omittable<std::vector<std::string>> tags;
 };
+
+// Where both say something, `over` wins.
+inline JobContext overlaid(JobContext context, const JobContext& over) {
+  const auto take = [&](auto field) {
+    if (over.*field) context.*field = over.*field;
+  };
+  take(&JobContext::project);
+  take(&JobContext::benchmark);
+  take(&JobContext::branch);
+  take(&JobContext::commit);
+  take(&JobContext::commit_time);
+  take(&JobContext::source);
+  take(&JobContext::tags);
+  return context;
+}
 
 inline std::string project_of(const JobContext& context) {
   return context.project.value_or("default");
@@ -76,6 +93,7 @@ struct JobRequest {
   // By the metric's name.
   Omittable<std::map<std::string, Floor>> floors;
   Omittable<std::vector<Metric>> gates;
+  Omittable<int> family_size;
   Omittable<std::string> engine;
   Omittable<std::vector<ComputeUnits>> compute_units;
   Omittable<Chip> chip;

@@ -1,10 +1,13 @@
 #include "core/documents/json_text.hpp"
 
+#include "core/documents/batch.hpp"
 #include "core/documents/coreml_cli.hpp"
 #include "core/documents/history.hpp"
+#include "core/documents/imported_result.hpp"
 #include "core/documents/job.hpp"
 #include "core/documents/json_mapping.hpp"
 #include "core/documents/launch.hpp"
+#include "core/documents/peer_formats.hpp"
 #include "core/documents/problem.hpp"
 #include "core/documents/queries.hpp"
 #include "core/documents/service_status.hpp"
@@ -32,6 +35,9 @@ Document from_json_text(std::string_view text) {
   template std::string to_json_text(const __VA_ARGS__&); \
   template __VA_ARGS__ from_json_text(std::string_view)
 
+ANEPROF_DOCUMENT(Batch);
+ANEPROF_DOCUMENT(BatchRequest);
+ANEPROF_DOCUMENT(BencherMetrics);
 ANEPROF_DOCUMENT(Blob);
 ANEPROF_DOCUMENT(Change);
 ANEPROF_DOCUMENT(ChangeList);
@@ -44,9 +50,12 @@ ANEPROF_DOCUMENT(Failure);
 ANEPROF_DOCUMENT(Fallback);
 ANEPROF_DOCUMENT(FallbackList);
 ANEPROF_DOCUMENT(FallbackQuery);
+ANEPROF_DOCUMENT(GoogleReport);
 ANEPROF_DOCUMENT(Health);
 ANEPROF_DOCUMENT(History);
 ANEPROF_DOCUMENT(HistoryQuery);
+ANEPROF_DOCUMENT(ImportQuery);
+ANEPROF_DOCUMENT(ImportedResult);
 ANEPROF_DOCUMENT(Job);
 ANEPROF_DOCUMENT(JobEvent);
 ANEPROF_DOCUMENT(JobList);
@@ -70,6 +79,7 @@ ANEPROF_DOCUMENT(WorkerMessage);
 ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::AnalysedModel>);
 ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::ProfiledModel>);
 ANEPROF_DOCUMENT(std::map<std::string, Shape>);
+ANEPROF_DOCUMENT(std::vector<ActionBenchmark>);
 ANEPROF_DOCUMENT(std::vector<OperationResult>);
 ANEPROF_DOCUMENT(std::vector<double>);
 

@@ -48,8 +48,8 @@ struct Machine {
   std::string chip;
   std::optional<std::string> hardware_model;
   std::optional<bool> virtual_machine;
-  int cpu_count = 0;
-  std::int64_t memory_bytes = 0;
+  std::optional<int> cpu_count;
+  std::optional<std::int64_t> memory_bytes;
   std::string aneprof_version;
   // What started the daemon. Null unless it was `aneprof service`.
   std::optional<std::string> service;

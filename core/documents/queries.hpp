@@ -19,6 +19,19 @@ struct JobViewQuery {
   std::optional<bool> samples;
 };
 
+// Each takes the place of what the file says.
+struct ImportQuery {
+  Omittable<std::string> project;
+  Omittable<std::string> benchmark;
+  Omittable<std::string> branch;
+  Omittable<std::string> commit;
+  Omittable<Timestamp> commit_time;
+  Omittable<std::string> machine;
+  Omittable<std::string> os_build;
+  Omittable<std::string> engine;
+  Omittable<ComputeUnits> compute_units;
+};
+
 struct ReportQuery {
   std::string format;
 };

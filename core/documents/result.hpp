@@ -22,15 +22,16 @@ BOOST_DEFINE_ENUM_CLASS(InputOrigin, random, constant, range, file, text, inferr
 
 struct PredictStatistics {
   double median_ms = 0;
-  double mean_ms = 0;
-  double min_ms = 0;
-  double max_ms = 0;
+  // An imported summary may lack these, and the count of samples.
+  std::optional<double> mean_ms;
+  std::optional<double> min_ms;
+  std::optional<double> max_ms;
   std::optional<double> std_ms;
   std::optional<double> p90_ms;
   std::optional<double> p95_ms;
   std::optional<double> p99_ms;
   int launches = 0;
-  std::int64_t samples = 0;
+  std::optional<std::int64_t> samples;
 };
 
 struct InputSummary {
@@ -55,9 +56,10 @@ struct OutputSummary {
 // One timed worker process. A cold launch only loads.
 struct LaunchRecord {
   std::string kind;
-  Timestamp started_at;
-  Timestamp finished_at;
-  double load_ms = 0;
+  // These three are missing only from an imported launch.
+  std::optional<Timestamp> started_at;
+  std::optional<Timestamp> finished_at;
+  std::optional<double> load_ms;
   std::optional<double> first_predict_ms;
   std::optional<double> median_ms;
   std::optional<std::int64_t> peak_memory_bytes;
@@ -159,9 +161,19 @@ struct Diagnosis {
   std::vector<Measurement> measurements;
 };
 
+// Marks a result that this daemon did not measure.
+struct ImportRecord {
+  std::string format;
+  Omittable<Timestamp> measured_at;
+  // These two stand in for a model's description and a placement.
+  Omittable<std::int64_t> size_bytes;
+  Omittable<double> ane_percent;
+};
+
 struct JobResult {
   Machine machine;
-  ModelDescription model;
+  // Only an imported result may lack one.
+  std::optional<ModelDescription> model;
   Omittable<CompiledModel> compiled_model;
   std::vector<Measurement> measurements;
   Omittable<Diagnosis> diagnosis;
@@ -170,6 +182,9 @@ struct JobResult {
   Omittable<std::vector<Measurement>> base_measurements;
   Omittable<std::vector<Comparison>> comparisons;
   Omittable<ComparisonSummary> comparison;
+  Omittable<ImportRecord> imported;
+  // A shell command.
+  std::optional<std::string> reproduce;
 };
 
 }  // namespace aneprof

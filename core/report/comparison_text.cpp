@@ -14,32 +14,14 @@ namespace {
 
 using enum Align;
 
-std::string rise_text(double ratio) {
-  return fmt::format("{:+.1f}%", (ratio - 1) * 100);
-}
-
-std::string remark_on(const Comparison& comparison) {
-  if (const auto& again = comparison.confirmation)
-    return fmt::format("{} by fresh pairs ({})", again->confirmed ? "confirmed" : "not confirmed",
-                       rise_text(again->ratio));
-  if (comparison.verdict != Verdict::inconclusive) return "";
-  return comparison.detectable_percent
-             ? fmt::format("could have shown {:.1f}%", *comparison.detectable_percent)
-             : "needs two launches a side";
-}
-
 std::string metrics_table(const std::vector<Comparison>& comparisons) {
   Table table({left, left, right, right, right, left, left, left});
   table.add({"Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict", ""});
   for (const Comparison& one : comparisons) {
-    const std::string interval =
-        one.ci95 && one.ci95->size() == 2
-            ? fmt::format("{} to {}", rise_text(one.ci95->front()), rise_text(one.ci95->back()))
-            : "-";
     table.add({one.metric == Metric::size_bytes ? "" : name_of(one.compute_units),
                name_of(one.metric) + (one.gated ? " *" : ""), value_text(one.metric, one.base),
                value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
-               is_exact(one.metric) ? "exact" : interval, name_of(one.verdict), remark_on(one)});
+               interval_text(one), name_of(one.verdict), remark_on(one)});
   }
   return table.text("  ");
 }
@@ -77,6 +59,24 @@ std::string graph_changes_text(const ComparisonSummary& summary) {
 }
 
 }  // namespace
+
+std::string remark_on(const Comparison& comparison) {
+  if (const auto& again = comparison.confirmation)
+    return fmt::format("{} by fresh pairs ({})", again->confirmed ? "confirmed" : "not confirmed",
+                       rise_text(again->ratio));
+  if (comparison.verdict != Verdict::inconclusive) return "";
+  return comparison.detectable_percent
+             ? fmt::format("could have shown {:.1f}%", *comparison.detectable_percent)
+             : "needs two launches a side";
+}
+
+std::string interval_text(const Comparison& comparison) {
+  if (is_exact(comparison.metric)) return "exact";
+  const auto& ends = comparison.ci95;
+  return ends && ends->size() == 2
+             ? fmt::format("{} to {}", rise_text(ends->front()), rise_text(ends->back()))
+             : "-";
+}
 
 std::string comparison_text(const ComparisonReport& report) {
   const ComparisonSummary& summary = report.comparison;

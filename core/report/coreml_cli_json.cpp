@@ -28,7 +28,9 @@ Hardware hardware_of(const Machine& machine, Timestamp time) {
   timestamp.replace(timestamp.size() - 1, 1, "+00:00");
   return {.device = machine.architecture,
           .chip = machine.chip + (is_double ? " (test double)" : ""),
-          .ram = fmt::format("{:.0f}GB", static_cast<double>(machine.memory_bytes) / gibibyte),
+          .ram = machine.memory_bytes
+                     ? fmt::format("{:.0f}GB", static_cast<double>(*machine.memory_bytes) / gibibyte)
+                     : "",
           .os_version = fmt::format("{} {}", machine.os, machine.os_version),
           .timestamp = timestamp};
 }
@@ -67,15 +69,20 @@ Metadata metadata_of(const ModelDescription& model) {
 Latency latency_of(const Measurement& measurement) {
   if (!measurement.predict) return {.error = measurement.error.value_or(Failure()).detail};
   const PredictStatistics& predict = *measurement.predict;
-  const auto samples = static_cast<double>(predict.samples);
-  return {.compile_ms = rounded(measurement.warm_compile_ms.value_or(0), 3),
-          .median_ms = rounded(predict.median_ms, 3),
-          .mean_ms = rounded(predict.mean_ms, 3),
-          .min_ms = rounded(predict.min_ms, 3),
-          .max_ms = rounded(predict.max_ms, 3),
-          // Of the population, where ours is of a sample.
-          .std_ms = rounded(predict.std_ms.value_or(0) * std::sqrt((samples - 1) / samples), 3),
-          .iterations = predict.samples / predict.launches};
+  const auto shown = [](std::optional<double> time) {
+    return time ? Omittable<double>(rounded(*time, 3)) : std::nullopt;
+  };
+  Latency latency{.compile_ms = shown(measurement.warm_compile_ms),
+                  .median_ms = shown(predict.median_ms),
+                  .mean_ms = shown(predict.mean_ms),
+                  .min_ms = shown(predict.min_ms),
+                  .max_ms = shown(predict.max_ms)};
+  if (!predict.samples) return latency;
+  const auto samples = static_cast<double>(*predict.samples);
+  // Of the population, where ours is of a sample.
+  latency.std_ms = shown(predict.std_ms.value_or(0) * std::sqrt((samples - 1) / samples));
+  latency.iterations = *predict.samples / predict.launches;
+  return latency;
 }
 
 Op op_of(const OperationResult& operation) {
@@ -114,8 +121,9 @@ Result result_of(const Measurement& measurement, bool lists_ops) {
 
 // Its one cold time is that of `all`, which is our first setting too.
 ProfiledModel profile_of(const Job& job, const std::string& path) {
-  ProfiledModel model{
-      .model_path = path, .model_name = job.model.name, .metadata = metadata_of(job.result.value().model)};
+  ProfiledModel model{.model_path = path,
+                      .model_name = job.model.name,
+                      .metadata = metadata_of(job.result.value().model.value_or(ModelDescription()))};
   for (const Measurement& measurement : job.result->measurements) {
     if (measurement.cold_compile_ms && !model.cold_compile_ms)
       model.cold_compile_ms = rounded(*measurement.cold_compile_ms, 3);

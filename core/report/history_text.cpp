@@ -18,15 +18,6 @@ namespace {
 
 using enum Align;
 
-constexpr std::size_t full_commit_length = 40;
-constexpr std::size_t short_commit_length = 12;
-
-std::string commit_text(const std::string& commit) {
-  const bool is_hash = commit.size() >= full_commit_length &&
-                       commit.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hash ? commit.substr(0, short_commit_length) : commit;
-}
-
 std::string title(const Series& series) {
   std::vector<std::string> key = {
       series.engine + (series.engine == coreml_engine_name ? "" : " (not Core ML)"),
@@ -82,7 +73,7 @@ std::string change_line(Metric metric, const ChangePoint& change) {
                                                 value_text(metric, change.after))};
   if (change.percent) parts.back() += fmt::format(" ({:+.1f}%)", *change.percent);
   parts.push_back(change.changed_with.empty()
-                      ? "with the same model and system"
+                      ? "with no known change of model or system"
                       : fmt::format("with a new {}", fmt::join(change.changed_with, " and ")));
   if (change.mark != ChangeMark::none) parts.push_back("marked " + name_of(change.mark));
   return fmt::format("  At {}, {}.\n    Change {}\n",

@@ -19,6 +19,10 @@ std::string bytes_text(std::optional<std::int64_t> bytes);
 // Never rounds to 0% or 100% what is not.
 std::string percent_text(std::optional<double> percent);
 std::string value_text(Metric metric, double value);
+// "+8.0%" for 1.08.
+std::string rise_text(double ratio);
+// The start of a whole hash, and any other name as it is.
+std::string commit_text(const std::string& commit);
 // To the second, in UTC.
 std::string time_text(Timestamp time);
 // "1,200".

@@ -53,7 +53,8 @@ std::string measurements_table(const std::vector<Measurement>& measurements) {
 }
 
 std::string spread_text(const PredictStatistics& predict) {
-  return fmt::format("{} in {}, from {} to {}{}.", count_text(predict.samples, "prediction", "predictions"),
+  return fmt::format("{} in {}, from {} to {}{}.",
+                     count_text(predict.samples.value(), "prediction", "predictions"),
                      count_text(predict.launches, "launch", "launches"), milliseconds_text(predict.min_ms),
                      milliseconds_text(predict.max_ms),
                      predict.p95_ms ? ", 95% within " + milliseconds_text(predict.p95_ms) : "");
@@ -78,7 +79,8 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
   Table notes({left, left});
   for (const Measurement& measurement : measurements) {
     const std::string setting = name_of(measurement.compute_units) + ':';
-    if (measurement.predict) notes.add({setting, spread_text(*measurement.predict)});
+    if (measurement.predict && measurement.predict->samples)
+      notes.add({setting, spread_text(*measurement.predict)});
     if (measurement.peak_neural_memory_bytes) {
       notes.add({setting, fmt::format("The Neural Engine held {} besides that memory.",
                                       bytes_text(measurement.peak_neural_memory_bytes))});
@@ -102,14 +104,19 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
 
 std::string engine_notices(const JobResult& result) {
   std::string text;
+  if (result.imported) {
+    text = fmt::format("  Imported, and not measured here. The engine was {}.\n",
+                       printable(result.measurements.at(0).engine));
+  }
   for (const EngineInfo& engine : result.machine.engines) {
     const auto gave_times = [&](const Measurement& measurement) {
       return measurement.engine == engine.name && measurement.status == MeasurementStatus::ok;
     };
     if (engine.name == coreml_engine_name || std::ranges::none_of(result.measurements, gave_times)) continue;
-    text += fmt::format("  These are not Core ML's timings: {} {} ran the model{}.\n", printable(engine.name),
-                        printable(engine.version.value_or("")),
-                        result.model.format == ModelFormat::onnx ? "" : ", lowered to ONNX in float32");
+    text += fmt::format(
+        "  These are not Core ML's timings: {} {} ran the model{}.\n", printable(engine.name),
+        printable(engine.version.value_or("")),
+        !result.model || result.model->format == ModelFormat::onnx ? "" : ", lowered to ONNX in float32");
   }
   return text;
 }
@@ -117,8 +124,8 @@ std::string engine_notices(const JobResult& result) {
 std::string conditions_text(const Job& job) {
   const std::vector<Measurement>& measurements = job.result->measurements;
   const auto ran = std::ranges::find(measurements, MeasurementStatus::ok, &Measurement::status);
-  if (ran == measurements.end()) return "";
-  std::string text = inputs_text(signature_of(job.result->model, job.request.function).inputs, ran->inputs);
+  if (ran == measurements.end() || !job.result->model) return "";
+  std::string text = inputs_text(signature_of(*job.result->model, job.request.function).inputs, ran->inputs);
   if (ran->package_compile_ms) {
     text += fmt::format("  Compiling to an .mlmodelc, once before these loads, took {}.\n",
                         milliseconds_text(ran->package_compile_ms));
@@ -128,7 +135,9 @@ std::string conditions_text(const Job& job) {
 
 std::string result_text(const Job& job) {
   const JobResult& result = job.result.value();
-  std::string text = model_summary_text(result.model, job.request.function) + '\n';
+  std::string text =
+      (result.model ? model_summary_text(*result.model, job.request.function) : printable(job.model.name)) +
+      '\n';
   if (std::ranges::any_of(result.measurements, &Measurement::test_double)) {
     text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
   }

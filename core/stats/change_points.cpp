@@ -39,7 +39,8 @@ std::vector<Revision> revisions_of(const Series& series) {
 std::vector<std::string> what_changed(const HistoryPoint& last, const HistoryPoint& first,
                                       const AnePercentOfJob& ane_percent_of) {
   std::vector<std::string> changes;
-  if (last.model != first.model) changes.emplace_back("model");
+  if (last.model != first.model && last.model.is_known() && first.model.is_known())
+    changes.emplace_back("model");
   const std::optional<double> before = ane_percent_of(last.job);
   const std::optional<double> after = ane_percent_of(first.job);
   if (before && after && *before != *after) changes.emplace_back("placement");

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/documents/json_text.hpp"
+#include "core/documents/series_points.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -19,7 +20,7 @@ std::vector<double> launch_values(const Measurement& measurement, Metric metric)
   std::vector<double> values;
   for (const LaunchRecord& launch : measurement.launches) {
     if (!launch.median_ms) continue;
-    const double timing = metric == Metric::predict_ms ? *launch.median_ms : launch.load_ms;
+    const double timing = metric == Metric::predict_ms ? *launch.median_ms : launch.load_ms.value_or(0);
     values.push_back(metric == Metric::peak_memory_bytes
                          ? static_cast<double>(launch.peak_memory_bytes.value_or(0))
                          : timing);
@@ -45,6 +46,15 @@ std::map<std::string, Shape> shapes_of(const Measurement& measurement) {
     shapes[input.name] = input.shape;
   }
   return shapes;
+}
+
+ComparisonSummary summarise_jobs(const Job& base, const Job& candidate) {
+  const auto& before = base.result.value().model;
+  const auto& after = candidate.result.value().model;
+  if (before && after) return summarise_changes(*before, *after);
+  return {.base = base.model,
+          .candidate = candidate.model,
+          .same_model = base.model.id.is_known() && base.model.id == candidate.model.id};
 }
 
 std::vector<std::string> differences(const Job& base, const Measurement& before, const Job& candidate,
@@ -99,12 +109,11 @@ std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measu
   return evidence;
 }
 
-MetricEvidence size_evidence(const ModelDescription& base, const ModelDescription& candidate,
-                             ComputeUnits units) {
+MetricEvidence size_evidence(std::int64_t base, std::int64_t candidate, ComputeUnits units) {
   return {.compute_units = units,
           .metric = Metric::size_bytes,
-          .base = static_cast<double>(base.size_bytes),
-          .candidate = static_cast<double>(candidate.size_bytes)};
+          .base = static_cast<double>(base),
+          .candidate = static_cast<double>(candidate)};
 }
 
 ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate) {
@@ -166,9 +175,9 @@ void add_setting(ComparisonSummary& summary, const Measurement& base, const Meas
 ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings) {
   const std::vector<const Measurement*> earlier = good_measurements(base);
   const std::vector<const Measurement*> later = good_measurements(candidate);
-  ComparisonSummary summary = summarise_changes(base.result.value().model, candidate.result.value().model);
+  ComparisonSummary summary = summarise_jobs(base, candidate);
   const bool have_one_setting =
-      base.result->measurements.size() == 1 && candidate.result->measurements.size() == 1;
+      base.result.value().measurements.size() == 1 && candidate.result.value().measurements.size() == 1;
   std::vector<MetricEvidence> evidence;
   for (const Measurement* after : later) {
     // With one setting each, it may be the settings that are being compared.
@@ -182,8 +191,9 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
   }
   if (evidence.empty())
     throw Error(ErrorCode::no_result, "Jobs {} and {} measured no setting in common.", base.id, candidate.id);
-  evidence.push_back(
-      size_evidence(base.result->model, candidate.result->model, evidence.front().compute_units));
+  const std::optional<std::int64_t> base_size = size_of_model(base.result.value());
+  const std::optional<std::int64_t> size = size_of_model(candidate.result.value());
+  if (base_size && size) evidence.push_back(size_evidence(*base_size, *size, evidence.front().compute_units));
 
   ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
                           .comparison = std::move(summary)};

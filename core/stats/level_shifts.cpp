@@ -41,7 +41,7 @@ double squares_about(std::span<const double> values, double mean) {
 // Cuts the series at its clearest shift, again and again, and judges the places near each cut anew.
 class ShiftFinder {
  public:
-  explicit ShiftFinder(const std::vector<double>& logs) : noise_(noise_of(logs)) {
+  explicit ShiftFinder(const std::vector<double>& logs) : all_logs_(logs), noise_(noise_of(logs)) {
     constexpr std::size_t neighbourhood = 5;
     for (std::size_t index = 0; index < logs.size(); ++index) {
       const std::size_t first =
@@ -73,7 +73,7 @@ class ShiftFinder {
     std::vector<LevelShift> shifts;
     for (const std::size_t cut : cuts_) {
       if (cut > 0 && cut < logs_.size())
-        shifts.push_back({.index = places_[cut],
+        shifts.push_back({.index = first_at_new_level(cut),
                           .before = std::exp(median(before(cut))),
                           .after = std::exp(median(after(cut)))});
     }
@@ -81,6 +81,17 @@ class ShiftFinder {
   }
 
  private:
+  // A value beside the cut may have been set aside as a spike, and yet plainly be of the new level.
+  std::size_t first_at_new_level(std::size_t cut) const {
+    const double level = median(after(cut));
+    const double reach = std::abs(level - median(before(cut))) / 2;
+    std::size_t first = places_[cut];
+    while (first - 1 > places_[cut - 1] && std::abs(all_logs_[first - 1] - level) < reach) {
+      --first;
+    }
+    return first;
+  }
+
   std::span<const double> before(std::size_t place) const {
     const std::size_t count = std::min(place - *std::prev(cuts_.lower_bound(place)), window);
     return std::span(logs_).subspan(place - count, count);
@@ -106,6 +117,7 @@ class ShiftFinder {
            std::sqrt((1 / left_count) + (1 / right_count));
   }
 
+  std::span<const double> all_logs_;
   double noise_;
   // Without the spikes, and where each stood among all the values.
   std::vector<double> logs_;

@@ -72,6 +72,8 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
     if (one.estimate) p_values.push_back(one.estimate->p_value());
   }
   const std::vector<double> adjusted = holm_adjusted(p_values);
+  // Each job of a batch is judged as it ends, so the jobs share the level equally.
+  const double family_size = request.family_size.value_or(1);
 
   std::vector<Comparison> comparisons;
   comparisons.reserve(evidence.size());
@@ -80,11 +82,11 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
     Comparison& comparison = comparisons.emplace_back(describe_evidence(one, request));
     if (!one.estimate) continue;
     comparison.ci95 = one.estimate->ci95();
-    comparison.p_value = *p_value++;
+    comparison.p_value = std::min(1.0, *p_value++ * family_size);
     comparison.verdict = verdict_of(*one.estimate, *comparison.p_value, comparison.floor_percent);
-    comparison.detectable_percent =
-        std::max(comparison.floor_percent,
-                 one.estimate->detectable_percent(significance / static_cast<double>(adjusted.size())));
+    comparison.detectable_percent = std::max(
+        comparison.floor_percent,
+        one.estimate->detectable_percent(significance / family_size / static_cast<double>(adjusted.size())));
   }
   return comparisons;
 }
@@ -99,8 +101,7 @@ void confirm(Comparison& regression, const RatioEstimate& fresh) {
 }
 
 Verdict overall_verdict(const std::vector<Comparison>& comparisons) {
-  for (const Verdict verdict :
-       {Verdict::regressed, Verdict::inconclusive, Verdict::improved, Verdict::unchanged}) {
+  for (const Verdict verdict : worst_verdict_first) {
     if (std::ranges::any_of(comparisons,
                             [&](const Comparison& one) { return one.gated && one.verdict == verdict; }))
       return verdict;

@@ -14,6 +14,8 @@ std::filesystem::path program_directory();
 
 std::filesystem::path default_data_directory();
 
+std::filesystem::path default_cache_directory();
+
 const char* utf8_locale_name();
 
 // "launchd" or "systemd".

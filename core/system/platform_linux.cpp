@@ -5,16 +5,27 @@
 #include "core/system/platform.hpp"
 
 namespace aneprof {
+namespace {
+
+std::filesystem::path xdg_directory(const char* variable, const char* under_home) {
+  const char* chosen = std::getenv(variable);
+  if (chosen != nullptr && *chosen != '\0') return std::filesystem::path(chosen) / "aneprof";
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home == nullptr ? "" : home) / under_home / "aneprof";
+}
+
+}  // namespace
 
 std::filesystem::path program_directory() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
 std::filesystem::path default_data_directory() {
-  const char* data_home = std::getenv("XDG_DATA_HOME");
-  if (data_home != nullptr && *data_home != '\0') return std::filesystem::path(data_home) / "aneprof";
-  const char* home = std::getenv("HOME");
-  return std::filesystem::path(home == nullptr ? "" : home) / ".local/share/aneprof";
+  return xdg_directory("XDG_DATA_HOME", ".local/share");
+}
+
+std::filesystem::path default_cache_directory() {
+  return xdg_directory("XDG_CACHE_HOME", ".cache");
 }
 
 const char* utf8_locale_name() {

@@ -25,6 +25,11 @@ std::filesystem::path default_data_directory() {
   return std::filesystem::path(home == nullptr ? "" : home) / "Library/Application Support/aneprof";
 }
 
+std::filesystem::path default_cache_directory() {
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home == nullptr ? "" : home) / "Library/Caches/aneprof";
+}
+
 const char* utf8_locale_name() {
   return "en_US.UTF-8";
 }

@@ -20,6 +20,8 @@ struct Call {
   std::unique_ptr<IncomingBlob> upload;
   std::string body;
 
+  std::optional<std::string> idempotency_key() const;
+
   template <class Query>
   Query query() const {
     return from_json_text<Query>(query_json);

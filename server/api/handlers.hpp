@@ -33,6 +33,15 @@ Reply get_report(const Call& call, Services& services);
 // job_events.cpp
 Reply follow_job(const Call& call, Services& services);
 
+// batches.cpp
+Reply submit_batch(const Call& call, Services& services);
+Reply get_batch(const Call& call, Services& services);
+Reply get_batch_report(const Call& call, Services& services);
+
+// results.cpp
+BodyLimit expect_import(Call& call, Services& services);
+Reply import_results(const Call& call, Services& services);
+
 // history.cpp
 Reply get_history(const Call& call, Services& services);
 Reply list_changes(const Call& call, Services& services);

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/documents/problem.hpp"
+#include "core/report/report_formats.hpp"
 
 namespace aneprof {
 namespace {
@@ -43,6 +44,11 @@ std::string title_of(std::string code) {
 
 Response typed_response(Status status, const std::string& content_type, std::string body) {
   return {.status = status, .headers = {{"Content-Type", content_type}}, .body = std::move(body)};
+}
+
+Response report_response(std::string_view format, const Batch& batch) {
+  const ReportFormat& report = report_format(format);
+  return typed_response(Status::ok, std::string(report.content_type), report.render(batch));
 }
 
 Response problem_response(const std::exception& exception) {

@@ -3,6 +3,7 @@
 #include <exception>
 #include <string>
 
+#include "core/documents/batch.hpp"
 #include "core/documents/error.hpp"
 #include "core/documents/json_text.hpp"
 #include "server/http/message.hpp"
@@ -15,6 +16,8 @@ template <class Document>
 Response json_response(Status status, const Document& document) {
   return typed_response(status, "application/json", to_json_text(document) + '\n');
 }
+
+Response report_response(std::string_view format, const Batch& batch);
 
 // A 405 has to list the methods that the route does take.
 class WrongMethod : public Error {

@@ -44,6 +44,8 @@ void add_limit(CLI::App& app, const std::string& flag, Number& limit, const std:
 void add_limits(CLI::App& app, Limits& limits) {
   add_limit(app, "--max-json-bytes", limits.max_json_bytes, "The size of a JSON body");
   add_limit(app, "--max-json-depth", limits.max_json_depth, "The nesting of a JSON body");
+  add_limit(app, "--max-import-bytes", limits.max_import_bytes, "The size of one import");
+  add_limit(app, "--max-import-results", limits.max_import_results, "The results in one import");
   add_limit(app, "--max-model-bytes", limits.max_model_bytes, "The size of a model, and of one upload");
   add_limit(app, "--max-model-files", limits.max_model_files, "The files in a model");
   add_limit(app, "--max-queued-jobs", limits.max_queued_jobs, "The jobs that wait");

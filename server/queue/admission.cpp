@@ -65,16 +65,13 @@ const EngineInfo& check_run(const JobRequest& request, const ModelDescription& m
 // The model that this benchmark was last measured with at that commit.
 ModelIdentity model_at_commit(const JobRequest& request, const std::string& model_name,
                               const JobReader& jobs) {
-  const JobListQuery query{.state = JobState::succeeded,
-                           .project = project_of(request.context),
-                           .benchmark = benchmark_of(request.context, model_name),
-                           .commit = request.base.value().commit,
-                           .page_size = 1};
-  const JobList found = jobs.list(query);
-  if (!found.jobs.empty()) return found.jobs.front().model;
+  const std::string project = project_of(request.context);
+  const std::string benchmark = benchmark_of(request.context, model_name);
+  const std::string& commit = request.base.value().commit.value();
+  if (const std::optional<ModelIdentity> found = jobs.model_at(project, benchmark, commit)) return *found;
   throw Error(ErrorCode::not_found,
               "No job has measured {:?} of project {:?} at commit {:?}. Give the base by `id` or `path`.",
-              query.benchmark.value(), query.project.value(), query.commit.value());
+              benchmark, project, commit);
 }
 
 // Afterwards the base is a stored model's id and name.

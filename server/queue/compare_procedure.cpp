@@ -148,7 +148,8 @@ class Compare {
       std::ranges::copy(contest.evidence, std::back_inserter(evidence));
     }
     if (evidence.empty()) return {};
-    evidence.push_back(size_evidence(base_.model(), candidate_.model(), evidence.front().compute_units));
+    evidence.push_back(size_evidence(base_.model().size_bytes, candidate_.model().size_bytes,
+                                     evidence.front().compute_units));
     std::vector<Comparison> comparisons = judge_evidence(evidence, request_);
     for (const Contest& contest : contests) {
       confirm_regressions(contest, comparisons);

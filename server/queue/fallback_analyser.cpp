@@ -37,7 +37,7 @@ Fallback FallbackAnalyser::predict(const ModelDescription& model, Chip chip,
 Fallback FallbackAnalyser::explain(const JobResult& result, const JobRequest& request) {
   const Measurement& measurement = result.measurements.at(0);
   const std::optional<Chip> own_chip = chip_of(result.machine);
-  LaunchRequest launch{.model = result.model,
+  LaunchRequest launch{.model = result.model.value(),
                        .job = request,
                        .compute_units = measurement.compute_units,
                        .measured = measurement.operations};

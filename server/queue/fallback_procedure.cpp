@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/report/reproducing_command.hpp"
 #include "server/queue/profile_procedure.hpp"
 
 namespace aneprof {
@@ -40,9 +41,9 @@ JobOutcome predict_fallback(const JobRequest& request, const ModelDescription& m
   Fallback fallback =
       facilities.fallbacks.predict(model, request.chip.value_or(default_chip), request.function);
   note_unused_compute_units(fallback, request.compute_units);
-  return {
-      .state = JobState::succeeded,
-      .result = JobResult{.machine = facilities.machine, .model = model, .fallback = std::move(fallback)}};
+  JobResult result{.machine = facilities.machine, .model = model, .fallback = std::move(fallback)};
+  result.reproduce = reproducing_command(request, model.id, result);
+  return {.state = JobState::succeeded, .result = std::move(result)};
 }
 
 }  // namespace aneprof

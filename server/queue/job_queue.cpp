@@ -4,7 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include "core/documents/json_text.hpp"
+#include "core/report/reproducing_command.hpp"
 #include "server/queue/admission.hpp"
+#include "server/queue/batch_admission.hpp"
 #include "server/queue/compare_procedure.hpp"
 #include "server/queue/doctor_procedure.hpp"
 #include "server/queue/fallback_procedure.hpp"
@@ -28,15 +30,25 @@ JobQueue::JobQueue(Database& database, Facilities facilities, MachineLock machin
       shutdown_(shutdown) {}
 
 std::string JobQueue::submit(const JobRequest& request, const std::optional<std::string>& idempotency_key) {
-  std::optional<Idempotency> idempotency;
-  if (idempotency_key) {
-    idempotency = {.key = *idempotency_key, .request_digest = digest_of_bytes(to_json_text(request))};
-  }
+  const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
   if (const std::optional<std::string> earlier = writer_.check_submission(idempotency)) return *earlier;
 
   NewJob job = admit(request, facilities_, reader_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
+  const std::scoped_lock lock(mutex_);
+  changed_.notify_one();
+  return id;
+}
+
+std::string JobQueue::submit_batch(const BatchRequest& request,
+                                   const std::optional<std::string>& idempotency_key) {
+  const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
+  if (const std::optional<std::string> earlier = writer_.check_batch(idempotency)) return *earlier;
+
+  NewBatch batch = admit_batch(request, facilities_, reader_);
+  batch.idempotency = idempotency;
+  std::string id = writer_.add_batch(batch);
   const std::scoped_lock lock(mutex_);
   changed_.notify_one();
   return id;
@@ -104,7 +116,9 @@ void JobQueue::run_next() {
   spdlog::info("Job {} started on {:?}", job->id, job->model.name);
   watchers_.wake_all();
 
-  const JobOutcome outcome = outcome_of(*job);
+  JobOutcome outcome = outcome_of(*job);
+  if (outcome.result)
+    outcome.result->reproduce = reproducing_command(job->request, job->model.id, *outcome.result);
   if (outcome.error && outcome.error->is(ErrorCode::shutting_down)) {
     writer_.put_back(*job);
     spdlog::info("Job {} went back to the queue", job->id);

@@ -43,7 +43,7 @@ void summarise_warm_launches(Measurement& measurement) {
   std::vector<std::vector<double>> samples;
   for (const LaunchRecord& launch : measurement.launches) {
     if (!launch.predict_ms) continue;
-    loads.push_back(launch.load_ms);
+    loads.push_back(launch.load_ms.value());
     first_predictions.push_back(launch.first_predict_ms.value());
     samples.push_back(*launch.predict_ms);
     measurement.peak_memory_bytes = std::max(measurement.peak_memory_bytes, launch.peak_memory_bytes);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/documents/series_points.hpp"
 #include "server/queue/accuracy_check.hpp"
 #include "server/queue/engine_choice.hpp"
-#include "server/queue/history_points.hpp"
 #include "server/queue/measurement_doubts.hpp"
 #include "server/queue/measurement_summary.hpp"
 #include "server/queue/subject.hpp"

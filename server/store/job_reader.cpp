@@ -133,6 +133,48 @@ JobList JobReader::list(const JobListQuery& query) const {
   return list;
 }
 
+std::optional<ModelIdentity> JobReader::model_at(const std::string& project, const std::string& benchmark,
+                                                 const std::string& commit) const {
+  std::optional<Row> row;
+  database_.read([&](Connection& connection) {
+    row = connection.query_one(
+        "SELECT model_id, model_name FROM jobs JOIN models ON models.id = jobs.model_id WHERE commit_id = ? "
+        "AND project = ? AND benchmark = ? AND state NOT IN ('failed', 'canceled') ORDER BY sequence DESC "
+        "LIMIT 1",
+        {commit, project, benchmark});
+  });
+  if (!row) return std::nullopt;
+  return ModelIdentity{.id = (*row)["model_id"].digest(), .name = (*row)["model_name"].text()};
+}
+
+Batch JobReader::get_batch(const std::string& id) const {
+  Batch batch;
+  database_.read([&](Connection& connection) {
+    const std::optional<Row> stored = connection.query_one("SELECT plan FROM batches WHERE id = ?", {id});
+    if (!stored) throw Error(ErrorCode::not_found, "There is no batch {:?}.", id);
+    batch = from_json_text<Batch>((*stored)["plan"].text());
+    QueueCounter queue(connection);
+    for (const Row& row : connection.query("SELECT * FROM jobs WHERE batch_id = ? ORDER BY sequence", {id})) {
+      Job& job = batch.jobs.emplace_back(to_job(row));
+      job.queue_position = queue.position_of(row);
+      job.result = read_result(connection, job.id, {});
+    }
+  });
+  settle(batch);
+  return batch;
+}
+
+std::vector<std::string> JobReader::unfinished_jobs_of(const std::string& batch_id) const {
+  std::vector<std::string> ids;
+  database_.read([&](Connection& connection) {
+    for (const Row& row : connection.query(
+             "SELECT id FROM jobs WHERE batch_id = ? AND state IN ('queued', 'running')", {batch_id})) {
+      ids.push_back(row["id"].text());
+    }
+  });
+  return ids;
+}
+
 bool JobReader::has_queued_jobs() const {
   bool found = false;
   database_.read([&](Connection& connection) {

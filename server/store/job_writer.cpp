@@ -2,7 +2,6 @@
 
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
-#include "core/system/uuid.hpp"
 #include "server/store/history_store.hpp"
 #include "server/store/job_events.hpp"
 #include "server/store/job_reader.hpp"
@@ -13,25 +12,11 @@ namespace {
 // A job that was running at two deaths of the daemon may well be their cause.
 constexpr int max_interruptions = 2;
 
-std::optional<std::string> find_repeat(Connection& connection,
-                                       const std::optional<Idempotency>& idempotency) {
-  if (!idempotency) return std::nullopt;
-  const std::optional<Row> earlier = connection.query_one(
-      "SELECT id, request_digest FROM jobs WHERE idempotency_key = ?", {idempotency->key});
-  if (!earlier) return std::nullopt;
-  if ((*earlier)["request_digest"].digest() != idempotency->request_digest) {
-    throw Error(ErrorCode::idempotency_conflict,
-                "The Idempotency-Key {:?} made job {} from another request. Use a new key for a new request.",
-                idempotency->key, (*earlier)["id"].text());
-  }
-  return (*earlier)["id"].text();
-}
-
-void require_room(Connection& connection, std::int64_t max_queued_jobs) {
+void require_room(Connection& connection, std::int64_t max_queued_jobs, std::int64_t new_jobs = 1) {
   const Row queued = connection.query("SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued'").front();
-  if (queued["count"].integer() >= max_queued_jobs) {
+  if (queued["count"].integer() + new_jobs > max_queued_jobs) {
     throw Error(ErrorCode::queue_full,
-                "The queue is at its limit of {} jobs (--max-queued-jobs). Try again later.",
+                "The queue would pass its limit of {} jobs (--max-queued-jobs). Try again later.",
                 max_queued_jobs);
   }
 }
@@ -62,6 +47,23 @@ void end_with(Connection& connection, const std::string& id, const JobOutcome& o
   end_job(connection, id, outcome.state, outcome.error);
 }
 
+void insert_job(Connection& connection, const NewJob& job, const SqlValue& batch_id = {}) {
+  const Timestamp now = Timestamp::now();
+  const JobContext& context = job.request.context;
+  connection.execute(
+      "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
+      "commit_id, batch_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, "
+      "?, ?, ?, ?, ?, ?)",
+      {job.id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
+       benchmark_of(context, job.model.name), context.branch, context.commit, batch_id,
+       job.idempotency ? job.idempotency->key : SqlValue(),
+       job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request)});
+  add_event(connection, job.id, {.type = EventType::queued, .time = now, .state = JobState::queued});
+  if (!job.outcome) return;
+  connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, job.id});
+  end_with(connection, job.id, *job.outcome);
+}
+
 void requeue_unless_canceled(Connection& connection, const Row& job) {
   const std::string& id = job["id"].text();
   if (job["cancel_requested"].integer() != 0) {
@@ -82,36 +84,56 @@ Failure cancellation() {
 std::optional<std::string> JobWriter::check_submission(const std::optional<Idempotency>& idempotency) const {
   std::optional<std::string> id;
   database_.read([&](Connection& connection) {
-    id = find_repeat(connection, idempotency);
+    id = find_repeat(connection, "jobs", idempotency);
     if (!id) require_room(connection, max_queued_jobs_);
   });
   return id;
 }
 
 std::string JobWriter::add(const NewJob& job) {
-  std::string id = new_uuid();
+  std::optional<std::string> earlier;
   database_.write([&](Connection& connection) {
-    if (const std::optional<std::string> earlier = find_repeat(connection, job.idempotency)) {
-      id = *earlier;
-      return;
-    }
+    earlier = find_repeat(connection, "jobs", job.idempotency);
+    if (earlier) return;
     require_room(connection, max_queued_jobs_);
-    const Timestamp now = Timestamp::now();
-    const JobContext& context = job.request.context;
-    connection.execute(
-        "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
-        "commit_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?)",
-        {id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
-         benchmark_of(context, job.model.name), context.branch, context.commit,
-         job.idempotency ? job.idempotency->key : SqlValue(),
-         job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request)});
-    add_event(connection, id, {.type = EventType::queued, .time = now, .state = JobState::queued});
-    if (!job.outcome) return;
-    connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, id});
-    end_with(connection, id, *job.outcome);
+    insert_job(connection, job);
   });
+  return earlier.value_or(job.id);
+}
+
+std::vector<std::string> JobWriter::add_ended(const std::vector<NewJob>& jobs) {
+  std::vector<std::string> ids;
+  database_.write([&](Connection& connection) {
+    for (const NewJob& job : jobs) {
+      const std::optional<std::string> earlier = find_repeat(connection, "jobs", job.idempotency);
+      if (!earlier) insert_job(connection, job);
+      ids.push_back(earlier.value_or(job.id));
+    }
+  });
+  return ids;
+}
+
+std::optional<std::string> JobWriter::check_batch(const std::optional<Idempotency>& idempotency) const {
+  std::optional<std::string> id;
+  database_.read([&](Connection& connection) { id = find_repeat(connection, "batches", idempotency); });
   return id;
+}
+
+std::string JobWriter::add_batch(const NewBatch& batch) {
+  std::optional<std::string> earlier;
+  database_.write([&](Connection& connection) {
+    earlier = find_repeat(connection, "batches", batch.idempotency);
+    if (earlier) return;
+    require_room(connection, max_queued_jobs_, std::ssize(batch.jobs));
+    connection.execute(
+        "INSERT INTO batches (id, idempotency_key, request_digest, plan) VALUES (?, ?, ?, ?)",
+        {batch.plan.id, batch.idempotency ? batch.idempotency->key : SqlValue(),
+         batch.idempotency ? batch.idempotency->request_digest : SqlValue(), to_json_text(batch.plan)});
+    for (const NewJob& job : batch.jobs) {
+      insert_job(connection, job, batch.plan.id);
+    }
+  });
+  return earlier.value_or(batch.plan.id);
 }
 
 void JobWriter::request_cancel(const std::string& id) {

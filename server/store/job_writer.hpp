@@ -4,16 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/batch.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
+#include "core/system/uuid.hpp"
 #include "server/store/database.hpp"
+#include "server/store/idempotency.hpp"
 
 namespace aneprof {
-
-struct Idempotency {
-  std::string key;
-  Digest request_digest;
-};
 
 struct JobOutcome {
   JobState state = JobState::failed;
@@ -28,6 +26,14 @@ struct NewJob {
   std::optional<Idempotency> idempotency;
   // Set for a job that needs no machine, which ends as it is added.
   std::optional<JobOutcome> outcome;
+  std::string id = new_uuid();
+};
+
+struct NewBatch {
+  // Without its jobs.
+  Batch plan;
+  std::vector<NewJob> jobs;
+  std::optional<Idempotency> idempotency;
 };
 
 Failure cancellation();
@@ -43,6 +49,10 @@ class JobWriter {
   // add() asks the same again; this lets a caller ask before it spends time on the model.
   std::optional<std::string> check_submission(const std::optional<Idempotency>& idempotency) const;
   std::string add(const NewJob& job);
+  // These add all of their jobs, or none. Jobs that have ended need no room in the queue.
+  std::vector<std::string> add_ended(const std::vector<NewJob>& jobs);
+  std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
+  std::string add_batch(const NewBatch& batch);
   // Ends a queued job, and marks a running one.
   void request_cancel(const std::string& id);
 

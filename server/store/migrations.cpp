@@ -33,6 +33,14 @@ CREATE TABLE predictions (
   PRIMARY KEY (model_id, chip, function_name)
 );
 
+-- The plan is the batch without its jobs.
+CREATE TABLE batches (
+  id              TEXT PRIMARY KEY,
+  idempotency_key TEXT UNIQUE,
+  request_digest  TEXT,
+  plan            TEXT NOT NULL
+);
+
 CREATE TABLE jobs (
   sequence         INTEGER PRIMARY KEY AUTOINCREMENT,
   id               TEXT NOT NULL UNIQUE,
@@ -50,6 +58,7 @@ CREATE TABLE jobs (
   benchmark        TEXT NOT NULL,
   branch           TEXT,
   commit_id        TEXT,
+  batch_id         TEXT REFERENCES batches (id),
   idempotency_key  TEXT UNIQUE,
   request_digest   TEXT,
   request          TEXT NOT NULL,
@@ -59,6 +68,7 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_by_state ON jobs (state, sequence);
 CREATE INDEX jobs_by_benchmark ON jobs (benchmark, sequence);
 CREATE INDEX jobs_by_commit ON jobs (commit_id, sequence);
+CREATE INDEX jobs_by_batch ON jobs (batch_id, state) WHERE batch_id IS NOT NULL;
 
 -- The summary leaves out the ops and the samples, so that a list of jobs need not read them.
 CREATE TABLE results (

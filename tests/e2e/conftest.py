@@ -8,6 +8,8 @@ from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from harness import ROOT, Daemon
 from model_builders import save_onnx
+from project import Project
+from web_stand_in import WebStandIn
 
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
 NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
@@ -83,6 +85,17 @@ def start_mac(start_daemon, double):
 @pytest.fixture
 def mac(start_mac):
     return start_mac()
+
+
+@pytest.fixture
+def project(daemon, tmp_path):
+    return Project(tmp_path / "our [models]", daemon)
+
+
+@pytest.fixture
+def web():
+    with WebStandIn() as server:
+        yield server
 
 
 @pytest.fixture

@@ -115,7 +115,7 @@ class Daemon:
     def request(self, method, target, body=None, headers=None):
         with closing(self.connect()) as connection:
             connection.request(
-                method, target, json.dumps(body) if isinstance(body, dict) else body, headers or {}
+                method, target, json.dumps(body) if isinstance(body, dict | list) else body, headers or {}
             )
             return self.read_reply(connection.getresponse(), method, target)
 
@@ -153,6 +153,16 @@ class Daemon:
             candidate, **({"kind": "compare", "base": {"path": str(base)}, "pairs": 4} | options)
         )
 
+    def import_results(self, body, **query):
+        return self.post(f"/v1/results?{urlencode(query)}", body.encode() if isinstance(body, str) else body)
+
+    def history(self, **query):
+        return self.get(f"/v1/history?{urlencode(query)}").json()["series"]
+
+    def report_formats(self):
+        parameters = self.contract.openapi["paths"]["/v1/jobs/{id}/report"]["get"]["parameters"]
+        return next(one["schema"]["enum"] for one in parameters if one.get("name") == "format")
+
     def predict(self, path, **query):
         query = urlencode({name: str(value).lower() for name, value in query.items()})
         return self.get(f"/v1/models/{self.add_model(path)['id']}/fallback?{query}").json()
@@ -181,9 +191,9 @@ class Daemon:
     def cli_command(self, *arguments):
         return [PROGRAMS / "aneprof", "--url", self.url, *map(str, arguments)]
 
-    def cli(self, *arguments, status=0, cwd=None):
+    def cli(self, *arguments, status=0, **options):
         done = subprocess.run(
-            self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, cwd=cwd
+            self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, **options
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

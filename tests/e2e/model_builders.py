@@ -24,6 +24,14 @@ def save_onnx_text(path, graph, ir_version=8):
     return path
 
 
+def save_products(path, count):
+    """Its time grows with the count."""
+    steps = "\n".join(f"x{step + 1} = MatMul(x{step}, w)" for step in range(count))
+    return save_onnx_text(
+        path, f"g (float[128, 128] x0, float[128, 128] w) => (float[128, 128] x{count}) {{ {steps} }}"
+    )
+
+
 def files_of(folder):
     return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 

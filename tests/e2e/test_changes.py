@@ -75,3 +75,12 @@ def test_a_change_of_placement_shows_at_once(mac, double):
         change["change_point"].items()
         >= {"commit": "b", "changed_with": ["placement"], "is_worse": True}.items()
     )
+
+
+def test_a_first_value_that_overshoots_its_level_still_names_its_commit(start_daemon):
+    daemon = start_daemon()
+    times = [1, 1.01, 1, 1.02, 1.01, 30, 20.2, 20, 20.1, 20]
+    daemon.import_results(
+        [{"context": {"commit": f"c{number}"}, "predict_ms": time} for number, time in enumerate(times)]
+    ).json(201)
+    assert [change["commit"] for change in daemon.history()[0]["change_points"]] == ["c5"]

@@ -1,20 +1,10 @@
 """Real compare jobs, on a machine that may well be noisy."""
 
-import onnx
 import pytest
 from harness import WAIT
-from model_builders import save_onnx_text
+from model_builders import save_products
 
 JOBS = 40
-
-
-def products(path, count):
-    steps = "\n".join(f"x{step + 1} = MatMul(x{step}, w)" for step in range(count))
-    save_onnx_text(
-        path, f"g (float[128, 128] x0, float[128, 128] w) => (float[128, 128] x{count}) {{ {steps} }}"
-    )
-    onnx.checker.check_model(path)
-    return str(path)
 
 
 @pytest.mark.parametrize(
@@ -31,8 +21,8 @@ def test_verdicts_can_be_believed(daemon, tmp_path, count, alarms, allowed):
         "budget_s": 0.06,
     }
     request |= {
-        "base": {"path": products(tmp_path / "base.onnx", 10)},
-        "model": {"path": products(tmp_path / "new.onnx", count)},
+        "base": {"path": str(save_products(tmp_path / "base.onnx", 10))},
+        "model": {"path": str(save_products(tmp_path / "new.onnx", count))},
     }
     verdicts = [
         daemon.post("/v1/jobs", request | {"seed": seed}, WAIT).json()["result"]["comparison"]["verdict"]

@@ -1,18 +1,14 @@
 #include "clients/cli/service/service_manager.hpp"
 
-#include <boost/algorithm/string/trim.hpp>
-#include <fcntl.h>
 #include <fmt/args.h>
 #include <fmt/ranges.h>
 
-#include <array>
 #include <chrono>
 #include <thread>
 
 #include "clients/cli/embedded_files.hpp"
 #include "clients/cli/environment.hpp"
 #include "core/documents/error.hpp"
-#include "core/system/child_process.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
 
@@ -33,20 +29,6 @@ std::string fill_template(const std::string& name, const std::map<std::string, s
     arguments.push_back(fmt::arg(key.c_str(), value));
   }
   return fmt::vformat(service_templates().at(name), arguments);
-}
-
-CommandResult run_command(const std::vector<std::string>& words) {
-  const Descriptor nothing = Descriptor::open("/dev/null", O_RDONLY);
-  Pipe pipe = Pipe::create();
-  ChildProcess child(words.front(), {words.begin() + 1, words.end()},
-                     {nothing.number(), pipe.writer.number(), pipe.writer.number()});
-  pipe.writer.close();
-  std::string output;
-  std::array<char, 4096> buffer{};
-  for (std::string_view bytes; !(bytes = pipe.reader.read_some(buffer)).empty();) {
-    output += bytes;
-  }
-  return {.succeeded = child.wait().exit_status == 0, .output = boost::algorithm::trim_copy(output)};
 }
 
 void require_command(const std::vector<std::string>& words, std::string_view advice) {

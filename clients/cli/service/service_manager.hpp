@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "clients/cli/external_command.hpp"
+
 namespace aneprof {
 
 struct ServiceLayout {
@@ -51,13 +53,6 @@ std::filesystem::path home_directory();
 // A template of launchd/, with each {name} replaced. The values are escaped already.
 std::string fill_template(const std::string& name, const std::map<std::string, std::string>& values);
 
-struct CommandResult {
-  bool succeeded = false;
-  // Both streams.
-  std::string output;
-};
-
-CommandResult run_command(const std::vector<std::string>& words);
 // Throws with what the command printed, and then the advice.
 void require_command(const std::vector<std::string>& words, std::string_view advice = "");
 

@@ -1,3 +1,1 @@
-add_part(rules
-  SOURCES request_rules.cpp schema_library.cpp served_schemas.cpp strict_json.cpp validator.cpp
-  USES documents schema_files)
+add_part(rules SOURCES request_rules.cpp served_schemas.cpp USES documents schema schema_files)

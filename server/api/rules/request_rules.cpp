@@ -7,8 +7,8 @@
 
 #include "core/documents/error.hpp"
 #include "core/documents/suggestion.hpp"
-#include "server/api/rules/strict_json.hpp"
-#include "server/api/rules/validator.hpp"
+#include "core/schema/strict_json.hpp"
+#include "core/schema/validator.hpp"
 
 namespace aneprof {
 namespace {

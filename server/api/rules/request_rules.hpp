@@ -18,6 +18,8 @@ class RequestRules {
   explicit RequestRules(int max_json_depth);
   ~RequestRules();
 
+  const SchemaLibrary& library() const { return *library_; }
+
   std::string check_body(std::string_view body, const std::string& schema_file) const;
   // `path` is the route's, such as /v1/jobs/{id}.
   std::string check_query(const NamedValues& query, std::string_view method, std::string_view path) const;

@@ -1,4 +1,4 @@
-#include "server/api/rules/strict_json.hpp"
+#include "core/schema/strict_json.hpp"
 
 #include <set>
 
@@ -36,7 +36,7 @@ class Checker : public nlohmann::json_sax<Json> {
     // The text opens with the library's own code, in brackets, and can end with any amount of the input.
     constexpr std::size_t longest = 300;
     const std::string_view text = error.what();
-    throw Error(ErrorCode::invalid_json, "The body is not valid JSON: {}",
+    throw Error(ErrorCode::invalid_json, "This is not valid JSON: {}.",
                 text.substr(text.find("] ") + 2, longest));
   }
 

@@ -1,4 +1,4 @@
-#include "server/api/rules/validator.hpp"
+#include "core/schema/validator.hpp"
 
 #include <fmt/ranges.h>
 
@@ -18,14 +18,17 @@ using Json = nlohmann::json;
 constexpr std::size_t longest_quoted_value = 80;
 
 void require_known_keywords(const Json& schema) {
-  static const std::set<std::string> known = {"$ref",
+  static const std::set<std::string> known = {"$defs",
+                                              "$ref",
                                               "$schema",
                                               "additionalProperties",
+                                              "anyOf",
                                               "default",
                                               "dependentRequired",
                                               "description",
                                               "enum",
                                               "exclusiveMinimum",
+                                              "format",
                                               "items",
                                               "maxItems",
                                               "maxLength",
@@ -62,12 +65,16 @@ std::size_t count_code_points(const std::string& text) {
 
 class Check {
  public:
-  Check(Json& value, const Json& schema, const std::string& name, const SchemaLibrary& library)
-      : value_(value), schema_(schema), name_(name), library_(library) {}
+  Check(Json& value, const Json& schema, const std::string& name, const SchemaLibrary& library,
+        std::string_view whole)
+      : value_(value), schema_(schema), name_(name), library_(library), whole_(whole) {}
 
   void run() {
     require_known_keywords(schema_);
-    if (schema_.contains("$ref")) validate(value_, library_.follow(schema_), name_, library_);
+    if (schema_.contains("$ref")) validate(value_, library_.follow(schema_), name_, library_, whole_);
+    // Each is a schema, and then null.
+    if (schema_.contains("anyOf") && !value_.is_null())
+      validate(value_, schema_["anyOf"].at(0), name_, library_, whole_);
     check_type();
     check_enum();
     if (value_.is_number()) check_number();
@@ -83,8 +90,14 @@ class Check {
  private:
   template <class... Arguments>
   [[noreturn]] void refuse(fmt::format_string<Arguments...> fault, Arguments&&... arguments) const {
-    throw Error(ErrorCode::invalid_request, "{} {}", name_.empty() ? "The body" : fmt::format("`{}`", name_),
-                fmt::format(fault, std::forward<Arguments>(arguments)...));
+    throw SchemaFault(
+        name_, fmt::format("{} {}", subject(), fmt::format(fault, std::forward<Arguments>(arguments)...)));
+  }
+
+  std::string subject() const { return name_.empty() ? std::string(whole_) : fmt::format("`{}`", name_); }
+
+  std::string name_of_member(const std::string& key) const {
+    return name_.empty() ? key : fmt::format("{}.{}", name_, key);
   }
 
   const Json* rule(const char* keyword) const {
@@ -99,8 +112,12 @@ class Check {
 
   void check_type() const {
     const Json* rule_of_type = rule("type");
-    if (rule_of_type == nullptr || has_type(value_, *rule_of_type)) return;
-    const std::string type = *rule_of_type;
+    if (rule_of_type == nullptr) return;
+    // One type counts as a list of one.
+    for (const std::string allowed : *rule_of_type) {
+      if (has_type(value_, allowed)) return;
+    }
+    const std::string type = rule_of_type->front();
     refuse("must be {} {}, and not {}.", type.find_first_of("aeiou") == 0 ? "an" : "a", type, shown(value_));
   }
 
@@ -167,7 +184,7 @@ class Check {
     for (const auto& [key, member] : value_.items()) {
       const Json& member_schema = declared.contains(key) ? declared[key] : rules("additionalProperties");
       if (member_schema.is_boolean() && !member_schema) refuse_unknown(key);
-      validate(member, member_schema, name_.empty() ? key : fmt::format("{}.{}", name_, key), library_);
+      validate(member, member_schema, name_of_member(key), library_);
     }
   }
 
@@ -176,7 +193,8 @@ class Check {
     for (const auto& [name, ignored] : rules("properties").items()) {
       known.push_back(name);
     }
-    refuse("has an unknown field {}. {}", shown(key), suggest(key, known));
+    throw SchemaFault(name_of_member(key), fmt::format("{} has an unknown field {}. {}", subject(),
+                                                       shown(key), suggest(key, known)));
   }
 
   void check_presence() const {
@@ -209,12 +227,14 @@ class Check {
   const Json& schema_;
   const std::string& name_;
   const SchemaLibrary& library_;
+  std::string_view whole_;
 };
 
 }  // namespace
 
-void validate(Json& value, const Json& schema, const std::string& name, const SchemaLibrary& library) {
-  Check(value, schema, name, library).run();
+void validate(Json& value, const Json& schema, const std::string& name, const SchemaLibrary& library,
+              std::string_view whole) {
+  Check(value, schema, name, library, whole).run();
 }
 
 }  // namespace aneprof

@@ -1,4 +1,4 @@
-#include "server/api/rules/schema_library.hpp"
+#include "core/schema/schema_library.hpp"
 
 #include "schemas/schema_files.hpp"
 

@@ -1,0 +1,43 @@
+#include <algorithm>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/local_daemon.hpp"
+#include "clients/cli/status_line.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+#include "core/system/files.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string import_summary(const std::string& file, const std::vector<Job>& jobs) {
+  const auto failed = std::ranges::count(jobs, JobState::failed, &Job::state);
+  return fmt::format(
+      "{}: imported {}{}.\n", printable(file), count_text(std::ssize(jobs), "result", "results"),
+      failed == 0 ? "" : fmt::format(", of which {} had failed and add nothing to the history", failed));
+}
+
+}  // namespace
+
+// Each file is taken whole or not at all, and one that is refused does not stop the others.
+ExitStatus run_import(const Invocation& invocation) {
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  ExitStatus status = ExitStatus::fine;
+  JobList all;
+  for (const std::string& file : invocation.paths) {
+    try {
+      JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), invocation.filters);
+      if (!invocation.json) print_result(import_summary(file, list.jobs));
+      std::ranges::move(list.jobs, std::back_inserter(all.jobs));
+    } catch (const Error& error) {
+      status = std::max(status, report_fault(Error(error.code(), "{}: {}", file, error.what())));
+    } catch (const std::system_error& error) {
+      status = std::max(status, report_fault(error));
+    }
+  }
+  if (invocation.json && !all.jobs.empty()) print_result(to_json_text(all) + '\n');
+  return status;
+}
+
+}  // namespace aneprof

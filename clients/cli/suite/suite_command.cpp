@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "clients/cli/commands.hpp"
+#include "clients/cli/interrupt.hpp"
+#include "clients/cli/job_batch.hpp"
+#include "clients/cli/local_daemon.hpp"
+#include "clients/cli/model_upload.hpp"
+#include "clients/cli/report_output.hpp"
+#include "clients/cli/status_line.hpp"
+#include "clients/cli/suite/benchmarks.hpp"
+#include "clients/cli/suite/download.hpp"
+#include "clients/cli/suite/run_context.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/documents/suggestion.hpp"
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+std::filesystem::path find_suite_file(const std::vector<std::string>& given) {
+  namespace fs = std::filesystem;
+  constexpr const char* usual_name = "aneprof.toml";
+  if (!given.empty())
+    return fs::is_directory(given.front()) ? fs::path(given.front()) / usual_name : fs::path(given.front());
+  for (fs::path folder = fs::current_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / usual_name)) return (folder / usual_name).lexically_relative(fs::current_path());
+  }
+  throw Error(ErrorCode::invalid_path,
+              "There is no {} here or in a folder above. One needs only [[benchmark]], and path = "
+              "\"model.mlpackage\" on the next line.",
+              usual_name);
+}
+
+std::string intention_text(const BatchRequest& batch, std::size_t count) {
+  const std::string benchmarks = count_text(static_cast<std::int64_t>(count), "benchmark", "benchmarks");
+  if (!batch.base_commits.empty())
+    return fmt::format("Comparing {} with the merge base {}.", benchmarks,
+                       commit_text(batch.base_commits.front()));
+  return printable(fmt::format("Recording {}{}{}.", benchmarks,
+                               batch.context.commit ? " at " + commit_text(*batch.context.commit) : "",
+                               batch.context.branch ? " on " + *batch.context.branch : ""));
+}
+
+// As far as it is known without a daemon: its models have paths, and no ids yet.
+void print_plan(const Invocation& invocation, BatchRequest batch, const std::vector<Benchmark>& benchmarks) {
+  Table table({Align::left, Align::left});
+  for (const Benchmark& benchmark : benchmarks) {
+    JobRequest& request = batch.jobs.emplace_back(benchmark.entry->request);
+    request.model = {
+        .path = benchmark.entry->url ? benchmark.path : std::filesystem::proximate(benchmark.path),
+        .name = benchmark.name};
+    table.add({benchmark.name, request.model.path.value()});
+  }
+  print_result(invocation.json ? to_json_text(batch) + '\n' : table.text());
+}
+
+void require_known_engines(const Suite& suite, const Machine& machine) {
+  std::vector<std::string> names;
+  std::ranges::transform(machine.engines, std::back_inserter(names), &EngineInfo::name);
+  for (const SuiteEntry& entry : suite.entries) {
+    const auto& engine = entry.request.engine;
+    if (engine && std::ranges::count(names, *engine) == 0)
+      suite.refuse(entry.field + ".engine",
+                   fmt::format("There is no engine {:?}. {}", *engine, suggest(*engine, names)));
+  }
+}
+
+ModelList upload_benchmark(DaemonClient& daemon, const Benchmark& benchmark) {
+  const SuiteEntry& entry = *benchmark.entry;
+  const LocalModels found =
+      scan_for_models(entry.url ? cached_download(*entry.url, entry.sha256, benchmark.path) : benchmark.path);
+  if (!found.archives.empty()) return upload_archive(daemon, found.archives.front());
+  return {.models = {upload_model(daemon, found.bundles.at(0), found.files)}};
+}
+
+// Each model of an archive that holds several is a benchmark of its own.
+void add_jobs_of(const Benchmark& benchmark, DaemonClient& daemon, BatchRequest& batch) {
+  JobRequest request = benchmark.entry->request;
+  for (const auto& [name, file] : benchmark.entry->input_files) {
+    request.inputs[name].blob = upload_file(daemon, file);
+  }
+  const ModelList list = upload_benchmark(daemon, benchmark);
+  for (const ModelDescription& model : list.models) {
+    request.context.benchmark =
+        list.models.size() == 1 && !list.refused ? benchmark.name : benchmark.name + '/' + model.name;
+    request.model = {.id = model.id, .name = request.context.benchmark};
+    batch.jobs.push_back(request);
+  }
+  for (const Failure& failure : list.refused.value_or(std::vector<Failure>())) {
+    batch.missing.push_back({.benchmark = benchmark.name, .detail = failure.detail});
+  }
+}
+
+}  // namespace
+
+ExitStatus run_suite(const Invocation& invocation) {
+  const Suite suite = read_suite(find_suite_file(invocation.paths));
+  const std::vector<Benchmark> benchmarks =
+      choose_benchmarks(list_benchmarks(suite), invocation.chosen_tags, invocation.chosen_benchmarks);
+  BatchRequest request = find_run_context(suite, invocation);
+  print_notice(intention_text(request, benchmarks.size()));
+  if (invocation.check_only) {
+    print_plan(invocation, request, benchmarks);
+    return ExitStatus::fine;
+  }
+
+  DaemonClient daemon = connect_to_daemon(invocation.url);
+  require_known_engines(suite, daemon.get_machine());
+  for (const Benchmark& benchmark : benchmarks) {
+    try {
+      add_jobs_of(benchmark, daemon, request);
+    } catch (const Error& error) {
+      request.missing.push_back(
+          {.benchmark = benchmark.name,
+           .detail = fmt::format("{}: {}", suite.place_of(benchmark.entry->field), error.what())});
+    }
+  }
+
+  if (!invocation.no_wait) catch_interrupts();
+  Batch batch = daemon.submit_batch(request);
+  const bool any_refused = std::ranges::count(batch.entries, EntryAction::refused, &BatchEntry::action) > 0;
+  JobBatch jobs(daemon, any_refused ? ExitStatus::bad_input : ExitStatus::fine);
+  if (!invocation.no_wait) {
+    jobs.adopt(batch.jobs);
+    jobs.wait();
+    batch.jobs = jobs.jobs();
+    settle(batch);
+  }
+  put_out_reports(invocation, batch);
+  return jobs.status();
+}
+
+}  // namespace aneprof

@@ -1,0 +1,41 @@
+name: aneprof
+description: Records a suite's benchmarks on main, and compares them on a pull request.
+
+inputs:
+  url:
+    description: The daemon. By default ANEPROF_URL, or else the runner's own.
+    default: ""
+  suite:
+    description: The suite file.
+    default: aneprof.toml
+  arguments:
+    description: More for `aneprof suite`, quoted as in a shell, such as `--tag nightly`.
+    default: ""
+  program:
+    description: The aneprof program, if it is not on the PATH.
+    default: aneprof
+  comment-key:
+    description: Runs with one key share a comment. Give each job of a matrix its own. By default the suite file.
+    default: ""
+  github-token:
+    description: Needs `pull-requests` write permission to comment. Without that, the report is only in the summary.
+    default: ${{ github.token }}
+
+outputs:
+  status:
+    description: The exit status of `aneprof suite`. 3 is a regression.
+    value: ${{ steps.suite.outputs.status }}
+
+runs:
+  using: composite
+  steps:
+    - id: suite
+      shell: bash
+      run: python3 "$GITHUB_ACTION_PATH/run_suite.py"
+      env:
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_PROGRAM: ${{ inputs.program }}
+        INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/job.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(BatchState, queued, running, finished)
+BOOST_DEFINE_ENUM_CLASS(EntryAction, submitted, compared, no_base, unchanged, refused)
+
+// One that the client could not send.
+struct MissingBenchmark {
+  std::string benchmark;
+  std::string detail;
+};
+
+struct BatchRequest {
+  std::vector<JobRequest> jobs;
+  JobContext context;
+  // The merge base, and then its ancestors.
+  std::vector<std::string> base_commits;
+  bool compare_unchanged = false;
+  std::vector<MissingBenchmark> missing;
+};
+
+// What became of one benchmark.
+struct BatchEntry {
+  std::string benchmark;
+  EntryAction action = EntryAction::submitted;
+  std::optional<std::string> job;
+  std::optional<std::string> base_commit;
+  std::optional<int> commits_before_merge_base;
+  std::optional<std::string> detail;
+};
+
+struct Batch {
+  std::string id;
+  BatchState state = BatchState::queued;
+  std::optional<Verdict> verdict;
+  Timestamp created_at;
+  JobContext context;
+  std::optional<std::string> merge_base;
+  std::vector<BatchEntry> entries;
+  // In the order of their entries.
+  std::vector<Job> jobs;
+};
+
+// Jobs that were not submitted together, so that one renderer serves both. It has no id.
+Batch batch_of(std::vector<Job> jobs);
+
+// Sets the state and the verdict from the jobs.
+void settle(Batch& batch);
+
+// A job that failed, or a comparison that lost one of its settings.
+bool has_failed(const Job& job);
+// By a regression, or by too little accuracy.
+bool fails_its_gate(const Job& job);
+
+struct EntryWithJob {
+  const BatchEntry& entry;
+  const Job* job;
+};
+
+std::vector<EntryWithJob> entries_with_jobs(const Batch& batch);
+
+}  // namespace aneprof

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/job_request.hpp"
+
+namespace aneprof {
+
+struct ImportedLaunch {
+  std::vector<double> predict_ms;
+  std::optional<double> median_ms;
+  std::optional<double> load_ms;
+  std::optional<std::int64_t> peak_memory_bytes;
+};
+
+struct ImportedSummary {
+  double median_ms = 0;
+  std::optional<double> mean_ms;
+  std::optional<double> min_ms;
+  std::optional<double> max_ms;
+  std::optional<double> std_ms;
+  std::optional<std::int64_t> samples;
+};
+
+// One setting of one benchmark, measured elsewhere. Each foreign format is first turned into these.
+struct ImportedResult {
+  JobContext context;
+  Omittable<Timestamp> measured_at;
+  ModelReference model;
+  std::string machine;
+  std::string os_build;
+  std::string engine;
+  EngineOptions engine_options;
+  ComputeUnits compute_units = ComputeUnits::all;
+  Omittable<std::string> function;
+  std::map<std::string, Shape> shapes;
+  std::vector<ImportedLaunch> launches;
+  std::optional<ImportedSummary> predict;
+  std::optional<double> predict_ms;
+  std::optional<double> cold_compile_ms;
+  std::optional<double> warm_compile_ms;
+  std::optional<std::int64_t> peak_memory_bytes;
+  Omittable<std::int64_t> size_bytes;
+  Omittable<double> ane_percent;
+  std::optional<std::string> error;
+};
+
+}  // namespace aneprof

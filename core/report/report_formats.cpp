@@ -1,0 +1,33 @@
+#include "core/report/report_formats.hpp"
+
+#include <array>
+
+#include "core/documents/suggestion.hpp"
+#include "core/report/batch_markdown.hpp"
+#include "core/report/batch_text.hpp"
+#include "core/report/csv.hpp"
+#include "core/report/junit_xml.hpp"
+#include "core/report/peer_json.hpp"
+
+namespace aneprof {
+
+const ReportFormat& report_format(std::string_view name) {
+  static constexpr auto formats = std::to_array<ReportFormat>({
+      {"text", "text/plain; charset=utf-8", batch_text},
+      {"markdown", "text/markdown; charset=utf-8", batch_markdown},
+      {"csv", "text/csv; charset=utf-8", batch_csv},
+      {"junit", "application/xml", junit_xml},
+      {"bmf", "application/json", bencher_json},
+      {"github-action-benchmark", "application/json", action_benchmark_json},
+      {"google-benchmark", "application/json", google_benchmark_json},
+  });
+
+  std::vector<std::string> names;
+  for (const ReportFormat& format : formats) {
+    if (format.name == name) return format;
+    names.emplace_back(format.name);
+  }
+  throw Error(ErrorCode::invalid_request, "There is no report format {:?}. {}", name, suggest(name, names));
+}
+
+}  // namespace aneprof

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/documents/batch.hpp"
+
+namespace aneprof {
+
+struct ReportFormat {
+  std::string_view name;
+  std::string_view content_type;
+  std::string (*render)(const Batch&);
+};
+
+// Throws with a suggestion if there is none of that name.
+const ReportFormat& report_format(std::string_view name);
+
+}  // namespace aneprof

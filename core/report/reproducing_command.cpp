@@ -1,0 +1,129 @@
+#include "core/report/reproducing_command.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace aneprof {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-.,:=/+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  return '\'' + boost::algorithm::replace_all_copy(text, "'", R"('\'')") + '\'';
+}
+
+class CommandLine {
+ public:
+  void add(const std::string& word) { text_ += ' ' + shell_word(word); }
+  void add_if(bool wanted, const std::string& flag) {
+    if (wanted) add(flag);
+  }
+
+  // With an equals sign, so that no value can be taken for a flag.
+  template <class Value>
+  void set(std::string_view flag, const std::optional<Value>& value) {
+    if (value) add(fmt::format("{}={}", flag, text_of(*value)));
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  template <class Value>
+  static std::string text_of(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+      return name_of(value);
+    } else {
+      return fmt::to_string(value);
+    }
+  }
+
+  template <class Enum>
+  static std::string text_of(const std::vector<Enum>& values) {
+    return values.empty() ? "none"
+                          : fmt::to_string(fmt::join(std::views::transform(values, name_of<Enum>), ","));
+  }
+
+  std::string text_ = "aneprof";
+};
+
+void add_inputs(CommandLine& line, const JobRequest& request) {
+  for (const auto& [name, shape] : request.shapes) {
+    line.add(fmt::format("--shape={}={}", name, fmt::join(shape, ",")));
+  }
+  for (const auto& [name, source] : request.inputs) {
+    if (source.blob) line.add(fmt::format("--input={}={}", name, source.blob->text()));
+    if (source.constant) line.add(fmt::format("--input={}={}", name, *source.constant));
+    if (source.range) line.add(fmt::format("--input={}={}", name, fmt::join(*source.range, "..")));
+    if (source.text) line.add(fmt::format("--text={}={}", name, *source.text));
+  }
+  if (request.seed != 0) line.set("--seed", request.seed);
+}
+
+void add_timing(CommandLine& line, const JobRequest& request, const JobResult& result) {
+  if (!result.measurements.empty()) line.add("--engine=" + result.measurements.front().engine);
+  line.set("--iterations", request.iterations);
+  if (!request.iterations) line.set("--budget-s", request.budget_s);
+  line.set("--warmup-iterations", request.warmup_iterations);
+  line.set("--warmup-s", request.warmup_s);
+  const EngineOptions& options = request.engine_options;
+  line.set("--threads", options.threads);
+  line.set("--reshape-frequency", options.reshape_frequency);
+  line.set("--specialization-strategy", options.specialization_strategy);
+  line.add_if(options.low_precision_gpu_accumulation == true, "--low-precision-gpu-accumulation");
+  add_inputs(line, request);
+}
+
+void add_profiling(CommandLine& line, const JobRequest& request) {
+  line.set("--launches", request.launches);
+  line.add_if(request.cold == false, "--no-cold");
+  line.add_if(request.detailed, "--detailed");
+  line.add_if(request.accuracy, "--accuracy");
+  line.set("--min-snr", request.min_snr_db);
+}
+
+void add_comparing(CommandLine& line, const JobRequest& request) {
+  line.set("--pairs", request.pairs);
+  line.add_if(request.interleave == false, "--no-interleave");
+  line.set("--gate", request.gates);
+  if (request.family_size != 1) line.set("--family-size", request.family_size);
+  for (const auto& [metric, floor] : request.floors.value_or(std::map<std::string, Floor>())) {
+    line.set(fmt::format("--floor={}.percent", metric), floor.percent);
+    line.set(fmt::format("--floor={}.absolute", metric), floor.absolute);
+  }
+  line.set("--base-engine", request.base.value().engine);
+  line.set("--base-units", request.base.value().compute_units);
+}
+
+}  // namespace
+
+std::string reproducing_command(const JobRequest& request, const Digest& model, const JobResult& result) {
+  CommandLine line;
+  line.add(name_of(request.kind));
+  if (request.kind == JobKind::doctor) return line.text();
+  if (request.base) line.add(request.base->id.value().text());
+  line.add(model.text());
+  line.set("--compute-units", request.compute_units);
+  line.set("--function", request.function);
+  if (request.kind == JobKind::fallback) {
+    if (result.fallback && result.fallback->source == FallbackSource::predicted) {
+      line.add("--predict");
+      line.set("--chip", result.fallback->chip);
+    }
+    return line.text();
+  }
+  add_timing(line, request, result);
+  if (request.kind == JobKind::compare) {
+    add_comparing(line, request);
+  } else {
+    add_profiling(line, request);
+  }
+  return line.text();
+}
+
+}  // namespace aneprof

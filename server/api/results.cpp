@@ -1,0 +1,29 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+#include "server/import/import_reader.hpp"
+
+namespace aneprof {
+
+BodyLimit expect_import(Call& /*call*/, Services& services) {
+  return {.bytes = services.limits.max_import_bytes, .flag = "--max-import-bytes"};
+}
+
+Reply import_results(const Call& call, Services& services) {
+  std::vector<NewJob> jobs =
+      read_import(call.body, call.query<ImportQuery>(), services.limits, services.rules.library());
+  if (const std::optional<Idempotency> whole =
+          idempotency_of(call.idempotency_key(), call.query_json + call.body)) {
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      // No header can hold a line feed, so these keys are no other job's.
+      jobs[index].idempotency = {.key = fmt::format("{}\n{}", whole->key, index),
+                                 .request_digest = whole->request_digest};
+    }
+  }
+  JobList list;
+  for (const std::string& id : services.queue.add_imported(std::exchange(jobs, {}))) {
+    list.jobs.push_back(services.jobs.get(id, {.ops = false, .samples = false}));
+  }
+  return json_response(Status::created, list);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <set>
+#include <span>
+
+#include "core/documents/csv_cell.hpp"
+#include "core/documents/suggestion.hpp"
+#include "core/schema/strict_json.hpp"
+#include "server/import/csv_numbers.hpp"
+#include "server/import/csv_records.hpp"
+#include "server/import/faults_at.hpp"
+#include "server/import/import_rows.hpp"
+
+namespace aneprof {
+namespace {
+
+enum class CellKind : std::uint8_t { text, number, json, ignored };
+
+// Shapes are lists within an object.
+constexpr int deepest_cell = 2;
+
+struct CsvColumn {
+  std::string_view name;
+  // Where its value goes in an imported result.
+  std::string_view pointer;
+  CellKind kind = CellKind::text;
+};
+
+constexpr auto csv_columns = std::to_array<CsvColumn>({
+    {"time", "/measured_at"},
+    {"date", "/measured_at"},
+    {"commit_time", "/context/commit_time"},
+    {"commit", "/context/commit"},
+    {"project", "/context/project"},
+    {"benchmark", "/context/benchmark"},
+    {"branch", "/context/branch"},
+    {"source", "/context/source"},
+    {"machine", "/machine"},
+    {"os_build", "/os_build"},
+    {"engine", "/engine"},
+    {"engine_options", "/engine_options", CellKind::json},
+    {"compute_units", "/compute_units"},
+    {"function", "/function"},
+    {"shapes", "/shapes", CellKind::json},
+    {"model", "/model/name"},
+    {"model_id", "/model/id"},
+    {"predict_ms", "/predict_ms", CellKind::number},
+    {"cold_compile_ms", "/cold_compile_ms", CellKind::number},
+    {"warm_compile_ms", "/warm_compile_ms", CellKind::number},
+    {"peak_memory_bytes", "/peak_memory_bytes", CellKind::number},
+    {"size_bytes", "/size_bytes", CellKind::number},
+    {"ane_percent", "/ane_percent", CellKind::number},
+    // Our own export has these.
+    {"job", "", CellKind::ignored},
+    {"ratio", "", CellKind::ignored},
+    {"verdict", "", CellKind::ignored},
+    {"reproduce", "", CellKind::ignored},
+});
+
+// "Predict (ms)" is predict_ms.
+std::string letters_of(std::string_view heading) {
+  std::string letters;
+  for (const unsigned char letter : heading) {
+    if (std::isalnum(letter) != 0) letters += static_cast<char>(std::tolower(letter));
+  }
+  return letters;
+}
+
+const CsvColumn* column_named(const std::string& heading) {
+  const auto found = std::ranges::find(csv_columns, letters_of(heading),
+                                       [](const CsvColumn& column) { return letters_of(column.name); });
+  return found == csv_columns.end() ? nullptr : &*found;
+}
+
+struct CsvTable {
+  char separator;
+  CsvRecord header;
+  // From the first row on.
+  CsvRecords rows;
+};
+
+// The header is the early line, and the separator the one, that give the most known columns. A title may
+// stand above.
+CsvTable find_table(std::string_view text) {
+  constexpr int most_lines_above = 20;
+  std::optional<CsvTable> best;
+  std::int64_t most_known = 0;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CsvRecords records(text, separator);
+    for (int count = 0; count < most_lines_above && (!best || count <= best->header.line); ++count) {
+      const std::optional<CsvRecord> record = records.next();
+      if (!record) break;
+      const auto known = std::ranges::count_if(
+          record->cells, [](const std::string& cell) { return column_named(cell) != nullptr; });
+      if (known > std::exchange(most_known, std::max<std::int64_t>(known, most_known)))
+        best = {separator, *record, records};
+    }
+  }
+  if (best) return *best;
+  throw Error(ErrorCode::invalid_request,
+              "This is neither JSON, nor CSV with a header such as benchmark,commit,time,predict_ms.");
+}
+
+// Null for a column without a heading.
+std::vector<const CsvColumn*> columns_of(const CsvRecord& header) {
+  std::vector<const CsvColumn*> columns;
+  std::set<std::string_view> filled;
+  for (const std::string& heading : header.cells) {
+    const CsvColumn* column = columns.emplace_back(column_named(heading));
+    if (column == nullptr && !heading.empty()) {
+      std::vector<std::string> names;
+      std::ranges::transform(csv_columns, std::back_inserter(names),
+                             [](const CsvColumn& one) { return std::string(one.name); });
+      throw Error(ErrorCode::invalid_request, "Line {}: there is no column {:?}. {}", header.line, heading,
+                  suggest(heading, names));
+    }
+    if (column != nullptr && column->kind != CellKind::ignored && !filled.insert(column->pointer).second)
+      throw Error(ErrorCode::invalid_request, "Line {}: the column {:?} repeats an earlier one.", header.line,
+                  heading);
+  }
+  return columns;
+}
+
+nlohmann::json value_of_cell(const std::string& cell, const CsvColumn& column, const CsvNumbers& numbers) {
+  if (column.kind == CellKind::number) return numbers.read(cell);
+  if (column.kind == CellKind::json) return parse_strictly(cell, deepest_cell);
+  nlohmann::json text = without_apostrophe(cell);
+  try {
+    std::ignore = text.dump();
+  } catch (const nlohmann::json::type_error&) {
+    throw Error(ErrorCode::invalid_request, "It is not UTF-8 text. Save the file as CSV UTF-8.");
+  }
+  return text;
+}
+
+nlohmann::json result_of_record(const CsvRecord& record, const std::vector<const CsvColumn*>& columns,
+                                const CsvNumbers& numbers) {
+  // A cell that was left out would shift the later ones into other columns.
+  if (record.cells.size() < columns.size() &&
+      std::ranges::any_of(std::span(columns).subspan(record.cells.size()),
+                          [](const CsvColumn* column) { return column != nullptr; })) {
+    throw Error(ErrorCode::invalid_request,
+                "Line {} has {} cells, and the header {}. Give each column a cell, even an empty one.",
+                record.line, record.cells.size(), columns.size());
+  }
+  nlohmann::json result = nlohmann::json::object();
+  for (std::size_t index = 0; index < record.cells.size(); ++index) {
+    const std::string& cell = record.cells[index];
+    if (cell.empty()) continue;
+    const CsvColumn* column = index < columns.size() ? columns[index] : nullptr;
+    if (column == nullptr)
+      throw Error(ErrorCode::invalid_request,
+                  "Line {}: cell {} has no heading. A cell that holds the separator needs quotes.",
+                  record.line, index + 1);
+    if (column->kind == CellKind::ignored) continue;
+    naming_faults_at(fmt::format("Line {}, column `{}`", record.line, column->name), [&] {
+      result[nlohmann::json::json_pointer(std::string(column->pointer))] =
+          value_of_cell(cell, *column, numbers);
+    });
+  }
+  return result;
+}
+
+}  // namespace
+
+void read_csv_rows(std::string_view text, const RowSink& take) {
+  CsvTable table = find_table(text);
+  const std::vector<const CsvColumn*> columns = columns_of(table.header);
+  CsvNumbers numbers(table.separator);
+  for (CsvRecords rows = table.rows; const std::optional<CsvRecord> record = rows.next();) {
+    for (std::size_t index = 0; index < std::min(columns.size(), record->cells.size()); ++index) {
+      if (columns[index] != nullptr && columns[index]->kind == CellKind::number)
+        numbers.learn_from(record->cells[index]);
+    }
+  }
+  while (const std::optional<CsvRecord> record = table.rows.next()) {
+    // Files that were joined repeat their header.
+    if (record->cells != table.header.cells)
+      take(fmt::format("Line {}", record->line), result_of_record(*record, columns, numbers));
+  }
+}
+
+}  // namespace aneprof

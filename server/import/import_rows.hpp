@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace aneprof {
+
+// Takes one result, as schemas/imported-result.json has it, and where the file has it: "Line 12".
+using RowSink = std::function<void(const std::string& place, nlohmann::json result)>;
+
+// Each throws an Error that names the place, for what does not fit its format.
+void read_csv_rows(std::string_view text, const RowSink& take);
+void read_coreml_cli_rows(const nlohmann::json& document, const RowSink& take);
+void read_google_benchmark_rows(const nlohmann::json& document, const RowSink& take);
+
+}  // namespace aneprof

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/documents/imported_result.hpp"
+#include "core/documents/queries.hpp"
+#include "server/store/job_writer.hpp"
+
+namespace aneprof {
+
+// Both give a job that has ended, with its points of history, and throw for figures that do not fit together.
+NewJob job_of_result(const ImportedResult& imported, const std::string& format, const ImportQuery& given);
+// A profile from another daemon keeps its whole result.
+NewJob job_of_document(Job job, const ImportQuery& given);
+
+}  // namespace aneprof

@@ -1,0 +1,27 @@
+#include "server/store/idempotency.hpp"
+
+#include "core/documents/error.hpp"
+#include "core/system/sha256.hpp"
+
+namespace aneprof {
+
+std::optional<Idempotency> idempotency_of(const std::optional<std::string>& key, std::string_view request) {
+  if (!key) return std::nullopt;
+  return Idempotency{.key = *key, .request_digest = digest_of_bytes(request)};
+}
+
+std::optional<std::string> find_repeat(Connection& connection, std::string_view table,
+                                       const std::optional<Idempotency>& idempotency) {
+  if (!idempotency) return std::nullopt;
+  const std::optional<Row> earlier = connection.query_one(
+      fmt::format("SELECT id, request_digest FROM {} WHERE idempotency_key = ?", table), {idempotency->key});
+  if (!earlier) return std::nullopt;
+  if ((*earlier)["request_digest"].digest() != idempotency->request_digest) {
+    throw Error(ErrorCode::idempotency_conflict,
+                "This Idempotency-Key made {} from another request. Use a new key for a new request.",
+                (*earlier)["id"].text());
+  }
+  return (*earlier)["id"].text();
+}
+
+}  // namespace aneprof
