@@ -28,6 +28,9 @@ ExitStatus run_import(const Invocation& invocation) {
   for (const std::string& file : invocation.paths) {
     try {
       JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), invocation.filters);
+      for (const std::string& warning : list.warnings.value_or(std::vector<std::string>())) {
+        print_notice(printable(fmt::format("aneprof: {}: {}", file, warning)));
+      }
       if (!invocation.json) print_result(import_summary(file, list.jobs));
       std::ranges::move(list.jobs, std::back_inserter(all.jobs));
     } catch (const Error& error) {

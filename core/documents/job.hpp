@@ -52,6 +52,8 @@ inline bool has_answer(const Job& job) {
 struct JobList {
   std::vector<Job> jobs;
   std::string next_page_token;
+  // Of an import.
+  Omittable<std::vector<std::string>> warnings;
 };
 
 struct JobEvent {

@@ -9,7 +9,7 @@ BodyLimit expect_import(Call& /*call*/, Services& services) {
 }
 
 Reply import_results(const Call& call, Services& services) {
-  std::vector<NewJob> jobs =
+  auto [jobs, warnings] =
       read_import(call.body, call.query<ImportQuery>(), services.limits, services.rules.library());
   if (const std::optional<Idempotency> whole =
           idempotency_of(call.idempotency_key(), call.query_json + call.body)) {
@@ -20,6 +20,7 @@ Reply import_results(const Call& call, Services& services) {
     }
   }
   JobList list;
+  if (!warnings.empty()) list.warnings = std::move(warnings);
   for (const std::string& id : services.queue.add_imported(std::exchange(jobs, {}))) {
     list.jobs.push_back(services.jobs.get(id, {.ops = false, .samples = false}));
   }

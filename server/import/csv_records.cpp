@@ -31,7 +31,7 @@ std::optional<CsvRecord> CsvRecords::next() {
 std::string CsvRecords::read_cell() {
   while (take(' ')) {
   }
-  std::string cell = take('"') ? read_quoted() : "";
+  const std::string cell = take('"') ? read_quoted() : "";
   const std::string_view bare = rest_.substr(0, rest_.find_first_of(std::string{separator_, '\r', '\n'}));
   rest_.remove_prefix(bare.size());
   return cell + boost::algorithm::trim_copy(std::string(bare));

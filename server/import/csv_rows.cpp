@@ -58,6 +58,8 @@ constexpr auto csv_columns = std::to_array<CsvColumn>({
     {"reproduce", "", CellKind::ignored},
 });
 
+constexpr CsvColumn foreign_column{.kind = CellKind::ignored};
+
 // "Predict (ms)" is predict_ms.
 std::string letters_of(std::string_view heading) {
   std::string letters;
@@ -68,8 +70,10 @@ std::string letters_of(std::string_view heading) {
 }
 
 const CsvColumn* column_named(const std::string& heading) {
-  const auto found = std::ranges::find(csv_columns, letters_of(heading),
-                                       [](const CsvColumn& column) { return letters_of(column.name); });
+  // A line of JSON is no header.
+  if (heading.find(':') != std::string::npos) return nullptr;
+  const auto* const found = std::ranges::find(
+      csv_columns, letters_of(heading), [](const CsvColumn& column) { return letters_of(column.name); });
   return found == csv_columns.end() ? nullptr : &*found;
 }
 
@@ -102,24 +106,51 @@ CsvTable find_table(std::string_view text) {
               "This is neither JSON, nor CSV with a header such as benchmark,commit,time,predict_ms.");
 }
 
+// A misspelt column is refused. One that is not ours at all is left out, with a warning.
+void pass_over_column(const CsvRecord& header, const std::string& heading,
+                      std::vector<std::string>& warnings) {
+  std::vector<std::string> names;
+  std::ranges::transform(csv_columns, std::back_inserter(names),
+                         [](const CsvColumn& one) { return std::string(one.name); });
+  const std::string advice = suggest(heading, names);
+  if (advice.starts_with("Did"))
+    throw Error(ErrorCode::invalid_request, "Line {}: there is no column {:?}. {}", header.line, heading,
+                advice);
+  warnings.push_back(fmt::format("The column {:?} is not one of ours, and was left out.", heading));
+}
+
 // Null for a column without a heading.
-std::vector<const CsvColumn*> columns_of(const CsvRecord& header) {
+std::vector<const CsvColumn*> columns_of(const CsvRecord& header, std::vector<std::string>& warnings) {
   std::vector<const CsvColumn*> columns;
   std::set<std::string_view> filled;
   for (const std::string& heading : header.cells) {
-    const CsvColumn* column = columns.emplace_back(column_named(heading));
+    const CsvColumn*& column = columns.emplace_back(column_named(heading));
     if (column == nullptr && !heading.empty()) {
-      std::vector<std::string> names;
-      std::ranges::transform(csv_columns, std::back_inserter(names),
-                             [](const CsvColumn& one) { return std::string(one.name); });
-      throw Error(ErrorCode::invalid_request, "Line {}: there is no column {:?}. {}", header.line, heading,
-                  suggest(heading, names));
+      pass_over_column(header, heading, warnings);
+      column = &foreign_column;
     }
     if (column != nullptr && column->kind != CellKind::ignored && !filled.insert(column->pointer).second)
       throw Error(ErrorCode::invalid_request, "Line {}: the column {:?} repeats an earlier one.", header.line,
                   heading);
   }
+  if (std::ranges::none_of(columns, [](const CsvColumn* column) {
+        return column != nullptr && column->kind == CellKind::number;
+      })) {
+    throw Error(ErrorCode::invalid_request,
+                "Line {}: no column is a metric. Name one predict_ms, cold_compile_ms, warm_compile_ms, "
+                "peak_memory_bytes, size_bytes or ane_percent.",
+                header.line);
+  }
   return columns;
+}
+
+// As a spreadsheet adds under a table.
+void refuse_a_row_of_totals(const CsvRecord& record) {
+  static const std::set<std::string> labels = {"total", "totals", "grandtotal", "subtotal", "average"};
+  if (!labels.contains(letters_of(record.cells.front()))) return;
+  throw Error(ErrorCode::invalid_request,
+              "Line {}: {:?} looks like a sum of other rows. Delete it, or give that benchmark another name.",
+              record.line, record.cells.front());
 }
 
 nlohmann::json value_of_cell(const std::string& cell, const CsvColumn& column, const CsvNumbers& numbers) {
@@ -136,6 +167,7 @@ nlohmann::json value_of_cell(const std::string& cell, const CsvColumn& column, c
 
 nlohmann::json result_of_record(const CsvRecord& record, const std::vector<const CsvColumn*>& columns,
                                 const CsvNumbers& numbers) {
+  refuse_a_row_of_totals(record);
   // A cell that was left out would shift the later ones into other columns.
   if (record.cells.size() < columns.size() &&
       std::ranges::any_of(std::span(columns).subspan(record.cells.size()),
@@ -164,9 +196,9 @@ nlohmann::json result_of_record(const CsvRecord& record, const std::vector<const
 
 }  // namespace
 
-void read_csv_rows(std::string_view text, const RowSink& take) {
+void read_csv_rows(std::string_view text, const RowSink& take, std::vector<std::string>& warnings) {
   CsvTable table = find_table(text);
-  const std::vector<const CsvColumn*> columns = columns_of(table.header);
+  const std::vector<const CsvColumn*> columns = columns_of(table.header, warnings);
   CsvNumbers numbers(table.separator);
   for (CsvRecords rows = table.rows; const std::optional<CsvRecord> record = rows.next();) {
     for (std::size_t index = 0; index < std::min(columns.size(), record->cells.size()); ++index) {

@@ -17,7 +17,7 @@ class Import {
   Import(const ImportQuery& given, const Limits& limits, const SchemaLibrary& schemas)
       : given_(given), limits_(limits), schemas_(schemas) {}
 
-  std::vector<NewJob> read(std::string_view file) && {
+  ImportedFile read(std::string_view file) && {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (file.starts_with(byte_order_mark)) file.remove_prefix(byte_order_mark.size());
     if (file.find('\0') != std::string_view::npos)
@@ -28,10 +28,10 @@ class Import {
     if (file[start] == '{' || file[start] == '[') {
       read_json(parse_strictly(file, limits_.max_json_depth));
     } else {
-      read_csv_rows(file, sink("csv"));
+      read_csv_rows(file, sink("csv"), warnings_);
     }
     if (jobs_.empty()) throw Error(ErrorCode::invalid_request, "The file holds no result.");
-    return std::move(jobs_);
+    return {.jobs = std::move(jobs_), .warnings = std::move(warnings_)};
   }
 
  private:
@@ -92,12 +92,13 @@ class Import {
   const Limits& limits_;
   const SchemaLibrary& schemas_;
   std::vector<NewJob> jobs_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace
 
-std::vector<NewJob> read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
-                                const SchemaLibrary& schemas) try {
+ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
+                         const SchemaLibrary& schemas) try {
   return Import(given, limits, schemas).read(file);
 } catch (const Error& error) {
   throw Error(error.code(), "{} Nothing was imported.", error.what());

@@ -11,8 +11,13 @@ namespace aneprof {
 
 class SchemaLibrary;
 
+struct ImportedFile {
+  std::vector<NewJob> jobs;
+  std::vector<std::string> warnings;
+};
+
 // Tells the format from the content. Throws at the first row that is at fault, and names it.
-std::vector<NewJob> read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
-                                const SchemaLibrary& schemas);
+ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
+                         const SchemaLibrary& schemas);
 
 }  // namespace aneprof

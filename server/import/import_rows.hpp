@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace aneprof {
 
@@ -12,7 +13,7 @@ namespace aneprof {
 using RowSink = std::function<void(const std::string& place, nlohmann::json result)>;
 
 // Each throws an Error that names the place, for what does not fit its format.
-void read_csv_rows(std::string_view text, const RowSink& take);
+void read_csv_rows(std::string_view text, const RowSink& take, std::vector<std::string>& warnings);
 void read_coreml_cli_rows(const nlohmann::json& document, const RowSink& take);
 void read_google_benchmark_rows(const nlohmann::json& document, const RowSink& take);
 

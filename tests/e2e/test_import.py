@@ -192,6 +192,9 @@ def test_csv_as_people_save_it_reads_the_same(module_daemon, saved):
         (CSV.encode("latin-1"), "Line 2, column `benchmark`: It is not UTF-8"),
         (CSV.encode("utf-16"), "not UTF-8"),
         ("predict_ms\n", "no result"),
+        (CSV + "Total,,,5.925,1200900\n", 'Line 4: "Total" looks like a sum'),
+        ("benchmark,latency\na,1\n", "no column is a metric"),
+        ('// A note\n{\n"predict_ms": 1\n}', "neither JSON"),
         ("a,b\n1,2\n", "neither JSON"),
         ("", "empty"),
         (
@@ -219,8 +222,9 @@ def test_an_import_has_its_limits(start_daemon):
 
 def test_one_bad_file_does_not_stop_the_others(daemon, tmp_path):
     (tmp_path / "bad.csv").write_text("predict_ms\nslow\n")
-    (tmp_path / "good.csv").write_text(CSV)
+    (tmp_path / "good.csv").write_text(CSV.replace("\n", ",Remarks\n"))
     done = daemon.cli("import", "bad.csv", "gone.csv", "good.csv", "--branch", "main", status=2, cwd=tmp_path)
     assert "bad.csv: Line 2" in done.stderr
     assert "gone.csv" in done.stderr
+    assert 'good.csv: The column "Remarks" is not one of ours' in done.stderr
     assert values_of(daemon, branch="main") == {"encodér": [4.8], "decoder": [1.125]}

@@ -125,7 +125,8 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
   for (const auto& [name, source] : inputs.items()) {
     const std::optional<std::string> file = text_at(source, "file");
     if (!file) continue;
-    if (!std::filesystem::is_regular_file(entry.input_files[name] = suite.folder() / *file))
+    entry.input_files[name] = suite.folder() / *file;
+    if (!std::filesystem::is_regular_file(entry.input_files[name]))
       suite.refuse(fmt::format("{}.inputs.{}.file", field, name),
                    fmt::format("There is no file {:?}. Paths start from the suite file's folder.", *file));
   }
