@@ -11,7 +11,7 @@ include_directories(SYSTEM ${BOOST_HEADERS} ${JSON_HEADERS} ${CLI11_HEADERS} ${T
 find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(CURL REQUIRED)
 find_path(SQLITE_HEADERS sqlite3.h REQUIRED)
 find_library(SQLITE_LIBRARY sqlite3 REQUIRED)

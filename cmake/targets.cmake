@@ -10,10 +10,18 @@ endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
 
-if(SANITIZE)
+if(SANITIZE STREQUAL thread)
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  # Asio has a fence, of which GCC warns that the sanitizer cannot follow it.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+  add_link_options(-fsanitize=thread)
+elseif(SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  if(SANITIZE STREQUAL fuzzer)
+    add_compile_options(-fsanitize=fuzzer-no-link -O1)
+  endif()
 elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CROSSCOMPILING)
   # The engines do the heavy work, and come optimised. -O2 would only lengthen the first build.
   add_compile_options(-O1)

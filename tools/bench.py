@@ -41,7 +41,7 @@ class Client:
 
     def submit(self, **options: object) -> Any:
         request = {"model": {"id": self.model}, "launches": 1, "iterations": 1, "warmup_s": 0}
-        return self.call("POST", "/v1/jobs", request | options)
+        return self.call("POST", "/v1/jobs", request | {"cooldown_s": 0} | options)
 
     def time_first_launch(self) -> float:
         """From just before the request is sent until the worker's first timestamp."""

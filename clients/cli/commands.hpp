@@ -33,6 +33,17 @@ ExitStatus run_service_stop(const Invocation& invocation);
 ExitStatus run_service_status(const Invocation& invocation);
 ExitStatus run_service_logs(const Invocation& invocation);
 
+// admin_commands.cpp
+ExitStatus run_queue(const Invocation& invocation);
+ExitStatus run_delete(const Invocation& invocation);
+ExitStatus run_clean_up(const Invocation& invocation);
+ExitStatus run_token_create(const Invocation& invocation);
+ExitStatus run_token_list(const Invocation& invocation);
+ExitStatus run_token_revoke(const Invocation& invocation);
+
+// backup_command.cpp
+ExitStatus run_backup(const Invocation& invocation);
+
 // lookup_commands.cpp
 ExitStatus run_inspect(const Invocation& invocation);
 ExitStatus run_jobs(const Invocation& invocation);

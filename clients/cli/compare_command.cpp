@@ -34,7 +34,7 @@ ExitStatus compare_stored(const Invocation& invocation) {
     if (floor.percent) query["floor_percent"] = fmt::to_string(*floor.percent);
     if (floor.absolute) query["floor_ms"] = fmt::to_string(*floor.absolute);
   }
-  const ComparisonReport report = connect_to_daemon(invocation.url).compare_jobs(query);
+  const ComparisonReport report = connect_to_daemon(invocation).compare_jobs(query);
   print_result(invocation.json ? to_json_text(report) + '\n' : comparison_text(report));
   return report.comparison.verdict == Verdict::regressed ? ExitStatus::gate_failed : ExitStatus::fine;
 }
@@ -61,7 +61,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   request.shapes = parse_shapes(invocation.shapes);
   request.inputs = inputs.generated;
 
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   for (const auto& [name, file] : inputs.files) {
     request.inputs[name].blob = upload_file(daemon, file);
   }

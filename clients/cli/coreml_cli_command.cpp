@@ -62,7 +62,7 @@ ExitStatus run_coreml_cli(const Invocation& invocation) {
   for (const std::string& path : discover_models(invocation.paths.at(0))) {
     found.emplace_back(path, scan_for_models(fs::path(path)));
   }
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   std::vector<std::pair<std::string, Uploads>> uploaded;
   ExitStatus status = ExitStatus::fine;
   for (const auto& [path, models] : found) {

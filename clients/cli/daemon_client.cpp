@@ -9,6 +9,7 @@
 #include "core/documents/json_text.hpp"
 #include "core/documents/problem.hpp"
 #include "core/system/sha256.hpp"
+#include "core/system/uuid.hpp"
 
 namespace aneprof {
 namespace {
@@ -29,6 +30,11 @@ std::string blob_path(const Digest& digest) {
   return "/v1/blobs/" + digest.text();
 }
 
+// So that a submission can be repeated when its answer was lost.
+std::string new_idempotency_key() {
+  return "Idempotency-Key: " + new_uuid();
+}
+
 template <class Document>
 Document read_answer(const std::string& body, const std::string& url) {
   try {
@@ -40,13 +46,9 @@ Document read_answer(const std::string& body, const std::string& url) {
 
 }  // namespace
 
-DaemonClient::DaemonClient(std::string url) : url_(std::move(url)) {
-  url_.erase(url_.find_last_not_of('/') + 1);
-}
-
 bool DaemonClient::is_serving() {
   try {
-    return fetch<Health>({.url = "/healthz"}).status == "ok";
+    return read_answer<Health>(body_of(link_.send_once({.url = "/healthz"})), url()).status == "ok";
   } catch (const NoDaemon&) {
     return false;
   }
@@ -57,7 +59,7 @@ Machine DaemonClient::get_machine() {
 }
 
 bool DaemonClient::has_blob(const Digest& digest) {
-  return exchange({.method = "HEAD", .url = blob_path(digest)}).is_success();
+  return link_.send({.method = "HEAD", .url = blob_path(digest)}).is_success();
 }
 
 void DaemonClient::put_blob(const Digest& digest, const std::filesystem::path& file,
@@ -82,7 +84,10 @@ Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParamete
 }
 
 Job DaemonClient::submit_job(const JobRequest& request) {
-  return fetch<Job>({.method = "POST", .url = "/v1/jobs", .body = to_json_text(request)});
+  return fetch<Job>({.method = "POST",
+                     .url = "/v1/jobs",
+                     .headers = {new_idempotency_key()},
+                     .body = to_json_text(request)});
 }
 
 Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
@@ -106,7 +111,7 @@ void DaemonClient::follow_job(const std::string& id, const std::function<void(co
       line += byte;
       if (byte != '\n') continue;
       if (line.starts_with(data_field)) {
-        latest = read_answer<JobEvent>(line.substr(data_field.size()), url_);
+        latest = read_answer<JobEvent>(line.substr(data_field.size()), url());
         show(latest);
       }
       line.clear();
@@ -116,11 +121,22 @@ void DaemonClient::follow_job(const std::string& id, const std::function<void(co
     if (is_interrupted()) throw Interrupted();
     show(latest);
   };
-  call({.url = job_path(id) + "/events", .receive = receive, .on_progress = tick});
+  try {
+    if (link_.send_once({.url = job_path(id) + "/events", .receive = receive, .on_progress = tick})
+            .is_success())
+      return;
+  } catch (const NoDaemon&) {
+    if (is_interrupted()) throw Interrupted();
+  }
+  // The stream broke, or the daemon has none to spare. This finds out which, and waits a little either way.
+  call({.url = job_path(id), .headers = {"Prefer: wait=5"}, .on_progress = tick});
 }
 
 Batch DaemonClient::submit_batch(const BatchRequest& request) {
-  return fetch<Batch>({.method = "POST", .url = "/v1/batches", .body = to_json_text(request)});
+  return fetch<Batch>({.method = "POST",
+                       .url = "/v1/batches",
+                       .headers = {new_idempotency_key()},
+                       .body = to_json_text(request)});
 }
 
 Batch DaemonClient::get_batch(const std::string& id) {
@@ -154,27 +170,62 @@ History DaemonClient::get_history(const QueryParameters& filters) {
   return fetch<History>({.url = with_query("/v1/history", filters)});
 }
 
-HttpResponse DaemonClient::exchange(HttpRequest request) {
-  request.url.insert(0, url_);
-  try {
-    return http_.send(request);
-  } catch (const NoDaemon& fault) {
-    throw NoDaemon(fmt::format("No daemon answers at {}: {}. Start aneprofd, or check --url and ANEPROF_URL.",
-                               url_, fault.what()));
-  }
+QueueStatus DaemonClient::get_queue(bool waits) {
+  return fetch<QueueStatus>({.url = "/v1/queue", .headers = {waits ? "Prefer: wait=5" : "Prefer: wait=0"}});
+}
+
+QueueStatus DaemonClient::change_queue(const std::string& action) {
+  return fetch<QueueStatus>({.method = "POST", .url = "/v1/queue/" + action});
+}
+
+AccessToken DaemonClient::create_token(const TokenRequest& request) {
+  return fetch<AccessToken>({.method = "POST", .url = "/v1/tokens", .body = to_json_text(request)});
+}
+
+TokenList DaemonClient::list_tokens() {
+  return fetch<TokenList>({.url = "/v1/tokens"});
+}
+
+AccessToken DaemonClient::revoke_token(const std::string& name) {
+  return fetch<AccessToken>({.method = "DELETE", .url = "/v1/tokens/" + percent_encoded(name)});
+}
+
+void DaemonClient::delete_job(const std::string& id) {
+  call({.method = "DELETE", .url = job_path(id)});
+}
+
+void DaemonClient::delete_model(const Digest& id) {
+  call({.method = "DELETE", .url = "/v1/models/" + id.text()});
+}
+
+CleanUpReport DaemonClient::clean_up() {
+  return fetch<CleanUpReport>({.method = "POST", .url = "/v1/clean-up"});
+}
+
+BackupManifest DaemonClient::prepare_backup() {
+  return fetch<BackupManifest>({.method = "POST", .url = "/v1/backups"});
+}
+
+void DaemonClient::get_database_copy(const Digest& digest, std::function<void(std::string_view)> receive) {
+  call({.url = "/v1/backups/" + digest.text(), .receive = std::move(receive)});
+}
+
+std::string DaemonClient::body_of(HttpResponse response) const {
+  if (response.is_success()) return std::move(response.body);
+  const auto problem = read_answer<Problem>(response.body, url());
+  if (problem.code.empty())
+    throw NoDaemon(fmt::format("{} answered with status {}.", url(), response.status));
+  throw Error(Failure{.code = problem.code, .detail = problem.detail});
 }
 
 std::string DaemonClient::call(HttpRequest request) {
-  HttpResponse response = exchange(std::move(request));
-  if (response.is_success()) return std::move(response.body);
-  const auto problem = read_answer<Problem>(response.body, url_);
-  if (problem.code.empty()) throw NoDaemon(fmt::format("{} answered with status {}.", url_, response.status));
-  throw Error(Failure{.code = problem.code, .detail = problem.detail});
+  return body_of(link_.send(std::move(request)));
 }
 
 template <class Document>
 Document DaemonClient::fetch(HttpRequest request) {
-  return read_answer<Document>(call(std::move(request)), url_);
+  const std::string body = call(std::move(request));
+  return read_answer<Document>(body, url());
 }
 
 }  // namespace aneprof

@@ -3,10 +3,13 @@
 #include <map>
 #include <string>
 
-#include "clients/cli/http_client.hpp"
+#include "clients/cli/daemon_link.hpp"
 #include "core/documents/batch.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
+#include "core/documents/queue_status.hpp"
+#include "core/documents/token.hpp"
+#include "core/documents/upkeep.hpp"
 
 namespace aneprof {
 
@@ -15,9 +18,9 @@ using QueryParameters = std::map<std::string, std::string>;
 // The daemon's API as calls. A refusal is thrown as the Error that the daemon raised.
 class DaemonClient {
  public:
-  explicit DaemonClient(std::string url);
+  explicit DaemonClient(DaemonLink link) : link_(std::move(link)) {}
 
-  const std::string& url() const { return url_; }
+  const std::string& url() const { return link_.url(); }
   bool is_serving();
   Machine get_machine();
 
@@ -34,7 +37,7 @@ class DaemonClient {
   Job get_job(const std::string& id, const QueryParameters& view = {});
   Job cancel_job(const std::string& id);
   JobList list_jobs(const QueryParameters& filters);
-  // Gives `show` each event, and the latest again about once a second, until the stream ends.
+  // Gives `show` each event, and the latest again about once a second, until the stream ends or breaks.
   // Throws Interrupted on Ctrl-C.
   void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
   Batch submit_batch(const BatchRequest& request);
@@ -46,15 +49,26 @@ class DaemonClient {
   ChangeList list_changes(const QueryParameters& filters);
   Change mark_change(const std::string& id, ChangeMark mark);
 
+  // With `waits`, the answer comes once the queue is still, or else after a while.
+  QueueStatus get_queue(bool waits = false);
+  // "pause", "resume" or "drain".
+  QueueStatus change_queue(const std::string& action);
+  AccessToken create_token(const TokenRequest& request);
+  TokenList list_tokens();
+  AccessToken revoke_token(const std::string& name);
+  void delete_job(const std::string& id);
+  void delete_model(const Digest& id);
+  CleanUpReport clean_up();
+  BackupManifest prepare_backup();
+  void get_database_copy(const Digest& digest, std::function<void(std::string_view)> receive);
+
  private:
-  // A request's `url` is only the path here.
-  HttpResponse exchange(HttpRequest request);
+  std::string body_of(HttpResponse response) const;
   std::string call(HttpRequest request);
   template <class Document>
   Document fetch(HttpRequest request);
 
-  std::string url_;
-  HttpClient http_;
+  DaemonLink link_;
 };
 
 }  // namespace aneprof

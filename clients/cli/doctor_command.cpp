@@ -31,7 +31,7 @@ Uploads upload_built_in_model(DaemonClient& daemon) {
 
 // It is a job, because what matters is what the daemon's workers can do, and not what this terminal can.
 ExitStatus run_doctor(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   const Uploads uploads = upload_built_in_model(daemon);
   JobBatch batch(daemon, uploads.status);
   catch_interrupts();

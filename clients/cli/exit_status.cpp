@@ -17,6 +17,7 @@ ExitStatus report_fault(const std::exception& exception) {
     case ErrorCode::shutting_down:
     case ErrorCode::too_many_connections: return ExitStatus::no_daemon;
     case ErrorCode::queue_full:
+    case ErrorCode::draining:
     case ErrorCode::disk_full:
     case ErrorCode::internal: return ExitStatus::job_failed;
     default: return ExitStatus::bad_input;

@@ -29,6 +29,12 @@ class NoDaemon : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Trying again would not help.
+class UntrustedDaemon : public NoDaemon {
+ public:
+  using NoDaemon::NoDaemon;
+};
+
 class Interrupted : public std::runtime_error {
  public:
   Interrupted() : std::runtime_error("Interrupted.") {}

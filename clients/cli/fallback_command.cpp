@@ -23,7 +23,7 @@ using Reports = std::vector<Fallback>;
 class FallbackCommand {
  public:
   explicit FallbackCommand(const Invocation& invocation)
-      : invocation_(invocation), daemon_(connect_to_daemon(invocation.url)) {}
+      : invocation_(invocation), daemon_(connect_to_daemon(invocation)) {}
 
   ExitStatus run(const LocalModels& found, const std::optional<LocalModels>& found_base) {
     const Uploads uploads = upload_models(daemon_, found);

@@ -71,6 +71,15 @@ void set_body(Transfer& transfer) {
   curl_easy_setopt(transfer.handle, CURLOPT_READDATA, &transfer);
 }
 
+void set_trust(CURL* handle, const TlsTrust& trust) {
+  if (trust.authority_file) curl_easy_setopt(handle, CURLOPT_CAINFO, trust.authority_file->c_str());
+  if (!trust.public_key_file) return;
+  // The one key takes the place of both the chain and the name.
+  if (curl_easy_setopt(handle, CURLOPT_PINNEDPUBLICKEY, trust.public_key_file->c_str()) != CURLE_OK) return;
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 0L);
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
+}
+
 CURLcode perform(Transfer& transfer) {
   CURL* handle = transfer.handle;
   const HttpRequest& request = transfer.request;
@@ -110,11 +119,25 @@ std::string url_part(CURLU* url, CURLUPart part, unsigned flags = 0) {
 
 HttpClient::HttpClient() : handle_(curl_easy_init(), curl_easy_cleanup) {}
 
-HttpResponse HttpClient::send(const HttpRequest& request) {
+HttpResponse HttpClient::send(const HttpRequest& request, const TlsTrust& trust) {
   Transfer transfer{.handle = handle_.get(), .request = request};
   // An office's web proxy cannot reach a daemon on loopback.
   curl_easy_setopt(transfer.handle, CURLOPT_NOPROXY, "*");
+  // Without it, a wait would outlast a daemon that lost its power.
+  curl_easy_setopt(transfer.handle, CURLOPT_TCP_KEEPALIVE, 1L);
+  set_trust(transfer.handle, trust);
   const CURLcode outcome = perform(transfer);
+  if (outcome == CURLE_SSL_CACERT_BADFILE) {
+    throw Error(ErrorCode::invalid_path,
+                "{:?} holds no PEM certificate that can be read (--ca-file or ANEPROF_CA_FILE).",
+                trust.authority_file.value_or(""));
+  }
+  if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
+    throw UntrustedDaemon(
+        "The daemon's certificate could not be verified, so nothing was sent. Check that it is for this host "
+        "name and has not expired. "
+        "If your lab signed it, give the signer's certificate with --ca-file or ANEPROF_CA_FILE.");
+  }
   if (outcome == CURLE_URL_MALFORMAT || outcome == CURLE_UNSUPPORTED_PROTOCOL) {
     throw Error(ErrorCode::invalid_request,
                 "--url and ANEPROF_URL take a URL such as http://127.0.0.1:7468.");

@@ -23,6 +23,12 @@ struct HttpRequest {
   std::function<void(std::int64_t)> on_progress;
 };
 
+// How a server proves who it is. With neither, by the system's authorities.
+struct TlsTrust {
+  std::optional<std::string> authority_file;
+  std::optional<std::string> public_key_file;
+};
+
 struct HttpResponse {
   long status = 0;
   std::string body;
@@ -36,7 +42,7 @@ class HttpClient {
   HttpClient();
 
   // Throws NoDaemon if no whole response came.
-  HttpResponse send(const HttpRequest& request);
+  HttpResponse send(const HttpRequest& request, const TlsTrust& trust);
 
   // From the web: it follows redirects and uses the proxy that the environment names. Throws an Error.
   HttpResponse download(const HttpRequest& request);

@@ -22,7 +22,7 @@ std::string import_summary(const std::string& file, const std::vector<Job>& jobs
 
 // Each file is taken whole or not at all, and one that is refused does not stop the others.
 ExitStatus run_import(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   ExitStatus status = ExitStatus::fine;
   JobList all;
   for (const std::string& file : invocation.paths) {

@@ -49,6 +49,7 @@ void describe_jobs(CLI::App& app, Invocation& invocation) {
   add_filter(app, invocation, "state", "Only queued, running, succeeded, failed or canceled jobs");
   add_filter(app, invocation, "kind", "Only profile, compare, fallback or doctor jobs");
   add_filter(app, invocation, "commit", "Only this commit");
+  add_filter(app, invocation, "submitter", "Only this token's or submitter's");
   add_shared_filters(app, invocation);
   add_filter(app, invocation, "page_size", "The most jobs to list");
   add_filter(app, invocation, "page_token", "Go on where an earlier list ended");
@@ -110,6 +111,43 @@ void describe_logs(CLI::App& app, Invocation& invocation) {
   app.add_flag("-f,--follow", invocation.follow_log, "Go on printing as the log grows")->excludes("--json");
 }
 
+void describe_queue(CLI::App& app, Invocation& invocation) {
+  app.add_option("action", invocation.queue_action,
+                 "pause starts no more jobs. drain takes no more, and waits for the rest. resume undoes both")
+      ->check(CLI::IsMember({"pause", "resume", "drain"}));
+  app.add_flag("--no-wait", invocation.no_wait, "Do not wait until the queue is still");
+}
+
+void describe_delete(CLI::App& app, Invocation& invocation) {
+  app.add_option("id", invocation.job_ids, "Jobs that have ended, or models")->required();
+}
+
+void add_data_directory(CLI::App& app, Invocation& invocation) {
+  app.add_option("--data-dir", invocation.data_directory, "The daemon's data folder, whether or not it runs")
+      ->type_name("DIR")
+      ->excludes("--url");
+}
+
+void describe_backup(CLI::App& app, Invocation& invocation) {
+  app.add_option("folder", invocation.paths, "The backup. One that is there is brought up to date")
+      ->required()
+      ->expected(1);
+  app.add_flag("--restore", invocation.restore, "Copy the backup into a new data folder instead")
+      ->excludes("--url");
+  add_data_directory(app, invocation);
+}
+
+void describe_token_create(CLI::App& app, Invocation& invocation) {
+  app.add_option("name,--name", invocation.token_name, "Whose it is, such as ci-asr")->required();
+  add_choice(app, "--scope", invocation.scope, "read, submit (the default) or admin");
+  add_data_directory(app, invocation);
+}
+
+void describe_token_revoke(CLI::App& app, Invocation& invocation) {
+  app.add_option("name,--name", invocation.token_name, "Its name or id")->required();
+  add_data_directory(app, invocation);
+}
+
 struct Command {
   const char* name;
   const char* summary;
@@ -136,6 +174,17 @@ constexpr auto commands = std::to_array<Command>({
     {"changes", "List the commits at which a metric moved", describe_changes, run_changes},
     {"mark", "Mark such a change as intended, or as noise", describe_mark, run_mark},
     {"doctor", "Check that the daemon's machine is fit to measure", nullptr, run_doctor},
+    {"queue", "Show the queue, or pause, drain or resume it", describe_queue, run_queue},
+    {"delete", "Delete jobs or models for good", describe_delete, run_delete},
+    {"clean-up", "Remove now what retention no longer keeps", nullptr, run_clean_up},
+    {"backup", "Copy all of a running daemon's data to a folder, or restore it", describe_backup, run_backup},
+});
+
+constexpr auto token_commands = std::to_array<Command>({
+    {"create", "Make a token and print it, this once. From the first on, every client needs one",
+     describe_token_create, run_token_create},
+    {"list", "List the tokens' names and scopes", add_data_directory, run_token_list},
+    {"revoke", "Refuse a token from now on", describe_token_revoke, run_token_revoke},
 });
 
 constexpr auto service_commands = std::to_array<Command>({
@@ -154,6 +203,9 @@ void add_json_flag(CLI::App& app, Invocation& invocation) {
 void add_client_options(CLI::App& app, Invocation& invocation) {
   app.add_option("--url", invocation.url,
                  "The daemon. By default ANEPROF_URL, or else a local one, started if need be");
+  app.add_option("--ca-file", invocation.ca_file,
+                 "The certificate that signed the daemon's. By default ANEPROF_CA_FILE")
+      ->type_name("FILE");
   add_json_flag(app, invocation);
 }
 
@@ -184,6 +236,8 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
   add_commands(app, commands, add_client_options, invocation);
+  add_commands(*app.add_subcommand("token", "Manage who may call the daemon"), token_commands,
+               add_client_options, invocation);
   add_commands(*app.add_subcommand("service", "Keep the daemon running, under launchd or systemd"),
                service_commands, add_service_options, invocation);
   std::vector<const char*> arguments(argv, argv + argc);

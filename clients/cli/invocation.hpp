@@ -16,6 +16,8 @@ struct Invocation {
   ExitStatus (*command)(const Invocation&) = nullptr;
   // Empty for the local daemon.
   std::string url;
+  std::string ca_file;
+  std::string data_directory;
   bool json = false;
   std::string format = "text";
   // Each format, and its file.
@@ -54,6 +56,11 @@ struct Invocation {
   std::vector<std::string> job_ids;
   QueryParameters view;
   QueryParameters filters;
+
+  std::string token_name;
+  Omittable<Scope> scope;
+  std::string queue_action;
+  bool restore = false;
 
   bool system_service = false;
   int log_lines = 50;

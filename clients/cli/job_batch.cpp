@@ -20,7 +20,8 @@ std::string elapsed_text(const Progress& progress) {
 
 void show_event(const std::string& model_name, const JobEvent& event) {
   if (event.queue_position)
-    show_status(fmt::format("Place {} in the queue: {}", *event.queue_position, model_name));
+    show_status(fmt::format("Place {} in the queue{}: {}", *event.queue_position,
+                            start_text(event.estimated_start), model_name));
   if (event.progress)
     show_status(
         fmt::format("{}{} ({})", progress_text(*event.progress), elapsed_text(*event.progress), model_name));
@@ -29,8 +30,11 @@ void show_event(const std::string& model_name, const JobEvent& event) {
 }  // namespace
 
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
+  const std::optional<std::string> supersede = request.supersede;
   for (const ModelDescription& model : models) {
     if (is_interrupted()) return;
+    // The jobs of one command must not cancel each other.
+    if (supersede && !jobs_.empty()) request.supersede = fmt::format("{} #{}", *supersede, jobs_.size() + 1);
     request.model = {.id = model.id, .name = model.name};
     try {
       jobs_.push_back(daemon_.submit_job(request));

@@ -75,6 +75,7 @@ void add_measuring_options(CLI::App& app, JobRequest& request) {
             "Seconds of timed predictions in each launch, without --iterations");
   add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
   add_field(app, "--warmup-s", request.warmup_s, "The least seconds of untimed predictions");
+  add_field(app, "--cooldown-s", request.cooldown_s, "Seconds that the job may wait for a quiet machine");
   add_field(app, "--timeout-s", request.timeout_s, "Seconds that a job may run");
   add_field(app, "--launch-timeout-s", request.launch_timeout_s, "Seconds that one launch may take");
 }
@@ -93,6 +94,15 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
       ->type_name("NAME=TEXT")
       ->allow_extra_args(false);
   add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
+}
+
+void add_queue_options(CLI::App& app, JobRequest& request) {
+  app.option_defaults()->group("Queue");
+  add_choice(app, "--priority", request.priority, "low, normal or high");
+  add_field(app, "--supersede", request.supersede,
+            "Cancel your unfinished jobs that have this key, such as a branch's name")
+      ->type_name("KEY");
+  add_field(app, "--submitter", request.submitter, "Without tokens, the name under which you take turns");
 }
 
 void add_context_options(CLI::App& app, JobContext& context) {
@@ -199,6 +209,7 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
   app.add_option("--save-outputs", invocation.outputs_directory, "Write each output to DIR/<name>.npy")
       ->type_name("DIR")
       ->excludes("--no-wait");
+  add_queue_options(app, invocation.request);
   add_context_options(app, invocation.request.context);
   add_benchmark_option(app, invocation.request.context);
 }
@@ -259,6 +270,7 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
   add_measuring_options(app, request);
   add_engine_options(app, request.engine_options);
   add_input_options(app, invocation);
+  add_queue_options(app, request);
   add_context_options(app, request.context);
   add_benchmark_option(app, request.context);
 }
@@ -279,6 +291,7 @@ void describe_suite(CLI::App& app, Invocation& invocation) {
   app.add_flag("--check", invocation.check_only, "Only check the file, and say what would be done");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued batch and return");
   add_report_options(app, invocation);
+  add_queue_options(app, invocation.request);
   add_context_options(app, invocation.request.context);
 }
 

@@ -1,13 +1,34 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
-#include "clients/cli/daemon_client.hpp"
+#include "clients/cli/invocation.hpp"
+#include "core/system/child_process.hpp"
 
 namespace aneprof {
 
-// The daemon at `url`. If that is empty, this machine's, which is started first if none is running:
+std::filesystem::path local_data_directory();
+
+// The daemon at the invocation's URL. Without one, this machine's, which is started first if none is running:
 // the service, where one is installed.
-DaemonClient connect_to_daemon(const std::string& url);
+DaemonClient connect_to_daemon(const Invocation& invocation);
+
+// The same, but with --data-dir it is that folder's daemon. If none runs, one is started on loopback, and
+// stopped again when this goes.
+class BorrowedDaemon {
+ public:
+  explicit BorrowedDaemon(const Invocation& invocation);
+  BorrowedDaemon(const BorrowedDaemon&) = delete;
+  BorrowedDaemon& operator=(const BorrowedDaemon&) = delete;
+  ~BorrowedDaemon();
+
+  DaemonClient& client() { return client_; }
+
+ private:
+  DaemonClient open_folder(const std::filesystem::path& folder);
+
+  std::optional<ChildProcess> process_;
+  DaemonClient client_;
+};
 
 }  // namespace aneprof

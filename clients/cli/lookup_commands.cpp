@@ -16,11 +16,6 @@
 namespace aneprof {
 namespace {
 
-template <class Document>
-void print(const Invocation& invocation, const Document& document, const std::string& text) {
-  print_result(invocation.json ? to_json_text(document) + '\n' : text);
-}
-
 // An id that the daemon refuses is reported, and does not stop the others.
 ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(const std::string&)>& fetch,
                           const std::function<void(const JobList&)>& show) {
@@ -41,12 +36,13 @@ ExitStatus print_each_job(const Invocation& invocation, const std::function<Job(
 
 ExitStatus run_inspect(const Invocation& invocation) {
   const LocalModels found = scan_for_models(invocation.paths);
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   const Uploads uploads = upload_models(daemon, found);
   std::vector<std::string> sections;
   std::ranges::transform(uploads.models, std::back_inserter(sections), model_text);
   if (!sections.empty())
-    print(invocation, ModelList{.models = uploads.models}, fmt::to_string(fmt::join(sections, "\n")));
+    print_document(invocation, ModelList{.models = uploads.models},
+                   fmt::to_string(fmt::join(sections, "\n")));
   return uploads.status;
 }
 
@@ -54,7 +50,7 @@ ExitStatus run_jobs(const Invocation& invocation) {
   if (!invocation.job_ids.empty() && !invocation.filters.empty()) {
     throw Error(ErrorCode::invalid_request, "Give either job ids or filters, and not both.");
   }
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   if (!invocation.job_ids.empty()) {
     return print_each_job(
         invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); },
@@ -62,7 +58,7 @@ ExitStatus run_jobs(const Invocation& invocation) {
   }
   const JobList list = daemon.list_jobs(invocation.filters);
   if (invocation.format == "text" && invocation.report_files.empty()) {
-    print(invocation, list, job_list_text(list.jobs));
+    print_document(invocation, list, job_list_text(list.jobs));
   } else {
     put_out_reports(invocation, batch_of(list.jobs));
   }
@@ -73,19 +69,19 @@ ExitStatus run_jobs(const Invocation& invocation) {
 }
 
 ExitStatus run_batch(const Invocation& invocation) {
-  put_out_reports(invocation, connect_to_daemon(invocation.url).get_batch(invocation.job_ids.at(0)));
+  put_out_reports(invocation, connect_to_daemon(invocation).get_batch(invocation.job_ids.at(0)));
   return ExitStatus::fine;
 }
 
 ExitStatus run_cancel(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   return print_each_job(
       invocation, [&](const std::string& id) { return daemon.cancel_job(id); },
-      [&](const JobList& list) { print(invocation, list, job_list_text(list.jobs)); });
+      [&](const JobList& list) { print_document(invocation, list, job_list_text(list.jobs)); });
 }
 
 ExitStatus run_history(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   QueryParameters filters = invocation.filters;
   History history;
   for (bool has_more = true; has_more;) {
@@ -95,21 +91,22 @@ ExitStatus run_history(const Invocation& invocation) {
     has_more = !page.next_page_token.empty();
   }
   const Metric metric = enum_named<Metric>(filters["metric"]).value_or(Metric::predict_ms);
-  print(invocation, history,
-        invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series));
+  print_document(
+      invocation, history,
+      invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series));
   return ExitStatus::fine;
 }
 
 ExitStatus run_changes(const Invocation& invocation) {
-  const ChangeList list = connect_to_daemon(invocation.url).list_changes(invocation.filters);
-  print(invocation, list, changes_text(list.changes));
+  const ChangeList list = connect_to_daemon(invocation).list_changes(invocation.filters);
+  print_document(invocation, list, changes_text(list.changes));
   return ExitStatus::fine;
 }
 
 ExitStatus run_mark(const Invocation& invocation) {
   const Change change =
-      connect_to_daemon(invocation.url).mark_change(invocation.change_id, invocation.mark.value());
-  print(invocation, change, changes_text({change}));
+      connect_to_daemon(invocation).mark_change(invocation.change_id, invocation.mark.value());
+  print_document(invocation, change, changes_text({change}));
   return ExitStatus::fine;
 }
 

@@ -31,7 +31,7 @@ ExitStatus run_profile(const Invocation& invocation) {
   if (invocation.outputs_directory) make_outputs_directory(*invocation.outputs_directory);
 
   // Everything is sent before the first job is queued, so that no upload disturbs a measurement.
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   for (const auto& [name, file] : inputs.files) {
     request.inputs[name].blob = upload_file(daemon, file);
   }

@@ -5,6 +5,9 @@ inputs:
   url:
     description: The daemon. By default ANEPROF_URL, or else the runner's own.
     default: ""
+  token:
+    description: A token of the daemon with the scope submit, from a secret. By default ANEPROF_TOKEN.
+    default: ""
   suite:
     description: The suite file.
     default: aneprof.toml
@@ -34,6 +37,7 @@ runs:
       run: python3 "$GITHUB_ACTION_PATH/run_suite.py"
       env:
         INPUT_URL: ${{ inputs.url }}
+        INPUT_TOKEN: ${{ inputs.token }}
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_PROGRAM: ${{ inputs.program }}

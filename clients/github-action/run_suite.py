@@ -25,6 +25,8 @@ def given(name: str, default: str = "") -> str:
 def run_passing_signals(command: list[str]) -> tuple[int, str]:
     """A canceled workflow signals only this process, and aneprof must hear of it to cancel its jobs."""
     environment = {name: value for name, value in os.environ.items() if name != "INPUT_GITHUB_TOKEN"}
+    if token := given("TOKEN"):
+        environment["ANEPROF_TOKEN"] = token
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
     ) as process:

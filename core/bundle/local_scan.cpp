@@ -14,7 +14,7 @@ constexpr std::size_t max_entries = 100'000;
 
 class Scan {
  public:
-  explicit Scan(fs::path root) : root_(std::move(root)) {}
+  Scan(fs::path root, FolderListener on_folder) : root_(std::move(root)), on_folder_(std::move(on_folder)) {}
 
   std::vector<std::string> relative_paths() && {
     if (fs::is_directory(root_)) {
@@ -30,6 +30,7 @@ class Scan {
   void visit_folder(const fs::path& relative) {
     const fs::path real = fs::canonical(root_ / relative);
     if (std::ranges::find(ancestors_, real) != ancestors_.end()) return;
+    if (on_folder_) on_folder_(root_ / relative);
     ancestors_.push_back(real);
     for (const fs::directory_entry& entry : fs::directory_iterator(real)) {
       count_entry();
@@ -51,6 +52,7 @@ class Scan {
   }
 
   fs::path root_;
+  FolderListener on_folder_;
   std::vector<fs::path> ancestors_;
   std::vector<std::string> paths_;
   std::size_t entries_ = 0;
@@ -71,12 +73,12 @@ std::string location_of(const Bundle& bundle, const std::vector<fs::path>& files
 
 }  // namespace
 
-LocalModels scan_for_models(const fs::path& root) try {
+LocalModels scan_for_models(const fs::path& root, const FolderListener& on_folder) try {
   if (root.native().find('\0') != std::string::npos || !fs::exists(root)) {
     throw Error(ErrorCode::invalid_path, "{:?} does not exist.", root.string());
   }
   if (!fs::is_directory(root) && contents_name_of_archive(root.filename())) return {.archives = {root}};
-  const std::vector<std::string> paths = Scan(root).relative_paths();
+  const std::vector<std::string> paths = Scan(root, on_folder).relative_paths();
   LocalModels models{.bundles = find_bundles(name_of_root(root), paths)};
   for (Bundle& bundle : models.bundles) {
     // A cache whose download stopped has links to nothing. Those files are missing, and the rest may be read.

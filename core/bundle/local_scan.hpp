@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "core/bundle/bundle.hpp"
@@ -19,7 +20,9 @@ struct LocalModels {
 };
 
 // The model at `root`, or the models in that folder. Links are followed, since model caches are made of them.
-LocalModels scan_for_models(const std::filesystem::path& root);
+// `on_folder` hears of each folder before it is read, and may refuse it by throwing.
+using FolderListener = std::function<void(const std::filesystem::path&)>;
+LocalModels scan_for_models(const std::filesystem::path& root, const FolderListener& on_folder = {});
 
 // Those of several roots together, as a shell's wildcard gives them. A root may also be a stored model's id.
 LocalModels scan_for_models(const std::vector<std::string>& roots);

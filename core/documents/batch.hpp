@@ -24,6 +24,9 @@ struct BatchRequest {
   std::vector<std::string> base_commits;
   bool compare_unchanged = false;
   std::vector<MissingBenchmark> missing;
+  Omittable<Priority> priority;
+  Omittable<std::string> submitter;
+  Omittable<std::string> supersede;
 };
 
 // What became of one benchmark.

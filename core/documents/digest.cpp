@@ -22,6 +22,12 @@ Digest Digest::parse(std::string_view text) {
   return digest;
 }
 
+std::optional<Digest> Digest::of_file_name(std::string_view name) {
+  if (name.size() != hex_length || name.find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    return std::nullopt;
+  return parse("sha256:" + std::string(name));
+}
+
 std::string Digest::text() const {
   return std::string(prefix) + hex_;
 }

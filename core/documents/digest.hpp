@@ -1,5 +1,7 @@
 #pragma once
 
+#include <compare>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,13 +15,16 @@ class Digest {
 
   static bool looks_like(std::string_view text) { return text.starts_with("sha256:"); }
 
+  // That of a stored file, which is named by its hex digits. Nothing for any other name.
+  static std::optional<Digest> of_file_name(std::string_view name);
+
   std::string text() const;
   const std::string& hex() const { return hex_; }
 
   // An imported result need not say which model it is of.
   bool is_known() const { return *this != Digest(); }
 
-  bool operator==(const Digest&) const = default;
+  auto operator<=>(const Digest&) const = default;
 
  private:
   static constexpr std::size_t hex_length = 64;

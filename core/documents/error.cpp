@@ -1,5 +1,6 @@
 #include "core/documents/error.hpp"
 
+#include <cerrno>
 #include <system_error>
 
 namespace aneprof {
@@ -7,6 +8,10 @@ namespace aneprof {
 Error::Error(const Failure& failure)
     : std::runtime_error(failure.detail),
       code_(enum_named<ErrorCode>(failure.code).value_or(ErrorCode::internal)) {}
+
+bool means_a_full_disk(int error_number) {
+  return error_number == ENOSPC || error_number == EDQUOT;
+}
 
 Failure make_failure(ErrorCode code, std::string detail) {
   return {.code = name_of(code), .detail = std::move(detail)};
@@ -17,8 +22,10 @@ Failure to_failure(const std::exception& exception) {
     return make_failure(error->code(), error->what());
   }
   const auto* system_error = dynamic_cast<const std::system_error*>(&exception);
-  const bool disk_full = system_error != nullptr && system_error->code() == std::errc::no_space_on_device;
-  return make_failure(disk_full ? ErrorCode::disk_full : ErrorCode::internal, exception.what());
+  if (system_error == nullptr || !means_a_full_disk(system_error->code().value()))
+    return make_failure(ErrorCode::internal, exception.what());
+  return make_failure(ErrorCode::disk_full,
+                      fmt::format("The disk is full. Try again once there is room. ({})", exception.what()));
 }
 
 }  // namespace aneprof

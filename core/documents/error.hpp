@@ -18,7 +18,8 @@ BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, f
                         invalid_model, incomplete_model, unsupported_model, unsupported_ops, invalid_input,
                         engine_unavailable, compute_units_unavailable, compile_failed, load_failed,
                         predict_failed, engine_exception, worker_crashed, worker_garbled, launch_timeout,
-                        timeout, canceled, interrupted, shutting_down, disk_full, internal)
+                        timeout, canceled, interrupted, shutting_down, disk_full, internal, unauthorized,
+                        conflict, draining, too_many_subscribers, memory_limit)
 
 // An error as it is stored and served. The code is text so that a client can read a newer daemon's.
 struct Failure {
@@ -49,6 +50,7 @@ class Error : public std::runtime_error {
   ErrorCode code_;
 };
 
+bool means_a_full_disk(int error_number);
 Failure make_failure(ErrorCode code, std::string detail);
 Failure to_failure(const std::exception& exception);
 

@@ -31,7 +31,9 @@ struct Job {
   std::string id;
   JobKind kind = JobKind::profile;
   JobState state = JobState::queued;
+  std::optional<std::string> submitter;
   std::optional<std::int64_t> queue_position;
+  std::optional<Timestamp> estimated_start;
   std::optional<Progress> progress;
   int attempt = 0;
   Timestamp created_at;
@@ -41,6 +43,8 @@ struct Job {
   JobRequest request;
   std::optional<Failure> error;
   std::optional<JobResult> result;
+  // By retention: its ops, samples and events.
+  Omittable<bool> details_removed;
 };
 
 // A fallback or compare job that failed may keep measurements, but has no answer.
@@ -61,6 +65,7 @@ struct JobEvent {
   Timestamp time;
   JobState state = JobState::queued;
   Omittable<std::int64_t> queue_position;
+  Omittable<Timestamp> estimated_start;
   Omittable<Progress> progress;
   Omittable<Failure> error;
 };

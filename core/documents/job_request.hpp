@@ -16,6 +16,7 @@
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare)
+BOOST_DEFINE_ENUM_CLASS(Priority, low, normal, high)
 BOOST_DEFINE_ENUM_CLASS(ReshapeFrequency, frequent, infrequent)
 BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 
@@ -118,6 +119,9 @@ struct JobRequest {
   Omittable<double> timeout_s;
   Omittable<double> launch_timeout_s;
   Omittable<double> plan_timeout_s;
+  Omittable<Priority> priority;
+  Omittable<std::string> submitter;
+  Omittable<std::string> supersede;
   JobContext context;
 };
 

@@ -10,7 +10,10 @@
 #include "core/documents/peer_formats.hpp"
 #include "core/documents/problem.hpp"
 #include "core/documents/queries.hpp"
+#include "core/documents/queue_status.hpp"
 #include "core/documents/service_status.hpp"
+#include "core/documents/token.hpp"
+#include "core/documents/upkeep.hpp"
 
 namespace aneprof {
 
@@ -35,6 +38,9 @@ Document from_json_text(std::string_view text) {
   template std::string to_json_text(const __VA_ARGS__&); \
   template __VA_ARGS__ from_json_text(std::string_view)
 
+ANEPROF_DOCUMENT(AccessToken);
+ANEPROF_DOCUMENT(BackupManifest);
+ANEPROF_DOCUMENT(BackupSummary);
 ANEPROF_DOCUMENT(Batch);
 ANEPROF_DOCUMENT(BatchRequest);
 ANEPROF_DOCUMENT(BencherMetrics);
@@ -42,8 +48,10 @@ ANEPROF_DOCUMENT(Blob);
 ANEPROF_DOCUMENT(Change);
 ANEPROF_DOCUMENT(ChangeList);
 ANEPROF_DOCUMENT(ChangesQuery);
+ANEPROF_DOCUMENT(CleanUpReport);
 ANEPROF_DOCUMENT(CompareQuery);
 ANEPROF_DOCUMENT(ComparisonReport);
+ANEPROF_DOCUMENT(DeletedItems);
 ANEPROF_DOCUMENT(Diagnosis);
 ANEPROF_DOCUMENT(EngineOptions);
 ANEPROF_DOCUMENT(Failure);
@@ -71,9 +79,12 @@ ANEPROF_DOCUMENT(ModelList);
 ANEPROF_DOCUMENT(ModelSubmission);
 ANEPROF_DOCUMENT(Problem);
 ANEPROF_DOCUMENT(Progress);
+ANEPROF_DOCUMENT(QueueStatus);
 ANEPROF_DOCUMENT(ReportQuery);
 ANEPROF_DOCUMENT(ServiceLog);
 ANEPROF_DOCUMENT(ServiceStatus);
+ANEPROF_DOCUMENT(TokenList);
+ANEPROF_DOCUMENT(TokenRequest);
 ANEPROF_DOCUMENT(UploadQuery);
 ANEPROF_DOCUMENT(WorkerMessage);
 ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::AnalysedModel>);

@@ -12,9 +12,11 @@ namespace aneprof {
 
 // The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
+// `settle` waits, for at most the job's `cooldown_s`, until the machine is quiet.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, stay_awake, compile, prime, cold,
-                        warm, plan, details, reference, accuracy, turns)
-BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan)
+                        warm, plan, details, reference, accuracy, turns, settle)
+BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
+                        cooldown)
 
 constexpr int worker_message_descriptor = 3;
 
@@ -62,6 +64,7 @@ struct LaunchResult {
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;
   Omittable<Fallback> fallback;
+  Omittable<Cooldown> cooldown;
   std::vector<double> block_medians_ms;
   std::vector<Warning> warnings;
 };

@@ -69,6 +69,7 @@ struct JobListQuery {
   std::optional<std::string> benchmark;
   std::optional<std::string> branch;
   std::optional<std::string> commit;
+  std::optional<std::string> submitter;
   std::optional<std::string> model;
   std::optional<Timestamp> since;
   std::optional<Timestamp> until;

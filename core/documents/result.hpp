@@ -65,6 +65,7 @@ struct LaunchRecord {
   std::optional<std::int64_t> peak_memory_bytes;
   Omittable<std::int64_t> peak_neural_memory_bytes;
   MachineState machine_state;
+  Omittable<bool> disturbed;
   Omittable<std::vector<double>> predict_ms;
 };
 
@@ -104,6 +105,14 @@ struct ColdMethod {
   std::optional<bool> new_cache_entry;
 };
 
+// The wait for a quiet machine, and how the machine was when it ended.
+struct Cooldown {
+  double waited_s = 0;
+  bool settled = false;
+  std::optional<double> cpu_busy_percent;
+  std::optional<std::string> thermal_state;
+};
+
 // What one compute-unit setting gave.
 struct Measurement {
   std::string engine;
@@ -121,6 +130,7 @@ struct Measurement {
   Omittable<std::int64_t> peak_neural_memory_bytes;
   std::optional<Placement> placement;
   Omittable<Accuracy> accuracy;
+  Omittable<Cooldown> cooldown;
   std::map<std::string, std::string> unmeasured;
   std::vector<InputSummary> inputs;
   std::vector<OutputSummary> outputs;

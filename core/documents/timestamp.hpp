@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -21,6 +22,14 @@ class Timestamp {
   std::string text() const;
 
   std::int64_t microseconds() const { return microseconds_; }
+  Timestamp plus_seconds(double seconds) const {
+    return Timestamp(microseconds_ + static_cast<std::int64_t>(seconds * 1e6));
+  }
+  double seconds_since(Timestamp earlier) const {
+    return static_cast<double>(microseconds_ - earlier.microseconds_) / 1e6;
+  }
+
+  auto operator<=>(const Timestamp&) const = default;
 
  private:
   std::int64_t microseconds_ = 0;

@@ -9,6 +9,7 @@
 #include "core/fallback/analysis.hpp"
 #include "core/measure/accuracy.hpp"
 #include "core/measure/apple_host.hpp"
+#include "core/measure/cooldown.hpp"
 #include "core/measure/input_plan.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/machine.hpp"
@@ -188,6 +189,10 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
     case LaunchKind::stay_awake:
       keep_mac_awake();
       deliver({});
+      break;
+    case LaunchKind::settle:
+      announce(Stage::cooldown);
+      deliver({.cooldown = wait_for_quiet(request.job.cooldown_s.value())});
       break;
     case LaunchKind::compile:
       announce(Stage::compile);

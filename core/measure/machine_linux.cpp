@@ -41,6 +41,18 @@ void read_platform_state(MachineState& state) {
   state.available_memory_bytes = kibibytes_field("/proc/meminfo", "MemAvailable");
 }
 
+std::optional<CpuTicks> read_cpu_ticks() {
+  std::ifstream totals("/proc/stat");
+  std::string label;
+  std::int64_t user = 0;
+  std::int64_t nice = 0;
+  std::int64_t system = 0;
+  std::int64_t idle = 0;
+  std::int64_t waiting_for_disk = 0;
+  if (!(totals >> label >> user >> nice >> system >> idle >> waiting_for_disk)) return std::nullopt;
+  return CpuTicks{.busy = user + nice + system, .idle = idle + waiting_for_disk};
+}
+
 // Linux has no classes of service.
 void run_as_user_initiated() {}
 

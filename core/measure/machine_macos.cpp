@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <span>
 #include <string>
 
 #include "core/measure/machine.hpp"
@@ -87,9 +88,27 @@ void read_platform_state(MachineState& state) {
   if (struct stat console{}; ::stat("/dev/console", &console) == 0) state.console_login = console.st_uid != 0;
 }
 
-// Whether it took effect shows in each launch's machine state.
+// host_statistics() would repeat a cached answer to a program that is not Apple's and asks often.
+std::optional<CpuTicks> read_cpu_ticks() {
+  natural_t core_count = 0;
+  processor_info_array_t info = nullptr;
+  mach_msg_type_number_t size = 0;
+  if (::host_processor_info(::mach_host_self(), PROCESSOR_CPU_LOAD_INFO, &core_count, &info, &size) !=
+      KERN_SUCCESS)
+    return std::nullopt;
+  CpuTicks ticks;
+  for (const auto& core : std::span(reinterpret_cast<processor_cpu_load_info_t>(info), core_count)) {
+    ticks.busy += std::int64_t{core.cpu_ticks[CPU_STATE_USER]} + core.cpu_ticks[CPU_STATE_NICE] +
+                  core.cpu_ticks[CPU_STATE_SYSTEM];
+    ticks.idle += core.cpu_ticks[CPU_STATE_IDLE];
+  }
+  ::vm_deallocate(mach_task_self(), reinterpret_cast<vm_address_t>(info), size * sizeof(integer_t));
+  return ticks;
+}
+
 void keep_to_cores(int /*count*/) {}
 
+// Whether it took effect shows in each launch's machine state.
 void run_as_user_initiated() {
   ::pthread_set_qos_class_self_np(QOS_CLASS_USER_INITIATED, 0);
 }

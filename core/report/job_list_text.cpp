@@ -9,7 +9,8 @@ namespace aneprof {
 namespace {
 
 std::string outcome_text(const Job& job) {
-  if (job.queue_position) return fmt::format("place {} in the queue", *job.queue_position);
+  if (job.queue_position)
+    return fmt::format("place {} in the queue{}", *job.queue_position, start_text(job.estimated_start));
   if (job.progress) return progress_text(*job.progress);
   if (job.error) return job.state == JobState::canceled ? "" : job.error->code;
   if (!job.result) return "";
@@ -32,6 +33,12 @@ std::string job_list_text(const std::vector<Job>& jobs) {
     table.add({job.id, time_text(job.created_at), name_of(job.state), job.model.name, outcome_text(job)});
   }
   return table.text();
+}
+
+std::string start_text(const std::optional<Timestamp>& estimate) {
+  return estimate ? fmt::format(", to start at about {:.5} UTC",
+                                estimate->text().substr(estimate->text().find('T') + 1))
+                  : "";
 }
 
 std::string progress_text(const Progress& progress) {

@@ -11,6 +11,7 @@
 #include "core/report/diagnosis_text.hpp"
 #include "core/report/fallback_text.hpp"
 #include "core/report/inputs_text.hpp"
+#include "core/report/job_list_text.hpp"
 #include "core/report/machine_text.hpp"
 #include "core/report/model_text.hpp"
 #include "core/report/operations_text.hpp"
@@ -164,10 +165,12 @@ std::string body_text(const Job& job) {
 std::string state_text(const Job& job) {
   std::string text =
       fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
-  if (job.queue_position) text += fmt::format(", in place {}", *job.queue_position);
+  if (job.queue_position)
+    text += fmt::format(", in place {}{}", *job.queue_position, start_text(job.estimated_start));
   // Any other error stands beside its setting.
   const bool is_the_jobs_own = job.error && (!has_answer(job) || job.error->is(ErrorCode::timeout));
-  return text + (is_the_jobs_own ? ": " + printable(job.error->detail) : ".") + '\n';
+  text += is_the_jobs_own ? ": " + printable(job.error->detail) : ".";
+  return text + (job.details_removed ? " Its ops and samples are no longer kept.\n" : "\n");
 }
 
 }  // namespace

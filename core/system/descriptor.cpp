@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,6 +41,12 @@ Descriptor Descriptor::open(const std::filesystem::path& path, int flags, mode_t
 
 void Descriptor::close() {
   if (is_open()) ::close(std::exchange(number_, -1));
+}
+
+std::int64_t Descriptor::size_bytes() const {
+  struct stat status{};
+  if (::fstat(number_, &status) != 0) throw_errno("Cannot find a file's size");
+  return status.st_size;
 }
 
 std::string_view Descriptor::read_some(std::span<char> buffer) const {

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -27,6 +28,7 @@ class Descriptor {
   int number() const { return number_; }
   bool is_open() const { return number_ >= 0; }
   void close();
+  std::int64_t size_bytes() const;
 
   // Fills the start of `buffer` and returns that part, which is empty at the end of the file.
   std::string_view read_some(std::span<char> buffer) const;

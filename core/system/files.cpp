@@ -3,10 +3,14 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <chrono>
 #include <climits>
+#include <cstdlib>
+#include <fstream>
 #include <ranges>
 #include <vector>
 
+#include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/uuid.hpp"
@@ -32,8 +36,41 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
+std::string first_line_of(const std::filesystem::path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
+}
+
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC).write_all(bytes);
+}
+
+void move_into_place(const std::filesystem::path& finished, const std::filesystem::path& to) {
+  flush_to_disk(Descriptor::open(finished, O_RDONLY));
+  std::filesystem::rename(finished, to);
+  flush_to_disk(Descriptor::open(std::filesystem::absolute(to).parent_path(), O_RDONLY));
+}
+
+Timestamp last_change_of(const std::filesystem::path& path) {
+  const auto time = std::chrono::file_clock::to_sys(std::filesystem::last_write_time(path));
+  return Timestamp(static_cast<std::int64_t>(
+      std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count()));
+}
+
+void make_private_directory(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  fs::create_directories(path);
+  const char* home = std::getenv("HOME");
+  std::error_code no_home;
+  if ((fs::status(path).permissions() & fs::perms::sticky_bit) != fs::perms::none ||
+      (home != nullptr && fs::equivalent(path, home, no_home))) {
+    throw Error(ErrorCode::invalid_path,
+                "{:?} is a shared folder or a home, and aneprof would close it to other accounts. Name a "
+                "folder inside it.",
+                path.string());
+  }
+  fs::permissions(path, fs::perms::owner_all);
 }
 
 void copy_tree(const std::filesystem::path& from, const std::filesystem::path& to) {

@@ -2,7 +2,9 @@
 
 #include <spawn.h>
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 
 #include "core/system/descriptor.hpp"
 
@@ -31,5 +33,8 @@ void flush_to_disk(const Descriptor& file);
 int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed);
 
 char** process_environment();
+
+// What the process holds of its own, without the files that it maps. Nothing if it has gone.
+std::optional<std::int64_t> memory_of_process(pid_t process);
 
 }  // namespace aneprof

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "core/system/platform.hpp"
 
@@ -47,6 +48,15 @@ void flush_to_disk(const Descriptor& file) {
 int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed) {
   posix_spawn_file_actions_addclosefrom_np(&actions, first_closed);
   return 0;
+}
+
+std::optional<std::int64_t> memory_of_process(pid_t process) {
+  std::ifstream pages("/proc/" + std::to_string(process) + "/statm");
+  std::int64_t mapped = 0;
+  std::int64_t resident = 0;
+  std::int64_t of_files = 0;
+  if (!(pages >> mapped >> resident >> of_files)) return std::nullopt;
+  return (resident - of_files) * ::sysconf(_SC_PAGESIZE);
 }
 
 char** process_environment() {

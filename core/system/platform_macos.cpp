@@ -1,7 +1,9 @@
 #include <crt_externs.h>
 #include <fcntl.h>
+#include <libproc.h>
 #include <mach-o/dyld.h>
 #include <sys/clonefile.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -51,6 +53,13 @@ void flush_to_disk(const Descriptor& file) {
 
 int close_other_descriptors(posix_spawn_file_actions_t& /*actions*/, int /*first_closed*/) {
   return POSIX_SPAWN_CLOEXEC_DEFAULT;
+}
+
+std::optional<std::int64_t> memory_of_process(pid_t process) {
+  rusage_info_v0 usage{};
+  if (::proc_pid_rusage(process, RUSAGE_INFO_V0, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
+    return std::nullopt;
+  return static_cast<std::int64_t>(usage.ri_phys_footprint);
 }
 
 char** process_environment() {

@@ -1,38 +1,37 @@
 #include "server/api/access.hpp"
 
-#include <arpa/inet.h>
 #include <boost/algorithm/string/predicate.hpp>
-#include <netinet/in.h>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "core/documents/error.hpp"
 
 namespace aneprof {
-namespace {
 
-// Any port will do, since a tunnel has one of its own.
-bool names_loopback(std::string host) {
-  if (const std::size_t last = host.find_last_not_of("0123456789");
-      last != std::string::npos && host[last] == ':') {
-    host.resize(last);
+Caller identify(const Request& request, const TokenStore& tokens) {
+  if (!tokens.are_in_use()) return {.scope = Scope::admin};
+  constexpr std::string_view scheme = "Bearer ";
+  const std::string credentials = request.header("authorization").value_or("");
+  if (!boost::algorithm::istarts_with(credentials, scheme)) {
+    throw Error(ErrorCode::unauthorized,
+                "This daemon needs a token. Set ANEPROF_TOKEN, or send `Authorization: Bearer TOKEN`. An "
+                "admin makes one with `aneprof token create`.");
   }
-  in_addr address{};
-  if (::inet_pton(AF_INET, host.c_str(), &address) == 1) return host.starts_with("127.");
-  return host == "[::1]" || boost::algorithm::iequals(host, "localhost");
+  const std::optional<AccessToken> token =
+      tokens.find(boost::algorithm::trim_copy(credentials.substr(scheme.size())));
+  if (!token)
+    throw Error(ErrorCode::unauthorized,
+                "The token is not one of this daemon's. Check that it was copied whole.");
+  if (token->revoked_at) {
+    throw Error(ErrorCode::unauthorized, "The token {:?} was revoked at {}. Ask an admin for a new one.",
+                token->name, token->revoked_at->text());
+  }
+  return {.name = token->name, .scope = token->scope};
 }
 
-}  // namespace
-
-void require_local_caller(const Request& request) {
-  const std::optional<std::string> host = request.header("host");
-  if (host && !names_loopback(*host)) {
-    throw Error(ErrorCode::forbidden,
-                "The Host {:?} is not this machine's. Use localhost, 127.0.0.1 or [::1].", *host);
-  }
-  const std::optional<std::string> origin = request.header("origin");
-  if (origin && !(host && boost::algorithm::iequals(*origin, "http://" + *host))) {
-    throw Error(ErrorCode::forbidden,
-                "The Origin {:?} is not the daemon's own. Other web pages may not call it.", *origin);
-  }
+void require_scope(const Caller& caller, Scope needed) {
+  if (caller.scope >= needed) return;
+  throw Error(ErrorCode::forbidden, "This needs a token with the scope {}, and {:?} has {}.", name_of(needed),
+              caller.name.value_or(""), name_of(caller.scope));
 }
 
 }  // namespace aneprof

@@ -1,11 +1,23 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "server/http/message.hpp"
+#include "server/store/token_store.hpp"
 
 namespace aneprof {
 
-// Listening on loopback does not keep out a web page in a browser on the same machine. Its requests carry
-// its own Origin or, after DNS rebinding, its own Host. Throws `forbidden` for either.
-void require_local_caller(const Request& request);
+struct Caller {
+  // The token's. Until tokens are in use, everybody is an admin without a name.
+  std::optional<std::string> name;
+  Scope scope = Scope::read;
+};
+
+// Throws `unauthorized`.
+Caller identify(const Request& request, const TokenStore& tokens);
+
+// Throws `forbidden`.
+void require_scope(const Caller& caller, Scope needed);
 
 }  // namespace aneprof

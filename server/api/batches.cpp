@@ -5,8 +5,8 @@ namespace aneprof {
 
 Reply submit_batch(const Call& call, Services& services) {
   const PreferredWait wait(call);
-  const auto request =
-      from_json_text<BatchRequest>(services.rules.check_body(call.body, "batch-request.json"));
+  auto request = from_json_text<BatchRequest>(services.rules.check_body(call.body, "batch-request.json"));
+  call.sign(request.submitter);
   const std::string id = services.queue.submit_batch(request, call.idempotency_key());
   return wait.respond_after(services.jobs.unfinished_jobs_of(id), services, [id, &services] {
     const Batch batch = services.jobs.get_batch(id);

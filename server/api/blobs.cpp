@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
 
@@ -18,9 +20,7 @@ Reply put_blob(const Call& call, Services& services) {
 Reply get_blob(const Call& call, Services& services) {
   const Digest digest = Digest::parse(call.path_parameter);
   if (!services.blobs.find(digest)) throw Error(ErrorCode::not_found, "There is no blob {}.", digest.text());
-  Response response = typed_response(Status::ok, "application/octet-stream", "");
-  response.file = services.blobs.path_of(digest);
-  return response;
+  return file_response(Descriptor::open(services.blobs.path_of(digest), O_RDONLY));
 }
 
 }  // namespace aneprof

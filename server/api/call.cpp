@@ -1,13 +1,20 @@
 #include "server/api/call.hpp"
 
+#include <cstdlib>
+
 namespace aneprof {
 
 // The draft standard puts the key in quotes, and most clients do not.
 std::optional<std::string> Call::idempotency_key() const {
   std::optional<std::string> key = request.header("idempotency-key");
   if (key && key->size() > 2 && key->starts_with('"') && key->ends_with('"'))
-    return key->substr(1, key->size() - 2);
-  return key;
+    key = key->substr(1, key->size() - 2);
+  // No header can hold a carriage return.
+  return key && caller.name ? *caller.name + '\r' + *key : key;
+}
+
+void Call::sign(Omittable<std::string>& submitter) const {
+  if (caller.name) submitter = *caller.name;
 }
 
 BodyLimit expect_json(Call& /*call*/, Services& services) {
@@ -15,6 +22,10 @@ BodyLimit expect_json(Call& /*call*/, Services& services) {
 }
 
 BodyLimit expect_upload(Call& call, Services& services) {
+  // An upload that is over its limit is told that instead.
+  const std::int64_t declared =
+      std::strtoll(call.request.header("content-length").value_or("0").c_str(), nullptr, 10);
+  if (declared <= services.limits.max_model_bytes) services.blobs.require_room(declared);
   call.upload = std::make_unique<IncomingBlob>(services.blobs);
   return {.bytes = services.limits.max_model_bytes, .flag = "--max-model-bytes"};
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/documents/json_text.hpp"
+#include "server/api/access.hpp"
 #include "server/api/services.hpp"
 #include "server/http/message.hpp"
 
@@ -12,6 +13,7 @@ namespace aneprof {
 // A request that has found its route.
 struct Call {
   Request request;
+  Caller caller;
   // What stood in the route's braces, decoded.
   std::string path_parameter;
   // The query string as JSON, checked and with its defaults.
@@ -19,8 +21,12 @@ struct Call {
   // The body goes to disk if there is an upload, and is kept here if not.
   std::unique_ptr<IncomingBlob> upload;
   std::string body;
+  std::int64_t received_bytes = 0;
 
+  // Each token has keys of its own.
   std::optional<std::string> idempotency_key() const;
+  // A token's name takes the place of whatever the request says.
+  void sign(Omittable<std::string>& submitter) const;
 
   template <class Query>
   Query query() const {

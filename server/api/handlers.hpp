@@ -14,6 +14,7 @@ Reply get_schema(const Call& call, Services& services);
 BodyLimit expect_models(Call& call, Services& services);
 Reply add_models(const Call& call, Services& services);
 Reply get_model(const Call& call, Services& services);
+Reply delete_model(const Call& call, Services& services);
 
 // fallback.cpp
 Reply get_fallback(const Call& call, Services& services);
@@ -28,6 +29,7 @@ Reply submit_job(const Call& call, Services& services);
 Reply list_jobs(const Call& call, Services& services);
 Reply get_job(const Call& call, Services& services);
 Reply cancel_job(const Call& call, Services& services);
+Reply delete_job(const Call& call, Services& services);
 Reply get_report(const Call& call, Services& services);
 
 // job_events.cpp
@@ -49,5 +51,24 @@ Reply put_mark(const Call& call, Services& services);
 
 // compare.cpp
 Reply compare_jobs(const Call& call, Services& services);
+
+// queue.cpp
+Reply get_queue(const Call& call, Services& services);
+Reply pause_queue(const Call& call, Services& services);
+Reply resume_queue(const Call& call, Services& services);
+Reply drain_queue(const Call& call, Services& services);
+
+// tokens.cpp
+Reply create_token(const Call& call, Services& services);
+Reply list_tokens(const Call& call, Services& services);
+Reply revoke_token(const Call& call, Services& services);
+
+// upkeep.cpp
+Reply clean_up(const Call& call, Services& services);
+Reply prepare_backup(const Call& call, Services& services);
+Reply get_database_copy(const Call& call, Services& services);
+
+// metrics.cpp
+Reply get_metrics(const Call& call, Services& services);
 
 }  // namespace aneprof

@@ -26,11 +26,12 @@ class Follower {
       last_event_ = number;
     }
     if (news.queue_position && news.queue_position != last_position_) {
-      batch.text += to_event_text({.type = EventType::position,
-                                   .time = Timestamp::now(),
-                                   .state = news.state,
-                                   .queue_position = *news.queue_position},
-                                  std::nullopt);
+      JobEvent moved{.type = EventType::position,
+                     .time = Timestamp::now(),
+                     .state = news.state,
+                     .queue_position = *news.queue_position};
+      if (news.estimated_start) moved.estimated_start = *news.estimated_start;
+      batch.text += to_event_text(moved, std::nullopt);
     }
     last_position_ = news.queue_position;
     return batch;
@@ -52,7 +53,7 @@ Reply follow_job(const Call& call, Services& services) {
   const JobNews news = services.jobs.news_of(id, last_event);
   if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
   return EventStream{
-      .watch = [id, &services](
+      .watch = [id, &services, place = services.watchers.take_subscription(services.limits.max_subscribers)](
                    std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
       .next = Follower(id, last_event, services.jobs)};
 }

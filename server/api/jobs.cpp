@@ -1,5 +1,3 @@
-
-
 #include "core/report/coreml_cli_json.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
@@ -26,7 +24,8 @@ Response coreml_cli_response(const std::string& id, const JobViewQuery& view, co
 
 Reply submit_job(const Call& call, Services& services) {
   const PreferredWait wait(call);
-  const auto request = from_json_text<JobRequest>(services.rules.check_body(call.body, "job-request.json"));
+  auto request = from_json_text<JobRequest>(services.rules.check_body(call.body, "job-request.json"));
+  call.sign(request.submitter);
   const std::string id = services.queue.submit(request, call.idempotency_key());
   return wait.respond_after({id}, services, [id, view = call.query<JobViewQuery>(), &services] {
     const Job job = services.jobs.get(id, view);
@@ -48,9 +47,19 @@ Reply get_job(const Call& call, Services& services) {
 
 Reply cancel_job(const Call& call, Services& services) {
   const std::string& id = call.path_parameter;
+  if (call.caller.scope != Scope::admin &&
+      services.jobs.get(id, {.ops = false, .samples = false}).submitter != call.caller.name) {
+    throw Error(ErrorCode::forbidden,
+                "Job {} is another submitter's. Only that token or an admin's can cancel it.", id);
+  }
   services.queue.cancel(id);
   return once_ended({id}, cancel_patience, services,
                     [id, &services] { return json_response(Status::ok, services.jobs.get(id)); });
+}
+
+Reply delete_job(const Call& call, Services& services) {
+  services.janitor.delete_job(call.path_parameter);
+  return Response{.status = Status::no_content};
 }
 
 Reply get_report(const Call& call, Services& services) {

@@ -41,6 +41,11 @@ Reply add_models(const Call& call, Services& services) {
   return json_response(Status::created, store_models(call, services));
 }
 
+Reply delete_model(const Call& call, Services& services) {
+  services.janitor.delete_model(Digest::parse(call.path_parameter));
+  return Response{.status = Status::no_content};
+}
+
 Reply get_model(const Call& call, Services& services) {
   return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter)));
 }

@@ -18,6 +18,8 @@ Status status_of(ErrorCode code) {
     case invalid_json:
     case invalid_request:
     case digest_mismatch: return Status::bad_request;
+    case unauthorized: return Status::unauthorized;
+    case conflict: return Status::conflict;
     case forbidden: return Status::forbidden;
     case not_found: return Status::not_found;
     case method_not_allowed: return Status::method_not_allowed;
@@ -25,6 +27,8 @@ Status status_of(ErrorCode code) {
     case headers_too_large: return Status::header_fields_too_large;
     case queue_full: return Status::too_many_requests;
     case too_many_connections:
+    case too_many_subscribers:
+    case draining:
     case shutting_down: return Status::service_unavailable;
     case disk_full: return Status::insufficient_storage;
     case worker_garbled:
@@ -46,15 +50,22 @@ Response typed_response(Status status, const std::string& content_type, std::str
   return {.status = status, .headers = {{"Content-Type", content_type}}, .body = std::move(body)};
 }
 
+Response file_response(Descriptor file) {
+  Response response = typed_response(Status::ok, "application/octet-stream", "");
+  response.file = std::make_shared<const Descriptor>(std::move(file));
+  return response;
+}
+
 Response report_response(std::string_view format, const Batch& batch) {
   const ReportFormat& report = report_format(format);
   return typed_response(Status::ok, std::string(report.content_type), report.render(batch));
 }
 
-Response problem_response(const std::exception& exception) {
+Response problem_response(const std::exception& exception, const std::string& request_id) {
   const Failure failure = to_failure(exception);
   const Status status = status_of(Error(failure).code());
-  if (status == Status::internal_server_error) spdlog::error("A request failed: {:?}", failure.detail);
+  if (status == Status::internal_server_error)
+    spdlog::error("Request {} failed: {:?}", request_id, failure.detail);
   const Problem problem{.type = "urn:aneprof:problem:" + failure.code,
                         .title = title_of(failure.code),
                         .status = static_cast<int>(status),
@@ -64,6 +75,7 @@ Response problem_response(const std::exception& exception) {
   if (status == Status::too_many_requests || status == Status::service_unavailable) {
     response.headers["Retry-After"] = "5";
   }
+  if (status == Status::unauthorized) response.headers["WWW-Authenticate"] = R"(Bearer realm="aneprof")";
   if (const auto* wrong = dynamic_cast<const WrongMethod*>(&exception))
     response.headers["Allow"] = wrong->allowed();
   return response;

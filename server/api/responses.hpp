@@ -17,6 +17,7 @@ Response json_response(Status status, const Document& document) {
   return typed_response(status, "application/json", to_json_text(document) + '\n');
 }
 
+Response file_response(Descriptor file);
 Response report_response(std::string_view format, const Batch& batch);
 
 // A 405 has to list the methods that the route does take.
@@ -33,6 +34,6 @@ class WrongMethod : public Error {
 };
 
 // The one place where a fault becomes a status and a problem document.
-Response problem_response(const std::exception& exception);
+Response problem_response(const std::exception& exception, const std::string& request_id);
 
 }  // namespace aneprof

@@ -5,6 +5,7 @@
 namespace aneprof {
 
 BodyLimit expect_import(Call& /*call*/, Services& services) {
+  services.blobs.require_room(0);
   return {.bytes = services.limits.max_import_bytes, .flag = "--max-import-bytes"};
 }
 
@@ -18,6 +19,9 @@ Reply import_results(const Call& call, Services& services) {
       jobs[index].idempotency = {.key = fmt::format("{}\n{}", whole->key, index),
                                  .request_digest = whole->request_digest};
     }
+  }
+  for (NewJob& job : jobs) {
+    call.sign(job.request.submitter);
   }
   JobList list;
   if (!warnings.empty()) list.warnings = std::move(warnings);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "server/api/host_check.hpp"
 #include "server/api/rules/request_rules.hpp"
+#include "server/queue/backups.hpp"
 #include "server/queue/fallback_analyser.hpp"
 #include "server/queue/job_queue.hpp"
 #include "server/queue/model_intake.hpp"
@@ -20,6 +22,13 @@ struct Services {
   const JobReader& jobs;
   JobQueue& queue;
   Watchers& watchers;
+  const HostCheck& hosts;
+  TokenStore& tokens;
+  Leases& leases;
+  RightOfWay& right_of_way;
+  Janitor& janitor;
+  const Backups& backups;
+  Metrics& metrics;
 };
 
 }  // namespace aneprof

@@ -1,3 +1,3 @@
 add_program(aneprofd
-  SOURCES daemon.cpp main.cpp settings.cpp
+  SOURCES config_file.cpp daemon.cpp main.cpp settings.cpp
   USES api documents http queue rules store system spdlog::spdlog)

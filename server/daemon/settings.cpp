@@ -1,26 +1,22 @@
 #include "server/daemon/settings.hpp"
 
-#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <type_traits>
 
 #include "core/documents/error.hpp"
 #include "core/documents/version.hpp"
 #include "core/system/platform.hpp"
+#include "server/daemon/config_file.hpp"
 
 namespace aneprof {
 namespace {
 
 constexpr int bad_usage = 2;
 
-// Some editors open a UTF-8 file with a byte order mark, which CLI11 would take for part of the first key.
-class ConfigFormat : public CLI::ConfigBase {
- public:
-  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
-    for (const unsigned char byte : {0xEF, 0xBB, 0xBF}) {
-      if (file.peek() == byte) file.ignore();
-    }
-    return ConfigBase::from_config(file);
-  }
-};
+enum class Zero : std::uint8_t { refused, allowed };
 
 std::string sqlite_file_of(const std::string& url) {
   constexpr std::string_view scheme = "sqlite://";
@@ -30,48 +26,33 @@ std::string sqlite_file_of(const std::string& url) {
 }
 
 template <class Number>
-void add_limit(CLI::App& app, const std::string& flag, Number& limit, const std::string& meaning) {
-  const auto positive = [](const std::string& text) {
-    return std::strtod(text.c_str(), nullptr) > 0 ? "" : "expected a number above 0";
+void add_number(CLI::App& app, const std::string& flag, Number& value, const std::string& meaning,
+                Zero zero = Zero::refused) {
+  const auto is_in_range = [zero](const std::string& text) -> std::string {
+    // More days or seconds than this would overflow a time.
+    constexpr double longest = 1e7;
+    const double number = std::strtod(text.c_str(), nullptr);
+    if (std::is_floating_point_v<Number> && number > longest) return "expected at most 10000000";
+    if (zero == Zero::allowed) return number >= 0 ? "" : "expected a number from 0 up";
+    return number > 0 ? "" : "expected a number above 0";
   };
-  app.add_option(flag, limit, meaning)
-      ->check(positive)
-      ->type_name("N")
-      ->capture_default_str()
-      ->group("Limits");
+  CLI::Option* option =
+      app.add_option(flag, value, meaning)->check(is_in_range)->type_name("N")->capture_default_str();
+  if (flag.ends_with("-bytes")) option->transform(CLI::AsSizeValue(true).description(""));
 }
 
-void add_limits(CLI::App& app, Limits& limits) {
-  add_limit(app, "--max-json-bytes", limits.max_json_bytes, "The size of a JSON body");
-  add_limit(app, "--max-json-depth", limits.max_json_depth, "The nesting of a JSON body");
-  add_limit(app, "--max-import-bytes", limits.max_import_bytes, "The size of one import");
-  add_limit(app, "--max-import-results", limits.max_import_results, "The results in one import");
-  add_limit(app, "--max-model-bytes", limits.max_model_bytes, "The size of a model, and of one upload");
-  add_limit(app, "--max-model-files", limits.max_model_files, "The files in a model");
-  add_limit(app, "--max-queued-jobs", limits.max_queued_jobs, "The jobs that wait");
-  add_limit(app, "--max-connections", limits.max_connections, "The open connections");
-  add_limit(app, "--max-job-s", limits.max_job_s, "The seconds that a job may run");
-  add_limit(app, "--max-launch-s", limits.max_launch_s, "The seconds that one worker process may run");
+void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
+              const std::string& meaning) {
+  app.add_option(flag, values, meaning)
+      ->delimiter(',')
+      ->type_name("A,B")
+      ->default_str(values.empty() ? "" : fmt::format("{}", values));
 }
 
-}  // namespace
-
-std::variant<Settings, int> read_settings(int argc, char** argv) {
-  Settings settings{.worker_program = program_directory() / "aneprof-worker"};
-  CLI::App app("Queues and measures profiles of Core ML models, and serves them over HTTP.", "aneprofd");
-  app.set_version_flag("--version", version());
-  app.set_config("--config", "", "A TOML file of these options, such as: listen = \"127.0.0.1:7468\"")
-      ->type_name("FILE");
-  app.config_formatter(std::make_shared<ConfigFormat>());
-  app.allow_config_extras(CLI::config_extras_mode::error);
-
-  app.add_option("--listen", settings.listen, "A loopback address. Port 0 picks a free port")
-      ->type_name("HOST:PORT")
-      ->envname("ANEPROF_LISTEN")
-      ->capture_default_str();
+void add_places(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Places");
   app.add_option("--data-dir", settings.data_directory, "Where jobs, models and history are kept")
-      ->type_name("DIR")
-      ->envname("ANEPROF_DATA_DIR");
+      ->type_name("DIR");
   app.add_option_function<std::string>(
          "--database", [&](const std::string& url) { settings.database_file = sqlite_file_of(url); },
          "sqlite://FILE, to keep the database outside the data folder")
@@ -80,18 +61,106 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
       ->type_name("NAME");
   app.add_option("--lock-file", settings.lock_file, "Daemons that share this file measure one at a time")
       ->type_name("FILE")
-      ->envname("ANEPROF_LOCK_FILE")
       ->capture_default_str();
   app.add_option("--log-file", settings.log_file, "Log to this file, which rotates, instead of to stderr")
       ->type_name("FILE");
   app.add_option("--worker", settings.worker_program, "The worker. By default the one beside this program")
       ->type_name("FILE");
+}
+
+void add_access(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Access");
+  app.add_option("--listen", settings.listen,
+                 "Any address but loopback needs a token first. Port 0 picks a free port")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  CLI::Option* certificate = app.add_option("--tls-certificate", settings.tls_certificate,
+                                            "A PEM certificate with its chain, to serve HTTPS")
+                                 ->type_name("FILE");
+  certificate->needs(app.add_option("--tls-key", settings.tls_key, "Its key, with no password")
+                         ->type_name("FILE")
+                         ->needs(certificate));
+  add_list(app, "--allowed-hosts", settings.allowed_hosts,
+           "More names that clients may call it by, such as a proxy's");
+  add_list(app, "--path-roots", settings.path_roots,
+           "The folders under which a model may be submitted by path");
+}
+
+void add_limits(CLI::App& app, Limits& limits) {
+  app.option_defaults()->group("Limits. A size may have a unit, such as 500MB or 2GiB");
+  limits.max_worker_memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 4 * 3;
+  add_number(app, "--max-json-bytes", limits.max_json_bytes, "The size of a JSON body");
+  add_number(app, "--max-json-depth", limits.max_json_depth, "The nesting of a JSON body");
+  add_number(app, "--max-import-bytes", limits.max_import_bytes, "The size of one import");
+  add_number(app, "--max-import-results", limits.max_import_results, "The results in one import");
+  add_number(app, "--max-model-bytes", limits.max_model_bytes, "The size of a model, and of one upload");
+  add_number(app, "--max-model-files", limits.max_model_files, "The files in a model");
+  add_number(app, "--max-queued-jobs", limits.max_queued_jobs, "The jobs that wait");
+  add_number(app, "--max-connections", limits.max_connections, "The open connections");
+  add_number(app, "--max-subscribers", limits.max_subscribers, "The open event streams");
+  add_number(app, "--client-timeout-s", limits.client_timeout_s,
+             "The seconds that a client may be idle, or stall");
+  add_number(app, "--max-job-s", limits.max_job_s, "The seconds that a job may run");
+  add_number(app, "--max-launch-s", limits.max_launch_s, "The seconds that one worker process may run");
+  add_number(app, "--max-cooldown-s", limits.max_cooldown_s,
+             "The seconds that a job may wait for a quiet machine", Zero::allowed);
+  add_number(app, "--max-worker-memory-bytes", limits.max_worker_memory_bytes,
+             "A worker's memory. By default three quarters of the machine's");
+  add_number(app, "--min-free-bytes", limits.min_free_bytes, "The disk space that uploads must leave free",
+             Zero::allowed);
+}
+
+void add_retention(CLI::App& app, Retention& retention) {
+  app.option_defaults()->group("Retention");
+  add_number(app, "--keep-models-days", retention.keep_models_days,
+             "How long a model stays after its last use", Zero::allowed);
+  add_number(app, "--keep-models-bytes", retention.keep_models_bytes,
+             "The size of all models, beyond which the least recently used go", Zero::allowed);
+  add_number(app, "--keep-main-commits", retention.keep_main_commits,
+             "How many of a benchmark's latest commits on main keep their models regardless", Zero::allowed);
+  add_list(app, "--main-branches", retention.main_branches, "The branches that count as main");
+  add_number(app, "--keep-details-days", retention.keep_details_days,
+             "How long a job keeps its ops, samples and events", Zero::allowed);
+  add_number(app, "--keep-details-bytes", retention.keep_details_bytes,
+             "The size of all those, beyond which the oldest go", Zero::allowed);
+  add_number(app, "--keep-logs-days", retention.keep_logs_days, "How long the older files of the log stay",
+             Zero::allowed);
+  add_number(app, "--keep-logs-bytes", retention.keep_logs_bytes, "The size of the log with its older files");
+  add_number(app, "--keep-unused-s", retention.keep_unused_s,
+             "The seconds after its last use in which nothing is removed", Zero::allowed);
+  add_number(app, "--clean-up-interval-s", retention.clean_up_interval_s,
+             "The seconds between clean-ups. With 0, only an admin starts one", Zero::allowed);
+}
+
+}  // namespace
+
+std::variant<Settings, int> read_settings(int argc, char** argv) {
+  Settings settings{.worker_program = program_directory() / "aneprof-worker"};
+  CLI::App app("Queues and measures profiles of Core ML models, and serves them over HTTP.", "aneprofd");
+  app.footer("Each option is also a variable: --max-job-s is ANEPROF_MAX_JOB_S.");
+  app.set_version_flag("--version", version());
+  app.set_config("--config", "", "A TOML file of these options")->type_name("FILE");
+  app.config_formatter(std::make_shared<ConfigFormat>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  const CLI::Option* print_config =
+      app.add_flag("--print-config", "Print such a file, with every default and its meaning")
+          ->configurable(false);
+  add_places(app, settings);
+  add_access(app, settings);
   add_limits(app, settings.limits);
+  add_retention(app, settings.retention);
 
   try {
-    app.parse(argc, argv);
+    std::vector<std::string> arguments = with_environment(app, {argv + 1, argv + argc});
+    // CLI11 takes them last first.
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+  if (print_config->count() > 0) {
+    fmt::print("{}", config_of_defaults(app));
+    return 0;
   }
   if (settings.data_directory.empty()) settings.data_directory = default_data_directory();
   return settings;

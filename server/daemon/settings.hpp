@@ -2,9 +2,11 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/documents/daemon_address.hpp"
 #include "server/queue/limits.hpp"
+#include "server/queue/retention.hpp"
 
 namespace aneprof {
 
@@ -19,7 +21,12 @@ struct Settings {
   // Empty for stderr.
   std::string log_file;
   std::string worker_program;
+  std::vector<std::string> allowed_hosts;
+  std::vector<std::string> path_roots;
+  std::string tls_certificate;
+  std::string tls_key;
   Limits limits;
+  Retention retention;
 };
 
 // Reads the flags, the environment and the config file. For --help or bad usage, which it has printed by

@@ -1,1 +1,3 @@
-add_part(http SOURCES client_connection.cpp server.cpp USES documents system spdlog::spdlog)
+add_part(http
+  SOURCES client_connection.cpp listen_address.cpp request_reader.cpp server.cpp tls.cpp transport.cpp
+  USES documents system OpenSSL::SSL spdlog::spdlog)

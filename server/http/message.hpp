@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -11,10 +10,12 @@
 #include <string>
 #include <variant>
 
+#include "core/system/descriptor.hpp"
+
 namespace aneprof {
 
 // What the network side and the API say to each other. No function here is called on the network thread,
-// but for a Watch.
+// but for a Watch, `refuse` and `note_answer`.
 
 enum class Status : std::uint16_t {
   ok = 200,
@@ -22,9 +23,11 @@ enum class Status : std::uint16_t {
   accepted = 202,
   no_content = 204,
   bad_request = 400,
+  unauthorized = 401,
   forbidden = 403,
   not_found = 404,
   method_not_allowed = 405,
+  conflict = 409,
   content_too_large = 413,
   unprocessable_content = 422,
   too_many_requests = 429,
@@ -53,7 +56,7 @@ struct Response {
   std::map<std::string, std::string> headers;
   std::string body;
   // Sent in place of the body, a piece at a time.
-  std::optional<std::filesystem::path> file;
+  std::shared_ptr<const Descriptor> file;
 };
 
 // Arranges for `wake` to be called, from any thread, for as long as the returned handle lives.
@@ -88,15 +91,27 @@ struct BodyLimit {
 // What to do with one request, decided from its head alone.
 struct Handling {
   BodyLimit body_limit;
-  // Whether `respond` may hash a model or wait for a worker, and so must not hold up quick requests.
+  // Whether `respond`, or `receive` for a large body, may have to wait, and so must not hold up quick
+  // requests.
   bool is_slow = false;
   std::function<void(std::string_view)> receive;
   std::function<Reply()> respond;
 };
 
+// What the log says of a request. None of it is text of the client's choice, but for the id.
+struct RequestTrace {
+  std::string id;
+  // These stay empty until they are known.
+  std::string_view method;
+  std::string_view route;
+  std::string caller;
+  std::string job;
+};
+
 struct Application {
-  std::function<Handling(Request)> begin;
-  std::function<Response(const std::exception&)> refuse;
+  std::function<Handling(Request, RequestTrace&)> begin;
+  std::function<Response(const std::exception&, const RequestTrace&)> refuse;
+  std::function<void(const RequestTrace&, const Response&, double seconds)> note_answer;
 };
 
 }  // namespace aneprof

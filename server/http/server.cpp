@@ -5,11 +5,12 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include <charconv>
 #include <csignal>
 
 #include "core/documents/error.hpp"
 #include "server/http/client_connection.hpp"
+#include "server/http/listen_address.hpp"
+#include "server/http/tls.hpp"
 
 namespace aneprof {
 namespace {
@@ -22,48 +23,26 @@ constexpr std::chrono::seconds stop_grace(5);
 // Accepting fails again at once for as long as the process is out of descriptors.
 constexpr std::chrono::milliseconds accept_pause(100);
 
-tcp::endpoint loopback_endpoint(const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  error_code bad_host;
-  const asio::ip::address ip = asio::ip::make_address(host == "localhost" ? "127.0.0.1" : host, bad_host);
-
-  std::uint16_t port = 0;
-  const char* end = address.data() + address.size();
-  const auto read = std::from_chars(colon == std::string::npos ? end : address.data() + colon + 1, end, port);
-  if (bad_host || read.ec != std::errc() || read.ptr != end) {
-    throw Error(ErrorCode::invalid_request, "--listen takes HOST:PORT, such as 127.0.0.1:7468, and not {:?}.",
-                address);
-  }
-  if (!ip.is_loopback()) {
-    throw Error(
-        ErrorCode::invalid_request,
-        "--listen takes only a loopback address, since the daemon does not check who calls. Reach it from "
-        "another machine through an SSH tunnel.");
-  }
-  return {ip, port};
-}
-
 }  // namespace
 
 class Server::Listener {
  public:
-  Listener(const std::string& address, int max_connections, Application application)
-      : state_{.application = std::move(application), .max_connections = max_connections} {
+  Listener(const ServerOptions& options, Application application)
+      : state_{.application = std::move(application),
+               .max_connections = options.max_connections,
+               .client_timeout = std::chrono::duration<double>(options.client_timeout_s)} {
+    if (!options.tls_certificate.empty())
+      state_.tls = make_tls_context(options.tls_certificate, options.tls_key);
     try {
-      acceptor_ = tcp::acceptor(network_, loopback_endpoint(address));
+      acceptor_ = tcp::acceptor(network_, parse_listen_address(options.address));
     } catch (const boost::system::system_error& error) {
       throw Error(ErrorCode::invalid_request, "Cannot listen on {}: {}. Choose another port with --listen.",
-                  address, error.code().message());
+                  options.address, error.code().message());
     }
   }
 
-  std::string url() const {
-    const tcp::endpoint endpoint = acceptor_.local_endpoint();
-    const std::string host = endpoint.address().to_string();
-    return fmt::format("http://{}:{}", endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
-  }
+  tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
+  std::optional<asio::ssl::context>& tls() { return state_.tls; }
 
   void run(const std::function<void()>& on_stop) {
     signals_.async_wait([this](error_code, int) { state_.is_stopping = true; });
@@ -108,13 +87,28 @@ class Server::Listener {
   tcp::acceptor acceptor_{network_};
 };
 
-Server::Server(const std::string& address, int max_connections, Application application)
-    : listener_(std::make_unique<Listener>(address, max_connections, std::move(application))) {}
+bool is_loopback_address(const std::string& address) {
+  return parse_listen_address(address).address().is_loopback();
+}
+
+Server::Server(const ServerOptions& options, Application application)
+    : listener_(std::make_unique<Listener>(options, std::move(application))) {}
 
 Server::~Server() = default;
 
 std::string Server::url() const {
-  return listener_->url();
+  return url_of(listener_->endpoint(), listener_->tls().has_value());
+}
+
+std::string Server::local_url() const {
+  tcp::endpoint endpoint = listener_->endpoint();
+  if (endpoint.address().is_unspecified())
+    endpoint.address(asio::ip::make_address(endpoint.address().is_v6() ? "::1" : "127.0.0.1"));
+  return url_of(endpoint, listener_->tls().has_value());
+}
+
+std::string Server::public_key() const {
+  return listener_->tls() ? public_key_pem(*listener_->tls()) : "";
 }
 
 void Server::run(const std::function<void()>& on_stop) {

@@ -8,14 +8,29 @@
 
 namespace aneprof {
 
+struct ServerOptions {
+  // HOST:PORT. Port 0 picks a free port.
+  std::string address;
+  // Both empty for plain HTTP.
+  std::string tls_certificate;
+  std::string tls_key;
+  int max_connections = 0;
+  double client_timeout_s = 0;
+};
+
+bool is_loopback_address(const std::string& address);
+
 // An HTTP/1.1 server on one network thread.
 class Server {
  public:
-  // Listens on `address`, HOST:PORT, which must be a loopback one. Port 0 picks a free port.
-  Server(const std::string& address, int max_connections, Application application);
+  Server(const ServerOptions& options, Application application);
   ~Server();
 
   std::string url() const;
+  // The same, but with loopback in place of "every address".
+  std::string local_url() const;
+  // As PEM. Empty without TLS.
+  std::string public_key() const;
 
   // Serves until SIGTERM or SIGINT. It then calls `on_stop`, and gives requests a moment to finish.
   void run(const std::function<void()>& on_stop);

@@ -22,8 +22,8 @@ constexpr std::size_t chunk_bytes = std::size_t{256} * 1024;
 class Pass {
  public:
   Pass(const std::filesystem::path& file, const std::string& name, const Limits& limits,
-       const Shutdown& shutdown)
-      : name_(name), limits_(limits), shutdown_(shutdown) {
+       RightOfWay& right_of_way)
+      : name_(name), limits_(limits), right_of_way_(right_of_way) {
     for (const auto support : {archive_read_support_format_zip, archive_read_support_format_tar,
                                archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                                archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
@@ -38,7 +38,7 @@ class Pass {
   std::optional<std::string> next_file() {
     archive_entry* entry = nullptr;
     while (check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF) {
-      shutdown_.throw_if_requested();
+      right_of_way_.give_way();
       count(entry);
       std::filesystem::path path = path_of(entry);
       if (std::ranges::any_of(path, [](const auto& part) { return is_finder_litter(part.native()); }) ||
@@ -65,7 +65,7 @@ class Pass {
     for (la_ssize_t size = 0;
          (size = archive_read_data(archive_.get(), buffer.data(), buffer.size())) != 0;) {
       if (size < 0) refuse_as_damaged();
-      shutdown_.throw_if_requested();
+      right_of_way_.give_way();
       // A header can understate the size.
       unpacked_bytes_ += size;
       if (unpacked_bytes_ > limits_.max_model_bytes)
@@ -116,7 +116,7 @@ class Pass {
 
   const std::string& name_;
   const Limits& limits_;
-  const Shutdown& shutdown_;
+  RightOfWay& right_of_way_;
   // libarchive converts names to the thread's character set, and the default one has no accents.
   Utf8Locale locale_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
@@ -130,7 +130,7 @@ class Pass {
 
 std::vector<std::string> ArchiveReader::list() const {
   refuse_lfs_pointer(MappedFile(file_).bytes(), fmt::format("{:?}", name_));
-  Pass pass(file_, name_, limits_, shutdown_);
+  Pass pass(file_, name_, limits_, right_of_way_);
   std::vector<std::string> paths;
   while (std::optional<std::string> path = pass.next_file()) {
     paths.push_back(std::move(*path));
@@ -139,7 +139,7 @@ std::vector<std::string> ArchiveReader::list() const {
 }
 
 std::vector<ManifestFile> ArchiveReader::store(const BlobStore& blobs) const {
-  Pass pass(file_, name_, limits_, shutdown_);
+  Pass pass(file_, name_, limits_, right_of_way_);
   std::vector<ManifestFile> files;
   while (std::optional<std::string> path = pass.next_file()) {
     IncomingBlob blob(blobs);

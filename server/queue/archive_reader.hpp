@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/queue/limits.hpp"
-#include "server/queue/shutdown.hpp"
+#include "server/queue/right_of_way.hpp"
 #include "server/store/blob_store.hpp"
 
 namespace aneprof {
@@ -15,8 +15,8 @@ namespace aneprof {
 class ArchiveReader {
  public:
   // `name` is what errors call it.
-  ArchiveReader(std::filesystem::path file, std::string name, const Limits& limits, const Shutdown& shutdown)
-      : file_(std::move(file)), name_(std::move(name)), limits_(limits), shutdown_(shutdown) {}
+  ArchiveReader(std::filesystem::path file, std::string name, const Limits& limits, RightOfWay& right_of_way)
+      : file_(std::move(file)), name_(std::move(name)), limits_(limits), right_of_way_(right_of_way) {}
 
   // Its files, without Finder's litter.
   std::vector<std::string> list() const;
@@ -26,7 +26,7 @@ class ArchiveReader {
   std::filesystem::path file_;
   std::string name_;
   const Limits& limits_;
-  const Shutdown& shutdown_;
+  RightOfWay& right_of_way_;
 };
 
 }  // namespace aneprof

@@ -21,6 +21,9 @@ class BatchAdmission {
   // Nothing for an entry that needs no job.
   std::optional<NewJob> admit_entry(JobRequest wanted, BatchEntry& entry) const {
     wanted.context = overlaid(request_.context, wanted.context);
+    if (request_.submitter) wanted.submitter = request_.submitter;
+    if (!wanted.priority) wanted.priority = request_.priority;
+    if (!wanted.supersede) wanted.supersede = request_.supersede;
     entry.benchmark = benchmark_of(wanted.context, name_in(wanted.model));
     try {
       NewJob job = admit(wanted, facilities_, jobs_);

@@ -98,6 +98,7 @@ class Compare {
       std::optional<std::size_t> preparing;
       attempt(candidate, [&] {
         prepare(contest, preparing);
+        launches_.cool_down(candidate);
         contest.evidence = time_pairs(contest.sides, contest.interleave);
         for (PairSide& side : contest.sides) {
           summarise_warm_launches(side.measurement);

@@ -9,6 +9,7 @@
 #include "server/queue/inspector.hpp"
 #include "server/queue/launcher.hpp"
 #include "server/queue/limits.hpp"
+#include "server/queue/metrics.hpp"
 #include "server/queue/model_intake.hpp"
 
 namespace aneprof {
@@ -25,6 +26,7 @@ struct Facilities {
   const Launcher& launcher;
   const CoreMlStorage& coreml_storage;
   const AbandonedLoads& abandoned_loads;
+  Metrics& metrics;
   std::filesystem::path scratch;
 };
 

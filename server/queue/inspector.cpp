@@ -2,6 +2,8 @@
 
 #include <boost/scope/scope_exit.hpp>
 
+#include "core/system/stopwatch.hpp"
+
 namespace aneprof {
 
 LaunchResult Inspector::probe() {
@@ -26,7 +28,13 @@ Fallback Inspector::analyse_fallback(LaunchRequest request) {
 LaunchResult Inspector::launch(const LaunchRequest& request) {
   places_.acquire();
   const boost::scope::scope_exit leave([this] { places_.release(); });
-  return launcher_.launch(request, {.timeout_s = timeout_s_});
+  right_of_way_.give_way();
+  // A worker cannot wait part-way. One that is done this soon overlaps no more than a loop's warm-up.
+  constexpr double harmless_s = 0.2;
+  const auto note_if_long = [this, running = Stopwatch()] {
+    if (running.seconds() > harmless_s) right_of_way_.note_disturbance();
+  };
+  return launcher_.launch(request, {.timeout_s = timeout_s_, .check_still_wanted = note_if_long});
 }
 
 }  // namespace aneprof

@@ -9,7 +9,8 @@ namespace aneprof {
 // Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
 class Inspector {
  public:
-  Inspector(const Launcher& launcher, double timeout_s) : launcher_(launcher), timeout_s_(timeout_s) {}
+  Inspector(const Launcher& launcher, RightOfWay& right_of_way, double timeout_s)
+      : launcher_(launcher), right_of_way_(right_of_way), timeout_s_(timeout_s) {}
 
   LaunchResult probe();
   ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
@@ -23,6 +24,7 @@ class Inspector {
   LaunchResult launch(const LaunchRequest& request);
 
   const Launcher& launcher_;
+  RightOfWay& right_of_way_;
   double timeout_s_;
   std::counting_semaphore<max_at_once> places_{max_at_once};
 };

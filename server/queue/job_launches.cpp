@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "server/queue/measurement_doubts.hpp"
 #include "server/store/job_writer.hpp"
 
@@ -53,6 +55,26 @@ std::unique_ptr<Contender> JobLaunches::launch_contender(LaunchRequest request, 
 
 void JobLaunches::note_failure(const Failure& failure) {
   if (ends_the_job(failure)) stop_ = failure;
+}
+
+void JobLaunches::cool_down(Measurement& measurement) try {
+  const double allowed_s = std::min(job_.request.cooldown_s.value_or(0), facilities_.limits.max_cooldown_s);
+  if (allowed_s <= 0) return;
+  const double left_s = std::max(0.0, allowed_s - cooled_s_);
+  const LaunchRequest request{
+      .kind = LaunchKind::settle, .job = {.cooldown_s = left_s}, .compute_units = measurement.compute_units};
+  LaunchControl control = control_for(request, measurement, {});
+  control.timeout_s += left_s;
+  // Waiting for others is no part of the job's own time, as the queue is not.
+  control.check_still_wanted = [this] {
+    if (control_.is_canceled()) throw Error(cancellation());
+  };
+  const Cooldown cooldown = facilities_.launcher.launch(request, control).cooldown.value();
+  cooled_s_ += cooldown.waited_s;
+  note_cooldown(measurement, cooldown);
+} catch (const LaunchError& error) {
+  note_failure(error.failure());
+  throw;
 }
 
 LaunchControl JobLaunches::control_for(const LaunchRequest& request, Measurement& measurement,
@@ -110,7 +132,7 @@ LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& requ
 void JobLaunches::check_still_wanted() const {
   if (control_.is_canceled()) throw Error(cancellation());
   const double timeout_s = job_.request.timeout_s.value();
-  if (running_.seconds() > timeout_s) {
+  if (running_.seconds() - cooled_s_ > timeout_s) {
     throw Error(ErrorCode::timeout, "The job had not finished after {} s (`timeout_s`, at most --max-job-s).",
                 timeout_s);
   }

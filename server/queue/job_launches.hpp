@@ -31,6 +31,8 @@ class JobLaunches {
   // The measurement must outlive it. Pass what its calls throw to note_failure().
   std::unique_ptr<Contender> launch_contender(LaunchRequest request, Measurement& measurement, Turn turn);
   void note_failure(const Failure& failure);
+  // Waits for a quiet machine, for what is left of the job's `cooldown_s`. Throws LaunchError.
+  void cool_down(Measurement& measurement);
 
   // Why nothing more will be launched, once that is so.
   const std::optional<Failure>& stop() const { return stop_; }
@@ -45,6 +47,7 @@ class JobLaunches {
   const Facilities& facilities_;
   const JobControl& control_;
   Stopwatch running_;
+  double cooled_s_ = 0;
   std::optional<Failure> stop_;
   std::shared_ptr<void> keeping_awake_;
 };

@@ -1,5 +1,6 @@
 #include "server/queue/job_queue.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
@@ -18,6 +19,15 @@ namespace {
 // After a fault of the store, such as a full disk.
 constexpr std::chrono::seconds retry_pause(1);
 
+// On a full disk, every queued job would otherwise start and fail within moments.
+void require_a_writable_disk(const std::filesystem::path& scratch) {
+  constexpr std::size_t trial_bytes = std::size_t{64} * 1024;
+  const std::filesystem::path trial = scratch / "trial";
+  const Descriptor file = Descriptor::open(trial, O_WRONLY | O_CREAT | O_TRUNC);
+  std::filesystem::remove(trial);
+  file.write_all(std::string(trial_bytes, ' '));
+}
+
 }  // namespace
 
 JobQueue::JobQueue(Database& database, Facilities facilities, MachineLock machine_lock, Watchers& watchers,
@@ -31,13 +41,14 @@ JobQueue::JobQueue(Database& database, Facilities facilities, MachineLock machin
 
 std::string JobQueue::submit(const JobRequest& request, const std::optional<std::string>& idempotency_key) {
   const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
-  if (const std::optional<std::string> earlier = writer_.check_submission(idempotency)) return *earlier;
+  if (const std::optional<std::string> earlier =
+          writer_.check_submission(idempotency, request.supersede.has_value()))
+    return *earlier;
 
   NewJob job = admit(request, facilities_, reader_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
-  const std::scoped_lock lock(mutex_);
-  changed_.notify_one();
+  note_change();
   return id;
 }
 
@@ -48,21 +59,39 @@ std::string JobQueue::submit_batch(const BatchRequest& request,
 
   NewBatch batch = admit_batch(request, facilities_, reader_);
   batch.idempotency = idempotency;
-  std::string id = writer_.add_batch(batch);
-  const std::scoped_lock lock(mutex_);
-  changed_.notify_one();
+  std::string id = writer_.add_batch(batch, request);
+  note_change();
   return id;
 }
 
 void JobQueue::cancel(const std::string& id) {
   writer_.request_cancel(id);
+  note_change();
+}
+
+void JobQueue::set_state(QueueState state) {
+  writer_.set_queue_state(state);
+  spdlog::info("The queue is {}", name_of(state));
+  note_change();
+}
+
+// Any change may move other jobs in the queue, or cancel the running one.
+void JobQueue::note_change() {
   watchers_.wake_all();
   const std::scoped_lock lock(mutex_);
-  if (id == running_id_) running_is_canceled_ = true;
+  if (!running_id_.empty() && reader_.is_being_canceled(running_id_)) running_is_canceled_ = true;
+  changed_.notify_one();
+}
+
+void JobQueue::pause_after_fault() {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, retry_pause, [this] { return shutdown_.is_requested(); });
 }
 
 void JobQueue::start() {
   writer_.recover_interrupted();
+  if (const QueueState state = reader_.queue().state; state != QueueState::open)
+    spdlog::warn("The queue is {}, until `aneprof queue resume`", name_of(state));
   runner_ = std::thread([this] { serve(); });
 }
 
@@ -77,6 +106,7 @@ void JobQueue::stop() {
 
 void JobQueue::serve() {
   bool lost_track = false;
+  std::string last_fault;
   bool has_swept = !facilities_.coreml_storage.folders();
   while (!shutdown_.is_requested()) {
     try {
@@ -88,11 +118,12 @@ void JobQueue::serve() {
       if (!std::exchange(has_swept, true)) sweep_what_the_last_daemon_left();
       wait_for_work();
       run_next();
+      last_fault.clear();
     } catch (const std::exception& exception) {
-      spdlog::error("The queue failed, and will try again: {}", exception.what());
+      if (std::exchange(last_fault, exception.what()) != exception.what())
+        spdlog::error("The queue failed, and will keep trying: {:?}", last_fault);
       lost_track = true;
-      std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, retry_pause, [this] { return shutdown_.is_requested(); });
+      pause_after_fault();
     }
   }
 }
@@ -105,15 +136,17 @@ void JobQueue::sweep_what_the_last_daemon_left() {
 
 void JobQueue::wait_for_work() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return shutdown_.is_requested() || reader_.has_queued_jobs(); });
+  changed_.wait(lock, [this] { return shutdown_.is_requested() || reader_.has_jobs_to_start(); });
 }
 
 void JobQueue::run_next() {
+  require_a_writable_disk(facilities_.scratch);
   const std::optional<Descriptor> machine =
       machine_lock_.acquire([this] { return shutdown_.is_requested(); });
   const std::optional<Job> job = machine ? claim() : std::nullopt;
   if (!job) return;
   spdlog::info("Job {} started on {:?}", job->id, job->model.name);
+  facilities_.metrics.count_start(*job);
   watchers_.wake_all();
 
   JobOutcome outcome = outcome_of(*job);
@@ -123,11 +156,26 @@ void JobQueue::run_next() {
     writer_.put_back(*job);
     spdlog::info("Job {} went back to the queue", job->id);
   } else {
-    writer_.finish(*job, outcome);
+    finish(*job, outcome);
     spdlog::info("Job {} {}{}", job->id, name_of(outcome.state),
                  outcome.error ? fmt::format(": {:?}", outcome.error->detail) : "");
   }
-  watchers_.wake(job->id);
+  watchers_.wake_all();
+}
+
+// A full disk must not cost the result.
+void JobQueue::finish(const Job& job, const JobOutcome& outcome) {
+  facilities_.metrics.count_end(job, outcome.state);
+  for (bool has_complained = false;; has_complained = true) {
+    try {
+      writer_.finish(job, outcome);
+      return;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::disk_full || shutdown_.is_requested()) throw;
+    }
+    if (!has_complained) spdlog::error("Job {} has ended, and its result waits for room on the disk", job.id);
+    pause_after_fault();
+  }
 }
 
 std::optional<Job> JobQueue::claim() {
@@ -140,7 +188,11 @@ std::optional<Job> JobQueue::claim() {
 
 JobOutcome JobQueue::outcome_of(const Job& job) {
   const auto record = [&](const Progress& progress) {
-    writer_.record_progress(job, progress);
+    try {
+      writer_.record_progress(job, progress);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::disk_full) throw;
+    }
     watchers_.wake(job.id);
   };
   try {

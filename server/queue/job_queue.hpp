@@ -15,7 +15,7 @@
 
 namespace aneprof {
 
-// Runs the stored jobs one at a time, in order of submission, on a thread of its own.
+// Runs the stored jobs one at a time, in their turns, on a thread of its own.
 class JobQueue {
  public:
   JobQueue(Database& database, Facilities facilities, MachineLock machine_lock, Watchers& watchers,
@@ -30,6 +30,7 @@ class JobQueue {
   std::vector<std::string> add_imported(const std::vector<NewJob>& jobs) { return writer_.add_ended(jobs); }
   // A running job ends shortly after this returns.
   void cancel(const std::string& id);
+  void set_state(QueueState state);
 
   // Settles what the last daemon left running, then starts on the queue.
   void start();
@@ -37,11 +38,14 @@ class JobQueue {
   void stop();
 
  private:
+  void note_change();
+  void pause_after_fault();
   void serve();
   void sweep_what_the_last_daemon_left();
   void wait_for_work();
   void run_next();
   std::optional<Job> claim();
+  void finish(const Job& job, const JobOutcome& outcome);
   JobOutcome outcome_of(const Job& job);
 
   JobReader reader_;

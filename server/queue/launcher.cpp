@@ -14,7 +14,9 @@
 #include "core/system/child_process.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
+#include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
+#include "server/queue/measurement_doubts.hpp"
 #include "server/queue/worker_output.hpp"
 
 namespace aneprof {
@@ -32,13 +34,17 @@ constexpr std::size_t pipe_bytes = std::size_t{64} * 1024;
 // One worker process and what it has said so far.
 class Worker {
  public:
-  Worker(const fs::path& program, const fs::path& scratch, const LaunchRequest& request,
-         const LaunchControl& control)
-      : kind_(request.kind),
+  Worker(const WorkerSetting& setting, const LaunchRequest& request, const LaunchControl& control)
+      : setting_(setting),
+        kind_(request.kind),
         on_end_(control.on_end),
-        directory_(scratch),
-        messages_(request.kind, control.on_stage),
-        process_(program, {name_of(request.kind), save(request, directory_.path())},
+        directory_(setting.scratch),
+        messages_(request.kind,
+                  [this, announce = control.on_stage](Stage stage) {
+                    note_stage(stage);
+                    if (announce) announce(stage);
+                  }),
+        process_(setting.program, {name_of(request.kind), save(request, directory_.path())},
                  {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
                   pipes_[standard_error].writer.number(), pipes_[own_channel].writer.number()}) {
     lifeline_.reader.close();
@@ -51,6 +57,7 @@ class Worker {
   bool wait_for_answer(const std::function<void()>& check) try {
     while (!messages_.has_answer() && !process_.has_exited()) {
       check();
+      check_memory();
       listen(check_interval_ms);
     }
     return messages_.result().has_value();
@@ -63,6 +70,7 @@ class Worker {
       while (!messages_.has_answer() && !process_.has_exited()) {
         if (messages_.take_readiness()) return;
         check();
+        check_memory();
         listen(check_interval_ms);
       }
     } catch (const Error& reason) {
@@ -79,7 +87,10 @@ class Worker {
   LaunchResult finish() {
     wait_for_exit();
     const ProcessEnd end = end_process();
-    if (std::optional<LaunchResult>& result = messages_.result()) return std::move(*result);
+    if (std::optional<LaunchResult>& result = messages_.result()) {
+      if (was_disturbed_ && result->record) note_disturbed(*result);
+      return std::move(*result);
+    }
     throw LaunchError(with_evidence(messages_.failure().value_or(crash(end))));
   }
 
@@ -90,6 +101,22 @@ class Worker {
     const fs::path file = directory / "request.json";
     write_file(file, to_json_text(request));
     return file;
+  }
+
+  void note_stage(Stage stage) {
+    was_disturbed_ = was_disturbed_ || (timed_loop_ && timed_loop_->was_disturbed());
+    timed_loop_.reset();
+    if (stage == Stage::predict && (kind_ == LaunchKind::warm || kind_ == LaunchKind::turns))
+      timed_loop_.emplace(setting_.right_of_way);
+  }
+
+  // Polled, because macOS has no limit that it enforces.
+  void check_memory() const {
+    const std::int64_t held = memory_of_process(process_.id()).value_or(0);
+    if (held <= setting_.max_memory_bytes) return;
+    throw Error(ErrorCode::memory_limit,
+                "The worker held {} bytes of memory, and the limit is {} (--max-worker-memory-bytes).", held,
+                setting_.max_memory_bytes);
   }
 
   void wait_for_exit() try {
@@ -171,7 +198,10 @@ class Worker {
     return failure;
   }
 
+  const WorkerSetting& setting_;
   LaunchKind kind_;
+  std::optional<RightOfWay::Claim> timed_loop_;
+  bool was_disturbed_ = false;
   std::function<void(const Aftermath&)> on_end_;
   TemporaryDirectory directory_;
   std::vector<char> buffer_ = std::vector<char>(pipe_bytes);
@@ -188,11 +218,11 @@ class WorkerContender : public Contender {
  public:
   using Checks = std::function<std::function<void()>(const LaunchControl&)>;
 
-  WorkerContender(const fs::path& program, const fs::path& scratch, const LaunchRequest& request,
-                  LaunchControl control, Checks checks_for)
+  WorkerContender(const WorkerSetting& setting, const LaunchRequest& request, LaunchControl control,
+                  Checks checks_for)
       : control_(std::move(control)),
         checks_for_(std::move(checks_for)),
-        worker_(program, scratch, request, control_) {
+        worker_(setting, request, control_) {
     worker_.wait_until_ready(checks_for_(control_));
   }
 
@@ -224,21 +254,21 @@ std::string LaunchError::detail_with_stderr() const {
 }
 
 LaunchResult Launcher::launch(const LaunchRequest& request, const LaunchControl& control) const {
-  Worker worker(worker_program_, scratch_, request, control);
+  Worker worker(setting_, request, control);
   worker.wait_for_answer(checks_for(control));
   return worker.finish();
 }
 
 std::shared_ptr<void> Launcher::launch_companion(const LaunchRequest& request,
                                                  const LaunchControl& control) const {
-  auto worker = std::make_shared<Worker>(worker_program_, scratch_, request, control);
+  auto worker = std::make_shared<Worker>(setting_, request, control);
   if (!worker->wait_for_answer(checks_for(control))) worker->finish();
   return worker;
 }
 
 std::unique_ptr<Contender> Launcher::launch_contender(const LaunchRequest& request,
                                                       LaunchControl control) const {
-  return std::make_unique<WorkerContender>(worker_program_, scratch_, request, std::move(control),
+  return std::make_unique<WorkerContender>(setting_, request, std::move(control),
                                            [this](const LaunchControl& own) { return checks_for(own); });
 }
 

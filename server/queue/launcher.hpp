@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/documents/launch.hpp"
+#include "server/queue/right_of_way.hpp"
 #include "server/queue/shutdown.hpp"
 
 namespace aneprof {
@@ -56,11 +57,19 @@ class Contender {
   virtual LaunchResult finish() = 0;
 };
 
+// What all launches have in common.
+struct WorkerSetting {
+  std::filesystem::path program;
+  std::filesystem::path scratch;
+  std::int64_t max_memory_bytes = 0;
+  RightOfWay& right_of_way;
+};
+
 // Runs one worker process for each request.
 class Launcher {
  public:
-  Launcher(std::filesystem::path worker_program, std::filesystem::path scratch, const Shutdown& shutdown)
-      : worker_program_(std::move(worker_program)), scratch_(std::move(scratch)), shutdown_(shutdown) {}
+  Launcher(WorkerSetting setting, const Shutdown& shutdown)
+      : setting_(std::move(setting)), shutdown_(shutdown) {}
 
   // Throws LaunchError. Either way, the worker's whole process group has been killed by then.
   LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const;
@@ -73,8 +82,7 @@ class Launcher {
  private:
   std::function<void()> checks_for(const LaunchControl& control) const;
 
-  std::filesystem::path worker_program_;
-  std::filesystem::path scratch_;
+  WorkerSetting setting_;
   const Shutdown& shutdown_;
 };
 

@@ -16,6 +16,12 @@ struct Limits {
   int max_connections = 1024;
   double max_job_s = 3600;
   double max_launch_s = 600;
+  double max_cooldown_s = 3600;
+  int max_subscribers = 256;
+  double client_timeout_s = 60;
+  // The daemon's default is three quarters of the machine's.
+  std::int64_t max_worker_memory_bytes = INT64_MAX;
+  std::int64_t min_free_bytes = std::int64_t{2} << 30;
 };
 
 }  // namespace aneprof

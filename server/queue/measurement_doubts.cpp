@@ -79,6 +79,26 @@ void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at) {
                 abandoned_at.text()));
 }
 
+void note_cooldown(Measurement& measurement, const Cooldown& cooldown) {
+  measurement.cooldown = cooldown;
+  if (cooldown.settled) return;
+  const std::string found =
+      cooldown.thermal_state.value_or("nominal") != "nominal"
+          ? "its thermal state was " + *cooldown.thermal_state
+          : fmt::format("other work took {:.0f}% of its cores", cooldown.cpu_busy_percent.value_or(0));
+  warn_once(measurement, WarningCode::unsettled,
+            fmt::format("The machine had not settled after {:.1f} s: {}. The times may be high. Measure "
+                        "again, or raise `cooldown_s`.",
+                        cooldown.waited_s, found));
+}
+
+void note_disturbed(LaunchResult& launch) {
+  launch.record.value().disturbed = true;
+  launch.warnings.push_back(make_warning(WarningCode::disturbed,
+                                         "The daemon did other work, such as taking in a model, during a "
+                                         "timed loop. That launch's times may be high."));
+}
+
 void weigh_doubts(Measurement& measurement) {
   doubt_cold(measurement);
   doubt_power(measurement);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/documents/result.hpp"
+#include "core/documents/launch.hpp"
 
 // The reasons not to take a measurement at its word. Each adds its warning at most once.
 namespace aneprof {
@@ -10,6 +10,8 @@ void note_test_double(Measurement& measurement);
 void note_ane_failure(Measurement& measurement, std::string_view sign);
 void note_complaint(Measurement& measurement, std::string_view complaint);
 void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at);
+void note_cooldown(Measurement& measurement, const Cooldown& cooldown);
+void note_disturbed(LaunchResult& launch);
 
 // Once every launch has run. After a failed compile for the Neural Engine, this withdraws the placement.
 void weigh_doubts(Measurement& measurement);

@@ -26,13 +26,14 @@ void require_distinct_plain_paths(const std::vector<ManifestFile>& files) {
   }
 }
 
-LocalModels scan(const std::string& path) {
+LocalModels scan(const std::string& path, const PathRoots& roots) {
   if (!fs::path(path).is_absolute()) {
     throw Error(ErrorCode::invalid_path,
                 "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
                 path);
   }
-  return scan_for_models(path);
+  roots.require_inside(path);
+  return scan_for_models(fs::path(path), [&](const fs::path& folder) { roots.require_inside(folder); });
 }
 
 void require_one_model(const std::string& path, const auto& models) {
@@ -64,11 +65,11 @@ ModelList add_each(const std::vector<Bundle>& bundles,
 }  // namespace
 
 ModelList ModelIntake::add_path(const std::string& path) {
-  return add_found(scan(path));
+  return add_found(scan(path, roots_));
 }
 
 ModelDescription ModelIntake::add_path_of_one_model(const std::string& path) {
-  const LocalModels found = scan(path);
+  const LocalModels found = scan(path, roots_);
   require_one_model(path, found.bundles);
   const ModelList list = add_found(found);
   if (list.refused) throw Error(list.refused->front());
@@ -107,6 +108,7 @@ ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<
   std::int64_t size_bytes = 0;
   std::size_t file_count = 0;
   const auto count = [&](const fs::path& file) {
+    roots_.require_inside(file);
     size_bytes += size_of_regular_file(file);
     library_.require_within_limits(bundle.name, ++file_count, size_bytes);
   };
@@ -128,7 +130,7 @@ ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<
 }
 
 ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path& file) {
-  const ArchiveReader archive(file, file_name, limits_, shutdown_);
+  const ArchiveReader archive(file, file_name, limits_, right_of_way_);
   const std::string name = contents_name_of_archive(file_name).value();
   // Whatever can be refused from the names alone is, before anything is stored.
   find_bundles(name, archive.list());
@@ -178,8 +180,9 @@ ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vec
 // Hashes before it copies, because most submissions bring weights that are stored already.
 Digest ModelIntake::store_copy(const fs::path& file) const {
   const auto pour_into = [&](const std::function<void(std::string_view)>& consume) {
+    std::int64_t poured_bytes = 0;
     read_in_chunks(file, [&](std::string_view chunk) {
-      shutdown_.throw_if_requested();
+      right_of_way_.give_way_after(poured_bytes += std::ssize(chunk));
       consume(chunk);
     });
   };
@@ -194,6 +197,7 @@ Digest ModelIntake::store_copy(const fs::path& file) const {
   Digest digest = hash.finish();
   if (blobs_.find(digest)) return digest;
 
+  blobs_.require_room(size_of_regular_file(file));
   IncomingBlob copy(blobs_);
   pour_into([&](std::string_view chunk) { copy.append(chunk); });
   return copy.commit().digest;

@@ -7,14 +7,17 @@
 
 #include "core/bundle/local_scan.hpp"
 #include "server/queue/model_library.hpp"
+#include "server/queue/path_roots.hpp"
+#include "server/queue/right_of_way.hpp"
 
 namespace aneprof {
 
 // Takes models into the library, however they arrive.
 class ModelIntake {
  public:
-  ModelIntake(ModelLibrary& library, const BlobStore& blobs, const Limits& limits, const Shutdown& shutdown)
-      : library_(library), blobs_(blobs), limits_(limits), shutdown_(shutdown) {}
+  ModelIntake(ModelLibrary& library, const BlobStore& blobs, const Limits& limits, const PathRoots& roots,
+              RightOfWay& right_of_way)
+      : library_(library), blobs_(blobs), limits_(limits), roots_(roots), right_of_way_(right_of_way) {}
 
   ModelList add_path(const std::string& path);
   ModelDescription add_path_of_one_model(const std::string& path);
@@ -38,7 +41,8 @@ class ModelIntake {
   ModelLibrary& library_;
   const BlobStore& blobs_;
   const Limits& limits_;
-  const Shutdown& shutdown_;
+  const PathRoots& roots_;
+  RightOfWay& right_of_way_;
 };
 
 }  // namespace aneprof

@@ -36,10 +36,8 @@ ModelDescription ModelLibrary::add(const std::string& name, ModelFormat format,
   if (!stored || !stored->is_current || stored->description.format != format)
     return inspect(name, format, files);
   ModelDescription& model = stored->description;
-  if (model.name != name) {
-    model.name = name;
-    store_.rename(model.id, name);
-  }
+  model.name = name;
+  store_.note_sent_again(model.id, name);
   return model;
 }
 

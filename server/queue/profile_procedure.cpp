@@ -55,8 +55,9 @@ class Profile {
   }
 
   void run_launches(Measurement& measurement) {
-    const std::unique_ptr<StagedSetting> setting = subject_.stage(measurement);
     const bool is_timed = job_.kind != JobKind::fallback;
+    if (is_timed) launches_.cool_down(measurement);
+    const std::unique_ptr<StagedSetting> setting = subject_.stage(measurement);
     if (is_timed) {
       load_first(*setting, measurement);
       predict_warm(setting->request, measurement);

@@ -1,5 +1,7 @@
 #include "server/queue/watchers.hpp"
 
+#include "core/documents/error.hpp"
+
 namespace aneprof {
 
 std::shared_ptr<void> Watchers::watch(const std::string& job_id, std::function<void()> wake) {
@@ -17,6 +19,22 @@ void Watchers::wake(const std::string& job_id) {
   for (auto [entry, end] = by_job_.equal_range(job_id); entry != end; ++entry) {
     entry->second();
   }
+}
+
+std::shared_ptr<void> Watchers::take_subscription(int max_subscribers) {
+  std::unique_lock lock(mutex_);
+  if (subscribers_ >= max_subscribers) {
+    throw Error(ErrorCode::too_many_subscribers,
+                "The daemon is at its limit of {} event streams (--max-subscribers). Wait with `Prefer: "
+                "wait` instead.",
+                max_subscribers);
+  }
+  ++subscribers_;
+  lock.unlock();
+  return {nullptr, [this](void*) {
+            const std::scoped_lock leaving(mutex_);
+            --subscribers_;
+          }};
 }
 
 void Watchers::wake_all() {

@@ -18,8 +18,12 @@ class Watchers {
   // For when the queue moves, which changes every waiting job's place.
   void wake_all();
 
+  // One of the places for an event stream, for as long as the handle lives. Throws if there is none.
+  std::shared_ptr<void> take_subscription(int max_subscribers);
+
  private:
   std::mutex mutex_;
+  int subscribers_ = 0;
   std::multimap<std::string, std::function<void()>> by_job_;
 };
 

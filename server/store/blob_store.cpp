@@ -10,10 +10,53 @@ namespace aneprof {
 namespace fs = std::filesystem;
 
 std::optional<Blob> BlobStore::find(const Digest& digest) const {
-  std::error_code absent;
-  const auto size = static_cast<std::int64_t>(fs::file_size(path_of(digest), absent));
-  if (absent) return std::nullopt;
-  return Blob{.digest = digest, .size_bytes = size};
+  Blob blob{.digest = digest};
+  const bool exists = leases_.renew_if(digest, [&] {
+    std::error_code absent;
+    blob.size_bytes = static_cast<std::int64_t>(fs::file_size(path_of(digest), absent));
+    return !absent;
+  });
+  return exists ? std::optional(blob) : std::nullopt;
+}
+
+std::vector<StoredBlob> BlobStore::list() const {
+  std::vector<StoredBlob> blobs;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory_.blobs())) {
+    const std::optional<Digest> digest = Digest::of_file_name(entry.path().filename().native());
+    if (!digest) continue;
+    try {
+      blobs.push_back(
+          {.blob = {.digest = *digest, .size_bytes = static_cast<std::int64_t>(entry.file_size())},
+           .stored_at = last_change_of(entry.path())});
+    } catch (const fs::filesystem_error& error) {
+      if (error.code() != std::errc::no_such_file_or_directory) throw;
+    }
+  }
+  return blobs;
+}
+
+std::optional<std::int64_t> BlobStore::remove(const Digest& digest, Timestamp cutoff) const {
+  const fs::path path = path_of(digest);
+  if (!fs::exists(path)) return std::nullopt;
+  const auto size = static_cast<std::int64_t>(fs::file_size(path));
+  // Freeing a large file takes a while. Held open, it is freed after the leases are unlocked.
+  const Descriptor held = Descriptor::open(path, O_RDONLY);
+  return leases_.unless_renewed(digest, cutoff, [&] { fs::remove(path); }) ? std::optional(size)
+                                                                           : std::nullopt;
+}
+
+std::int64_t BlobStore::free_bytes() const {
+  return static_cast<std::int64_t>(fs::space(directory_.blobs()).available);
+}
+
+void BlobStore::require_room(std::int64_t bytes) const {
+  const std::int64_t free = free_bytes();
+  if (free - bytes >= min_free_bytes_) return;
+  throw Error(
+      ErrorCode::disk_full,
+      "The daemon's disk has {} bytes free, and this would leave less than {} (--min-free-bytes). Try again "
+      "once there is room. An admin can delete models.",
+      free, min_free_bytes_);
 }
 
 Blob BlobStore::add_copy_of(const fs::path& file) const {
@@ -28,6 +71,11 @@ IncomingBlob::IncomingBlob(const BlobStore& store)
       file_(Descriptor::open(partial_path(), O_WRONLY | O_CREAT | O_EXCL, 0444)) {}
 
 void IncomingBlob::append(std::string_view bytes) {
+  constexpr std::int64_t check_interval_bytes = std::int64_t{4} << 20;
+  if (size_bytes_ >= room_checked_to_) {
+    store_.require_room(std::ssize(bytes));
+    room_checked_to_ = size_bytes_ + check_interval_bytes;
+  }
   file_.write_all(bytes);
   hash_.add(bytes);
   size_bytes_ += std::ssize(bytes);
@@ -41,6 +89,7 @@ Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
                 "--upload-file or --data-binary, since -d drops bytes.",
                 blob.size_bytes, blob.digest.text(), expected->text());
   }
+  store_.leases_.renew_if(blob.digest, [] { return true; });
   if (!store_.find(blob.digest)) {
     flush_to_disk(file_);
     // A rename would replace the file of an upload that just won, while a job may be linking to it.

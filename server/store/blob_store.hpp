@@ -3,28 +3,48 @@
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/documents/model.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 #include "server/store/data_directory.hpp"
+#include "server/store/leases.hpp"
 
 namespace aneprof {
+
+struct StoredBlob {
+  Blob blob;
+  Timestamp stored_at;
+};
 
 // Read-only files, each named by the digest of its bytes.
 class BlobStore {
  public:
-  explicit BlobStore(const DataDirectory& directory) : directory_(directory) {}
+  BlobStore(const DataDirectory& directory, Leases& leases, std::int64_t min_free_bytes)
+      : directory_(directory), leases_(leases), min_free_bytes_(min_free_bytes) {}
 
+  // Renews its lease.
   std::optional<Blob> find(const Digest& digest) const;
   std::filesystem::path path_of(const Digest& digest) const { return directory_.blobs() / digest.hex(); }
   Blob add_copy_of(const std::filesystem::path& file) const;
+
+  std::vector<StoredBlob> list() const;
+  // Returns its size, or nothing if it is gone or its lease was renewed.
+  std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const;
+
+  std::int64_t free_bytes() const;
+  bool is_low_on_disk() const { return free_bytes() < min_free_bytes_; }
+  // Throws disk_full if that many more would leave too little free.
+  void require_room(std::int64_t bytes) const;
 
  private:
   friend class IncomingBlob;
 
   const DataDirectory& directory_;
+  Leases& leases_;
+  std::int64_t min_free_bytes_;
 };
 
 // A blob that is being written. It enters the store whole or not at all.
@@ -44,6 +64,7 @@ class IncomingBlob {
   Descriptor file_;
   Sha256 hash_;
   std::int64_t size_bytes_ = 0;
+  std::int64_t room_checked_to_ = 0;
 };
 
 }  // namespace aneprof

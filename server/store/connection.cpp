@@ -28,9 +28,11 @@ int release_for_reuse(sqlite3_stmt* statement) {
 
 }  // namespace
 
-Connection::Connection(const std::filesystem::path& path) : handle_(nullptr, sqlite3_close) {
+Connection::Connection(const std::filesystem::path& path, Access access) : handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
-  const int status = sqlite3_open(path.c_str(), &handle);
+  const int flags =
+      access == Access::read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  const int status = sqlite3_open_v2(path.c_str(), &handle, flags, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, busy_timeout_ms);
@@ -77,8 +79,12 @@ void Connection::roll_back() noexcept {
 
 void Connection::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
-  throw Error(status == SQLITE_FULL ? ErrorCode::disk_full : ErrorCode::internal, "The database failed: {}.",
-              sqlite3_errmsg(handle_.get()));
+  const bool is_the_systems = status == SQLITE_IOERR || status == SQLITE_CANTOPEN;
+  if (status == SQLITE_FULL || (is_the_systems && means_a_full_disk(sqlite3_system_errno(handle_.get())))) {
+    throw Error(ErrorCode::disk_full,
+                "The disk is full, so the database could not take this. Try again once there is room.");
+  }
+  throw Error(ErrorCode::internal, "The database failed: {}.", sqlite3_errmsg(handle_.get()));
 }
 
 sqlite3_stmt* Connection::prepare(const std::string& sql) {

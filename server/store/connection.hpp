@@ -47,6 +47,7 @@ class SqlValue {
   std::optional<std::string> optional_text() const {
     return is_null() ? std::nullopt : std::optional(text());
   }
+  std::optional<double> optional_real() const { return is_null() ? std::nullopt : std::optional(real()); }
   std::optional<Timestamp> optional_time() const { return is_null() ? std::nullopt : std::optional(time()); }
   template <class Enum>
   Enum enumerator() const {
@@ -71,7 +72,9 @@ class Row {
 // One SQLite connection, for one thread at a time.
 class Connection {
  public:
-  explicit Connection(const std::filesystem::path& path);
+  enum class Access : std::uint8_t { read_write, read_only };
+
+  explicit Connection(const std::filesystem::path& path, Access access = Access::read_write);
 
   std::vector<Row> query(const std::string& sql, const SqlValues& parameters = {});
   std::optional<Row> query_one(const std::string& sql, const SqlValues& parameters = {});

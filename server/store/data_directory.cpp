@@ -1,7 +1,8 @@
 #include "server/store/data_directory.hpp"
 
 #include "core/documents/error.hpp"
-#include "server/store/exclusive_use.hpp"
+#include "core/system/exclusive_use.hpp"
+#include "core/system/files.hpp"
 
 namespace aneprof {
 
@@ -9,13 +10,19 @@ namespace fs = std::filesystem;
 
 DataDirectory::DataDirectory(const fs::path& root) : root_(fs::absolute(root)) {
   // A mistyped --data-dir must not cost someone a folder of theirs that happens to be called scratch.
-  const fs::path lock_path = root_ / "daemon.lock";
+  const fs::path lock_path = root_ / daemon_lock_file_name;
   if (fs::exists(scratch()) && !fs::exists(lock_path) && !fs::exists(database())) {
     throw Error(ErrorCode::invalid_path,
                 "{:?} has a folder called scratch that is not aneprof's. Choose another --data-dir.",
                 root_.string());
   }
-  fs::create_directories(root_);
+  // SQLite would take an emptied file for a new one, and clean-up would then find every model unused.
+  if (fs::exists(database()) && fs::is_empty(database()) && fs::exists(blobs()) && !fs::is_empty(blobs())) {
+    throw Error(ErrorCode::internal,
+                "The database {:?} is damaged: it is empty. Restore a backup into a new --data-dir.",
+                database().string());
+  }
+  make_private_directory(root_);
   lock_ = claim_exclusively(lock_path, root_, "--data-dir");
   fs::create_directories(blobs());
   fs::remove_all(scratch());

@@ -10,16 +10,20 @@ namespace aneprof {
 // The folder that holds everything a daemon keeps. Only one daemon can have it open.
 class DataDirectory {
  public:
-  // Creates the folder, and clears the scratch files that a killed daemon left.
+  // Creates the folder, makes it private, and clears the scratch files that a killed daemon left.
   explicit DataDirectory(const std::filesystem::path& root);
 
-  std::filesystem::path database() const { return root_ / "aneprof.db"; }
-  std::filesystem::path blobs() const { return root_ / "blobs"; }
+  std::filesystem::path database() const { return root_ / database_file_name; }
+  std::filesystem::path blobs() const { return root_ / blobs_folder_name; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
-  std::filesystem::path machine_name_file() const { return root_ / "machine-name"; }
+  std::filesystem::path machine_name_file() const { return root_ / machine_name_file_name; }
   std::filesystem::path url_file() const { return root_ / url_file_name; }
+  std::filesystem::path owner_token_file() const { return root_ / owner_token_file_name; }
+  std::filesystem::path public_key_file() const { return root_ / public_key_file_name; }
   // On the same file system as the blobs, so that files can be linked between the two.
   std::filesystem::path scratch() const { return root_ / "scratch"; }
+  // Copies of the database that wait to be fetched.
+  std::filesystem::path backups() const { return scratch() / "backups"; }
 
  private:
   std::filesystem::path root_;

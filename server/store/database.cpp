@@ -1,6 +1,8 @@
 #include "server/store/database.hpp"
 
-#include "server/store/exclusive_use.hpp"
+#include "core/documents/error.hpp"
+#include "core/system/exclusive_use.hpp"
+#include "core/system/files.hpp"
 #include "server/store/migrations.hpp"
 
 namespace aneprof {
@@ -17,14 +19,57 @@ void run(Connection& connection, const std::string& begin, const Database::Trans
   }
 }
 
+// Nothing if all is well.
+std::optional<std::string> fault_in(const std::filesystem::path& path) try {
+  Connection file(path, Connection::Access::read_only);
+  const std::int64_t format = format_of(file);
+  if (format > current_format()) {
+    return fmt::format("has format {}, and this version reads up to {}. Use a newer aneprofd.", format,
+                       current_format());
+  }
+  if (format < 0 || (format == 0 && file.query_one("SELECT 1 FROM sqlite_schema")))
+    return "is another program's. Choose another --data-dir or --database.";
+  const std::string finding = file.query("PRAGMA quick_check(1)").front()["quick_check"].text();
+  if (finding == "ok") return std::nullopt;
+  return fmt::format("is damaged: {:?}. Restore a backup into a new --data-dir.", finding);
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::disk_full) throw;
+  return fmt::format(
+      "is damaged or cannot be opened. {} Check its permissions, or restore a backup into a new --data-dir.",
+      error.what());
+}
+
+const std::filesystem::path& checked(const std::filesystem::path& path) {
+  // A journal is left only by a start that was killed while it turned WAL on, and needs a writer to undo it.
+  if (!std::filesystem::exists(path) || std::filesystem::exists(path.native() + "-journal")) return path;
+  if (const std::optional<std::string> fault = fault_in(path))
+    throw Error(ErrorCode::internal, "The database {:?} {} It was left untouched.", path.string(), *fault);
+  return path;
+}
+
 }  // namespace
 
 Database::Database(std::filesystem::path path)
     : path_(std::move(path)),
       lock_(claim_exclusively(path_.native() + ".lock", path_, "--database")),
-      writer_(path_) {
-  writer_.run_script("PRAGMA journal_mode = WAL");
+      writer_(checked(path_)) {
+  if (const std::int64_t format = format_of(writer_); format > 0 && format < current_format()) {
+    const std::string backup = fmt::format("{}.format-{}", path_.string(), format);
+    std::filesystem::remove(backup + ".part");
+    copy_to(backup + ".part");
+    move_into_place(backup + ".part", backup);
+  }
+  // Without the limit, the log would stay as large as the largest transaction made it.
+  writer_.run_script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608");
   write(migrate);
+}
+
+void Database::copy_to(const std::filesystem::path& file) const {
+  Connection(path_).execute("VACUUM INTO ?", {file.string()});
+}
+
+std::int64_t Database::size_bytes() const {
+  return static_cast<std::int64_t>(std::filesystem::file_size(path_));
 }
 
 void Database::read(const Transaction& transaction) {

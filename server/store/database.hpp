@@ -23,11 +23,15 @@ class Database {
  public:
   using Transaction = std::function<void(Connection&)>;
 
-  // Creates the file, or migrates it to this version's format.
+  // Creates the file, or backs it up and migrates it to this version's format. A file that is damaged, newer
+  // or not ours is refused, and left as it is.
   explicit Database(std::filesystem::path path);
 
   void read(const Transaction& transaction);
   void write(const Transaction& transaction, Durability durability = Durability::acknowledged);
+  // As of one moment, while reads and writes go on. `file` must not exist.
+  void copy_to(const std::filesystem::path& file) const;
+  std::int64_t size_bytes() const;
 
  private:
   std::unique_ptr<Connection> take_reader();

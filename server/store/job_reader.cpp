@@ -2,44 +2,52 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <ranges>
-
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
+#include "server/store/queue_order.hpp"
 #include "server/store/selection.hpp"
 
 namespace aneprof {
 namespace {
 
-// Gives places in the queue. Asked in order of submission, it passes over the queue only once.
-class QueueCounter {
- public:
-  explicit QueueCounter(Connection& connection) : connection_(connection) {}
-
-  std::optional<std::int64_t> position_of(const Row& job) {
-    if (job["state"].enumerator<JobState>() != JobState::queued) return std::nullopt;
-    const std::vector<Row> between = connection_.query(
-        "SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued' AND sequence > ? AND sequence <= ?",
-        {counted_to_, job["sequence"]});
-    counted_to_ = job["sequence"].integer();
-    position_ += between.front()["count"].integer();
-    return position_;
-  }
-
- private:
-  Connection& connection_;
-  std::int64_t counted_to_ = 0;
-  std::int64_t position_ = 0;
-};
-
-std::optional<JobResult> read_result(Connection& connection, const std::string& id, ResultDetail detail) {
-  const std::optional<Row> row = connection.query_one(
-      detail.ops || detail.samples ? "SELECT complete AS result FROM results WHERE job_id = ?"
-                                   : "SELECT summary AS result FROM results WHERE job_id = ?",
-      {id});
+std::optional<JobResult> read_result(Connection& connection, const Job& job, ResultDetail detail) {
+  const std::optional<Row> row =
+      connection.query_one((detail.ops || detail.samples) && !job.details_removed
+                               ? "SELECT complete AS result FROM results WHERE job_id = ?"
+                               : "SELECT summary AS result FROM results WHERE job_id = ?",
+                           {job.id});
   if (!row) return std::nullopt;
   return with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
+}
+
+Job to_placed_job(Connection& connection, const Row& row) {
+  Job job = to_job(row);
+  place_in_queue(connection, {&row, 1}, {&job, 1});
+  return job;
+}
+
+std::vector<Job> to_summaries(Connection& connection, const std::vector<Row>& rows) {
+  std::vector<Job> jobs;
+  for (const Row& row : rows) {
+    Job& job = jobs.emplace_back(to_job(row));
+    job.result = read_result(connection, job, {});
+  }
+  place_in_queue(connection, rows, jobs);
+  return jobs;
+}
+
+void note_deleted_jobs(Batch& batch) {
+  std::size_t next = 0;
+  for (BatchEntry& entry : batch.entries) {
+    if (!entry.job) continue;
+    if (next < batch.jobs.size() && batch.jobs[next].id == entry.job) {
+      ++next;
+    } else {
+      entry = {.benchmark = entry.benchmark,
+               .action = EntryAction::refused,
+               .detail = "An admin deleted its job."};
+    }
+  }
 }
 
 Selection select_jobs(const JobListQuery& query) {
@@ -49,6 +57,7 @@ Selection select_jobs(const JobListQuery& query) {
       .where("project = ?", query.project)
       .where("benchmark = ?", query.benchmark)
       .where("branch = ?", query.branch)
+      .where("submitter = ?", query.submitter)
       .where("commit_id = ?", query.commit)
       .where("model_id = ? OR model_name = ?", query.model)
       .where("created_at >= ?", query.since)
@@ -61,6 +70,7 @@ Job to_job(const Row& row) {
   Job job{.id = row["id"].text(),
           .kind = row["kind"].enumerator<JobKind>(),
           .state = row["state"].enumerator<JobState>(),
+          .submitter = row["submitter"].optional_text(),
           .attempt = static_cast<int>(row["attempt"].integer()),
           .created_at = row["created_at"].time(),
           .started_at = row["started_at"].optional_time(),
@@ -68,6 +78,7 @@ Job to_job(const Row& row) {
           .model = {.id = row["model_id"].digest(), .name = row["model_name"].text()},
           .request = from_json_text<JobRequest>(row["request"].text())};
   if (!row["progress"].is_null()) job.progress = from_json_text<Progress>(row["progress"].text());
+  if (!row["detail_bytes"].is_null() && row["detail_bytes"].integer() == 0) job.details_removed = true;
   if (!row["error"].is_null()) job.error = from_json_text<Failure>(row["error"].text());
   return job;
 }
@@ -83,10 +94,8 @@ Row find_job_row(Connection& connection, const std::string& id) {
 Job JobReader::get(const std::string& id, const JobViewQuery& view) const {
   Job job;
   database_.read([&](Connection& connection) {
-    const Row row = find_job_row(connection, id);
-    job = to_job(row);
-    job.queue_position = QueueCounter(connection).position_of(row);
-    job.result = read_result(connection, id,
+    job = to_placed_job(connection, find_job_row(connection, id));
+    job.result = read_result(connection, job,
                              {.ops = view.ops.value_or(job.request.ops || job.request.detailed),
                               .samples = view.samples.value_or(job.request.samples)});
   });
@@ -103,9 +112,10 @@ JobState JobReader::state_of(const std::string& id) const {
 JobNews JobReader::news_of(const std::string& id, std::int64_t last_seen_event) const {
   JobNews news;
   database_.read([&](Connection& connection) {
-    const Row row = find_job_row(connection, id);
-    news = {.state = row["state"].enumerator<JobState>(),
-            .queue_position = QueueCounter(connection).position_of(row),
+    const Job job = to_placed_job(connection, find_job_row(connection, id));
+    news = {.state = job.state,
+            .queue_position = job.queue_position,
+            .estimated_start = job.estimated_start,
             .events = events_after(connection, id, last_seen_event)};
   });
   return news;
@@ -122,14 +132,8 @@ JobList JobReader::list(const JobListQuery& query) const {
         fmt::format("SELECT * FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?", selection.sql()),
         selection.parameters({page.rows_to_fetch()}));
     list.next_page_token = page.cut(rows);
-    QueueCounter queue(connection);
-    for (const Row& row : std::views::reverse(rows)) {
-      Job& job = list.jobs.emplace_back(to_job(row));
-      job.queue_position = queue.position_of(row);
-      job.result = read_result(connection, job.id, {});
-    }
+    list.jobs = to_summaries(connection, rows);
   });
-  std::ranges::reverse(list.jobs);
   return list;
 }
 
@@ -153,13 +157,10 @@ Batch JobReader::get_batch(const std::string& id) const {
     const std::optional<Row> stored = connection.query_one("SELECT plan FROM batches WHERE id = ?", {id});
     if (!stored) throw Error(ErrorCode::not_found, "There is no batch {:?}.", id);
     batch = from_json_text<Batch>((*stored)["plan"].text());
-    QueueCounter queue(connection);
-    for (const Row& row : connection.query("SELECT * FROM jobs WHERE batch_id = ? ORDER BY sequence", {id})) {
-      Job& job = batch.jobs.emplace_back(to_job(row));
-      job.queue_position = queue.position_of(row);
-      job.result = read_result(connection, job.id, {});
-    }
+    batch.jobs = to_summaries(
+        connection, connection.query("SELECT * FROM jobs WHERE batch_id = ? ORDER BY sequence", {id}));
   });
+  note_deleted_jobs(batch);
   settle(batch);
   return batch;
 }
@@ -175,12 +176,28 @@ std::vector<std::string> JobReader::unfinished_jobs_of(const std::string& batch_
   return ids;
 }
 
-bool JobReader::has_queued_jobs() const {
+bool JobReader::has_jobs_to_start() const {
   bool found = false;
   database_.read([&](Connection& connection) {
-    found = connection.query_one("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1").has_value();
+    found = queue_state(connection) != QueueState::paused &&
+            connection.query_one("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1");
   });
   return found;
+}
+
+bool JobReader::is_being_canceled(const std::string& id) const {
+  bool found = false;
+  database_.read([&](Connection& connection) {
+    found =
+        connection.query_one("SELECT 1 FROM jobs WHERE id = ? AND cancel_requested = 1", {id}).has_value();
+  });
+  return found;
+}
+
+QueueStatus JobReader::queue() const {
+  QueueStatus status;
+  database_.read([&](Connection& connection) { status = queue_status(connection); });
+  return status;
 }
 
 }  // namespace aneprof

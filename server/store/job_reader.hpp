@@ -7,6 +7,7 @@
 #include "core/documents/batch.hpp"
 #include "core/documents/job.hpp"
 #include "core/documents/queries.hpp"
+#include "core/documents/queue_status.hpp"
 #include "server/store/database.hpp"
 #include "server/store/job_events.hpp"
 
@@ -16,6 +17,7 @@ namespace aneprof {
 struct JobNews {
   JobState state = JobState::queued;
   std::optional<std::int64_t> queue_position;
+  std::optional<Timestamp> estimated_start;
   std::vector<NumberedEvent> events;
 };
 
@@ -29,7 +31,9 @@ class JobReader {
   JobState state_of(const std::string& id) const;
   JobNews news_of(const std::string& id, std::int64_t last_seen_event) const;
   JobList list(const JobListQuery& query) const;
-  bool has_queued_jobs() const;
+  bool has_jobs_to_start() const;
+  bool is_being_canceled(const std::string& id) const;
+  QueueStatus queue() const;
   // The model that a benchmark last had at that commit, if it is stored and did not fail.
   std::optional<ModelIdentity> model_at(const std::string& project, const std::string& benchmark,
                                         const std::string& commit) const;

@@ -5,12 +5,18 @@
 #include "server/store/history_store.hpp"
 #include "server/store/job_events.hpp"
 #include "server/store/job_reader.hpp"
+#include "server/store/queue_order.hpp"
 
 namespace aneprof {
 namespace {
 
 // A job that was running at two deaths of the daemon may well be their cause.
 constexpr int max_interruptions = 2;
+
+void refuse_while_draining(Connection& connection) {
+  if (queue_state(connection) != QueueState::draining) return;
+  throw Error(ErrorCode::draining, "The queue is draining, and takes no new jobs until an admin resumes it.");
+}
 
 void require_room(Connection& connection, std::int64_t max_queued_jobs, std::int64_t new_jobs = 1) {
   const Row queued = connection.query("SELECT COUNT(*) AS count FROM jobs WHERE state = 'queued'").front();
@@ -27,13 +33,38 @@ std::optional<Row> find_attempt(Connection& connection, const Job& claimed) {
       {claimed.id, claimed.attempt});
 }
 
-void end_job(Connection& connection, const std::string& id, JobState state,
-             const std::optional<Failure>& error) {
+void end_job(Connection& connection, const std::string& id, JobState state, std::optional<Failure> error) {
+  const std::optional<std::string> successor = find_job_row(connection, id)["superseded_by"].optional_text();
+  if (state == JobState::canceled && error && successor)
+    error->detail = fmt::format("It was superseded by {}.", *successor);
   JobEvent event{.type = EventType::finished, .time = Timestamp::now(), .state = state};
   if (error) event.error = *error;
   connection.execute("UPDATE jobs SET state = ?, finished_at = ?, error = ?, progress = NULL WHERE id = ?",
                      {state, event.time, error ? to_json_text(*error) : SqlValue(), id});
   add_event(connection, id, event);
+  connection.execute(
+      "UPDATE jobs SET detail_bytes = COALESCE((SELECT OCTET_LENGTH(complete) FROM results WHERE job_id = "
+      "jobs.id), 0) + "
+      "(SELECT SUM(OCTET_LENGTH(event)) FROM events WHERE job_id = jobs.id) WHERE id = ?",
+      {id});
+}
+
+void cancel_or_mark(Connection& connection, const Row& job) {
+  const auto state = job["state"].enumerator<JobState>();
+  if (state == JobState::queued) end_job(connection, job["id"].text(), JobState::canceled, cancellation());
+  if (state == JobState::running)
+    connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {job["id"]});
+}
+
+// The jobs of one commit belong to one push, and so spare each other.
+void supersede(Connection& connection, const auto& request, const std::string& successor) {
+  if (!request.supersede) return;
+  for (const Row& job : connection.query(
+           "UPDATE jobs SET superseded_by = ? WHERE supersede_key = ? AND state IN ('queued', 'running') AND "
+           "submitter IS NOT DISTINCT FROM ? AND NOT COALESCE(commit_id = ?, FALSE) RETURNING id, state",
+           {successor, request.supersede, request.submitter, request.context.commit})) {
+    cancel_or_mark(connection, job);
+  }
 }
 
 void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome) {
@@ -47,19 +78,25 @@ void end_with(Connection& connection, const std::string& id, const JobOutcome& o
   end_job(connection, id, outcome.state, outcome.error);
 }
 
-void insert_job(Connection& connection, const NewJob& job, const SqlValue& batch_id = {}) {
+void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {}) {
   const Timestamp now = Timestamp::now();
   const JobContext& context = job.request.context;
   connection.execute(
       "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
-      "commit_id, batch_id, idempotency_key, request_digest, request) VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, "
-      "?, ?, ?, ?, ?, ?)",
+      "commit_id, batch_id, idempotency_key, request_digest, request, submitter, supersede_key) "
+      "VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {job.id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
        benchmark_of(context, job.model.name), context.branch, context.commit, batch_id,
        job.idempotency ? job.idempotency->key : SqlValue(),
-       job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request)});
+       job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request),
+       job.request.submitter, job.request.supersede});
+  connection.execute("UPDATE models SET used_at = ? WHERE id IN (?, ?)",
+                     {now, job.model.id, job.request.base.value_or(BaseReference()).id});
   add_event(connection, job.id, {.type = EventType::queued, .time = now, .state = JobState::queued});
-  if (!job.outcome) return;
+  if (!job.outcome) {
+    give_turn(connection, job.id, job.request, batch_id);
+    return;
+  }
   connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, job.id});
   end_with(connection, job.id, *job.outcome);
 }
@@ -81,11 +118,14 @@ Failure cancellation() {
   return make_failure(ErrorCode::canceled, "The job was canceled.");
 }
 
-std::optional<std::string> JobWriter::check_submission(const std::optional<Idempotency>& idempotency) const {
+std::optional<std::string> JobWriter::check_submission(const std::optional<Idempotency>& idempotency,
+                                                       bool may_make_room) const {
   std::optional<std::string> id;
   database_.read([&](Connection& connection) {
     id = find_repeat(connection, "jobs", idempotency);
-    if (!id) require_room(connection, max_queued_jobs_);
+    if (id) return;
+    refuse_while_draining(connection);
+    if (!may_make_room) require_room(connection, max_queued_jobs_);
   });
   return id;
 }
@@ -95,6 +135,8 @@ std::string JobWriter::add(const NewJob& job) {
   database_.write([&](Connection& connection) {
     earlier = find_repeat(connection, "jobs", job.idempotency);
     if (earlier) return;
+    refuse_while_draining(connection);
+    supersede(connection, job.request, "job " + job.id);
     require_room(connection, max_queued_jobs_);
     insert_job(connection, job);
   });
@@ -115,15 +157,23 @@ std::vector<std::string> JobWriter::add_ended(const std::vector<NewJob>& jobs) {
 
 std::optional<std::string> JobWriter::check_batch(const std::optional<Idempotency>& idempotency) const {
   std::optional<std::string> id;
-  database_.read([&](Connection& connection) { id = find_repeat(connection, "batches", idempotency); });
+  database_.read([&](Connection& connection) {
+    id = find_repeat(connection, "batches", idempotency);
+    if (!id) refuse_while_draining(connection);
+  });
   return id;
 }
 
-std::string JobWriter::add_batch(const NewBatch& batch) {
+std::string JobWriter::add_batch(const NewBatch& batch, const BatchRequest& request) {
   std::optional<std::string> earlier;
   database_.write([&](Connection& connection) {
     earlier = find_repeat(connection, "batches", batch.idempotency);
     if (earlier) return;
+    refuse_while_draining(connection);
+    supersede(connection, request, "batch " + batch.plan.id);
+    for (const NewJob& job : batch.jobs) {
+      supersede(connection, job.request, "batch " + batch.plan.id);
+    }
     require_room(connection, max_queued_jobs_, std::ssize(batch.jobs));
     connection.execute(
         "INSERT INTO batches (id, idempotency_key, request_digest, plan) VALUES (?, ?, ?, ?)",
@@ -137,24 +187,26 @@ std::string JobWriter::add_batch(const NewBatch& batch) {
 }
 
 void JobWriter::request_cancel(const std::string& id) {
-  database_.write([&](Connection& connection) {
-    const auto state = find_job_row(connection, id)["state"].enumerator<JobState>();
-    if (state == JobState::queued) end_job(connection, id, JobState::canceled, cancellation());
-    if (state == JobState::running)
-      connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {id});
-  });
+  database_.write([&](Connection& connection) { cancel_or_mark(connection, find_job_row(connection, id)); });
+}
+
+void JobWriter::set_queue_state(QueueState state) {
+  database_.write([&](Connection& connection) { connection.execute("UPDATE queue SET state = ?", {state}); });
 }
 
 std::optional<Job> JobWriter::claim_next() {
   std::optional<Job> job;
   // Not relaxed: a job that brings the whole machine down must be found running afterwards.
   database_.write([&](Connection& connection) {
+    if (queue_state(connection) == QueueState::paused) return;
     const Timestamp now = Timestamp::now();
     const std::optional<Row> row = connection.query_one(
         "UPDATE jobs SET state = 'running', attempt = attempt + 1, started_at = ? "
-        "WHERE sequence = (SELECT MIN(sequence) FROM jobs WHERE state = 'queued') RETURNING *",
+        "WHERE sequence = (SELECT sequence FROM jobs WHERE state = 'queued' ORDER BY turn, sequence LIMIT 1) "
+        "RETURNING *",
         {now});
     if (!row) return;
+    note_turn_begun(connection, *row);
     job = to_job(*row);
     add_event(connection, job->id, {.type = EventType::started, .time = now, .state = JobState::running});
   });
@@ -179,6 +231,8 @@ void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
   database_.write([&](Connection& connection) {
     if (!find_attempt(connection, claimed)) return;
     end_with(connection, claimed.id, outcome);
+    if (outcome.state == JobState::succeeded)
+      note_running_time(connection, Timestamp::now().seconds_since(claimed.started_at.value()));
   });
 }
 

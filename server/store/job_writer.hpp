@@ -7,6 +7,7 @@
 #include "core/documents/batch.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
+#include "core/documents/queue_status.hpp"
 #include "core/system/uuid.hpp"
 #include "server/store/database.hpp"
 #include "server/store/idempotency.hpp"
@@ -47,14 +48,17 @@ class JobWriter {
 
   // The id of the job that this key made before. Throws if it made another, or if a new job has no room.
   // add() asks the same again; this lets a caller ask before it spends time on the model.
-  std::optional<std::string> check_submission(const std::optional<Idempotency>& idempotency) const;
+  std::optional<std::string> check_submission(const std::optional<Idempotency>& idempotency,
+                                              bool may_make_room) const;
+  // This and add_batch() first cancel the jobs that the request supersedes.
   std::string add(const NewJob& job);
   // These add all of their jobs, or none. Jobs that have ended need no room in the queue.
   std::vector<std::string> add_ended(const std::vector<NewJob>& jobs);
   std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
-  std::string add_batch(const NewBatch& batch);
+  std::string add_batch(const NewBatch& batch, const BatchRequest& request);
   // Ends a queued job, and marks a running one.
   void request_cancel(const std::string& id);
+  void set_queue_state(QueueState state);
 
   std::optional<Job> claim_next();
   void record_progress(const Job& claimed, const Progress& progress);

@@ -1,8 +1,8 @@
 #include "server/store/migrations.hpp"
 
-#include <array>
+#include <fmt/format.h>
 
-#include "core/documents/error.hpp"
+#include <array>
 
 namespace aneprof {
 namespace {
@@ -122,19 +122,65 @@ CREATE TABLE change_marks (
 );
 )sql";
 
+constexpr const char* migration_2 = R"sql(
+-- Only the token's hash is kept.
+CREATE TABLE tokens (
+  id         TEXT PRIMARY KEY,
+  name       TEXT NOT NULL,
+  scope      TEXT NOT NULL,
+  digest     TEXT NOT NULL,
+  created_at INTEGER NOT NULL,
+  revoked_at INTEGER
+);
+CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
+
+-- One row. `turn` is the latest that has begun, and `typical_s` a moving average of jobs' running times.
+CREATE TABLE queue (
+  state     TEXT NOT NULL,
+  turn      INTEGER NOT NULL,
+  typical_s REAL
+);
+INSERT INTO queue (state, turn) VALUES ('open', 0);
+
+-- A job that needed no machine has no lane and no turn. `detail_bytes` is set when a job ends, and becomes 0
+-- when its ops, samples and events are removed.
+ALTER TABLE jobs ADD COLUMN submitter TEXT;
+ALTER TABLE jobs ADD COLUMN lane TEXT;
+ALTER TABLE jobs ADD COLUMN turn INTEGER;
+ALTER TABLE jobs ADD COLUMN expected_s REAL;
+ALTER TABLE jobs ADD COLUMN supersede_key TEXT;
+ALTER TABLE jobs ADD COLUMN superseded_by TEXT;
+ALTER TABLE jobs ADD COLUMN detail_bytes INTEGER;
+UPDATE jobs SET lane = 'earlier', turn = 0 WHERE state IN ('queued', 'running');
+UPDATE jobs SET detail_bytes =
+  COALESCE((SELECT OCTET_LENGTH(complete) FROM results WHERE job_id = jobs.id), 0) +
+  COALESCE((SELECT SUM(OCTET_LENGTH(event)) FROM events WHERE job_id = jobs.id), 0)
+WHERE state NOT IN ('queued', 'running');
+CREATE INDEX jobs_in_turn ON jobs (state, turn, sequence, expected_s);
+CREATE INDEX jobs_by_lane ON jobs (lane, turn) WHERE state != 'canceled';
+CREATE INDEX jobs_that_ran ON jobs (benchmark, project, kind, sequence) WHERE turn IS NOT NULL;
+CREATE INDEX jobs_by_supersede_key ON jobs (supersede_key, state) WHERE supersede_key IS NOT NULL;
+CREATE INDEX jobs_with_details ON jobs (finished_at, detail_bytes) WHERE detail_bytes > 0;
+
+ALTER TABLE models ADD COLUMN used_at INTEGER NOT NULL DEFAULT 0;
+UPDATE models SET used_at = UNIXEPOCH() * 1000000;
+)sql";
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migration_1};
+constexpr std::array migrations = {migration_1, migration_2};
 
 }  // namespace
 
+std::int64_t format_of(Connection& connection) {
+  return connection.query("PRAGMA user_version").front()["user_version"].integer();
+}
+
+std::int64_t current_format() {
+  return std::ssize(migrations);
+}
+
 void migrate(Connection& connection) {
-  const std::int64_t applied = connection.query("PRAGMA user_version").front()["user_version"].integer();
-  if (applied > std::ssize(migrations)) {
-    throw Error(ErrorCode::internal,
-                "The database has format {}, and this version reads up to {}. Use a newer aneprofd.", applied,
-                migrations.size());
-  }
-  for (std::int64_t index = applied; index < std::ssize(migrations); ++index) {
+  for (std::int64_t index = format_of(connection); index < current_format(); ++index) {
     connection.run_script(migrations.at(index));
     connection.run_script(fmt::format("PRAGMA user_version = {}", index + 1));
   }

@@ -6,10 +6,13 @@ namespace aneprof {
 
 std::optional<StoredModel> ModelStore::find(const Digest& id) const {
   std::optional<Row> row;
-  database_.read([&](Connection& connection) {
-    row = connection.query_one("SELECT name, analyser_version, description FROM models WHERE id = ?", {id});
+  const bool exists = leases_.renew_if(id, [&] {
+    database_.read([&](Connection& connection) {
+      row = connection.query_one("SELECT name, analyser_version, description FROM models WHERE id = ?", {id});
+    });
+    return row.has_value();
   });
-  if (!row) return std::nullopt;
+  if (!exists) return std::nullopt;
   StoredModel model{.description = from_json_text<ModelDescription>((*row)["description"].text()),
                     .is_current = (*row)["analyser_version"].integer() == analyser_version};
   model.description.name = (*row)["name"].text();
@@ -27,12 +30,13 @@ std::vector<ManifestFile> ModelStore::files_of(const Digest& id) const {
 }
 
 void ModelStore::save(const ModelDescription& description, const std::vector<ManifestFile>& files) {
+  leases_.renew_if(description.id, [] { return true; });
   database_.write([&](Connection& connection) {
     connection.execute(
-        "INSERT INTO models (id, name, analyser_version, description) VALUES (?, ?, ?, ?) "
+        "INSERT INTO models (id, name, analyser_version, description, used_at) VALUES (?, ?, ?, ?, ?) "
         "ON CONFLICT (id) DO UPDATE SET name = excluded.name, analyser_version = excluded.analyser_version, "
-        "description = excluded.description",
-        {description.id, description.name, analyser_version, to_json_text(description)});
+        "description = excluded.description, used_at = excluded.used_at",
+        {description.id, description.name, analyser_version, to_json_text(description), Timestamp::now()});
     for (const ManifestFile& file : files) {
       connection.execute(
           "INSERT INTO model_files (model_id, path, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
@@ -66,9 +70,9 @@ void ModelStore::save_prediction(const Fallback& fallback) {
       Durability::relaxed);
 }
 
-void ModelStore::rename(const Digest& id, const std::string& name) {
+void ModelStore::note_sent_again(const Digest& id, const std::string& name) {
   database_.write([&](Connection& connection) {
-    connection.execute("UPDATE models SET name = ? WHERE id = ?", {name, id});
+    connection.execute("UPDATE models SET name = ?, used_at = ? WHERE id = ?", {name, Timestamp::now(), id});
   });
 }
 

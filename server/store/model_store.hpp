@@ -6,6 +6,7 @@
 #include "core/documents/fallback.hpp"
 #include "core/documents/model.hpp"
 #include "server/store/database.hpp"
+#include "server/store/leases.hpp"
 
 namespace aneprof {
 
@@ -18,12 +19,13 @@ struct StoredModel {
 // Which blobs make up each model, and what an inspection said of it.
 class ModelStore {
  public:
-  explicit ModelStore(Database& database) : database_(database) {}
+  ModelStore(Database& database, Leases& leases) : database_(database), leases_(leases) {}
 
+  // Renews its lease.
   std::optional<StoredModel> find(const Digest& id) const;
   std::vector<ManifestFile> files_of(const Digest& id) const;
   void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
-  void rename(const Digest& id, const std::string& name);
+  void note_sent_again(const Digest& id, const std::string& name);
 
   // Only one that this version made.
   std::optional<Fallback> find_prediction(const Digest& id, Chip chip,
@@ -32,6 +34,7 @@ class ModelStore {
 
  private:
   Database& database_;
+  Leases& leases_;
 };
 
 }  // namespace aneprof

@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
+from full_disk import FullDisk
 from harness import ROOT, Daemon
 from model_builders import save_onnx
 from project import Project
@@ -13,7 +15,8 @@ from web_stand_in import WebStandIn
 
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
 NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
-EXCUSES = [NO_SHARED_DATA] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_SHARED_DATA, NO_DOUBLE]
+NOT_LINUX = "A full disk is feigned only on Linux."
+EXCUSES = [NO_SHARED_DATA] + ([] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_DOUBLE, NOT_LINUX])
 
 
 @pytest.hookimpl(wrapper=True)
@@ -85,6 +88,13 @@ def start_mac(start_daemon, double):
 @pytest.fixture
 def mac(start_mac):
     return start_mac()
+
+
+@pytest.fixture
+def disk(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip(NOT_LINUX)
+    return FullDisk(tmp_path / "full")
 
 
 @pytest.fixture

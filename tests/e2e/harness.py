@@ -1,11 +1,13 @@
 """A real aneprofd, and a client that checks each of its responses against the schemas that it serves."""
 
+import copy
 import fcntl
 import hashlib
 import http.client
 import json
 import os
 import signal
+import socket
 import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -31,9 +33,42 @@ QUICK = {
 }
 QUICK_FLAGS = ["--engine", "onnxruntime", "--launches", "1", "--iterations", "2", "--warmup-s", "0"]
 
+# Each of the daemon's flags is also a variable, so a developer's own must not reach the tests' programs.
+for name in set(os.environ) - {"ANEPROF_TEST_BIN", "ANEPROF_TEST_DATA", "ANEPROF_REQUIRE_DOUBLE"}:
+    if name.startswith("ANEPROF_"):
+        del os.environ[name]
+# A busy or full machine must not hold the tests up. Those of these settings give their own values.
+TEST_SETTINGS = {"ANEPROF_MAX_COOLDOWN_S": "0", "ANEPROF_MIN_FREE_BYTES": "0", "ANEPROF_RETRY_S": "0"}
+os.environ |= TEST_SETTINGS
+
 
 def digest_of(content):
     return "sha256:" + hashlib.sha256(content).hexdigest()
+
+
+def run_cli(*arguments, status=0, **variables):
+    """For commands that are given no URL."""
+    done = subprocess.run(
+        [PROGRAMS / "aneprof", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_S,
+        env=os.environ | variables,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def refusal(folder, **flags):
+    """Starts a daemon that must not start, and returns what it said."""
+    flags = {"listen": "127.0.0.1:0", "data_dir": folder / "data", "lock_file": folder / "lock"} | flags
+    command = [
+        PROGRAMS / "aneprofd",
+        *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items()),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+    assert (done.returncode in (1, 2), done.stdout) == (True, "")
+    return done.stderr
 
 
 def only_measurement(job):
@@ -59,8 +94,9 @@ class Reply:
 
 
 class Daemon:
-    def __init__(self, folder, *flags, lock_file=None, environment=None):
+    def __init__(self, folder, *flags, lock_file=None, environment=None, tls=None):
         folder.mkdir(exist_ok=True)
+        self.tls = tls
         self.data = folder / "data"
         self.log = folder / "log"
         self.lock_file = lock_file or folder / "lock"
@@ -76,11 +112,13 @@ class Daemon:
             )
         with self.process.stdout:
             line = self.process.stdout.readline()
-        assert line.startswith("listening on http://127.0.0.1:"), self.log.read_text()
+        scheme = "https" if self.tls else "http"
+        assert line.startswith(f"listening on {scheme}://127.0.0.1:"), self.log.read_text()
+        self.token = (self.data / "owner-token").read_text().strip()
         self.url = line.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
         with closing(self.connect()) as connection:
-            connection.request("GET", "/v1/openapi.json")
+            connection.request("GET", "/v1/openapi.json", headers=self.credentials())
             self.contract = Contract(json.load(connection.getresponse()))
 
     def stop(self):
@@ -97,6 +135,22 @@ class Daemon:
         self.stop()
         self.start()
 
+    def keep_port(self):
+        """Later starts listen where this one does."""
+        self.command[self.command.index("--listen") + 1] = f"127.0.0.1:{self.port}"
+
+    def credentials(self):
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def holding(self, token):
+        """A client with that token in place of the owner's, until the next restart."""
+        client = copy.copy(self)
+        client.token = token
+        return client
+
+    def user(self, name, scope="submit"):
+        return self.holding(self.post("/v1/tokens", {"name": name, "scope": scope}).json(201)["token"])
+
     @contextmanager
     def queue_held(self):
         """Takes the machine's lock as another daemon would, so that jobs stay queued."""
@@ -104,7 +158,17 @@ class Daemon:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
+    def raw_socket(self):
+        return socket.create_connection(("127.0.0.1", self.port), PATIENCE_S)
+
+    def reply_on(self, connection, method="GET", target="/"):
+        response = http.client.HTTPResponse(connection, method=method)
+        response.begin()
+        return self.read_reply(response, method, target)
+
     def connect(self):
+        if self.tls:
+            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=PATIENCE_S, context=self.tls)
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
 
     def read_reply(self, response, method, target):
@@ -114,9 +178,8 @@ class Daemon:
 
     def request(self, method, target, body=None, headers=None):
         with closing(self.connect()) as connection:
-            connection.request(
-                method, target, json.dumps(body) if isinstance(body, dict | list) else body, headers or {}
-            )
+            content = json.dumps(body) if isinstance(body, dict | list) else body
+            connection.request(method, target, content, self.credentials() | (headers or {}))
             return self.read_reply(connection.getresponse(), method, target)
 
     def get(self, target, headers=None):
@@ -124,6 +187,12 @@ class Daemon:
 
     def post(self, target, body=None, headers=None):
         return self.request("POST", target, body, headers)
+
+    def delete(self, target):
+        return self.request("DELETE", target)
+
+    def upload(self, content, name="m.onnx"):
+        return self.post(f"/v1/models?filename={name}", content)
 
     def put_blob(self, content):
         return json.loads(self.request("PUT", f"/v1/blobs/{digest_of(content)}", content).body)["digest"]
@@ -141,6 +210,16 @@ class Daemon:
 
     def job(self, job_id):
         return self.get(f"/v1/jobs/{job_id}").json()
+
+    def jobs(self, **query):
+        """All of them, oldest first."""
+        found, token = [], None
+        while token != "":
+            paging = {"page_size": 1000, "page_token": token or ""}
+            page = self.get(f"/v1/jobs?{urlencode(query | paging)}").json()
+            found += page["jobs"]
+            token = page["next_page_token"]
+        return found[::-1]
 
     def wait(self, job_id):
         return self.get(f"/v1/jobs/{job_id}", WAIT).json()
@@ -175,7 +254,7 @@ class Daemon:
     def events(self, job_id):
         """Yields a job's events as they happen."""
         with closing(self.connect()) as connection:
-            connection.request("GET", f"/v1/jobs/{job_id}/events")
+            connection.request("GET", f"/v1/jobs/{job_id}/events", headers=self.credentials())
             with connection.getresponse() as response:
                 for _, _, event in parse_events(response):
                     self.contract.check_document("job-event", event)
@@ -192,6 +271,7 @@ class Daemon:
         return [PROGRAMS / "aneprof", "--url", self.url, *map(str, arguments)]
 
     def cli(self, *arguments, status=0, **options):
+        options.setdefault("env", os.environ | {"ANEPROF_TOKEN": self.token or ""})
         done = subprocess.run(
             self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, **options
         )

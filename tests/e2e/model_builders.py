@@ -24,6 +24,13 @@ def save_onnx_text(path, graph, ir_version=8):
     return path
 
 
+def padded_onnx(path, label, padding=0):
+    """The bytes of the model at `path`, made unlike any other's, and that much longer."""
+    model = onnx.load(path)
+    model.doc_string = f"{label}{' ' * padding}"
+    return model.SerializeToString()
+
+
 def save_products(path, count):
     """Its time grows with the count."""
     steps = "\n".join(f"x{step + 1} = MatMul(x{step}, w)" for step in range(count))

@@ -134,3 +134,9 @@ def test_the_action_hands_its_script_every_input():
         f"INPUT_{name}": "${{ inputs." + name.lower().replace("_", "-") + " }}" for name in read
     }
     assert len(manifest["inputs"]) == len(read)
+
+
+def test_the_daemons_token_is_an_input(project, action):
+    token = project.daemon.user("ci").token
+    assert "needs a token" in action(2, event={})[0]
+    assert token not in "".join(action(0, event={}, INPUT_TOKEN=token))

@@ -1,20 +1,9 @@
-import http.client
 import json
 import socket
 from contextlib import closing
 
 import pytest
-from harness import EXAMPLE, PATIENCE_S, WAIT, digest_of
-
-
-def raw_socket(daemon):
-    return socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_S)
-
-
-def reply_on(daemon, connection, method="GET", target="/"):
-    response = http.client.HTTPResponse(connection, method=method)
-    response.begin()
-    return daemon.read_reply(response, method, target)
+from harness import WAIT, digest_of
 
 
 @pytest.mark.parametrize(
@@ -72,19 +61,19 @@ def test_json_from_a_windows_editor_is_the_same_request(daemon, relu):
 
 def test_a_client_that_asks_first_is_told_to_go_on(module_daemon):
     target = f"/v1/blobs/{digest_of(b'hello')}"
-    with raw_socket(module_daemon) as connection:
+    with module_daemon.raw_socket() as connection:
         connection.sendall(
             f"PUT {target} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 5\r\n\r\n".encode()
         )
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
         connection.sendall(b"hello")
-        assert reply_on(module_daemon, connection, "PUT", target).status == 201
+        assert module_daemon.reply_on(connection, "PUT", target).status == 201
 
 
 def test_a_body_over_the_limit_is_refused_before_it_is_sent(module_daemon):
-    with raw_socket(module_daemon) as connection:
+    with module_daemon.raw_socket() as connection:
         connection.sendall(b"POST /v1/models?filename=a.onnx HTTP/1.1\r\nContent-Length: 40000000000\r\n\r\n")
-        assert "--max-model-bytes" in reply_on(module_daemon, connection).problem(413, "too_large")
+        assert "--max-model-bytes" in module_daemon.reply_on(connection).problem(413, "too_large")
 
 
 def test_a_body_over_the_limit_is_refused_with_or_without_a_length(module_daemon):
@@ -103,13 +92,13 @@ def test_a_body_over_the_limit_is_refused_with_or_without_a_length(module_daemon
     ids=["tls", "percent", "chunk", "headers"],
 )
 def test_malformed_http_gets_a_problem(module_daemon, request_bytes, status, code):
-    with raw_socket(module_daemon) as connection:
+    with module_daemon.raw_socket() as connection:
         connection.sendall(request_bytes)
-        assert reply_on(module_daemon, connection).problem(status, code)
+        assert module_daemon.reply_on(connection).problem(status, code)
 
 
 def test_an_abandoned_upload_leaves_nothing(daemon):
-    with raw_socket(daemon) as connection:
+    with daemon.raw_socket() as connection:
         connection.sendall(
             f"PUT /v1/blobs/{digest_of(b'half')} HTTP/1.1\r\nContent-Length: 8\r\n\r\nhalf".encode()
         )
@@ -121,7 +110,7 @@ def test_an_abandoned_upload_leaves_nothing(daemon):
 def test_many_waiting_clients_hold_no_threads_and_are_let_go_when_they_leave(daemon, relu):
     with daemon.queue_held():
         job_id = daemon.submit(relu)
-        waiters = [raw_socket(daemon) for _ in range(100)]
+        waiters = [daemon.raw_socket() for _ in range(100)]
         for waiter in waiters:
             waiter.sendall(f"GET /v1/jobs/{job_id} HTTP/1.1\r\nPrefer: wait=1000\r\n\r\n".encode())
         assert daemon.job(job_id)["state"] == "queued"
@@ -130,24 +119,4 @@ def test_many_waiting_clients_hold_no_threads_and_are_let_go_when_they_leave(dae
             assert leaver.recv(100) == b""
     for waiter in waiters:
         with waiter:
-            assert reply_on(daemon, waiter, "GET", f"/v1/jobs/{job_id}").json()["state"] == "succeeded"
-
-
-def test_the_connection_limit_is_named(start_daemon):
-    daemon = start_daemon("--max-connections", 3)
-    with raw_socket(daemon), raw_socket(daemon), raw_socket(daemon), raw_socket(daemon):
-        assert "--max-connections" in daemon.get("/healthz").problem(503, "too_many_connections")
-
-
-def test_the_queue_limit_is_named(start_daemon, relu):
-    daemon = start_daemon("--max-queued-jobs", 1)
-    with daemon.queue_held():
-        daemon.submit(relu)
-        assert "--max-queued-jobs" in daemon.post_job(relu).problem(429, "queue_full")
-
-
-@pytest.mark.parametrize(("flag", "limit"), [("--max-model-files", 2), ("--max-model-bytes", 1000)])
-def test_a_model_over_a_limit_is_refused_before_it_is_copied(start_daemon, flag, limit):
-    daemon = start_daemon(flag, limit)
-    assert flag in daemon.post_job(EXAMPLE).problem(413, "too_large")
-    assert list((daemon.data / "blobs").iterdir()) == []
+            assert daemon.reply_on(waiter, "GET", f"/v1/jobs/{job_id}").json()["state"] == "succeeded"

@@ -1,28 +1,20 @@
 import re
-import sqlite3
 import subprocess
-from contextlib import closing
+import tomllib
 
 import pytest
-from harness import PATIENCE_S, PROGRAMS
-
-
-def refusal(tmp_path, **flags):
-    """Starts a daemon that must not start, and returns what it said."""
-    flags = {"listen": "127.0.0.1:0", "data_dir": tmp_path / "data", "lock_file": tmp_path / "lock"} | flags
-    command = [
-        PROGRAMS / "aneprofd",
-        *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items()),
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
-    assert (done.returncode in (1, 2), done.stdout) == (True, "")
-    return done.stderr
+from harness import PROGRAMS, refusal
 
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ({"listen": "0.0.0.0:0"}, "only a loopback address"),
+        ({"listen": "0.0.0.0:0"}, "aneprof token create"),
+        ({"path_roots": "/nowhere"}, "--path-roots"),
+        ({"allowed_hosts": "*.example.com"}, "whole names"),
+        ({"tls_key": "key.pem"}, "--tls-certificate"),
+        ({"keep_models_days": "-1"}, "from 0 up"),
+        ({"max_model_bytes": "lots"}, "--max-model-bytes"),
         ({"listen": "7468"}, "HOST:PORT"),
         ({"listen": "127.0.0.1:70000"}, "HOST:PORT"),
         ({"max_queued_jobs": "0"}, "above 0"),
@@ -49,13 +41,6 @@ def test_someone_elses_scratch_folder_is_left_alone(tmp_path):
     assert notes.read_text() == "mine"
 
 
-def test_a_database_from_a_newer_version_is_refused(daemon, tmp_path):
-    daemon.stop()
-    with closing(sqlite3.connect(daemon.data / "aneprof.db")) as database:
-        database.execute("PRAGMA user_version = 999")
-    assert "newer aneprofd" in refusal(tmp_path, data_dir=daemon.data)
-
-
 def test_a_machine_keeps_the_name_that_it_had_at_its_first_start(daemon):
     record = daemon.data / "machine-name"
     assert record.read_text() == daemon.get("/v1/machine").json()["name"] + "\n"
@@ -75,6 +60,26 @@ def test_a_config_file_sets_what_flags_set(start_daemon, tmp_path):
     assert "machin" in refusal(tmp_path, config=config)
 
 
-def test_a_name_cannot_forge_a_line_of_the_log(daemon, relu):
-    daemon.profile(relu, model={"path": str(relu), "name": "a\nforged \x1b[2J"})
-    assert all(re.match(r"\d{4}-[^\x1b]*$", line) for line in daemon.log.read_text().splitlines())
+def test_a_flag_wins_over_a_variable_and_that_over_the_file(start_daemon, tmp_path):
+    config = tmp_path / "aneprofd.toml"
+    config.write_text('machine = "file"\nmax_json_bytes = "1KiB"\n')
+    variables = {"ANEPROF_CONFIG": str(config), "ANEPROF_MACHINE": "variable"}
+    for flags, name in [((), "variable"), (("--machine", "flag"), "flag")]:
+        daemon = start_daemon(*flags, environment=variables)
+        assert daemon.get("/v1/machine").json()["name"] == name
+        assert "1024 bytes" in daemon.post("/v1/jobs", b" " * 1025).problem(413, "too_large")
+
+
+def test_the_printed_config_has_every_flag_and_works_with_all_of_them_uncommented(
+    start_daemon, tmp_path, relu
+):
+    text, usage = (
+        subprocess.check_output([PROGRAMS / "aneprofd", flag], text=True)
+        for flag in ("--print-config", "--help")
+    )
+    assert tomllib.loads(text) == {}
+    config = tmp_path / "aneprofd.toml"
+    config.write_text(re.sub(r"(?m)^# ([a-z-]+ = )", r"\1", text))
+    flags = set(re.findall(r"--([a-z-]+)", usage)) - {"help", "version", "config", "print-config"}
+    assert set(tomllib.loads(config.read_text())) == flags
+    assert start_daemon("--config", config).profile(relu)["state"] == "succeeded"

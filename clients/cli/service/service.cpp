@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+#include <cerrno>
 
 #include "clients/cli/daemon_client.hpp"
 #include "clients/cli/environment.hpp"
@@ -20,9 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view first_config =
-    "# Any flag of `aneprofd --help`, such as: listen = \"127.0.0.1:7468\"\n"
-    "# A change takes effect after `aneprof service stop` and `aneprof service start`.\n";
+// Only the daemon knows its settings.
+std::string first_config(const ServiceLayout& layout) {
+  const CommandResult printed = run_command({layout.daemon_command().front(), "--print-config"});
+  if (!printed.succeeded) throw Error(ErrorCode::internal, "aneprofd does not start: {:?}.", printed.output);
+  return printed.output + '\n';
+}
 
 bool uses_launchd() {
   return environment_value("ANEPROF_SERVICE_MANAGER").value_or(native_service_manager()) == "launchd";
@@ -48,13 +51,6 @@ void give_to(const std::string& account, const fs::path& path) {
     throw_errno(fmt::format("Cannot hand over {:?}", path.string()));
 }
 
-// Empty if the file is absent.
-std::string first_line_of(const fs::path& path) {
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  return line;
-}
-
 }  // namespace
 
 Service Service::find(bool system) {
@@ -78,10 +74,14 @@ bool Service::is_installed() const {
 }
 
 ServiceStatus Service::status() const {
+  if (::access(layout_.data.c_str(), X_OK) != 0 && errno == EACCES)
+    throw Error(ErrorCode::forbidden,
+                "The service is another account's. Run this as that account, or with sudo.");
   const std::optional<std::string> url = serving_url();
   return {.kind = layout_.kind,
           .installed = is_installed(),
-          .running = url && DaemonClient(*url).get_machine().service == layout_.kind,
+          .running =
+              url && DaemonClient(DaemonLink::of_folder(layout_.data)).get_machine().service == layout_.kind,
           .url = url,
           .definition_file = layout_.definition,
           .config_file = layout_.config(),
@@ -90,8 +90,8 @@ ServiceStatus Service::status() const {
 }
 
 std::optional<std::string> Service::serving_url() const {
-  const std::string url = first_line_of(layout_.data / url_file_name);
-  return !url.empty() && DaemonClient(url).is_serving() ? std::optional(url) : std::nullopt;
+  DaemonClient daemon(DaemonLink::of_folder(layout_.data));
+  return daemon.is_serving() ? std::optional(daemon.url()) : std::nullopt;
 }
 
 void Service::install() {
@@ -104,7 +104,7 @@ void Service::install() {
   refuse_a_rival();
   const bool was_installed = is_installed();
   if (was_installed) manager_->stop();
-  // launchd refuses a definition that others can write to, and a LaunchDaemon's clients read its data folder.
+  // launchd refuses a definition that others can write to.
   ::umask(S_IWGRP | S_IWOTH);
   make_folders();
   fs::create_directories(layout_.definition.parent_path());
@@ -171,7 +171,7 @@ void Service::refuse_a_rival() const {
 void Service::make_folders() const {
   fs::create_directories(layout_.data);
   fs::create_directories(layout_.logs);
-  if (!fs::exists(fs::symlink_status(layout_.config()))) write_file(layout_.config(), first_config);
+  if (!fs::exists(fs::symlink_status(layout_.config()))) write_file(layout_.config(), first_config(layout_));
   const std::optional<std::string> account = manager_->account();
   if (!account) return;
   for (const fs::path& path : {layout_.data, layout_.logs, layout_.config()}) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "clients/cli/external_command.hpp"
+#include "core/documents/daemon_address.hpp"
 
 namespace aneprof {
 
@@ -19,7 +20,7 @@ struct ServiceLayout {
   std::filesystem::path data;
   std::filesystem::path logs;
 
-  std::filesystem::path config() const { return data / "aneprofd.toml"; }
+  std::filesystem::path config() const { return data / config_file_name; }
   std::filesystem::path log() const { return logs / "aneprofd.log"; }
   // What the daemon says when it cannot start, or as it crashes.
   std::filesystem::path stderr_log() const { return logs / "stderr.log"; }

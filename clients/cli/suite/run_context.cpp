@@ -78,7 +78,10 @@ std::string require_merge_base(const GitRepository& git, const std::string& targ
 BatchRequest find_run_context(const Suite& suite, const Invocation& invocation) {
   const GitRepository git(suite.folder());
   BatchRequest batch{.context = overlaid({.project = suite.project}, invocation.request.context),
-                     .compare_unchanged = invocation.compare_unchanged};
+                     .compare_unchanged = invocation.compare_unchanged,
+                     .priority = invocation.request.priority,
+                     .submitter = invocation.request.submitter,
+                     .supersede = invocation.request.supersede};
   add_commit(batch.context, git);
   std::optional<std::string> branch = find_branch(batch.context, git);
   const std::string main_branch = find_main_branch(suite, git, branch);

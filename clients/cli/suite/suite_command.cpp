@@ -105,7 +105,7 @@ ExitStatus run_suite(const Invocation& invocation) {
     return ExitStatus::fine;
   }
 
-  DaemonClient daemon = connect_to_daemon(invocation.url);
+  DaemonClient daemon = connect_to_daemon(invocation);
   require_known_engines(suite, daemon.get_machine());
   for (const Benchmark& benchmark : benchmarks) {
     try {

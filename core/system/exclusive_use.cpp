@@ -1,4 +1,4 @@
-#include "server/store/exclusive_use.hpp"
+#include "core/system/exclusive_use.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/enum_names.hpp"
+#include "core/documents/timestamp.hpp"
+
+namespace aneprof {
+
+BOOST_DEFINE_ENUM_CLASS(QueueState, open, paused, draining)
+
+struct SubmitterLoad {
+  std::optional<std::string> name;
+  std::int64_t queued = 0;
+};
+
+struct QueueStatus {
+  QueueState state = QueueState::open;
+  std::int64_t queued = 0;
+  std::optional<std::string> running;
+  std::optional<Timestamp> waiting_since;
+  std::vector<SubmitterLoad> submitters;
+
+  bool is_still() const { return !running && (queued == 0 || state == QueueState::paused); }
+};
+
+}  // namespace aneprof

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/documents/model.hpp"
+#include "core/documents/timestamp.hpp"
+
+namespace aneprof {
+
+// What one clean-up removed.
+struct CleanUpReport {
+  std::int64_t models = 0;
+  std::int64_t files = 0;
+  std::int64_t file_bytes = 0;
+  std::int64_t job_details = 0;
+};
+
+// A daemon's data at one moment: a copy of its database, and every file that the copy may name.
+struct BackupManifest {
+  Timestamp created_at;
+  std::string aneprof_version;
+  std::string machine;
+  Blob database;
+  std::vector<Blob> files;
+};
+
+// What a command did with a backup's folder.
+struct BackupSummary {
+  std::string folder;
+  Timestamp created_at;
+  std::int64_t files = 0;
+  std::int64_t size_bytes = 0;
+  std::int64_t copied_bytes = 0;
+};
+
+struct DeletedItems {
+  std::vector<std::string> deleted;
+};
+
+}  // namespace aneprof

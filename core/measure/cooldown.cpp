@@ -1,0 +1,48 @@
+#include "core/measure/cooldown.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "core/measure/machine.hpp"
+#include "core/system/stopwatch.hpp"
+
+namespace aneprof {
+namespace {
+
+// One busy core of a Mac's eight is its own background work, and slows no other.
+constexpr double most_busy_percent = 25;
+// The load average would take a minute to notice that the last job has ended, so the cores' ticks are read.
+// Every measurement pays for the first look, which is therefore short.
+constexpr double first_look_s = 0.1;
+constexpr double later_look_s = 0.5;
+
+std::optional<double> busy_percent_over(double seconds) {
+  const std::optional<CpuTicks> before = read_cpu_ticks();
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  const std::optional<CpuTicks> after = read_cpu_ticks();
+  if (!before || !after) return std::nullopt;
+  const auto busy = static_cast<double>(after->busy - before->busy);
+  const auto idle = static_cast<double>(after->idle - before->idle);
+  if (busy < 0 || idle < 0 || busy + idle == 0) return std::nullopt;
+  return 100 * busy / (busy + idle);
+}
+
+}  // namespace
+
+Cooldown wait_for_quiet(double patience_s) {
+  const Stopwatch waiting;
+  Cooldown found;
+  double look_s = first_look_s;
+  do {
+    found.cpu_busy_percent = busy_percent_over(look_s);
+    found.thermal_state = read_machine_state().thermal_state;
+    found.settled = found.cpu_busy_percent.value_or(0) <= most_busy_percent &&
+                    found.thermal_state.value_or("nominal") == "nominal";
+    found.waited_s = waiting.seconds();
+    look_s = std::clamp(patience_s - found.waited_s, first_look_s, later_look_s);
+  } while (!found.settled && found.waited_s < patience_s);
+  return found;
+}
+
+}  // namespace aneprof

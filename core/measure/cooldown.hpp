@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/documents/result.hpp"
+
+namespace aneprof {
+
+// Returns as soon as the machine is cool and idle, and otherwise after about `patience_s`.
+Cooldown wait_for_quiet(double patience_s);
+
+}  // namespace aneprof

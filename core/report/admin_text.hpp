@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/queue_status.hpp"
+#include "core/documents/token.hpp"
+#include "core/documents/upkeep.hpp"
+
+namespace aneprof {
+
+std::string queue_text(const QueueStatus& queue);
+std::string tokens_text(const std::vector<AccessToken>& tokens);
+std::string clean_up_text(const CleanUpReport& report);
+
+}  // namespace aneprof

@@ -1,0 +1,18 @@
+#include "server/api/handlers.hpp"
+#include "server/api/responses.hpp"
+
+namespace aneprof {
+
+Reply clean_up(const Call& /*call*/, Services& services) {
+  return json_response(Status::ok, services.janitor.clean_up());
+}
+
+Reply prepare_backup(const Call& /*call*/, Services& services) {
+  return json_response(Status::created, services.backups.prepare(services.machine.name));
+}
+
+Reply get_database_copy(const Call& call, Services& services) {
+  return file_response(services.backups.open_copy(Digest::parse(call.path_parameter)));
+}
+
+}  // namespace aneprof

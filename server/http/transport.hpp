@@ -1,0 +1,52 @@
+#pragma once
+
+#include <boost/asio/awaitable.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+namespace aneprof {
+
+// One client's bytes, with or without TLS. Its calls throw system_error if the client has gone or is too
+// slow.
+class Transport {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  Transport(boost::asio::ip::tcp::socket socket, Seconds patience)
+      : stream_(std::move(socket)), patience_(patience), allowance_(patience) {}
+
+  boost::asio::ip::tcp::socket& socket() { return stream_.socket(); }
+  bool uses_tls() const { return tls_.has_value(); }
+  // What has been read and not yet consumed.
+  boost::beast::flat_buffer& received() { return received_; }
+
+  // Time spent waiting for the client comes out of an allowance, which each KiB that moves tops up by a
+  // second. So a transfer may take any time, but a client cannot hold its place with a trickle.
+  void restore_allowance() { allowance_ = patience_; }
+
+  // Returns false, with the bytes kept, if the client speaks plain HTTP instead.
+  boost::asio::awaitable<bool> start_tls(boost::asio::ssl::context& context);
+  boost::asio::awaitable<void> read_some(std::size_t most_bytes);
+  boost::asio::awaitable<void> write(std::string_view bytes);
+  boost::asio::awaitable<void> close(const bool& is_in_a_hurry);
+  void cancel() { stream_.cancel(); }
+
+ private:
+  void start_clock();
+  void stop_clock(std::size_t bytes_moved);
+
+  boost::beast::tcp_stream stream_;
+  std::optional<boost::asio::ssl::stream<boost::beast::tcp_stream&>> tls_;
+  boost::beast::flat_buffer received_;
+  Seconds patience_;
+  Seconds allowance_;
+  std::chrono::steady_clock::time_point clock_started_;
+};
+
+}  // namespace aneprof

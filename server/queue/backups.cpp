@@ -1,0 +1,41 @@
+#include "server/queue/backups.hpp"
+
+#include <fcntl.h>
+
+#include "core/documents/version.hpp"
+
+namespace aneprof {
+
+BackupManifest Backups::prepare(const std::string& machine) const {
+  namespace fs = std::filesystem;
+  const std::unique_lock nothing_is_removed = janitor_.hold_off();
+  right_of_way_.give_way();
+  BackupManifest manifest{
+      .created_at = Timestamp::now(), .aneprof_version = std::string(version()), .machine = machine};
+  const TemporaryDirectory folder(directory_.scratch());
+  const fs::path copy = folder.path() / database_file_name;
+  database_.copy_to(copy);
+  right_of_way_.note_disturbance();
+  manifest.database = {.digest = digest_of_file(copy),
+                       .size_bytes = static_cast<std::int64_t>(fs::file_size(copy))};
+  fs::create_directories(directory_.backups());
+  fs::rename(copy, directory_.backups() / manifest.database.digest.hex());
+
+  // A file is stored before the row that names it, so listing them afterwards misses none.
+  for (const StoredBlob& stored : blobs_.list()) {
+    manifest.files.push_back(blobs_.find(stored.blob.digest).value());
+  }
+  return manifest;
+}
+
+Descriptor Backups::open_copy(const Digest& digest) const {
+  const std::unique_lock nothing_is_removed = janitor_.hold_off();
+  const std::filesystem::path copy = directory_.backups() / digest.hex();
+  if (!std::filesystem::exists(copy))
+    throw Error(ErrorCode::not_found,
+                "There is no copy of the database with the digest {}. Make one with POST /v1/backups.",
+                digest.text());
+  return Descriptor::open(copy, O_RDONLY);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/documents/upkeep.hpp"
+#include "server/queue/janitor.hpp"
+
+namespace aneprof {
+
+// Prepares what a client fetches to back the daemon up.
+class Backups {
+ public:
+  Backups(const DataDirectory& directory, Database& database, const BlobStore& blobs, Janitor& janitor,
+          RightOfWay& right_of_way)
+      : directory_(directory),
+        database_(database),
+        blobs_(blobs),
+        janitor_(janitor),
+        right_of_way_(right_of_way) {}
+
+  // The copy and the files stay for --keep-unused-s.
+  BackupManifest prepare(const std::string& machine) const;
+  // Throws not_found.
+  Descriptor open_copy(const Digest& digest) const;
+
+ private:
+  const DataDirectory& directory_;
+  Database& database_;
+  const BlobStore& blobs_;
+  Janitor& janitor_;
+  RightOfWay& right_of_way_;
+};
+
+}  // namespace aneprof

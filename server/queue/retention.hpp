@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace aneprof {
+
+// What clean-up keeps. Each is a flag of the daemon, spelled with hyphens.
+struct Retention {
+  double keep_models_days = 30;
+  std::int64_t keep_models_bytes = std::int64_t{50} << 30;
+  double keep_details_days = 90;
+  std::int64_t keep_details_bytes = std::int64_t{2} << 30;
+  double keep_logs_days = 30;
+  std::int64_t keep_logs_bytes = std::int64_t{20} << 20;
+  std::int64_t keep_main_commits = 10;
+  std::vector<std::string> main_branches = {"main", "master"};
+  // Room for a client to send a model's other files, and then its job.
+  double keep_unused_s = 3600;
+  double clean_up_interval_s = 600;
+};
+
+// Beside the log itself, as aneprofd.1.log and so on.
+constexpr int older_log_files = 3;
+
+}  // namespace aneprof

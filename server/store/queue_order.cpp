@@ -1,0 +1,140 @@
+#include "server/store/queue_order.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace aneprof {
+namespace {
+
+// How many turns a job of high priority gains, and one of low priority loses. Waiting that long makes up for
+// it.
+constexpr std::int64_t priority_turns = 10;
+
+std::int64_t head_start_of(Priority priority) {
+  if (priority == Priority::normal) return 0;
+  return priority == Priority::high ? priority_turns : -priority_turns;
+}
+
+// Without tokens nobody need give a name. A batch is then the best guess at one submitter.
+std::string lane_of(const JobRequest& request, Priority priority,
+                    const std::optional<std::string>& batch_id) {
+  if (request.submitter) return fmt::format("{} of {}", name_of(priority), *request.submitter);
+  return fmt::format("{} in {}", name_of(priority), batch_id.value_or(""));
+}
+
+// How long the jobs ahead should take.
+class TimeAhead {
+ public:
+  explicit TimeAhead(Connection& connection) {
+    const Row queue = connection.query("SELECT state, typical_s FROM queue").front();
+    typical_s_ = queue["typical_s"].optional_real();
+    is_known_ = queue["state"].enumerator<QueueState>() != QueueState::paused;
+    for (const Row& running :
+         connection.query("SELECT started_at, expected_s FROM jobs WHERE state = 'running'")) {
+      add(running["expected_s"].optional_real().value_or(0), running["expected_s"].is_null() ? 1 : 0);
+      seconds_ = std::max(0.0, seconds_ - now_.seconds_since(running["started_at"].time()));
+    }
+  }
+
+  void add(double expected_s, std::int64_t jobs_never_run) {
+    seconds_ += expected_s + (static_cast<double>(jobs_never_run) * typical_s_.value_or(0));
+    is_known_ = is_known_ && (jobs_never_run == 0 || typical_s_);
+  }
+
+  std::optional<Timestamp> end() const {
+    return is_known_ ? std::optional(now_.plus_seconds(seconds_)) : std::nullopt;
+  }
+
+ private:
+  Timestamp now_ = Timestamp::now();
+  std::optional<double> typical_s_;
+  double seconds_ = 0;
+  bool is_known_ = true;
+};
+
+}  // namespace
+
+void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
+               const std::optional<std::string>& batch_id) {
+  // On an idle machine, what a lane has used up no longer counts against it.
+  connection.execute(
+      "UPDATE queue SET turn = turn + ? WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', "
+      "'running') AND id != ?)",
+      {priority_turns + 1, job_id});
+  const Priority priority = request.priority.value_or(Priority::normal);
+  const std::string lane = lane_of(request, priority, batch_id);
+  std::int64_t turn =
+      connection.query("SELECT turn FROM queue").front()["turn"].integer() - head_start_of(priority);
+  if (const std::optional<Row> last = connection.query_one(
+          "SELECT turn FROM jobs WHERE lane = ? AND state != 'canceled' ORDER BY turn DESC LIMIT 1", {lane}))
+    turn = std::max(turn, (*last)["turn"].integer() + 1);
+  connection.execute(
+      "UPDATE jobs SET lane = ?, turn = ?, expected_s = (SELECT (finished_at - started_at) / 1e6 FROM jobs "
+      "AS earlier "
+      "WHERE (earlier.benchmark, earlier.project, earlier.kind) = (jobs.benchmark, jobs.project, jobs.kind) "
+      "AND earlier.turn IS NOT NULL AND earlier.state = 'succeeded' ORDER BY earlier.sequence DESC LIMIT 1) "
+      "WHERE id = ?",
+      {lane, turn, job_id});
+}
+
+void note_turn_begun(Connection& connection, const Row& job) {
+  connection.execute("UPDATE queue SET turn = ? WHERE turn < ?", {job["turn"], job["turn"]});
+}
+
+void note_running_time(Connection& connection, double seconds) {
+  connection.execute("UPDATE queue SET typical_s = COALESCE(0.9 * typical_s + 0.1 * ?, ?)",
+                     {seconds, seconds});
+}
+
+QueueState queue_state(Connection& connection) {
+  return connection.query("SELECT state FROM queue").front()["state"].enumerator<QueueState>();
+}
+
+QueueStatus queue_status(Connection& connection) {
+  QueueStatus status{.state = queue_state(connection)};
+  if (const std::optional<Row> running = connection.query_one("SELECT id FROM jobs WHERE state = 'running'"))
+    status.running = (*running)["id"].text();
+  for (const Row& row : connection.query("SELECT submitter, COUNT(*) AS count, MIN(created_at) AS since FROM "
+                                         "jobs WHERE state = 'queued' GROUP BY submitter ORDER BY since")) {
+    status.submitters.push_back({.name = row["submitter"].optional_text(), .queued = row["count"].integer()});
+    status.queued += row["count"].integer();
+    if (!status.waiting_since) status.waiting_since = row["since"].time();
+  }
+  return status;
+}
+
+// In order of turns, so that it passes over the queue only once.
+void place_in_queue(Connection& connection, std::span<const Row> rows, std::span<Job> jobs) {
+  using Place = std::pair<std::int64_t, std::int64_t>;
+  std::map<Place, Job*> queued;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (jobs[index].state == JobState::queued)
+      queued[{rows[index]["turn"].integer(), rows[index]["sequence"].integer()}] = &jobs[index];
+  }
+  if (queued.empty()) return;
+
+  TimeAhead time(connection);
+  Place counted_to(std::numeric_limits<std::int64_t>::min(), 0);
+  std::int64_t ahead = 0;
+  for (const auto& [place, job] : queued) {
+    const Row between =
+        connection
+            .query(
+                "SELECT COUNT(*) AS count, COUNT(expected_s) AS known, COALESCE(SUM(expected_s), 0.0) AS "
+                "seconds FROM jobs "
+                "WHERE state = 'queued' AND (turn, sequence) >= (?, ?) AND (turn, sequence) < (?, ?)",
+                {counted_to.first, counted_to.second, place.first, place.second})
+            .front();
+    counted_to = place;
+    ahead += between["count"].integer();
+    time.add(between["seconds"].real(), between["count"].integer() - between["known"].integer());
+    job->queue_position = ahead + 1;
+    job->estimated_start = time.end();
+  }
+}
+
+}  // namespace aneprof

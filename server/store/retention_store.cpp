@@ -1,0 +1,111 @@
+#include "server/store/retention_store.hpp"
+
+#include "core/documents/json_text.hpp"
+#include "server/store/job_reader.hpp"
+
+namespace aneprof {
+namespace {
+
+// Other writers wait for one transaction.
+constexpr int jobs_in_a_transaction = 200;
+
+}  // namespace
+
+std::map<Digest, ModelUse> RetentionStore::models() const {
+  std::map<Digest, ModelUse> models;
+  database_.read([&](Connection& connection) {
+    for (const Row& row :
+         connection.query("SELECT id, used_at, digest FROM models JOIN model_files ON model_id = id")) {
+      ModelUse& model = models[row["id"].digest()];
+      model.used_at = row["used_at"].time();
+      model.files.insert(row["digest"].digest());
+    }
+  });
+  return models;
+}
+
+std::set<Digest> RetentionStore::needed_by_the_queue() const {
+  std::set<Digest> needed;
+  database_.read([&](Connection& connection) {
+    for (const Row& row :
+         connection.query("SELECT model_id, request FROM jobs WHERE state IN ('queued', 'running')")) {
+      const auto request = from_json_text<JobRequest>(row["request"].text());
+      needed.insert(row["model_id"].digest());
+      if (request.base) needed.insert(request.base->id.value());
+      for (const auto& [name, source] : request.inputs) {
+        if (source.blob) needed.insert(*source.blob);
+      }
+    }
+  });
+  return needed;
+}
+
+std::set<Digest> RetentionStore::recent_models_of(const std::string& branch, std::int64_t commits) const {
+  std::set<Digest> models;
+  database_.read([&](Connection& connection) {
+    for (const Row& row : connection.query(R"sql(
+        WITH recorded AS (
+          SELECT project, benchmark, commit_id, model_id,
+                 MAX(MAX(points.time)) OVER (PARTITION BY project, benchmark, commit_id) AS time
+          FROM jobs JOIN models ON models.id = model_id JOIN points ON job_id = jobs.id
+          WHERE branch = ? AND commit_id IS NOT NULL GROUP BY project, benchmark, commit_id, model_id),
+        ranked AS (
+          SELECT model_id,
+                 DENSE_RANK() OVER (PARTITION BY project, benchmark ORDER BY time DESC, commit_id) AS age
+          FROM recorded)
+        SELECT DISTINCT model_id FROM ranked WHERE age <= ?)sql",
+                                           {branch, commits})) {
+      models.insert(row["model_id"].digest());
+    }
+  });
+  return models;
+}
+
+void RetentionStore::remove_model(const Digest& id) {
+  database_.write([&](Connection& connection) {
+    connection.execute("DELETE FROM predictions WHERE model_id = ?", {id});
+    connection.execute("DELETE FROM model_files WHERE model_id = ?", {id});
+    connection.execute("DELETE FROM models WHERE id = ?", {id});
+  });
+}
+
+void RetentionStore::remove_job(const std::string& id) {
+  database_.write([&](Connection& connection) {
+    if (!has_ended(find_job_row(connection, id)["state"].enumerator<JobState>()))
+      throw Error(ErrorCode::conflict, "Job {} has not ended. Cancel it first.", id);
+    connection.execute("DELETE FROM points WHERE job_id = ?", {id});
+    connection.execute("DELETE FROM events WHERE job_id = ?", {id});
+    connection.execute("DELETE FROM results WHERE job_id = ?", {id});
+    connection.execute("DELETE FROM jobs WHERE id = ?", {id});
+  });
+}
+
+std::int64_t RetentionStore::detail_bytes() const {
+  std::int64_t total = 0;
+  database_.read([&](Connection& connection) {
+    total =
+        connection.query("SELECT COALESCE(SUM(detail_bytes), 0) AS total FROM jobs WHERE detail_bytes > 0")
+            .front()["total"]
+            .integer();
+  });
+  return total;
+}
+
+std::vector<std::int64_t> RetentionStore::remove_some_details(Timestamp ended_before,
+                                                              std::int64_t wanted_bytes) {
+  std::vector<std::int64_t> sizes;
+  database_.write([&](Connection& connection) {
+    for (const Row& job : connection.query("SELECT id, detail_bytes FROM jobs WHERE detail_bytes > 0 AND "
+                                           "finished_at < ? ORDER BY finished_at LIMIT ?",
+                                           {ended_before, jobs_in_a_transaction})) {
+      if (wanted_bytes <= 0) break;
+      connection.execute("DELETE FROM events WHERE job_id = ?", {job["id"]});
+      connection.execute("UPDATE results SET complete = '' WHERE job_id = ?", {job["id"]});
+      connection.execute("UPDATE jobs SET detail_bytes = 0 WHERE id = ?", {job["id"]});
+      wanted_bytes -= sizes.emplace_back(job["detail_bytes"].integer());
+    }
+  });
+  return sizes;
+}
+
+}  // namespace aneprof

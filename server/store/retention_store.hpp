@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/store/database.hpp"
+
+namespace aneprof {
+
+struct ModelUse {
+  Timestamp used_at;
+  std::set<Digest> files;
+};
+
+// What clean-up asks of the database, and removes from it.
+class RetentionStore {
+ public:
+  explicit RetentionStore(Database& database) : database_(database) {}
+
+  std::map<Digest, ModelUse> models() const;
+  // The models and the input files of jobs that have not ended.
+  std::set<Digest> needed_by_the_queue() const;
+  // The models of each benchmark's latest commits on that branch.
+  std::set<Digest> recent_models_of(const std::string& branch, std::int64_t commits) const;
+
+  // Its jobs stay.
+  void remove_model(const Digest& id);
+  // With its history points. Throws unless it has ended.
+  void remove_job(const std::string& id);
+
+  std::int64_t detail_bytes() const;
+  // Removes the ops, samples and events of some of the jobs that ended before that time, oldest first, and
+  // stops once it has freed `wanted_bytes`. Returns the jobs' sizes, and is done when there are none.
+  std::vector<std::int64_t> remove_some_details(Timestamp ended_before, std::int64_t wanted_bytes);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace aneprof

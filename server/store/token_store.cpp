@@ -1,0 +1,109 @@
+#include "server/store/token_store.hpp"
+
+#include <fmt/ranges.h>
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+
+#include <vector>
+
+#include "core/documents/error.hpp"
+#include "core/system/sha256.hpp"
+
+namespace aneprof {
+namespace {
+
+// A token is this, its id, an underscore and its secret. Scanners for leaked secrets go by such a prefix.
+constexpr std::string_view token_prefix = "anp_";
+constexpr int token_id_bytes = 6;
+// With this much chance in it, a fast hash is as safe as a slow one.
+constexpr int token_secret_bytes = 32;
+constexpr const char* owner_name = "owner";
+
+std::string random_hex(int byte_count) {
+  std::vector<unsigned char> bytes(byte_count);
+  if (RAND_bytes(bytes.data(), byte_count) != 1)
+    throw Error(ErrorCode::internal, "The system gave no random bytes.");
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+std::string new_token(const std::string& id) {
+  return fmt::format("{}{}_{}", token_prefix, id, random_hex(token_secret_bytes));
+}
+
+bool are_equal_in_constant_time(const Digest& one, const Digest& other) {
+  return CRYPTO_memcmp(one.hex().data(), other.hex().data(), one.hex().size()) == 0;
+}
+
+AccessToken to_token(const Row& row) {
+  return {.id = row["id"].text(),
+          .name = row["name"].text(),
+          .scope = row["scope"].enumerator<Scope>(),
+          .created_at = row["created_at"].time(),
+          .revoked_at = row["revoked_at"].optional_time()};
+}
+
+}  // namespace
+
+TokenStore::TokenStore(Database& database)
+    : database_(database),
+      owner_token_(new_token(random_hex(token_id_bytes))),
+      are_in_use_(!list().tokens.empty()) {}
+
+std::optional<AccessToken> TokenStore::find(std::string_view token) const {
+  if (!token.starts_with(token_prefix)) return std::nullopt;
+  const Digest digest = digest_of_bytes(token);
+  if (are_equal_in_constant_time(digest, digest_of_bytes(owner_token_)))
+    return AccessToken{.name = owner_name, .scope = Scope::admin};
+  const std::string id(token.substr(token_prefix.size(), std::size_t{2} * token_id_bytes));
+  std::optional<Row> row;
+  database_.read(
+      [&](Connection& connection) { row = connection.query_one("SELECT * FROM tokens WHERE id = ?", {id}); });
+  if (!row || !are_equal_in_constant_time(digest, (*row)["digest"].digest())) return std::nullopt;
+  return to_token(*row);
+}
+
+AccessToken TokenStore::create(const TokenRequest& request) {
+  AccessToken made{.id = random_hex(token_id_bytes),
+                   .name = request.name,
+                   .scope = request.scope,
+                   .created_at = Timestamp::now()};
+  made.token = new_token(made.id);
+  database_.write([&](Connection& connection) {
+    if (request.name == owner_name ||
+        connection.query_one("SELECT 1 FROM tokens WHERE name = ? AND revoked_at IS NULL", {request.name})) {
+      throw Error(ErrorCode::conflict, "There is a token called {:?}. {}", request.name,
+                  request.name == owner_name ? "It is the daemon's own, so choose another name."
+                                             : "Revoke it first, or choose another name.");
+    }
+    connection.execute("INSERT INTO tokens (id, name, scope, digest, created_at) VALUES (?, ?, ?, ?, ?)",
+                       {made.id, made.name, made.scope, digest_of_bytes(*made.token), made.created_at});
+  });
+  are_in_use_ = true;
+  return made;
+}
+
+TokenList TokenStore::list() const {
+  TokenList list;
+  database_.read([&](Connection& connection) {
+    for (const Row& row : connection.query("SELECT * FROM tokens ORDER BY created_at")) {
+      list.tokens.push_back(to_token(row));
+    }
+  });
+  return list;
+}
+
+AccessToken TokenStore::revoke(const std::string& name_or_id) {
+  std::optional<Row> row;
+  database_.write([&](Connection& connection) {
+    row = connection.query_one(
+        "UPDATE tokens SET revoked_at = COALESCE(revoked_at, ?) WHERE id = "
+        "(SELECT id FROM tokens WHERE ? IN (id, name) ORDER BY created_at DESC LIMIT 1) RETURNING *",
+        {Timestamp::now(), name_or_id});
+  });
+  // What was given is not repeated, since it may be the token itself.
+  if (!row)
+    throw Error(ErrorCode::not_found, "No token has that name or id. `aneprof token list` shows them.");
+  return to_token(*row);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/documents/token.hpp"
+#include "server/store/database.hpp"
+
+namespace aneprof {
+
+// The tokens that may call the daemon. Only their hashes are stored.
+class TokenStore {
+ public:
+  explicit TokenStore(Database& database);
+
+  // From the first token on, for good: revoking the last one must not let everybody in.
+  bool are_in_use() const { return are_in_use_; }
+  // An admin's, for whoever can read the data folder. It lasts until the daemon stops.
+  const std::string& owner_token() const { return owner_token_; }
+  // Nothing for text that is no token. A revoked one is found.
+  std::optional<AccessToken> find(std::string_view token) const;
+
+  AccessToken create(const TokenRequest& request);
+  TokenList list() const;
+  AccessToken revoke(const std::string& name_or_id);
+
+ private:
+  Database& database_;
+  std::string owner_token_;
+  std::atomic<bool> are_in_use_ = false;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,26 @@
+"""Looks at what a daemon has stored, without its help."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from harness import digest_of
+
+
+def assert_database_is_sound(data):
+    """A copy is checked, because opening the file itself would do the daemon's recovery for it."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file in data.glob("aneprof.db*"):
+            shutil.copy(file, folder)
+        with closing(sqlite3.connect(Path(folder, "aneprof.db"))) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+            named = {digest for (digest,) in database.execute("SELECT digest FROM model_files")}
+    assert named <= {f"sha256:{blob.name}" for blob in (data / "blobs").iterdir()}
+
+
+def assert_files_are_sound(data):
+    for blob in (data / "blobs").iterdir():
+        assert digest_of(blob.read_bytes()) == f"sha256:{blob.name}"

@@ -1,0 +1,44 @@
+"""Has schemathesis make up requests for every route, valid and not."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import EXAMPLE, QUICK, WAIT
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+]
+# A draining queue rightly answers 503, and a paused one would keep a client waiting.
+QUEUE_CHANGES = "^/v1/queue/(pause|drain)$"
+
+
+def config_with_stored_ids(daemon):
+    """Made-up ids would reach no more than the 404 of these routes."""
+    batch = daemon.post("/v1/batches", {"jobs": [{"model": {"path": str(EXAMPLE)}} | QUICK]}, WAIT).json()
+    (job,) = batch["jobs"]
+    ids = {"jobs": job["id"], "models": job["model"]["id"], "batches": batch["id"]}
+    return "".join(
+        f'[[operations]]\ninclude-name-regex = "^GET /v1/{noun}/"\nparameters = {{ id = "{one}" }}\n'
+        for noun, one in ids.items()
+    )
+
+
+def test_schemathesis_finds_no_fault_on_any_route(daemon, tmp_path):
+    (tmp_path / "schemathesis.toml").write_text(config_with_stored_ids(daemon))
+    # With a token in use, no made-up path is opened.
+    daemon.user("someone")
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{daemon.url}/v1/openapi.json"]
+    command += [f"--header=Authorization: Bearer {daemon.token}", f"--checks={','.join(CHECKS)}"]
+    command += ["--seed=1", "--max-examples=50", "--phases=examples,coverage,fuzzing", "--no-color"]
+    command += ["--suppress-health-check=all", "--request-timeout=120"]
+    for selection in ("--exclude-path-regex", "--include-path-regex"):
+        done = subprocess.run(
+            [*command, selection, QUEUE_CHANGES], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        print(done.stdout[done.stdout.index("SUMMARY") :])

@@ -1,0 +1,9 @@
+#include "core/model/compiled_header.hpp"
+
+#include "core/documents/json_text.hpp"
+#include "tests/fuzz/fuzzer.hpp"
+
+void aneprof::try_input(std::string_view bytes) {
+  CoreMlModel model;
+  if (apply_compiled_header(bytes, model)) to_json_text(model.description);
+}
