@@ -51,7 +51,7 @@ ExitStatus run_clean_up(const Invocation& invocation) {
 
 // The token alone goes to stdout, for a script to keep.
 ExitStatus run_token_create(const Invocation& invocation) {
-  BorrowedDaemon daemon(invocation);
+  BorrowedDaemon daemon(invocation, BorrowedDaemon::NewFolder::made);
   const bool is_the_first = daemon.client().list_tokens().tokens.empty();
   const AccessToken token = daemon.client().create_token(
       {.name = invocation.token_name, .scope = invocation.scope.value_or(Scope::submit)});

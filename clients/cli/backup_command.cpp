@@ -74,6 +74,23 @@ void require_new_or_a_backup(const fs::path& folder) {
               folder.string());
 }
 
+BackupManifest read_manifest(const fs::path& folder) try {
+  return from_json_text<BackupManifest>(read_file(folder / manifest_name));
+} catch (const std::exception& exception) {
+  throw Error(ErrorCode::invalid_path, "{:?} is not a finished backup. {}", folder.string(),
+              exception.what());
+}
+
+// A daemon whose data was lost starts anew, and its next nightly backup must not replace the good one.
+void require_same_database(const fs::path& folder, const BackupManifest& manifest) {
+  if (!fs::exists(folder / manifest_name) || read_manifest(folder).database_id == manifest.database_id)
+    return;
+  throw Error(ErrorCode::invalid_path,
+              "{:?} is the backup of another database, and was left as it is. Check --url or --data-dir, or "
+              "name a new folder.",
+              folder.string());
+}
+
 BackupSummary back_up(DaemonClient& daemon, const fs::path& folder) {
   const BackupManifest manifest = daemon.prepare_backup();
   const fs::path files = folder / files_name;
@@ -82,6 +99,7 @@ BackupSummary back_up(DaemonClient& daemon, const fs::path& folder) {
   const Descriptor turn = Descriptor::open(files, O_RDONLY);
   if (::flock(turn.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw Error(ErrorCode::invalid_path, "Another backup is being written to {:?}.", folder.string());
+  require_same_database(folder, manifest);
 
   BackupSummary summary = summary_of(manifest, folder);
   std::set<Digest> listed;
@@ -95,8 +113,9 @@ BackupSummary back_up(DaemonClient& daemon, const fs::path& folder) {
     if (!write_checked(blob.digest, file, S_IRUSR,
                        [&](const ByteSink& sink) { (daemon.*fetch)(blob.digest, sink); })) {
       throw Error(ErrorCode::internal,
-                  "The daemon's file {} is damaged. Delete the models that have it, and back up again.",
-                  blob.digest.text());
+                  "The daemon's file {}/{} is damaged. Remove it from the data folder, and back up again. "
+                  "The next upload of its model brings it back.",
+                  blobs_folder_name, blob.digest.hex());
     }
     summary.copied_bytes += blob.size_bytes;
   }
@@ -107,13 +126,6 @@ BackupSummary back_up(DaemonClient& daemon, const fs::path& folder) {
     if (digest && !listed.contains(*digest)) fs::remove(entry.path());
   }
   return summary;
-}
-
-BackupManifest read_manifest(const fs::path& folder) try {
-  return from_json_text<BackupManifest>(read_file(folder / manifest_name));
-} catch (const std::exception& exception) {
-  throw Error(ErrorCode::invalid_path, "{:?} is not a finished backup. {}", folder.string(),
-              exception.what());
 }
 
 // The database comes last, so a restore that is cut off can be run again.
@@ -163,10 +175,6 @@ ExitStatus run_backup(const Invocation& invocation) {
     return ExitStatus::fine;
   }
   require_new_or_a_backup(folder);
-  // A mistyped folder would otherwise replace a good backup with an empty one.
-  if (!invocation.data_directory.empty() &&
-      !fs::exists(fs::path(invocation.data_directory) / daemon_lock_file_name))
-    throw Error(ErrorCode::invalid_path, "{:?} is not a daemon's data folder.", invocation.data_directory);
   const BackupSummary summary = back_up(BorrowedDaemon(invocation).client(), folder);
   print_document(invocation, summary,
                  fmt::format("Backed up {} ({}, of which {} was new) to {}.\n",

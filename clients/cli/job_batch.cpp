@@ -30,11 +30,9 @@ void show_event(const std::string& model_name, const JobEvent& event) {
 }  // namespace
 
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
-  const std::optional<std::string> supersede = request.supersede;
   for (const ModelDescription& model : models) {
     if (is_interrupted()) return;
-    // The jobs of one command must not cancel each other.
-    if (supersede && !jobs_.empty()) request.supersede = fmt::format("{} #{}", *supersede, jobs_.size() + 1);
+    if (request.supersede && !jobs_.empty()) request.same_push = true;
     request.model = {.id = model.id, .name = model.name};
     try {
       jobs_.push_back(daemon_.submit_job(request));

@@ -129,20 +129,29 @@ DaemonClient connect_to_daemon(const Invocation& invocation) {
   return DaemonClient(DaemonLink::at_url(invocation.url, invocation.ca_file));
 }
 
-BorrowedDaemon::BorrowedDaemon(const Invocation& invocation)
+BorrowedDaemon::BorrowedDaemon(const Invocation& invocation, NewFolder new_folder)
     : client_(invocation.data_directory.empty() ? connect_to_daemon(invocation)
-                                                : open_folder(invocation.data_directory)) {}
+                                                : open_folder(invocation.data_directory, new_folder)) {}
 
 BorrowedDaemon::~BorrowedDaemon() {
   if (process_ && ::kill(process_->id(), SIGTERM) == 0) process_->wait();
 }
 
 // Starting comes first, because the URL that a killed daemon left may by now be another's.
-DaemonClient BorrowedDaemon::open_folder(const fs::path& folder) {
-  fs::create_directories(folder);
+DaemonClient BorrowedDaemon::open_folder(const fs::path& folder, NewFolder new_folder) {
+  if (!fs::exists(folder / daemon_lock_file_name) && !fs::exists(folder / database_file_name)) {
+    if (new_folder == NewFolder::refused)
+      throw Error(ErrorCode::invalid_path, "{:?} is not a daemon's data folder.", folder.string());
+    print_notice(fmt::format("Starting a new data folder in {:?}.", folder.string()));
+    fs::create_directories(folder);
+  }
+  const fs::path lock_file = locks_.path() / "machine";
+  machine_ = Descriptor::open(lock_file, O_RDONLY | O_CREAT);
+  ::flock(machine_.number(), LOCK_EX);
   try {
     // It may lack the usual daemon's settings, so it must remove nothing.
-    start_daemon(folder, {"--listen", "127.0.0.1:0", "--clean-up-interval-s", "0"}, process_);
+    start_daemon(folder, {"--listen", "127.0.0.1:0", "--clean-up-interval-s", "0", "--lock-file", lock_file},
+                 process_);
   } catch (const NoDaemon&) {
     if (!if_serving(DaemonLink::of_folder(folder))) throw;
   }

@@ -4,6 +4,8 @@
 
 #include "clients/cli/invocation.hpp"
 #include "core/system/child_process.hpp"
+#include "core/system/descriptor.hpp"
+#include "core/system/files.hpp"
 
 namespace aneprof {
 
@@ -13,11 +15,13 @@ std::filesystem::path local_data_directory();
 // the service, where one is installed.
 DaemonClient connect_to_daemon(const Invocation& invocation);
 
-// The same, but with --data-dir it is that folder's daemon. If none runs, one is started on loopback, and
-// stopped again when this goes.
+// The same, but with --data-dir it is that folder's daemon. If none runs, one is started on loopback. It
+// runs no job, and is stopped again when this goes.
 class BorrowedDaemon {
  public:
-  explicit BorrowedDaemon(const Invocation& invocation);
+  enum class NewFolder : std::uint8_t { refused, made };
+
+  explicit BorrowedDaemon(const Invocation& invocation, NewFolder new_folder = NewFolder::refused);
   BorrowedDaemon(const BorrowedDaemon&) = delete;
   BorrowedDaemon& operator=(const BorrowedDaemon&) = delete;
   ~BorrowedDaemon();
@@ -25,8 +29,10 @@ class BorrowedDaemon {
   DaemonClient& client() { return client_; }
 
  private:
-  DaemonClient open_folder(const std::filesystem::path& folder);
+  DaemonClient open_folder(const std::filesystem::path& folder, NewFolder new_folder);
 
+  TemporaryDirectory locks_{std::filesystem::temp_directory_path()};
+  Descriptor machine_;
   std::optional<ChildProcess> process_;
   DaemonClient client_;
 };

@@ -122,6 +122,7 @@ struct JobRequest {
   Omittable<Priority> priority;
   Omittable<std::string> submitter;
   Omittable<std::string> supersede;
+  Omittable<bool> same_push;
   JobContext context;
 };
 

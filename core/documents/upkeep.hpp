@@ -22,6 +22,7 @@ struct BackupManifest {
   Timestamp created_at;
   std::string aneprof_version;
   std::string machine;
+  std::string database_id;
   Blob database;
   std::vector<Blob> files;
 };

@@ -222,7 +222,10 @@ std::vector<std::string> decompressed_op_types() {
 }
 
 Tensor decompress(const Operation& operation, std::size_t output, const ParameterLoader& load) {
-  return decompressors().at(operation.type)(Parameters(operation, load), output);
+  const Parameters parameters(operation, load);
+  const auto decompressor = decompressors().find(operation.type);
+  if (decompressor == decompressors().end()) parameters.refuse("is no compression that aneprof knows");
+  return decompressor->second(parameters, output);
 }
 
 }  // namespace aneprof

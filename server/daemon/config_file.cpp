@@ -1,10 +1,13 @@
 #include "server/daemon/config_file.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml.hpp>
 
 #include <algorithm>
 #include <cstdlib>
+
+#include "core/documents/suggestion.hpp"
 
 namespace aneprof {
 namespace {
@@ -25,20 +28,72 @@ std::string default_text(const CLI::Option& option) {
   return is_number ? value : fmt::format("{:?}", value);
 }
 
+std::string origin_of(const toml::value& value) {
+  return fmt::format("{}:{}", value.location().file_name(), value.location().first_line_number());
+}
+
+std::string flag_text(const toml::value& value) {
+  if (value.is_string()) return value.as_string();
+  if (value.is_integer()) return std::to_string(value.as_integer());
+  if (value.is_floating()) return fmt::to_string(value.as_floating());
+  if (!value.is_array()) {
+    throw CLI::ValidationError(origin_of(value),
+                               "expected a text, a number or a list. The file has no [sections].");
+  }
+  std::vector<std::string> parts;
+  std::ranges::transform(value.as_array(), std::back_inserter(parts), flag_text);
+  return fmt::to_string(fmt::join(parts, ","));
+}
+
 }  // namespace
 
-std::vector<CLI::ConfigItem> ConfigFormat::from_config(std::istream& file) const {
-  // Some editors open a UTF-8 file with a byte order mark, which CLI11 would take for part of the first key.
-  for (const unsigned char byte : {0xEF, 0xBB, 0xBF}) {
-    if (file.peek() == byte) file.ignore();
+Arguments::Arguments(const CLI::App& app, std::vector<std::string> words) : words_(std::move(words)) {
+  for (const CLI::Option* option : app.get_options(is_setting)) {
+    const std::string variable = variable_of(option->get_single_name());
+    if (const char* value = std::getenv(variable.c_str()); value != nullptr && *value != '\0')
+      add_unless_given(option->get_name(), value, variable);
   }
-  std::vector<CLI::ConfigItem> entries = ConfigBase::from_config(file);
-  for (CLI::ConfigItem& item : entries) {
-    std::ranges::replace(item.name, '_', '-');
+  if (const std::optional<std::string> file = value_of("--config")) add_file(app, with_home(*file));
+}
+
+std::string Arguments::with_origin(const std::string& complaint) const {
+  for (const auto& [flag, origin] : origins_) {
+    if (complaint.find(flag) != std::string::npos) return fmt::format("{}: {}", origin, complaint);
   }
-  std::erase_if(entries,
-                [](const CLI::ConfigItem& item) { return item.inputs == std::vector<std::string>{""}; });
-  return entries;
+  return complaint;
+}
+
+std::optional<std::string> Arguments::value_of(const std::string& flag) const {
+  for (auto word = words_.begin(); word != words_.end(); ++word) {
+    if (word->starts_with(flag + '=')) return word->substr(flag.size() + 1);
+    if (*word == flag && word + 1 != words_.end()) return word[1];
+  }
+  return std::nullopt;
+}
+
+void Arguments::add_unless_given(const std::string& flag, const std::string& value,
+                                 const std::string& origin) {
+  if (value_of(flag)) return;
+  words_.insert(words_.begin(), {flag, value});
+  origins_[flag] = origin;
+}
+
+void Arguments::add_file(const CLI::App& app, const std::string& file) {
+  const auto parsed = toml::try_parse(file);
+  if (parsed.is_err()) throw CLI::ValidationError("--config", toml::format_error(parsed.as_err().at(0)));
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options(is_setting)) {
+    if (option->get_configurable()) known.push_back(option->get_single_name());
+  }
+  for (const auto& [key, value] : parsed.as_ok().as_table()) {
+    const std::string text = flag_text(value);
+    std::string name = key;
+    std::ranges::replace(name, '_', '-');
+    if (std::ranges::find(known, name) == known.end())
+      throw CLI::ValidationError(origin_of(value),
+                                 fmt::format("{:?} is no setting. {}", key, suggest(name, known)));
+    if (!text.empty() || value.is_array()) add_unless_given("--" + name, text, origin_of(value));
+  }
 }
 
 std::string config_of_defaults(const CLI::App& app) {
@@ -57,17 +112,9 @@ std::string config_of_defaults(const CLI::App& app) {
   return text;
 }
 
-std::vector<std::string> with_environment(const CLI::App& app, std::vector<std::string> arguments) {
-  for (const CLI::Option* option : app.get_options(is_setting)) {
-    const std::string flag = "--" + option->get_single_name();
-    const char* value = std::getenv(variable_of(option->get_single_name()).c_str());
-    const auto gives_it = [&](const std::string& argument) {
-      return argument == flag || argument.starts_with(flag + '=');
-    };
-    if (value != nullptr && *value != '\0' && std::ranges::none_of(arguments, gives_it))
-      arguments.insert(arguments.begin(), flag + '=' + value);
-  }
-  return arguments;
+std::string with_home(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path;
 }
 
 }  // namespace aneprof

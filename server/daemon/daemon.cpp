@@ -54,8 +54,8 @@ void tell_local_clients(const DataDirectory& directory, const Server& server, co
 
 void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
-  const DataDirectory directory(settings.data_directory);
-  Database database(settings.database_file.empty() ? directory.database().string() : settings.database_file);
+  const DataDirectory directory(settings.data_directory, settings.database_file);
+  Database database(directory.database());
   TokenStore tokens(database);
   require_tokens_for_the_network(settings, tokens);
   const HostCheck hosts(settings.allowed_hosts, !is_loopback_address(settings.listen));

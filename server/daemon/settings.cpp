@@ -38,12 +38,21 @@ void add_number(CLI::App& app, const std::string& flag, Number& value, const std
   };
   CLI::Option* option =
       app.add_option(flag, value, meaning)->check(is_in_range)->type_name("N")->capture_default_str();
-  if (flag.ends_with("-bytes")) option->transform(CLI::AsSizeValue(true).description(""));
+  if (!flag.ends_with("-bytes")) return;
+  // The last that is added runs first.
+  option->transform(CLI::AsSizeValue(true).description(""))->transform([](const std::string& text) {
+    if (text.find('.') == std::string::npos) return text;
+    throw CLI::ValidationError("expected a whole number, such as 1500GB");
+  });
 }
 
 void add_list(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
               const std::string& meaning) {
-  app.add_option(flag, values, meaning)
+  const auto take = [&values](const std::vector<std::string>& given) {
+    values = given;
+    std::erase(values, "");
+  };
+  app.add_option_function<std::vector<std::string>>(flag, take, meaning)
       ->delimiter(',')
       ->type_name("A,B")
       ->default_str(values.empty() ? "" : fmt::format("{}", values));
@@ -132,6 +141,23 @@ void add_retention(CLI::App& app, Retention& retention) {
              "The seconds between clean-ups. With 0, only an admin starts one", Zero::allowed);
 }
 
+void parse(CLI::App& app, const Arguments& arguments) try {
+  // CLI11 takes them last first.
+  app.parse(std::vector(arguments.words().rbegin(), arguments.words().rend()));
+} catch (const CLI::ParseError& error) {
+  if (error.get_exit_code() == 0) throw;
+  throw CLI::ValidationError(arguments.with_origin(error.what()));
+}
+
+void expand_paths(Settings& settings) {
+  for (std::string* path : {&settings.data_directory, &settings.lock_file, &settings.log_file,
+                            &settings.worker_program, &settings.tls_certificate, &settings.tls_key}) {
+    *path = with_home(*path);
+  }
+  std::ranges::transform(settings.path_roots, settings.path_roots.begin(), with_home);
+  if (settings.data_directory.empty()) settings.data_directory = default_data_directory();
+}
+
 }  // namespace
 
 std::variant<Settings, int> read_settings(int argc, char** argv) {
@@ -139,9 +165,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   CLI::App app("Queues and measures profiles of Core ML models, and serves them over HTTP.", "aneprofd");
   app.footer("Each option is also a variable: --max-job-s is ANEPROF_MAX_JOB_S.");
   app.set_version_flag("--version", version());
-  app.set_config("--config", "", "A TOML file of these options")->type_name("FILE");
-  app.config_formatter(std::make_shared<ConfigFormat>());
-  app.allow_config_extras(CLI::config_extras_mode::error);
+  app.add_option("--config", "A TOML file of these options")->type_name("FILE")->configurable(false);
   const CLI::Option* print_config =
       app.add_flag("--print-config", "Print such a file, with every default and its meaning")
           ->configurable(false);
@@ -151,10 +175,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   add_retention(app, settings.retention);
 
   try {
-    std::vector<std::string> arguments = with_environment(app, {argv + 1, argv + argc});
-    // CLI11 takes them last first.
-    std::ranges::reverse(arguments);
-    app.parse(arguments);
+    parse(app, Arguments(app, {argv + 1, argv + argc}));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }
@@ -162,7 +183,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
     fmt::print("{}", config_of_defaults(app));
     return 0;
   }
-  if (settings.data_directory.empty()) settings.data_directory = default_data_directory();
+  expand_paths(settings);
   return settings;
 }
 

@@ -10,8 +10,10 @@ BackupManifest Backups::prepare(const std::string& machine) const {
   namespace fs = std::filesystem;
   const std::unique_lock nothing_is_removed = janitor_.hold_off();
   right_of_way_.give_way();
-  BackupManifest manifest{
-      .created_at = Timestamp::now(), .aneprof_version = std::string(version()), .machine = machine};
+  BackupManifest manifest{.created_at = Timestamp::now(),
+                          .aneprof_version = std::string(version()),
+                          .machine = machine,
+                          .database_id = database_.id()};
   const TemporaryDirectory folder(directory_.scratch());
   const fs::path copy = folder.path() / database_file_name;
   database_.copy_to(copy);

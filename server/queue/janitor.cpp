@@ -40,9 +40,17 @@ class Inventory {
   bool is_needed(const Digest& item) const { return needed_.contains(item); }
   void spare(std::set<Digest> models) { needed_.merge(models); }
 
+  // Removing such a model would free no room, as while a backup fetches its files.
+  bool has_own_file_in_use(const Digest& id) const {
+    return std::ranges::any_of(models_.at(id).files, [&](const Digest& file) {
+      return users_.at(file) == 1 && !leases_.unless_renewed(file, cutoff_, [] {});
+    });
+  }
+
   // The rows go first, so that a kill in between leaves only files that nothing names.
   bool remove_model(const Digest& id, CleanUpReport& report) {
     if (is_needed(id) || !leases_.unless_renewed(id, cutoff_, [&] { store_.remove_model(id); })) return false;
+    spdlog::info("The model {} was removed", id.text());
     ++report.models;
     for (const Digest& file : models_.at(id).files) {
       if (--users_[file] == 0) remove_file(file, report);
@@ -165,10 +173,10 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
         stored_bytes - report.file_bytes > retention.keep_models_bytes || premises_.blobs.is_low_on_disk();
     if (used_at >= cutoff || (!lacks_room && used_at >= days_ago(retention.keep_models_days))) break;
     premises_.right_of_way.give_way();
-    if (item.is_model) {
-      inventory.remove_model(item.id, report);
-    } else {
+    if (!item.is_model) {
       inventory.remove_file(item.id, report);
+    } else if (!inventory.has_own_file_in_use(item.id)) {
+      inventory.remove_model(item.id, report);
     }
   }
 }

@@ -85,6 +85,7 @@ class Worker {
   void give_turn() const { std::ignore = ::write(lifeline_.writer.number(), "\n", 1); }
 
   LaunchResult finish() {
+    end_timed_loop();
     wait_for_exit();
     const ProcessEnd end = end_process();
     if (std::optional<LaunchResult>& result = messages_.result()) {
@@ -103,9 +104,13 @@ class Worker {
     return file;
   }
 
-  void note_stage(Stage stage) {
+  void end_timed_loop() {
     was_disturbed_ = was_disturbed_ || (timed_loop_ && timed_loop_->was_disturbed());
     timed_loop_.reset();
+  }
+
+  void note_stage(Stage stage) {
+    end_timed_loop();
     if (stage == Stage::predict && (kind_ == LaunchKind::warm || kind_ == LaunchKind::turns))
       timed_loop_.emplace(setting_.right_of_way);
   }

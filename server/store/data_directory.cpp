@@ -8,19 +8,22 @@ namespace aneprof {
 
 namespace fs = std::filesystem;
 
-DataDirectory::DataDirectory(const fs::path& root) : root_(fs::absolute(root)) {
+DataDirectory::DataDirectory(const fs::path& root, const fs::path& database_file)
+    : root_(fs::absolute(root)),
+      database_(database_file.empty() ? root_ / database_file_name : database_file) {
   // A mistyped --data-dir must not cost someone a folder of theirs that happens to be called scratch.
   const fs::path lock_path = root_ / daemon_lock_file_name;
-  if (fs::exists(scratch()) && !fs::exists(lock_path) && !fs::exists(database())) {
+  if (fs::exists(scratch()) && !fs::exists(lock_path) && !fs::exists(root_ / database_file_name)) {
     throw Error(ErrorCode::invalid_path,
                 "{:?} has a folder called scratch that is not aneprof's. Choose another --data-dir.",
                 root_.string());
   }
-  // SQLite would take an emptied file for a new one, and clean-up would then find every model unused.
-  if (fs::exists(database()) && fs::is_empty(database()) && fs::exists(blobs()) && !fs::is_empty(blobs())) {
+  // A new database would have no tokens, and clean-up would find every model unused.
+  if ((!fs::exists(database_) || fs::is_empty(database_)) && fs::exists(blobs()) && !fs::is_empty(blobs())) {
     throw Error(ErrorCode::internal,
-                "The database {:?} is damaged: it is empty. Restore a backup into a new --data-dir.",
-                database().string());
+                "The database {:?} is missing or empty, though {:?} has files. Put it back, check "
+                "--database, or restore a backup into a new --data-dir.",
+                database_.string(), blobs().string());
   }
   make_private_directory(root_);
   lock_ = claim_exclusively(lock_path, root_, "--data-dir");

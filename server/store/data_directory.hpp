@@ -11,9 +11,10 @@ namespace aneprof {
 class DataDirectory {
  public:
   // Creates the folder, makes it private, and clears the scratch files that a killed daemon left.
-  explicit DataDirectory(const std::filesystem::path& root);
+  // `database_file` is empty unless the database is kept elsewhere.
+  DataDirectory(const std::filesystem::path& root, const std::filesystem::path& database_file);
 
-  std::filesystem::path database() const { return root_ / database_file_name; }
+  const std::filesystem::path& database() const { return database_; }
   std::filesystem::path blobs() const { return root_ / blobs_folder_name; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
   std::filesystem::path machine_name_file() const { return root_ / machine_name_file_name; }
@@ -27,6 +28,7 @@ class DataDirectory {
 
  private:
   std::filesystem::path root_;
+  std::filesystem::path database_;
   Descriptor lock_;
 };
 

@@ -72,6 +72,13 @@ std::int64_t Database::size_bytes() const {
   return static_cast<std::int64_t>(std::filesystem::file_size(path_));
 }
 
+std::string Database::id() {
+  std::string id;
+  read(
+      [&](Connection& connection) { id = connection.query("SELECT id FROM identity").front()["id"].text(); });
+  return id;
+}
+
 void Database::read(const Transaction& transaction) {
   std::unique_ptr<Connection> reader = take_reader();
   run(*reader, "BEGIN", transaction);

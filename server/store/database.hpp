@@ -32,6 +32,8 @@ class Database {
   // As of one moment, while reads and writes go on. `file` must not exist.
   void copy_to(const std::filesystem::path& file) const;
   std::int64_t size_bytes() const;
+  // Made with the database, and the same in its copies.
+  std::string id();
 
  private:
   std::unique_ptr<Connection> take_reader();

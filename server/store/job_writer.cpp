@@ -49,22 +49,26 @@ void end_job(Connection& connection, const std::string& id, JobState state, std:
       {id});
 }
 
-void cancel_or_mark(Connection& connection, const Row& job) {
-  const auto state = job["state"].enumerator<JobState>();
-  if (state == JobState::queued) end_job(connection, job["id"].text(), JobState::canceled, cancellation());
-  if (state == JobState::running)
-    connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {job["id"]});
+void cancel_or_mark(Connection& connection, const std::vector<Row>& jobs) {
+  for (const Row& job : jobs) {
+    const auto state = job["state"].enumerator<JobState>();
+    if (state == JobState::queued) end_job(connection, job["id"].text(), JobState::canceled, cancellation());
+    if (state == JobState::running)
+      connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {job["id"]});
+  }
+  pass_on_turns(connection, jobs);
 }
 
 // The jobs of one commit belong to one push, and so spare each other.
 void supersede(Connection& connection, const auto& request, const std::string& successor) {
   if (!request.supersede) return;
-  for (const Row& job : connection.query(
-           "UPDATE jobs SET superseded_by = ? WHERE supersede_key = ? AND state IN ('queued', 'running') AND "
-           "submitter IS NOT DISTINCT FROM ? AND NOT COALESCE(commit_id = ?, FALSE) RETURNING id, state",
-           {successor, request.supersede, request.submitter, request.context.commit})) {
-    cancel_or_mark(connection, job);
-  }
+  cancel_or_mark(
+      connection,
+      connection.query(
+          "UPDATE jobs SET superseded_by = ? WHERE supersede_key = ? AND state IN ('queued', 'running') AND "
+          "submitter IS NOT DISTINCT FROM ? AND NOT COALESCE(commit_id = ?, FALSE) RETURNING id, state, "
+          "lane, turn",
+          {successor, request.supersede, request.submitter, request.context.commit}));
 }
 
 void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome) {
@@ -136,7 +140,7 @@ std::string JobWriter::add(const NewJob& job) {
     earlier = find_repeat(connection, "jobs", job.idempotency);
     if (earlier) return;
     refuse_while_draining(connection);
-    supersede(connection, job.request, "job " + job.id);
+    if (!job.request.same_push.value_or(false)) supersede(connection, job.request, "job " + job.id);
     require_room(connection, max_queued_jobs_);
     insert_job(connection, job);
   });
@@ -172,7 +176,8 @@ std::string JobWriter::add_batch(const NewBatch& batch, const BatchRequest& requ
     refuse_while_draining(connection);
     supersede(connection, request, "batch " + batch.plan.id);
     for (const NewJob& job : batch.jobs) {
-      supersede(connection, job.request, "batch " + batch.plan.id);
+      if (!job.request.same_push.value_or(false))
+        supersede(connection, job.request, "batch " + batch.plan.id);
     }
     require_room(connection, max_queued_jobs_, std::ssize(batch.jobs));
     connection.execute(
@@ -187,7 +192,8 @@ std::string JobWriter::add_batch(const NewBatch& batch, const BatchRequest& requ
 }
 
 void JobWriter::request_cancel(const std::string& id) {
-  database_.write([&](Connection& connection) { cancel_or_mark(connection, find_job_row(connection, id)); });
+  database_.write(
+      [&](Connection& connection) { cancel_or_mark(connection, {find_job_row(connection, id)}); });
 }
 
 void JobWriter::set_queue_state(QueueState state) {

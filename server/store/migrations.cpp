@@ -134,6 +134,10 @@ CREATE TABLE tokens (
 );
 CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
 
+-- One row. It tells a backup of this database from one of another.
+CREATE TABLE identity (id TEXT NOT NULL);
+INSERT INTO identity (id) VALUES (LOWER(HEX(RANDOMBLOB(16))));
+
 -- One row. `turn` is the latest that has begun, and `typical_s` a moving average of jobs' running times.
 CREATE TABLE queue (
   state     TEXT NOT NULL,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -79,6 +81,23 @@ void give_turn(Connection& connection, const std::string& job_id, const JobReque
       "AND earlier.turn IS NOT NULL AND earlier.state = 'succeeded' ORDER BY earlier.sequence DESC LIMIT 1) "
       "WHERE id = ?",
       {lane, turn, job_id});
+}
+
+void pass_on_turns(Connection& connection, std::span<const Row> canceled) {
+  std::map<std::string, std::multiset<std::int64_t>> free_turns;
+  for (const Row& job : canceled) {
+    if (job["state"].enumerator<JobState>() == JobState::queued)
+      free_turns[job["lane"].text()].insert(job["turn"].integer());
+  }
+  for (auto& [lane, turns] : free_turns) {
+    for (const Row& job : connection.query("SELECT id, turn FROM jobs WHERE state = 'queued' AND lane = ? "
+                                           "AND turn > ? ORDER BY turn, sequence",
+                                           {lane, *turns.begin()})) {
+      turns.insert(job["turn"].integer());
+      connection.execute("UPDATE jobs SET turn = ? WHERE id = ?",
+                         {turns.extract(turns.begin()).value(), job["id"]});
+    }
+  }
 }
 
 void note_turn_begun(Connection& connection, const Row& job) {

@@ -16,6 +16,8 @@ namespace aneprof {
 // Part of the transaction that has just inserted the job.
 void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
                const std::optional<std::string>& batch_id);
+// The jobs behind them in their lanes move up. The rows are as they were before they were canceled.
+void pass_on_turns(Connection& connection, std::span<const Row> canceled);
 // Part of the transactions that claim a job and that end it well.
 void note_turn_begun(Connection& connection, const Row& job);
 void note_running_time(Connection& connection, double seconds);

@@ -96,13 +96,22 @@ def test_the_first_token_is_made_before_the_daemon_first_starts(start_daemon, tm
     flags = {"listen": "192.0.2.1:0", "data_dir": tmp_path / "daemon-0/data"}
     assert "aneprof token create" in refusal(tmp_path, **flags)
     command = ["token", "create", "ci", "--scope", "read", "--data-dir", flags["data_dir"], "--json"]
-    made = json.loads(run_cli(*command, ANEPROF_LOCK_FILE=tmp_path / "lock").stdout)
+    made = json.loads(run_cli(*command).stdout)
     assert "Cannot listen" in refusal(tmp_path, **flags)
 
     daemon = start_daemon()
     assert daemon.holding(made["token"]).get("/v1/jobs").status == 200
     assert "ci" in run_cli("token", "list", "--data-dir", daemon.data).stdout
     assert run_cli("queue", ANEPROF_DATA_DIR=daemon.data).stdout.startswith("The queue is open.")
+
+
+def test_looking_at_a_stopped_daemons_tokens_starts_no_job_and_no_new_folder(daemon, relu, tmp_path):
+    with daemon.queue_held():
+        job_id = daemon.submit(relu)
+        daemon.stop()
+    assert "No tokens" in run_cli("token", "list", "--data-dir", daemon.data).stdout
+    assert job_id not in (daemon.data / "daemon.log").read_text()
+    assert "not a daemon's" in run_cli("token", "list", "--data-dir", tmp_path / "typo", status=2).stderr
 
 
 def test_a_submitter_cancels_only_its_own_jobs_and_cannot_sign_as_another(start_daemon, relu):

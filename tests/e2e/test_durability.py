@@ -74,15 +74,18 @@ def test_a_second_backup_copies_only_what_is_new_or_damaged(used_daemon, relu, t
     run_cli(*command)
 
 
-def test_a_backup_and_a_restore_overwrite_nothing(used_daemon, tmp_path):
+def test_a_backup_and_a_restore_overwrite_nothing(used_daemon, start_daemon, tmp_path):
     assert "not a backup" in used_daemon.cli("backup", tmp_path, status=2).stderr
     used_daemon.cli("backup", tmp_path / "backup")
+    backup = files_of(tmp_path / "backup")
     for arguments, cause in [
         ([tmp_path / "backup", "--restore", "--data-dir", used_daemon.data], "has a database already"),
         ([tmp_path, "--restore", "--data-dir", tmp_path / "new"], "not a finished backup"),
         ([tmp_path / "backup", "--data-dir", tmp_path / "typo"], "not a daemon's data folder"),
+        ([tmp_path / "backup", "--url", start_daemon().url], "another database"),
     ]:
         assert cause in run_cli("backup", *arguments, status=2).stderr
+    assert files_of(tmp_path / "backup") == backup
 
 
 def rewrite_in_format_1(data):
@@ -136,7 +139,7 @@ def test_a_migration_that_fails_at_its_end_changes_nothing(used_daemon, tmp_path
         (lambda content: content[: len(content) // 2], "damaged"),
         (lambda content: content[:8192] + b"\xff" * 8192 + content[16384:], "damaged"),
         (lambda _: b"not a database", "damaged"),
-        (lambda _: b"", "damaged"),
+        (lambda _: b"", "missing or empty"),
     ],
     ids=["newer", "foreign", "cut", "overwritten", "text", "empty"],
 )
@@ -148,6 +151,12 @@ def test_a_database_that_cannot_be_trusted_is_refused_untouched(daemon, relu, tm
     database.write_bytes(content)
     assert cause in refusal(tmp_path, data_dir=daemon.data)
     assert (database.read_bytes(), len(files_of(daemon.data / "blobs"))) == (content, 1)
+
+
+def test_a_lost_database_is_not_taken_for_a_new_one(used_daemon, tmp_path):
+    used_daemon.stop()
+    (used_daemon.data / "aneprof.db").unlink()
+    assert "missing or empty" in refusal(tmp_path, data_dir=used_daemon.data)
 
 
 def test_a_few_kills_at_random_moments_lose_and_double_nothing(tmp_path):

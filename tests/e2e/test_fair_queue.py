@@ -102,6 +102,20 @@ def test_a_batch_or_a_command_supersedes_the_one_before_but_not_itself(daemon, r
             daemon.post("/v1/batches", batch).json(202)
             daemon.cli("profile", relu, tanh, "--supersede", "b", "--no-wait")
         assert [job["state"] for job in daemon.jobs()] == ["canceled"] * 4 + ["queued"] * 4
+        daemon.cli("profile", relu, "--supersede", "b", "--no-wait")
+        assert len(daemon.jobs(state="queued")) == 3
+
+
+def test_canceled_jobs_cost_their_submitter_no_turns(daemon, relu):
+    with daemon.queue_held():
+        first = daemon.submit(relu, submitter="a")
+        for _ in range(3):
+            daemon.submit(relu, submitter="a", supersede="pr-1", same_push=True)
+        for label in ["a1", "b1", "b2", "b3", "b4"]:
+            daemon.submit(relu, submitter=label[0], **labelled(label))
+        daemon.submit(relu, submitter="a", supersede="pr-1", **labelled("a2"))
+        daemon.post(f"/v1/jobs/{first}/cancel")
+        assert queue_order(daemon) == ["a1", "b1", "b2", "a2", "b3", "b4"]
 
 
 def test_a_start_is_estimated_from_what_the_jobs_ahead_took(daemon, relu):

@@ -64,7 +64,7 @@ def test_work_that_cannot_wait_out_a_timed_loop_marks_its_launch(faulty_daemon, 
     worker.before(
         "warm",
         """echo '{"stage": "predict"}' >&3; read -r _ <"$folder/end"
-        echo '{"result": {"record": {"kind": "warm", "load_ms": 1, "median_ms": 1, "predict_ms": [1]}}}' >&3; exit""",
+        echo '{"result": {"record": {"first_predict_ms": 1, "predict_ms": [1]}}}' >&3; exit""",
     )
     job_id = faulty_daemon.submit(relu)
     faulty_daemon.wait_for_stage(job_id, "predict")

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 
 import numpy as np
@@ -146,6 +148,20 @@ def test_a_file_that_a_client_has_just_asked_for_stays(start_daemon):
     daemon.request("HEAD", f"/v1/blobs/{asked}")
     clean_up(daemon)
     assert [daemon.get(f"/v1/blobs/{one}").status for one in (asked, forgotten)] == [200, 404]
+
+
+def test_a_backup_does_not_make_clean_up_take_models_whose_files_it_cannot_free(start_daemon, tmp_path):
+    daemon = start_daemon("--clean-up-interval-s", 0, "--keep-models-bytes", 0)
+    model = daemon.add_model(EXAMPLE)
+    daemon.stop()
+    with closing(sqlite3.connect(daemon.data / "aneprof.db", autocommit=True)) as database:
+        database.execute("UPDATE models SET used_at = 0")
+    daemon.start()
+    daemon.cli("backup", tmp_path / "backup")
+    assert clean_up(daemon)["models"] == 0
+    daemon.restart()
+    assert clean_up(daemon)["models"] == 1
+    assert f"{model['id']} was removed" in daemon.log.read_text()
 
 
 def test_the_log_is_bounded_by_size_and_age(start_daemon, tmp_path):

@@ -56,8 +56,37 @@ def test_a_config_file_sets_what_flags_set(start_daemon, tmp_path):
     assert start_daemon("--config", config).get("/v1/machine").json()["name"] == "mini 1"
     assert (tmp_path / "own.db").exists()
 
-    config.write_text('machin = "mini-1"\n')
-    assert "machin" in refusal(tmp_path, config=config)
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('machin = "mini-1"', 'Did you mean "machine"?'),
+        ('main-branches = ["main"\nmax-job-s = 5', "array"),
+        ("allowed-hosts = [\u201clab\u201d]", "lab"),
+        ("[limits]", "no [sections]"),
+        ("keep-models-bytes = 50 GB", "50 GB"),
+        ('keep-models-bytes = "1.5TB"', "1500GB"),
+        ("max-job-s = -1", "above 0"),
+    ],
+)
+def test_a_mistake_in_the_config_file_is_shown_with_its_place(tmp_path, line, cause):
+    config = tmp_path / "lab.toml"
+    config.write_text(f"# ours\n{line}\n")
+    complaint = refusal(tmp_path, config=config)
+    assert cause in complaint
+    assert re.search(r"lab\.toml(:2|.* [23] \|)", complaint, re.DOTALL)
+
+
+def test_a_bad_variable_or_a_missing_file_is_named(tmp_path, monkeypatch):
+    assert "absent.toml" in refusal(tmp_path, config=tmp_path / "absent.toml")
+    monkeypatch.setenv("ANEPROF_MAX_JOB_S", "long")
+    assert "ANEPROF_MAX_JOB_S" in refusal(tmp_path)
+
+
+def test_a_path_in_the_config_file_may_start_from_home(start_daemon, tmp_path):
+    (tmp_path / "lab.toml").write_text('log-file = "~/aneprofd.log"')
+    start_daemon("--config=~/lab.toml", environment={"HOME": str(tmp_path)})
+    assert "keeps its data" in (tmp_path / "aneprofd.log").read_text()
 
 
 def test_a_flag_wins_over_a_variable_and_that_over_the_file(start_daemon, tmp_path):
