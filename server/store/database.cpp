@@ -39,7 +39,7 @@ std::optional<std::string> fault_in(const std::filesystem::path& path) try {
       error.what());
 }
 
-const std::filesystem::path& checked(const std::filesystem::path& path) {
+std::filesystem::path checked(const std::filesystem::path& path) {
   // A journal is left only by a start that was killed while it turned WAL on, and needs a writer to undo it.
   if (!std::filesystem::exists(path) || std::filesystem::exists(path.native() + "-journal")) return path;
   if (const std::optional<std::string> fault = fault_in(path))

@@ -48,7 +48,7 @@ class Contract:
         schema = declared["content"][media_type].get("schema")
         if media_type == "text/event-stream":
             for _, _, event in parse_events(body.splitlines(keepends=True)):
-                self._validate(schema, event)
+                self._validate(schema["properties"]["data"]["contentSchema"], event)
         elif schema:
             self._validate(schema, json.loads(body) if media_type.endswith("json") else body.decode())
 

@@ -21,11 +21,20 @@ def config_with_stored_ids(daemon):
     """Made-up ids would reach no more than the 404 of these routes."""
     batch = daemon.post("/v1/batches", {"jobs": [{"model": {"path": str(EXAMPLE)}} | QUICK]}, WAIT).json()
     (job,) = batch["jobs"]
-    ids = {"jobs": job["id"], "models": job["model"]["id"], "batches": batch["id"]}
-    return "".join(
-        f'[[operations]]\ninclude-name-regex = "^GET /v1/{noun}/"\nparameters = {{ id = "{one}" }}\n'
-        for noun, one in ids.items()
-    )
+    parameters = {
+        "jobs/": {"id": job["id"]},
+        "models/": {"id": job["model"]["id"]},
+        "batches/": {"id": batch["id"]},
+        "blobs/": {"digest": daemon.put_blob(b"stored")},
+        "backups/": {"digest": daemon.post("/v1/backups").json(201)["database"]["digest"]},
+        "schemas/": {"name": "job"},
+        "compare": {"base": job["id"], "candidate": job["id"]},
+    }
+    lines = []
+    for prefix, values in parameters.items():
+        lines += ["[[operations]]", f'include-name-regex = "^GET /v1/{prefix}"']
+        lines += [f'parameters.{name} = "{value}"' for name, value in values.items()]
+    return "\n".join(lines)
 
 
 def test_schemathesis_finds_no_fault_on_any_route(daemon, tmp_path):
@@ -34,7 +43,7 @@ def test_schemathesis_finds_no_fault_on_any_route(daemon, tmp_path):
     daemon.user("someone")
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{daemon.url}/v1/openapi.json"]
     command += [f"--header=Authorization: Bearer {daemon.token}", f"--checks={','.join(CHECKS)}"]
-    command += ["--seed=1", "--max-examples=50", "--phases=examples,coverage,fuzzing", "--no-color"]
+    command += ["--seed=1", "--max-examples=100", "--phases=examples,coverage,fuzzing", "--no-color"]
     command += ["--suppress-health-check=all", "--request-timeout=120"]
     for selection in ("--exclude-path-regex", "--include-path-regex"):
         done = subprocess.run(
