@@ -1,0 +1,39 @@
+"""Profile Core ML models through an aneprof daemon, and see why ops leave the Neural Engine."""
+
+from ._assertion import assert_on_ane
+from ._client import Client, compare, fallback, history, profile
+from ._comparison import Comparison, MetricComparison
+from ._errors import AneprofError, DaemonUnreachableError, JobFailedError, RequestError, TokenRefusedError
+from ._fallback import Fallback, Reason
+from ._history import ChangePoint, History, Point, Series
+from ._parts import Model, Operation
+from ._profile import Accuracy, Measurement, Profile
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Accuracy",
+    "AneprofError",
+    "ChangePoint",
+    "Client",
+    "Comparison",
+    "DaemonUnreachableError",
+    "Fallback",
+    "History",
+    "JobFailedError",
+    "Measurement",
+    "MetricComparison",
+    "Model",
+    "Operation",
+    "Point",
+    "Profile",
+    "Reason",
+    "RequestError",
+    "Series",
+    "TokenRefusedError",
+    "assert_on_ane",
+    "compare",
+    "fallback",
+    "history",
+    "profile",
+]

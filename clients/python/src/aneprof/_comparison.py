@@ -1,0 +1,93 @@
+"""A candidate against its base."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ._page import Block, Hyperlink, Report, Table, Title
+from ._parts import TEST_DOUBLE, Document, Model, engine_caveats, fields_from, read_model
+from ._quantities import ABSENT, metric_text, rise_text, some_of
+
+Verdict = Literal["regressed", "improved", "unchanged", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class MetricComparison:
+    """One metric with one setting. `ratio` is candidate over base, and `ci95` its interval."""
+
+    compute_units: str
+    metric: str
+    base: float
+    candidate: float
+    ratio: float | None
+    ci95: tuple[float, float] | None
+    verdict: Verdict
+    gated: bool
+    raw: Document = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Report):
+    """The gated metrics decide `verdict`. `url` is the job's dashboard page, and `raw` the job."""
+
+    job_id: str
+    url: str
+    base: Model
+    candidate: Model
+    verdict: Verdict
+    metrics: tuple[MetricComparison, ...]
+    test_double: bool
+    warnings: tuple[str, ...]
+    raw: Document
+
+    def _blocks(self) -> Iterator[Block]:
+        result = self.raw["result"]
+        yield Title(f"{self.candidate.name} against {self.base.name}: {self.verdict}")
+        if self.test_double:
+            yield TEST_DOUBLE
+        yield from engine_caveats(
+            one["engine"] for one in (*result["base_measurements"], *result["measurements"])
+        )
+        yield Table(
+            "llrrrrl",
+            ["Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict"],
+            [_metric_row(one) for one in self.metrics],
+        )
+        if moved := result["comparison"]["moved_ops"]:
+            moves = [f"{op['name']} ({op['from']} to {op['to']} with {op['compute_units']})" for op in moved]
+            yield f"Moved: {some_of(moves, 5)}."
+        yield from (f"Warning: {warning}" for warning in self.warnings)
+        yield Hyperlink(self.url)
+
+
+def read_comparison(job: Document, url: str) -> Comparison:
+    summary = job["result"]["comparison"]
+    return Comparison(
+        job_id=job["id"],
+        url=url,
+        base=read_model(summary["base"]),
+        candidate=read_model(summary["candidate"]),
+        verdict=summary["verdict"],
+        metrics=tuple(
+            MetricComparison(**fields_from(MetricComparison, one, ci95=one["ci95"] and tuple(one["ci95"])))
+            for one in job["result"]["comparisons"]
+        ),
+        test_double=summary["test_double"],
+        warnings=tuple(summary["warnings"]),
+        raw=job,
+    )
+
+
+def _metric_row(one: MetricComparison) -> list[str]:
+    has_interval = one.ci95 is not None and one.ci95[0] != one.ci95[1]
+    return [
+        one.compute_units,
+        one.metric,
+        metric_text(one.metric, one.base),
+        metric_text(one.metric, one.candidate),
+        rise_text(one.ratio),
+        " to ".join(map(rise_text, one.ci95 or ())) if has_interval else ABSENT,
+        one.verdict + (" (gate)" if one.gated else ""),
+    ]

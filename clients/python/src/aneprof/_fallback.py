@@ -1,0 +1,116 @@
+"""Which ops are off the Neural Engine, and why."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ._page import Block, Caveat, Hyperlink, Report, Table, Title
+from ._parts import TEST_DOUBLE, Document, Model, Operation, fields_from, read_model, read_operations
+from ._quantities import ABSENT, percent_text, some_of
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The ops that are off the Neural Engine for one reason. `dragged` and `choice` are consequences."""
+
+    code: str
+    kind: Literal["root", "unknown", "dragged", "choice"]
+    message: str
+    fix: str
+    ops: tuple[str, ...]
+    op_types: Mapping[str, int]
+    cost_percent: float | None
+    ane_percent_if_fixed: float | None
+    raw: Document = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Fallback(Report):
+    """A model's placement. `raw` is the fallback document. A prediction is no job, so it has no `url`."""
+
+    job_id: str | None
+    url: str | None
+    model: Model
+    source: Literal["measured", "predicted"]
+    test_double: bool
+    chip: str | None
+    ane_percent: float
+    cpu_ops: int
+    reasons: tuple[Reason, ...]
+    notes: tuple[str, ...]
+    operations: tuple[Operation, ...]
+    raw: Document
+
+    def _blocks(self) -> Iterator[Block]:
+        function, counts = self.raw.get("function"), self.raw["counts"]
+        yield Title(self.model.name + (f", function {function}" if function else ""))
+        yield self._origin()
+        on_gpu = f" and {counts['gpu']:,} on the GPU" if counts["gpu"] else ""
+        yield (
+            f"{percent_text(self.ane_percent)} on the ANE: {counts['ane']:,} of {counts['total']:,} ops, "
+            f"with {self.cpu_ops:,} on the CPU{on_gpu}."
+        )
+        if self.reasons:
+            yield Table(
+                "lrrrll",
+                ["Cause", "Ops", "Cost", "ANE if fixed (predicted)", "Confidence", "Op types"],
+                [_reason_row(one) for one in sorted(self.reasons, key=_is_cause, reverse=True)],
+            )
+        # Where nothing is rejected, what is left to explain is Core ML's choice.
+        for reason in list(filter(_is_cause, self.reasons)) or self.reasons:
+            yield f"{reason.code}: {reason.message}"
+            yield f"  Ops: {some_of(reason.ops, 5)}"
+            yield f"  Fix: {reason.fix}"
+        if further := self.raw["further_causes"]:
+            yield f"Behind these causes lie: {', '.join(_counted(further))}."
+        yield from (f"Note: {note}" for note in self.notes)
+        if self.operations:
+            rows = [[op.device or ABSENT, op.type, op.name, op.reason or ""] for op in self.operations]
+            yield Table("llll", ["Device", "Type", "Op", "Cause"], rows)
+        if self.url:
+            yield Hyperlink(self.url)
+
+    def _origin(self) -> Block:
+        chip = f"an {self.chip.upper()}" if self.chip else "the daemon's Mac"
+        if self.source == "predicted":
+            return Caveat(f"Predicted for {chip} from the graph, and not measured.")
+        if self.test_double:
+            return TEST_DOUBLE
+        return f"Measured: as Core ML placed it on {chip}, with {self.raw['compute_units']}."
+
+
+def read_fallback(document: Document, **others: object) -> Fallback:
+    """`others` are the fields that the document lacks, or that stand in place of its own."""
+    own = {
+        "model": read_model(document["model"]),
+        "ane_percent": document["placement"]["by_count"]["ane"],
+        "cpu_ops": document["counts"]["cpu"],
+        "reasons": tuple(
+            Reason(**fields_from(Reason, one, ops=tuple(one["ops"]))) for one in document["reasons"]
+        ),
+        "notes": tuple(document["notes"]),
+        "operations": read_operations(document),
+    }
+    return Fallback(**fields_from(Fallback, document, **(own | others)))
+
+
+def _is_cause(reason: Reason) -> bool:
+    return reason.kind in ("root", "unknown")
+
+
+def _counted(counts: Mapping[str, int]) -> list[str]:
+    return [f"{name} ({count:,})" for name, count in Counter(counts).most_common()]
+
+
+def _reason_row(reason: Reason) -> list[str]:
+    return [
+        reason.code if _is_cause(reason) else f"({reason.code})",
+        f"{reason.raw['count']:,}",
+        percent_text(reason.cost_percent),
+        percent_text(reason.ane_percent_if_fixed),
+        reason.raw.get("confidence", ABSENT),
+        some_of(_counted(reason.op_types), 2),
+    ]

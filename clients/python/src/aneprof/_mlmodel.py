@@ -1,0 +1,47 @@
+"""The files of a coremltools MLModel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, runtime_checkable
+
+from ._bundle import Bundle, find_bundle
+
+
+@runtime_checkable
+class MLModel(Protocol):
+    """As much of coremltools.models.MLModel as is used."""
+
+    is_package: bool
+    is_temp_package: bool
+    package_path: str | None
+
+    def get_spec(self) -> Any: ...
+
+    def save(self, save_path: str) -> None: ...
+
+
+@contextmanager
+def bundle_of(model: MLModel, unsaved_name: str) -> Iterator[Bundle]:
+    name = unsaved_name
+    if model.package_path and not model.is_temp_package:
+        loaded = find_bundle(Path(model.package_path))
+        # Saving may put the spec's maps in another order, which would give the model another id.
+        if _is_unedited(model):
+            yield loaded
+            return
+        name = loaded.name
+    with TemporaryDirectory(prefix="aneprof-") as folder:
+        copy = Path(folder, "model.mlpackage" if model.is_package else "model.mlmodel")
+        model.save(str(copy))
+        yield replace(find_bundle(copy), name=name)
+
+
+def _is_unedited(model: MLModel) -> bool:
+    from coremltools.models.utils import load_spec
+
+    return bool(load_spec(model.package_path) == model.get_spec())

@@ -1,0 +1,103 @@
+"""Gets a model to the daemon, by manifest and blobs."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Union
+
+from ._blobs import Blob, upload_file
+from ._bundle import ARCHIVE, EXPECTED, FOLDER_FORMATS, Bundle, find_bundle
+from ._discovery import StrPath
+from ._errors import RequestError
+from ._link import Link
+from ._mlmodel import MLModel, bundle_of
+from ._parts import Document
+from ._quantities import some_of
+
+ModelSource = Union[StrPath, MLModel]
+
+
+def upload_model(link: Link, source: ModelSource, name: str | None, unsaved_name: str = "model") -> Document:
+    """Returns its description, under the name that it is to have in a job."""
+    if _is_id(source):
+        description = link.get(f"/v1/models/{source}")
+    else:
+        with _opened(source, name or unsaved_name) as bundle:
+            description = _upload(link, bundle)
+    return {**description, "name": name or description["name"]}
+
+
+def model_id(link: Link, source: ModelSource) -> str:
+    """Uploads only what the daemon must open to know its files."""
+    if _is_id(source):
+        return str(source)
+    with _opened(source, "model") as bundle:
+        if bundle.format == ".mlmodel":
+            return Blob(bundle.location).digest()
+        if bundle.format not in FOLDER_FORMATS:
+            return str(_upload(link, bundle)["id"])
+        lines = (os.fsencode(f"{path}\0{Blob(file).digest()}\n") for path, file in bundle.files.items())
+        return f"sha256:{hashlib.sha256(b''.join(sorted(lines))).hexdigest()}"
+
+
+def _is_id(source: ModelSource) -> bool:
+    return isinstance(source, str) and re.fullmatch("sha256:[0-9a-f]{64}", source) is not None
+
+
+@contextmanager
+def _opened(source: ModelSource, unsaved_name: str) -> Iterator[Bundle]:
+    if isinstance(source, (str, os.PathLike)):
+        if source == "":
+            raise RequestError(f"The model's path is empty. Give that of {EXPECTED}.", "invalid_path")
+        # Unlike Path's, this leaves the ~ of an unknown user alone.
+        yield find_bundle(Path(os.path.expanduser(source)))  # noqa: PTH111
+    elif isinstance(source, MLModel):
+        with bundle_of(source, unsaved_name) as bundle:
+            yield bundle
+    else:
+        raise TypeError(f"A model is a path or a coremltools MLModel, and not a {type(source).__name__}.")
+
+
+def _upload(link: Link, bundle: Bundle) -> Document:
+    digests = {path: upload_file(link, file) for path, file in bundle.files.items()}
+    description = _add(link, bundle, digests)
+    if bundle.format == ARCHIVE:
+        return description
+    # Only now is it known which files beside it an .onnx or a .mil needs.
+    neighbours = {
+        path: upload_file(link, bundle.location.parent / path)
+        for path in description.get("external_files", ())
+        if _is_plain(path) and (bundle.location.parent / path).is_file()
+    }
+    if neighbours:
+        description = _add(link, bundle, digests | neighbours)
+    return {**description, "name": bundle.name}
+
+
+def _is_plain(path: str) -> bool:
+    """A model must not make the client send a file from outside its folder."""
+    return "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
+
+
+def _add(link: Link, bundle: Bundle, digests: Mapping[str, str]) -> Document:
+    manifest = {
+        "name": bundle.name if bundle.format == ARCHIVE else bundle.name + bundle.format,
+        "files": [{"path": path, "digest": digest} for path, digest in digests.items()],
+    }
+    answer = link.post("/v1/models", manifest)
+    if refused := answer.get("refused"):
+        raise RequestError(refused[0]["detail"], refused[0]["code"])
+    models: list[Document] = answer["models"]
+    if len(models) > 1:
+        names = some_of([one["name"] for one in models], 3)
+        raise RequestError(
+            f'"{bundle.location}" holds {len(models)} models ({names}), and a call takes one. '
+            "Unpack it, and give that model's own path.",
+            "invalid_path",
+        )
+    return models[0]

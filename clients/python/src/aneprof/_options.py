@@ -1,0 +1,135 @@
+"""The keyword arguments of the four calls, and the request fields that they become."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, timezone
+from enum import Enum
+from typing import Any, Literal, TypedDict, Union
+
+from ._errors import RequestError
+from ._inputs import Input
+
+# The Enum is coremltools.ComputeUnit.
+ComputeUnits = Union[Literal["all", "cpu_only", "cpu_and_gpu", "cpu_and_neural_engine"], Enum]
+Chip = Literal["m1", "m2", "m3", "m4", "m5"]
+Metric = Literal[
+    "predict_ms", "cold_compile_ms", "warm_compile_ms", "peak_memory_bytes", "size_bytes", "ane_percent"
+]
+Time = Union[datetime, date, str]
+
+CONTEXT_FIELDS = ("project", "benchmark", "branch", "commit", "commit_time", "source", "tags")
+
+
+class _JobOptions(TypedDict, total=False):
+    name: str | None
+    compute_units: ComputeUnits | Sequence[ComputeUnits] | None
+    function: str | None
+    shapes: Mapping[str, Sequence[int]] | None
+    inputs: Mapping[str, Input] | None
+    engine_options: Mapping[str, str | int | bool] | None
+    ops: bool | None
+    priority: Literal["low", "normal", "high"] | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    project: str | None
+    benchmark: str | None
+    branch: str | None
+    commit: str | None
+    commit_time: Time | None
+    source: str | None
+    tags: Sequence[str] | None
+
+
+class _TimingOptions(_JobOptions, total=False):
+    engine: str | None
+    iterations: int | None
+    budget_s: float | None
+    warmup_iterations: int | None
+    warmup_s: float | None
+    cooldown_s: float | None
+    cold: bool | None
+    samples: bool | None
+    seed: int | None
+
+
+class ProfileOptions(_TimingOptions, total=False):
+    launches: int | None
+    detailed: bool | None
+    accuracy: bool | None
+    min_snr_db: float | None
+
+
+class FallbackOptions(_JobOptions, total=False):
+    chip: Chip | None
+
+
+class CompareOptions(_TimingOptions, total=False):
+    base_name: str | None
+    base_engine: str | None
+    base_compute_units: ComputeUnits | Sequence[ComputeUnits] | None
+    pairs: int | None
+    interleave: bool | None
+    gates: Sequence[Metric] | None
+    floors: Mapping[Metric, Mapping[Literal["percent", "absolute"], float]] | None
+
+
+class HistoryOptions(TypedDict, total=False):
+    name: str | None
+    metric: Metric | None
+    project: str | None
+    benchmark: str | None
+    branch: str | None
+    compute_units: ComputeUnits | None
+    engine: str | None
+    machine: str | None
+    os_build: str | None
+    since: Time | None
+    until: Time | None
+    max_points: int | None
+
+
+def given(options: Mapping[str, Any], known: type[Any]) -> dict[str, Any]:
+    """Those that are not None, as JSON values. Inputs stay as they are, and the daemon checks the rest."""
+    for name in options:
+        if name not in known.__annotations__:
+            nearest = difflib.get_close_matches(name, known.__annotations__, n=1)
+            advice = (
+                f"Did you mean {nearest[0]}=?" if nearest else f"It takes {', '.join(known.__annotations__)}."
+            )
+            raise TypeError(f"This call has no option {name!r}. {advice}")
+    return {
+        name: value if name == "inputs" else json_value(name, value)
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def json_value(option: str, value: object) -> Any:
+    if isinstance(value, Enum):
+        return "cpu_and_neural_engine" if value.name == "CPU_AND_NE" else value.name.lower()
+    if value is None or isinstance(value, (str, bool)):
+        return value
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        if not math.isfinite(value):
+            raise RequestError(f"{option}= takes finite numbers, and not {value}.")
+        return float(value)
+    if isinstance(value, datetime):
+        return value.astimezone(timezone.utc).isoformat()
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return {key: json_value(option, item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return [json_value(option, item) for item in value]
+    raise TypeError(f"{option}= does not take a {type(value).__name__}.")
+
+
+def listed(value: object) -> object:
+    """One setting stands for a list of it."""
+    return [value] if isinstance(value, str) else value
