@@ -5,7 +5,8 @@ Its weights are random, so it is good for timing and recognises nothing.
 
     pip install coremltools && python examples/make_keyword_spotter.py
 
-With `--unrolled PATH` it writes the same model with the LSTM spelled out, as docs/ane-loop.md explains.
+It also writes the two variants of the demo's history: one that hears two seconds, and one with the LSTM
+spelled out, as docs/ane-loop.md explains. With `--unrolled PATH` it writes only the latter, there.
 """
 
 import argparse
@@ -27,13 +28,6 @@ LSTM_GATES = 4
 KEYWORDS = 12
 
 Weights = NDArray[np.float32]
-
-random = np.random.default_rng(0)
-
-
-def weights(*shape: int) -> Weights:
-    # Scaled by the number of inputs, which keeps every layer's values in the range of float16.
-    return np.asarray(random.standard_normal(shape) / np.sqrt(np.prod(shape[1:])), np.float32)
 
 
 def built_in_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weights) -> Var:
@@ -65,6 +59,12 @@ def unrolled_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weig
 
 
 def keyword_spotter(mel: Var, is_unrolled: bool) -> Var:
+    random = np.random.default_rng(0)
+
+    def weights(*shape: int) -> Weights:
+        # Scaled by the number of inputs, which keeps every layer's values in the range of float16.
+        return np.asarray(random.standard_normal(shape) / np.sqrt(np.prod(shape[1:])), np.float32)
+
     features = mel
     for layer, (inputs, outputs) in enumerate(pairwise(CHANNELS), start=1):
         features = Builder.conv(
@@ -87,19 +87,27 @@ def keyword_spotter(mel: Var, is_unrolled: bool) -> Var:
     return Builder.softmax(x=scores, name="probabilities")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--unrolled", metavar="PATH", type=Path)
-    unrolled_path = parser.parse_args().unrolled
-
+def save(path: Path, frames: int = FRAMES, is_unrolled: bool = False) -> None:
     program = Builder.program(
-        input_specs=[Builder.TensorSpec(shape=(1, MEL_BANDS, FRAMES))], opset_version=ct.target.macOS14
-    )(lambda mel: keyword_spotter(mel, unrolled_path is not None))
+        input_specs=[Builder.TensorSpec(shape=(1, MEL_BANDS, frames))], opset_version=ct.target.macOS14
+    )(lambda mel: keyword_spotter(mel, is_unrolled))
     model = ct.convert(program, minimum_deployment_target=ct.target.macOS14, skip_model_load=True)
     model.author = "aneprof"
     model.license = "MIT"
     model.short_description = "Convolutions feeding an LSTM, with random weights."
-    model.save(str(unrolled_path or Path(__file__).with_name("keyword-spotter.mlpackage")))
+    model.save(str(path))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--unrolled", metavar="PATH", type=Path)
+    if unrolled_path := parser.parse_args().unrolled:
+        save(unrolled_path, is_unrolled=True)
+        return
+    examples = Path(__file__).parent
+    save(examples / "keyword-spotter.mlpackage")
+    save(examples / "variants/two-seconds.mlpackage", frames=2 * FRAMES)
+    save(examples / "variants/unrolled.mlpackage", is_unrolled=True)
 
 
 if __name__ == "__main__":

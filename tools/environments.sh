@@ -82,23 +82,58 @@ need_macos_libraries() {
 # The Core ML test double needs GNUstep, which conda-forge does not have.
 can_build_double() { ! on_macos && command -v apt-get >/dev/null; }
 
-# Sets $objective_c, where those of Debian's packages that the system lacks are unpacked. It needs no root.
-need_objective_c() {
-  local packages=$root/environments/objc.txt package
-  objective_c=$build/env-objc
-  is_current "$packages" "$objective_c" && return
-  echo "Installing environments/objc.txt into build/env-objc" >&2
-  rm -rf "$objective_c"
-  mkdir -p "$objective_c"/apt/{lists,archives}/partial
-  local apt=(apt-get -qq -o "Dir::State::Lists=$objective_c/apt/lists" -o "Dir::Cache=$objective_c/apt"
+# unpack_debian_packages LIST FOLDER; only those that the system lacks, and without root.
+unpack_debian_packages() {
+  local packages=$1 folder=$2 package
+  is_current "$packages" "$folder" && return
+  echo "Installing ${packages#"$root"/} into ${folder#"$root"/}" >&2
+  rm -rf "$folder"
+  mkdir -p "$folder"/apt/{lists,archives}/partial
+  local apt=(apt-get -qq -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt"
     -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
   "${apt[@]}" update >&2
   xargs "${apt[@]}" install --download-only --no-install-recommends <"$packages" >&2
-  for package in "$objective_c"/apt/archives/*.deb; do
-    if [ -f "$package" ]; then dpkg --extract "$package" "$objective_c"; fi
+  for package in "$folder"/apt/archives/*.deb; do
+    if [ -f "$package" ]; then dpkg --extract "$package" "$folder"; fi
   done
-  rm -rf "$objective_c/apt"
-  mark_current "$packages" "$objective_c"
+  rm -rf "$folder/apt"
+  mark_current "$packages" "$folder"
+}
+
+# Sets $objective_c.
+need_objective_c() {
+  objective_c=$build/env-objc
+  unpack_debian_packages "$root/environments/objc.txt" "$objective_c"
+}
+
+# Puts Node.js on the PATH, and installs the dashboard's packages.
+need_web_packages() {
+  local web=$root/clients/web
+  if on_macos; then
+    install_brewfile
+  else
+    install_conda_environment "$root/environments/web.yml" "$build/env-web"
+    export PATH=$build/env-web/bin:$PATH
+  fi
+  is_current "$web/package-lock.json" "$web/node_modules" && return
+  echo "Installing clients/web/package-lock.json into clients/web/node_modules" >&2
+  npm --prefix "$web" ci --no-audit --no-fund --loglevel=error >&2
+  mark_current "$web/package-lock.json" "$web/node_modules"
+}
+
+# Sets $ANEPROF_TEST_BROWSER to the Chromium on the PATH, or else to Debian's. On any other system it stays
+# empty, and Playwright downloads its own.
+need_browser() {
+  local folder=$build/env-browser
+  ANEPROF_TEST_BROWSER=${ANEPROF_TEST_BROWSER:-$(command -v chromium || true)}
+  export ANEPROF_TEST_BROWSER
+  [ -z "$ANEPROF_TEST_BROWSER" ] || return 0
+  if ! grep -qsx ID=debian /etc/os-release; then
+    "$python" -m playwright install chromium >&2
+    return
+  fi
+  unpack_debian_packages "$root/environments/browser.txt" "$folder"
+  ANEPROF_TEST_BROWSER=$root/tools/unpacked_chromium.sh
 }
 
 # Sets $python, which has the packages of tests/requirements.txt.

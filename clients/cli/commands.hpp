@@ -22,6 +22,9 @@ ExitStatus run_fallback(const Invocation& invocation);
 // coreml_cli_command.cpp
 ExitStatus run_coreml_cli(const Invocation& invocation);
 
+// mcp/mcp_command.cpp
+ExitStatus run_mcp(const Invocation& invocation);
+
 // doctor_command.cpp
 ExitStatus run_doctor(const Invocation& invocation);
 

@@ -15,13 +15,6 @@
 namespace aneprof {
 namespace {
 
-bool is_job_id(const std::string& argument) {
-  constexpr std::size_t uuid_length = 36;
-  return argument.size() == uuid_length &&
-         argument.find_first_not_of("0123456789abcdef-") == std::string::npos &&
-         !std::filesystem::exists(argument);
-}
-
 ExitStatus compare_stored(const Invocation& invocation) {
   if (invocation.request.gates)
     throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
@@ -34,8 +27,11 @@ ExitStatus compare_stored(const Invocation& invocation) {
     if (floor.percent) query["floor_percent"] = fmt::to_string(*floor.percent);
     if (floor.absolute) query["floor_ms"] = fmt::to_string(*floor.absolute);
   }
-  const ComparisonReport report = connect_to_daemon(invocation).compare_jobs(query);
-  print_result(invocation.json ? to_json_text(report) + '\n' : comparison_text(report));
+  DaemonClient daemon = connect_to_daemon(invocation);
+  const ComparisonReport report = daemon.compare_jobs(query);
+  print_document(invocation, report,
+                 comparison_text(report) +
+                     link_text(DashboardLinks(daemon).comparison(query["base"], query["candidate"])));
   return report.comparison.verdict == Verdict::regressed ? ExitStatus::gate_failed : ExitStatus::fine;
 }
 
@@ -52,7 +48,7 @@ std::optional<ModelDescription> upload_one(DaemonClient& daemon, const std::stri
 }  // namespace
 
 ExitStatus run_compare(const Invocation& invocation) {
-  if (std::ranges::all_of(invocation.paths, is_job_id)) return compare_stored(invocation);
+  if (std::ranges::all_of(invocation.paths, names_a_job)) return compare_stored(invocation);
   const LocalModels found_base = scan_for_models(std::vector{invocation.paths.at(0)});
   const LocalModels found_candidate = scan_for_models(std::vector{invocation.paths.at(1)});
   const InputArguments inputs = parse_inputs(invocation.inputs, invocation.texts);
@@ -76,7 +72,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   catch_interrupts();
   batch.submit(request, {*candidate});
   batch.wait();
-  if (!batch.jobs().empty()) put_out_reports(invocation, batch_of(batch.jobs()));
+  if (!batch.jobs().empty()) put_out_reports(invocation, batch_of(batch.jobs()), daemon);
   return batch.status();
 }
 

@@ -14,14 +14,6 @@
 namespace aneprof {
 namespace {
 
-std::string with_query(std::string path, const QueryParameters& parameters) {
-  char separator = '?';
-  for (const auto& [name, value] : parameters) {
-    path += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
-  }
-  return path;
-}
-
 std::string job_path(const std::string& id) {
   return "/v1/jobs/" + percent_encoded(id);
 }
@@ -45,6 +37,14 @@ Document read_answer(const std::string& body, const std::string& url) {
 }
 
 }  // namespace
+
+std::string with_query(std::string path, const QueryParameters& parameters) {
+  char separator = '?';
+  for (const auto& [name, value] : parameters) {
+    path += fmt::format("{}{}={}", std::exchange(separator, '&'), name, percent_encoded(value));
+  }
+  return path;
+}
 
 bool DaemonClient::is_serving() {
   try {
@@ -92,6 +92,12 @@ Job DaemonClient::submit_job(const JobRequest& request) {
 
 Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
   return fetch<Job>({.url = with_query(job_path(id), view)});
+}
+
+Job DaemonClient::await_job(const std::string& id, std::chrono::seconds patience) {
+  const HttpRequest request{.url = job_path(id),
+                            .headers = {fmt::format("Prefer: wait={}", patience.count())}};
+  return read_answer<Job>(body_of(link_.send_once(request)), url());
 }
 
 Job DaemonClient::cancel_job(const std::string& id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <string>
 
@@ -14,6 +15,8 @@
 namespace aneprof {
 
 using QueryParameters = std::map<std::string, std::string>;
+
+std::string with_query(std::string path, const QueryParameters& parameters);
 
 // The daemon's API as calls. A refusal is thrown as the Error that the daemon raised.
 class DaemonClient {
@@ -35,6 +38,8 @@ class DaemonClient {
   Fallback predict_fallback(const Digest& model, const QueryParameters& query);
   Job submit_job(const JobRequest& request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
+  // Answers once it has ended, or after that long. It does not wait for a daemon that is away.
+  Job await_job(const std::string& id, std::chrono::seconds patience);
   Job cancel_job(const std::string& id);
   JobList list_jobs(const QueryParameters& filters);
   // Gives `show` each event, and the latest again about once a second, until the stream ends or breaks.

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "clients/cli/commands.hpp"
+#include "clients/cli/dashboard_links.hpp"
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
@@ -98,6 +99,7 @@ class FallbackCommand {
         print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
     }
     if (batch.jobs().size() != models.size() || !std::ranges::all_of(batch.jobs(), has_answer)) return {};
+    measuring_jobs_[model.id.text()] = batch.jobs().front().id;
     Fallback fallback = batch.jobs().front().result.value().fallback.value();
     if (base_) fallback.base = change_since(batch.jobs().back().result.value().fallback.value(), fallback);
     return {fallback};
@@ -108,7 +110,12 @@ class FallbackCommand {
     std::vector<std::string> sections;
     for (const Reports& reports : answers) {
       list.fallbacks.insert(list.fallbacks.end(), reports.begin(), reports.end());
-      sections.push_back(reports.size() == 1 ? fallback_text(reports.front()) : chips_text(reports));
+      const Fallback& first = reports.front();
+      const auto job = measuring_jobs_.find(first.model.id.text());
+      const DashboardLinks links(daemon_);
+      sections.push_back(
+          (reports.size() == 1 ? fallback_text(first) : chips_text(reports)) +
+          link_text(job == measuring_jobs_.end() ? links.prediction(first) : links.job(job->second)));
     }
     if (!invocation_.json) {
       print_result(fmt::to_string(fmt::join(sections, "\n")));
@@ -137,6 +144,8 @@ class FallbackCommand {
   const Invocation& invocation_;
   DaemonClient daemon_;
   std::optional<ModelDescription> base_;
+  // By model id.
+  std::map<std::string, std::string> measuring_jobs_;
   ExitStatus status_ = ExitStatus::fine;
 };
 

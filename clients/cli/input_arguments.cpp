@@ -102,4 +102,11 @@ std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& argume
   return shapes;
 }
 
+bool names_a_job(const std::string& argument) {
+  constexpr std::size_t uuid_length = 36;
+  return argument.size() == uuid_length &&
+         argument.find_first_not_of("0123456789abcdef-") == std::string::npos &&
+         !std::filesystem::exists(argument);
+}
+
 }  // namespace aneprof

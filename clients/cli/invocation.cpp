@@ -65,8 +65,8 @@ void describe_import(CLI::App& app, Invocation& invocation) {
   app.add_option("file", invocation.paths,
                  "aneprof's, coreml-cli's or Google Benchmark's JSON, or CSV. - is stdin")
       ->required();
-  for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "machine", "os_build",
-                            "engine", "compute_units"}) {
+  for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "repository",
+                            "machine", "os_build", "engine", "compute_units"}) {
     add_filter(app, invocation, field, "For every result, in place of what the file says");
   }
 }
@@ -173,6 +173,7 @@ constexpr auto commands = std::to_array<Command>({
     {"history", "Show a metric over time", describe_history, run_history},
     {"changes", "List the commits at which a metric moved", describe_changes, run_changes},
     {"mark", "Mark such a change as intended, or as noise", describe_mark, run_mark},
+    {"mcp", "Serve these tools to a coding agent, by MCP on stdin and stdout", nullptr, run_mcp},
     {"doctor", "Check that the daemon's machine is fit to measure", nullptr, run_doctor},
     {"queue", "Show the queue, or pause, drain or resume it", describe_queue, run_queue},
     {"delete", "Delete jobs or models for good", describe_delete, run_delete},

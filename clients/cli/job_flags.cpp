@@ -108,12 +108,13 @@ void add_queue_options(CLI::App& app, JobRequest& request) {
 void add_context_options(CLI::App& app, JobContext& context) {
   app.option_defaults()->group("History");
   add_field(app, "--project", context.project, "A group of benchmarks");
-
   add_field(app, "--branch", context.branch, "The branch that made the model");
   add_field(app, "--commit", context.commit, "The commit that made the model");
   app.add_option_function<std::string>(
       "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
       "The result's place in the history, as `git show -s --format=%cI` gives it");
+  add_field(app, "--repository", context.repository, "Its web address, for the dashboard's links to commits")
+      ->type_name("URL");
 }
 
 void add_benchmark_option(CLI::App& app, JobContext& context) {

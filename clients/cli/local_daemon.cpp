@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "clients/cli/dashboard_links.hpp"
 #include "clients/cli/environment.hpp"
 #include "clients/cli/exit_status.hpp"
 #include "clients/cli/service/service.hpp"
@@ -125,6 +126,8 @@ fs::path local_data_directory() {
 }
 
 DaemonClient connect_to_daemon(const Invocation& invocation) {
+  // Checked now, rather than after the measuring.
+  chosen_dashboard();
   if (invocation.url.empty()) return find_or_start_local_daemon();
   return DaemonClient(DaemonLink::at_url(invocation.url, invocation.ca_file));
 }

@@ -54,13 +54,13 @@ ExitStatus run_jobs(const Invocation& invocation) {
   if (!invocation.job_ids.empty()) {
     return print_each_job(
         invocation, [&](const std::string& id) { return daemon.get_job(id, invocation.view); },
-        [&](const JobList& list) { put_out_reports(invocation, batch_of(list.jobs)); });
+        [&](const JobList& list) { put_out_reports(invocation, batch_of(list.jobs), daemon); });
   }
   const JobList list = daemon.list_jobs(invocation.filters);
   if (invocation.format == "text" && invocation.report_files.empty()) {
     print_document(invocation, list, job_list_text(list.jobs));
   } else {
-    put_out_reports(invocation, batch_of(list.jobs));
+    put_out_reports(invocation, batch_of(list.jobs), daemon);
   }
   if (!invocation.json && !list.next_page_token.empty()) {
     print_notice("For older jobs, add --page-token " + list.next_page_token);
@@ -69,7 +69,8 @@ ExitStatus run_jobs(const Invocation& invocation) {
 }
 
 ExitStatus run_batch(const Invocation& invocation) {
-  put_out_reports(invocation, connect_to_daemon(invocation).get_batch(invocation.job_ids.at(0)));
+  DaemonClient daemon = connect_to_daemon(invocation);
+  put_out_reports(invocation, daemon.get_batch(invocation.job_ids.at(0)), daemon);
   return ExitStatus::fine;
 }
 
@@ -91,9 +92,11 @@ ExitStatus run_history(const Invocation& invocation) {
     has_more = !page.next_page_token.empty();
   }
   const Metric metric = enum_named<Metric>(filters["metric"]).value_or(Metric::predict_ms);
+  const std::string link =
+      history.series.empty() ? "" : link_text(DashboardLinks(daemon).history(invocation.filters));
   print_document(
       invocation, history,
-      invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series));
+      invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series) + link);
   return ExitStatus::fine;
 }
 

@@ -50,7 +50,7 @@ ExitStatus run_profile(const Invocation& invocation) {
   if (!invocation.no_wait) batch.wait();
   if (batch.jobs().empty()) return is_interrupted() ? ExitStatus::interrupted : batch.status();
 
-  put_out_reports(invocation, batch_of(batch.jobs()));
+  put_out_reports(invocation, batch_of(batch.jobs()), daemon);
   if (invocation.outputs_directory) {
     save_outputs(daemon, batch.jobs(), *invocation.outputs_directory,
                  {.per_model = std::max(found.bundles.size(), uploads.models.size()) > 1,

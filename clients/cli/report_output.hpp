@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clients/cli/dashboard_links.hpp"
 #include "clients/cli/invocation.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/documents/json_text.hpp"
@@ -7,7 +8,7 @@
 namespace aneprof {
 
 // Prints it as --json or --format asks, and writes each --report. Jobs that are no batch print as a list.
-void put_out_reports(const Invocation& invocation, const Batch& batch);
+void put_out_reports(const Invocation& invocation, const Batch& batch, const DaemonClient& daemon);
 
 template <class Document>
 void print_document(const Invocation& invocation, const Document& document, const std::string& text) {

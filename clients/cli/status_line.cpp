@@ -22,7 +22,7 @@ int terminal_columns() {
 }  // namespace
 
 void show_status(std::string_view text) {
-  static std::string shown;
+  static thread_local std::string shown;
   if (::isatty(STDERR_FILENO) == 0 || text == shown) return;
   shown = text;
   // A line that wrapped could not be rewritten.

@@ -33,6 +33,7 @@ struct FallbackOperation {
   Omittable<std::vector<std::string>> further_causes;
   Omittable<std::string> message;
   Omittable<Confidence> confidence;
+  Omittable<double> cost_percent;
   Omittable<double> estimated_cpu_ms;
   Omittable<PredictedOperation> predicted;
 };

@@ -15,9 +15,13 @@ struct HistoryPoint {
   std::optional<std::string> commit;
   Timestamp time;
   double value = 0;
+  // Of the launches, where there were several.
+  std::optional<double> low;
+  std::optional<double> high;
   Digest model;
   std::string os_build;
   bool suspect = false;
+  bool imported = false;
 };
 
 BOOST_DEFINE_ENUM_CLASS(ChangeMark, none, intended, noise)

@@ -56,6 +56,7 @@ struct JobContext {
   Omittable<std::string> branch;
   Omittable<std::string> commit;
   Omittable<Timestamp> commit_time;
+  Omittable<std::string> repository;
   Omittable<std::string> source;
   Omittable<std::vector<std::string>> tags;
 };
@@ -70,6 +71,7 @@ inline JobContext overlaid(JobContext context, const JobContext& over) {
   take(&JobContext::branch);
   take(&JobContext::commit);
   take(&JobContext::commit_time);
+  take(&JobContext::repository);
   take(&JobContext::source);
   take(&JobContext::tags);
   return context;

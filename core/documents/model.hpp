@@ -138,7 +138,7 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
 
 // Stored descriptions and predictions from another version are made again. Raise it when the readers or the
 // rules of core/fallback say something new.
-constexpr int analyser_version = 4;
+constexpr int analyser_version = 5;
 
 struct ModelList {
   std::vector<ModelDescription> models;

@@ -26,6 +26,7 @@ struct ImportQuery {
   Omittable<std::string> branch;
   Omittable<std::string> commit;
   Omittable<Timestamp> commit_time;
+  Omittable<std::string> repository;
   Omittable<std::string> machine;
   Omittable<std::string> os_build;
   Omittable<std::string> engine;

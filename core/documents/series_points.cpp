@@ -31,6 +31,18 @@ std::map<std::string, Shape> shapes_unless_default(const std::vector<InputSummar
   return shapes;
 }
 
+std::vector<double> values_by_launch(const Measurement& measurement, Metric metric) {
+  std::vector<double> values;
+  for (const LaunchRecord& launch : measurement.launches) {
+    std::optional<double> value;
+    if (metric == Metric::predict_ms) value = launch.median_ms;
+    if (metric == Metric::warm_compile_ms) value = launch.load_ms;
+    if (metric == Metric::peak_memory_bytes) value = launch.peak_memory_bytes;
+    if (value && launch.kind == "warm") values.push_back(*value);
+  }
+  return values;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> size_of_model(const JobResult& result) {
@@ -72,18 +84,23 @@ Series series_of(const Job& job, const JobResult& result, const Measurement& mea
                       .time = request.context.commit_time.value_or(measured_at),
                       .model = job.model.id,
                       .os_build = result.machine.os_build,
-                      .suspect = has_warning(measurement, WarningCode::suspect_timing)}}};
+                      .suspect = has_warning(measurement, WarningCode::suspect_timing),
+                      .imported = result.imported.has_value()}}};
 }
 
 std::vector<Series> history_points(const Job& job, const JobResult& result) {
   std::vector<Series> history;
   for (const Measurement& measurement : result.measurements) {
     if (measurement.status != MeasurementStatus::ok) continue;
-    Series series = series_of(job, result, measurement);
     for (const auto& [metric, value] : metrics_of(measurement, result)) {
+      Series& series = history.emplace_back(series_of(job, result, measurement));
       series.metric = metric;
-      series.points.front().value = value;
-      history.push_back(series);
+      HistoryPoint& point = series.points.front();
+      point.value = value;
+      if (const std::vector<double> values = values_by_launch(measurement, metric); values.size() > 1) {
+        point.low = std::ranges::min(values);
+        point.high = std::ranges::max(values);
+      }
     }
   }
   return history;

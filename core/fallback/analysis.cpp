@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <ranges>
 #include <utility>
@@ -78,6 +77,20 @@ void note_doubts(const std::vector<OpFacts>& ops, const std::vector<Step>& steps
                                          fmt::join(std::views::keys(doubted), ", ")));
 }
 
+std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
+  double total_cost = 0;
+  for (const Step& step : steps) {
+    total_cost += cost_as_placed(step);
+  }
+  std::vector<FallbackOperation> operations;
+  operations.reserve(steps.size());
+  for (Step& step : steps) {
+    if (total_cost > 0) step.op.cost_percent = cost_as_placed(step) / total_cost * 100;
+    operations.push_back(std::move(step.op));
+  }
+  return operations;
+}
+
 }  // namespace
 
 Fallback analyse_fallback(const LaunchRequest& request) {
@@ -103,8 +116,7 @@ Fallback analyse_fallback(const LaunchRequest& request) {
 
   fallback.reasons = find_reasons(steps);
   count_and_segment(steps, fallback);
-  std::ranges::transform(steps, std::back_inserter(fallback.operations.emplace()),
-                         [](Step& step) { return std::move(step.op); });
+  fallback.operations = operations_of(std::move(steps));
   return fallback;
 }
 

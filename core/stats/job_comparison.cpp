@@ -74,7 +74,8 @@ std::vector<std::string> differences(const Job& base, const Measurement& before,
        candidate.request.function.value_or("the default"));
   note("set of input shapes", to_json_text(shapes_of(before)), to_json_text(shapes_of(after)));
   if (after.engine != coreml_engine_name)
-    warnings.push_back(fmt::format("These are timings of {}, and not of Core ML.", after.engine));
+    warnings.push_back(
+        fmt::format("The engine was {}, so these do not count as Core ML's timings.", after.engine));
   return warnings;
 }
 

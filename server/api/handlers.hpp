@@ -4,6 +4,11 @@
 
 namespace aneprof {
 
+// dashboard.cpp
+Reply get_dashboard(const Call& call, Services& services);
+Reply get_dashboard_asset(const Call& call, Services& services);
+Reply get_agent_guide(const Call& call, Services& services);
+
 // discovery.cpp
 Reply get_health(const Call& call, Services& services);
 Reply get_machine(const Call& call, Services& services);

@@ -27,6 +27,9 @@ struct Route {
 };
 
 constexpr auto routes = std::to_array<Route>({
+    {"GET", "/", std::nullopt, get_dashboard},
+    {"GET", "/assets/{name}", std::nullopt, get_dashboard_asset},
+    {"GET", "/llms.txt", std::nullopt, get_agent_guide},
     {"GET", "/healthz", std::nullopt, get_health},
     {"GET", "/metrics", Scope::read, get_metrics, Pace::slow},
     {"GET", "/v1/machine", Scope::read, get_machine},

@@ -90,7 +90,8 @@ NewJob ended_job(Job job, const ImportQuery& given) {
                                                        .benchmark = given.benchmark,
                                                        .branch = given.branch,
                                                        .commit = given.commit,
-                                                       .commit_time = given.commit_time});
+                                                       .commit_time = given.commit_time,
+                                                       .repository = given.repository});
   result.machine.name = given.machine.value_or(result.machine.name);
   result.machine.os_build = given.os_build.value_or(result.machine.os_build);
   std::vector<Series> history = history_points(job, result);

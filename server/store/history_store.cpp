@@ -72,8 +72,7 @@ Selection select_points(const HistoryQuery& query) {
 std::vector<HistoryPoint> latest_points(Connection& connection, const Selection& points,
                                         const SqlValue& series, std::int64_t count) {
   const std::vector<Row> newest_first =
-      connection.query(fmt::format("SELECT job_id, commit_id, time, value, model_id, os_build, suspect FROM "
-                                   "{} WHERE {} AND series = ? "
+      connection.query(fmt::format("SELECT points.*, commit_id, model_id FROM {} WHERE {} AND series = ? "
                                    "ORDER BY time DESC, points.sequence DESC LIMIT ?",
                                    points_with_jobs, points.sql()),
                        points.parameters({series, count}));
@@ -84,9 +83,12 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
                      .commit = row["commit_id"].optional_text(),
                      .time = row["time"].time(),
                      .value = row["value"].real(),
+                     .low = row["low"].optional_real(),
+                     .high = row["high"].optional_real(),
                      .model = row["model_id"].digest(),
                      .os_build = row["os_build"].text(),
-                     .suspect = row["suspect"].integer() != 0});
+                     .suspect = row["suspect"].integer() != 0,
+                     .imported = row["imported"].integer() != 0});
   }
   return found;
 }
@@ -114,10 +116,12 @@ Series read_series(Connection& connection, const Row& row, const Selection& poin
   return series;
 }
 
-// Among as many points as the history gives by default.
-std::vector<Change> changes_of(Connection& connection, const Row& row) {
-  constexpr std::int64_t recent_points = 1000;
-  Series series = read_series(connection, row, Selection(), recent_points);
+// As many as the history gives by default, and at most.
+constexpr std::int64_t recent_points = 1000;
+constexpr std::int64_t most_points = 10'000;
+
+std::vector<Change> changes_of(Connection& connection, const Row& row, std::int64_t point_count) {
+  Series series = read_series(connection, row, Selection(), point_count);
   series.points.clear();
   std::vector<Change> changes;
   for (ChangePoint& change : std::exchange(series.change_points, {})) {
@@ -140,8 +144,10 @@ void add_points(Connection& connection, const Series& series) {
           .front();
   for (const HistoryPoint& point : series.points) {
     connection.execute(
-        "INSERT INTO points (series, job_id, time, value, os_build, suspect) VALUES (?, ?, ?, ?, ?, ?)",
-        {row["sequence"], point.job, point.time, point.value, point.os_build, point.suspect ? 1 : 0});
+        "INSERT INTO points (series, job_id, time, value, low, high, os_build, suspect, imported) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {row["sequence"], point.job, point.time, point.value, point.low, point.high, point.os_build,
+         point.suspect ? 1 : 0, point.imported ? 1 : 0});
   }
 }
 
@@ -179,7 +185,7 @@ ChangeList read_changes(Database& database, const ChangesQuery& query) {
     for (const Row& row :
          connection.query(fmt::format("SELECT * FROM series WHERE {} ORDER BY sequence", series.sql()),
                           series.parameters())) {
-      for (Change& change : changes_of(connection, row)) {
+      for (Change& change : changes_of(connection, row, recent_points)) {
         if (!query.since || time_of(change) >= query.since->microseconds())
           list.changes.push_back(std::move(change));
       }
@@ -194,9 +200,11 @@ Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
   const std::int64_t sequence = std::strtoll(id.c_str(), nullptr, 10);
   std::vector<Change> changes;
   database.read([&](Connection& connection) {
-    if (const std::optional<Row> row =
-            connection.query_one("SELECT * FROM series WHERE sequence = ?", {sequence}))
-      changes = changes_of(connection, *row);
+    const std::optional<Row> row =
+        connection.query_one("SELECT * FROM series WHERE sequence = ?", {sequence});
+    if (!row) return;
+    changes = changes_of(connection, *row, recent_points);
+    std::ranges::move(changes_of(connection, *row, most_points), std::back_inserter(changes));
   });
   const auto change = std::ranges::find(changes, id, [](const Change& one) { return one.change_point.id; });
   if (change == changes.end())

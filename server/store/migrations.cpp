@@ -170,8 +170,16 @@ ALTER TABLE models ADD COLUMN used_at INTEGER NOT NULL DEFAULT 0;
 UPDATE models SET used_at = UNIXEPOCH() * 1000000;
 )sql";
 
+constexpr const char* migration_3 = R"sql(
+ALTER TABLE points ADD COLUMN low REAL;
+ALTER TABLE points ADD COLUMN high REAL;
+ALTER TABLE points ADD COLUMN imported INTEGER NOT NULL DEFAULT 0;
+UPDATE points SET imported = 1
+WHERE job_id IN (SELECT job_id FROM results WHERE summary -> '$.imported' IS NOT NULL);
+)sql";
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migration_1, migration_2};
+constexpr std::array migrations = {migration_1, migration_2, migration_3};
 
 }  // namespace
 

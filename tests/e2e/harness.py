@@ -34,8 +34,8 @@ QUICK = {
 QUICK_FLAGS = ["--engine", "onnxruntime", "--launches", "1", "--iterations", "2", "--warmup-s", "0"]
 
 # Each of the daemon's flags is also a variable, so a developer's own must not reach the tests' programs.
-for name in set(os.environ) - {"ANEPROF_TEST_BIN", "ANEPROF_TEST_DATA", "ANEPROF_REQUIRE_DOUBLE"}:
-    if name.startswith("ANEPROF_"):
+for name in set(os.environ) - {"ANEPROF_REQUIRE_DOUBLE"}:
+    if name.startswith("ANEPROF_") and not name.startswith("ANEPROF_TEST_"):
         del os.environ[name]
 # A busy or full machine must not hold the tests up. Those of these settings give their own values.
 TEST_SETTINGS = {"ANEPROF_MAX_COOLDOWN_S": "0", "ANEPROF_MIN_FREE_BYTES": "0", "ANEPROF_RETRY_S": "0"}

@@ -16,13 +16,14 @@ def route_table():
     return {(method, path): scope.removeprefix("Scope::") for method, path, scope in rows}
 
 
-def test_every_route_but_health_refuses_a_missing_wrong_revoked_or_too_weak_token(daemon):
+def test_every_route_with_data_refuses_a_missing_wrong_revoked_or_too_weak_token(daemon):
     users = {scope: daemon.user(scope, scope) for scope in SCOPES}
     revoked = daemon.user("gone", "admin")
     daemon.delete("/v1/tokens/gone").json()
     forged = users["admin"].token[:-1] + ("1" if users["admin"].token.endswith("0") else "0")
     routes = route_table()
-    assert routes.pop(("GET", "/healthz")) == "std::nullopt"
+    for path in ("/", "/assets/{name}", "/llms.txt", "/healthz"):
+        assert routes.pop(("GET", path)) == "std::nullopt"
     assert daemon.holding(None).get("/healthz").json()["status"] == "ok"
     assert len(routes) > 30
 

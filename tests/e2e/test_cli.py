@@ -10,7 +10,7 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK_FLAGS, ROOT, only_measurement
+from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK_FLAGS, only_measurement
 from model_builders import save_onnx
 
 
@@ -201,24 +201,3 @@ def test_jobs_cancel_history_and_inspect_give_what_the_api_gives(daemon, relu):
     )
     assert daemon.cli_json("history", "history") == daemon.get("/v1/history").json()
     assert daemon.cli_json("model-list", "inspect", EXAMPLE)["models"] == [daemon.add_model(EXAMPLE)]
-
-
-def test_the_demo_prints_a_report_and_curl_lines_that_work(daemon, tmp_path):
-    environment = os.environ | {
-        "ANEPROF_TEST_BIN": str(PROGRAMS),
-        "ANEPROF_LOCK_FILE": str(tmp_path / "lock"),
-    }
-    output = subprocess.check_output([ROOT / "tools/demo.sh"], env=environment, text=True, timeout=PATIENCE_S)
-    assert "Cold compile" in output
-
-    def run(line, job_id=""):
-        command = line.replace("localhost:7468", f"127.0.0.1:{daemon.port}").replace("JOB_ID", job_id)
-        return subprocess.check_output(
-            ["bash", "-c", command], cwd=ROOT, env=os.environ | {"no_proxy": "*"}, text=True
-        )
-
-    submit, report, history = re.findall(r"^  curl .*", output, re.MULTILINE)
-    job = json.loads(run(submit))
-    daemon.contract.check_document("job", job)
-    assert "slowest first" in run(report, job["id"])
-    assert job["id"] in run(history)

@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -100,3 +102,28 @@ def test_series_come_in_pages(daemon, relu):
     last = daemon.get(f"/v1/history?page_size=2&page_token={first['next_page_token']}").json()
     assert [series["benchmark"] for series in first["series"] + last["series"]] == ["a", "b", "c"]
     assert last["next_page_token"] == ""
+
+
+def test_a_point_has_the_spread_of_its_launches(faulty_daemon, worker, relu):
+    worker.script_times(relu=[5, 3, 4, 9])
+    faulty_daemon.profile(relu, launches=3, cold=False)
+    faulty_daemon.profile(relu, launches=1, cold=False)
+    (series,) = faulty_daemon.history()
+    assert [(one["low"], one["value"], one["high"]) for one in series["points"]] == [
+        (3, 4, 5),
+        (None, 9, None),
+    ]
+
+
+def test_points_of_the_second_format_are_migrated_and_imports_stay_known(daemon, relu):
+    daemon.profile(relu)
+    daemon.import_results({"predict_ms": 1}).json(201)
+    before = daemon.history()
+    assert [series["points"][0]["imported"] for series in before] == [False, True]
+    daemon.stop()
+    with closing(sqlite3.connect(daemon.data / "aneprof.db")) as database:
+        for column in ("low", "high", "imported"):
+            database.execute(f"ALTER TABLE points DROP COLUMN {column}")
+        database.execute("PRAGMA user_version = 2")
+    daemon.start()
+    assert daemon.history() == before

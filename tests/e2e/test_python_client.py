@@ -605,7 +605,7 @@ def test_a_model_or_a_name_narrows_the_history_and_a_reader_may_ask(daemon):
     reader = aneprof.Client(daemon.url, token=daemon.user("viewer", "read").token)
     assert list(reader.history(name="enc").to_pandas()["job"]) == [first.job_id, second.job_id]
     history = reader.history(EXAMPLE)
-    assert history.to_pandas()[["job", "has_imports"]].to_numpy().tolist() == [
+    assert history.to_pandas()[["job", "imported"]].to_numpy().tolist() == [
         [first.job_id, False],
         [job["id"], True],
     ]

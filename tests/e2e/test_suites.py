@@ -233,3 +233,32 @@ def test_a_download_is_checked_and_kept(project, web, tmp_path):
     cached.write_bytes(b"damaged")
     project.suite("--benchmark", "kws")
     assert cached.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("origin", "address"),
+    [
+        ("git@git.example.com:team/asr.git", "https://git.example.com/team/asr"),
+        ("ssh://git@git.example.com:2222/team/sub/asr", "https://git.example.com/team/sub/asr"),
+        ("https://ci:se@cret@git.example.com:8443/team/asr.git/", "https://git.example.com:8443/team/asr"),
+        ("../asr.git", None),
+    ],
+)
+def test_commits_link_to_origin_without_its_credentials(project, origin, address):
+    save_onnx(project.folder / "relu.onnx")
+    project.write_suite('[[benchmark]]\npath = "relu.onnx"\n')
+    project.git("remote", "add", "origin", origin)
+    project.commit()
+    assert project.batch()["jobs"][0]["request"]["context"].get("repository") == address
+
+
+def test_a_comment_links_to_the_address_that_its_readers_use_without_a_password(project):
+    save_onnx(project.folder / "relu.onnx")
+    project.write_suite('[[benchmark]]\npath = "relu.onnx"\n')
+    project.commit()
+    comment = project.suite(
+        "--format", "markdown", ANEPROF_DASHBOARD_URL="https://ci:secret@lab.example.com/ane/"
+    ).stdout
+    assert "(<https://lab.example.com/ane/#/batches/" in comment
+    assert "ANEPROF_DASHBOARD_URL" in project.suite(status=2, ANEPROF_DASHBOARD_URL="ftp://lab").stderr
+    assert len(project.daemon.jobs()) == 1

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include <algorithm>
+#include <regex>
 
 #include "clients/cli/external_command.hpp"
 
@@ -49,6 +50,16 @@ std::optional<std::string> GitRepository::current_branch() const {
 
 std::optional<std::string> GitRepository::default_branch() const {
   return line_of({"for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/origin/HEAD"});
+}
+
+std::optional<std::string> GitRepository::web_address() const {
+  static const std::regex over_http(R"((https?://)(?:[^/]*@)?([^/@ ]+/[^ ?#]+?)(?:\.git)?/?)");
+  static const std::regex over_ssh(R"((?:ssh://)?[^/@]+@([^/:@ ]+)(?::\d+/|[:/])([^ ?#]+?)(?:\.git)?/?)");
+  const std::string origin = line_of({"config", "--get", "remote.origin.url"}).value_or("");
+  std::smatch parts;
+  if (std::regex_match(origin, parts, over_http)) return parts.format("$1$2");
+  if (std::regex_match(origin, parts, over_ssh)) return parts.format("https://$1/$2");
+  return std::nullopt;
 }
 
 std::vector<std::string> GitRepository::tips_of(const std::string& branch) const {

@@ -21,6 +21,8 @@ class GitRepository {
   std::optional<std::string> current_branch() const;
   // The one that origin's HEAD points to.
   std::optional<std::string> default_branch() const;
+  // Where origin is on the web, without any credentials. An SSH address is taken to have an HTTPS twin.
+  std::optional<std::string> web_address() const;
   // The local branch's and origin's, where they exist.
   std::vector<std::string> tips_of(const std::string& branch) const;
   // The latest commit that HEAD shares with any of the tips.

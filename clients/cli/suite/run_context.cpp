@@ -83,6 +83,8 @@ BatchRequest find_run_context(const Suite& suite, const Invocation& invocation) 
                      .submitter = invocation.request.submitter,
                      .supersede = invocation.request.supersede};
   add_commit(batch.context, git);
+  if (const std::optional<std::string> address = git.web_address(); address && !batch.context.repository)
+    batch.context.repository = *address;
   std::optional<std::string> branch = find_branch(batch.context, git);
   const std::string main_branch = find_main_branch(suite, git, branch);
   const std::optional<std::string> head = git.commit_of("HEAD");

@@ -127,7 +127,7 @@ ExitStatus run_suite(const Invocation& invocation) {
     batch.jobs = jobs.jobs();
     settle(batch);
   }
-  put_out_reports(invocation, batch);
+  put_out_reports(invocation, batch, daemon);
   return jobs.status();
 }
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ._comparison import Comparison, read_comparison
@@ -96,13 +95,7 @@ class Client:
         while page["next_page_token"]:
             page = link.get("/v1/history", query | {"page_token": page["next_page_token"]})
             series += page["series"]
-
-        @cache
-        def is_import(job_id: str) -> bool:
-            job = link.get(f"/v1/jobs/{job_id}", {"ops": False, "samples": False})
-            return "imported" in job["result"]
-
-        return read_history(series, is_import)
+        return read_history(series)
 
     def _connect(self) -> Link:
         return Link(find_daemon(*self._settings))

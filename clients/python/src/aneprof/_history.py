@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas
 
 TEST_DOUBLE_ENGINE = "coreml_test_double"
-MODEL_OF_AN_IMPORT = "sha256:" + "0" * 64
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,10 @@ class Point:
     time: datetime
     commit: str | None
     value: float
+    low: float | None
+    high: float | None
     suspect: bool
+    imported: bool
     job: str
     model: str
     os_build: str
@@ -59,7 +61,6 @@ class Series:
     machine: str
     branch: str | None
     test_double: bool
-    has_imports: bool
     points: tuple[Point, ...] = field(repr=False)
     change_points: tuple[ChangePoint, ...]
     raw: Document = field(repr=False)
@@ -104,23 +105,17 @@ class History(Report):
             yield Table("lllllrrl", header, changes)
 
 
-def read_history(series: Sequence[Document], is_import: Callable[[str], bool]) -> History:
-    """`is_import` takes a job's id."""
-    return History(series=tuple(_read_series(one, is_import) for one in series), raw={"series": series})
+def read_history(series: Sequence[Document]) -> History:
+    return History(series=tuple(_read_series(one) for one in series), raw={"series": series})
 
 
-def _read_series(document: Document, is_import: Callable[[str], bool]) -> Series:
+def _read_series(document: Document) -> Series:
     points = tuple(Point(**fields_from(Point, one, time=_time_of(one))) for one in document["points"])
-    # Only its job says that a point with a model was imported, and a request for each would be too many.
-    has_imports = any(one.model == MODEL_OF_AN_IMPORT for one in points) or any(
-        is_import(one.job) for one in points[:1] + points[-1:]
-    )
     return Series(
         **fields_from(
             Series,
             document,
             test_double=document["engine"] == TEST_DOUBLE_ENGINE,
-            has_imports=has_imports,
             points=points,
             change_points=tuple(
                 ChangePoint(**fields_from(ChangePoint, one, time=_time_of(one)))
@@ -146,7 +141,7 @@ def _source_text(series: Series) -> str:
         labels.append("TEST DOUBLE")
     elif series.engine != CORE_ML:
         labels.append("not Core ML")
-    if series.has_imports:
+    if any(point.imported for point in series.points):
         labels.append("imported")
     return series.engine + (f" ({', '.join(labels)})" if labels else "")
 

@@ -21,7 +21,7 @@ Metric = Literal[
 ]
 Time = Union[datetime, date, str]
 
-CONTEXT_FIELDS = ("project", "benchmark", "branch", "commit", "commit_time", "source", "tags")
+CONTEXT_FIELDS = ("project", "benchmark", "branch", "commit", "commit_time", "repository", "source", "tags")
 
 
 class _JobOptions(TypedDict, total=False):
@@ -40,6 +40,7 @@ class _JobOptions(TypedDict, total=False):
     branch: str | None
     commit: str | None
     commit_time: Time | None
+    repository: str | None
     source: str | None
     tags: Sequence[str] | None
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <atomic>
+#include <string>
+
+#include "clients/cli/invocation.hpp"
+
+namespace aneprof {
+
+// MCP has two styles. Up to 2025-11-25 a client opens with `initialize`. Since 2026-07-28 each request names
+// its version instead.
+
+// Throws no fault of the request's: that becomes a JSON-RPC error. It may take as long as a tool does.
+nlohmann::json answer_request(const nlohmann::json& request, bool was_initialized,
+                              const Invocation& invocation, const std::atomic<bool>& is_abandoned);
+
+nlohmann::json answer_unreadable(const std::string& why);
+
+}  // namespace aneprof

@@ -1,0 +1,234 @@
+#include "clients/cli/mcp/tools.hpp"
+
+#include <array>
+
+#include "clients/cli/input_arguments.hpp"
+#include "clients/cli/mcp/tool_call.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/report/comparison_text.hpp"
+#include "core/report/fallback_text.hpp"
+#include "core/report/findings.hpp"
+#include "core/report/history_text.hpp"
+#include "core/report/model_text.hpp"
+#include "core/report/table.hpp"
+#include "core/report/text_report.hpp"
+#include "core/schema/validator.hpp"
+
+namespace aneprof {
+namespace {
+
+using Json = nlohmann::json;
+
+struct Answer {
+  Finding lead;
+  std::string report;
+  std::string json;
+  bool is_error = false;
+};
+
+Answer answer_about(const Job& job, const ToolCall& call) {
+  const std::string report = has_answer(job) ? text_report({job}) : "";
+  return {.lead = finding_of(job),
+          .report = report + link_text(call.links().job(job.id)),
+          .json = to_json_text(job),
+          .is_error = job.state == JobState::failed};
+}
+
+Answer inspect_tool(ToolCall& call) {
+  const ModelDescription model = call.upload("path");
+  return {.lead = finding_of(model), .report = model_text(model), .json = to_json_text(model)};
+}
+
+// The base goes first in the queue, so it has ended when the model has.
+Answer measure_fallback(ToolCall& call, const ModelDescription& model,
+                        const std::optional<ModelDescription>& base) {
+  const std::string base_id = base ? call.submit(call.job_request(JobKind::fallback, *base)) : "";
+  Job job = call.wait_for(call.submit(call.job_request(JobKind::fallback, model)));
+  if (base && has_answer(job)) {
+    const Job base_job = call.daemon().get_job(base_id);
+    Fallback& fallback = job.result.value().fallback.value();
+    if (has_answer(base_job)) {
+      fallback.base = change_since(base_job.result.value().fallback.value(), fallback);
+    } else {
+      fallback.notes.push_back("The base has no report. " + finding_of(base_job).finding);
+    }
+  }
+  return answer_about(job, call);
+}
+
+Answer fallback_tool(ToolCall& call) {
+  const ModelDescription model = call.upload("path");
+  const auto base = call.text("base").empty() ? std::nullopt : std::optional(call.upload("base"));
+  if (call.text("chip").empty()) {
+    const Machine machine = call.daemon().get_machine();
+    if (can_measure_fallback(machine, model) && (!base || can_measure_fallback(machine, *base)))
+      return measure_fallback(call, model, base);
+  }
+  QueryParameters query = {{"ops", call.text("detail") == "ops" ? "true" : "false"}};
+  for (const char* name : {"chip", "function"}) {
+    if (!call.text(name).empty()) query[name] = call.text(name);
+  }
+  if (base) query["base"] = base->id.text();
+  Fallback fallback = call.daemon().predict_fallback(model.id, query);
+  fallback.model.name = model.name;
+  if (base) fallback.base.value().model.name = base->name;
+  return {.lead = finding_of(fallback),
+          .report = fallback_text(fallback) + link_text(call.links().prediction(fallback)),
+          .json = to_json_text(fallback)};
+}
+
+Answer profile_tool(ToolCall& call) {
+  const JobRequest request = call.job_request(JobKind::profile, call.upload("path"));
+  return answer_about(call.wait_for(call.submit(request)), call);
+}
+
+Answer compare_tool(ToolCall& call) {
+  const std::string base_job = call.text("base");
+  const std::string candidate_job = call.text("candidate");
+  if (names_a_job(base_job) && names_a_job(candidate_job)) {
+    const ComparisonReport report =
+        call.daemon().compare_jobs({{"base", base_job}, {"candidate", candidate_job}});
+    return {.lead = finding_of(report),
+            .report = comparison_text(report) + link_text(call.links().comparison(base_job, candidate_job)),
+            .json = to_json_text(report)};
+  }
+  const ModelDescription base = call.upload("base");
+  JobRequest request = call.job_request(JobKind::compare, call.upload("candidate"));
+  request.base = BaseReference{.id = base.id, .name = base.name};
+  return answer_about(call.wait_for(call.submit(request)), call);
+}
+
+Answer history_tool(ToolCall& call) {
+  auto query = call.arguments().get<QueryParameters>();
+  query.erase("detail");
+  QueryParameters filters = query;
+  filters.erase("page_token");
+  query["page_size"] = "4";
+  const History history = call.daemon().get_history(query);
+  Answer answer{.lead = finding_of(history.series), .json = to_json_text(history)};
+  if (!history.series.empty())
+    answer.report = history_text(history.series) + link_text(call.links().history(filters));
+  if (!history.next_page_token.empty())
+    answer.lead.finding += fmt::format(" More series match: add a filter, or `page_token` {}.",
+                                       printable(history.next_page_token));
+  return answer;
+}
+
+Answer get_job_tool(ToolCall& call) {
+  return answer_about(call.wait_for(call.text("id")), call);
+}
+
+Answer cancel_job_tool(ToolCall& call) {
+  const Job job = call.daemon().cancel_job(call.text("id"));
+  if (job.state == JobState::canceled || !has_ended(job.state)) return {.lead = finding_of(job)};
+  return {.lead = {.finding = fmt::format("Job {} had already {}.", printable(job.id), name_of(job.state)),
+                   .next_step = "Call get_job for its result."}};
+}
+
+// Agents ask their users before they call a tool that has an effect.
+enum class Effect : std::uint8_t { none, adds, destroys };
+
+struct Tool {
+  std::string_view name;
+  Answer (*run)(ToolCall&);
+  Effect effect;
+};
+
+constexpr auto tools = std::to_array<Tool>({
+    {"inspect", inspect_tool, Effect::adds},
+    {"fallback", fallback_tool, Effect::adds},
+    {"profile", profile_tool, Effect::adds},
+    {"compare", compare_tool, Effect::adds},
+    {"history", history_tool, Effect::none},
+    {"get_job", get_job_tool, Effect::none},
+    {"cancel_job", cancel_job_tool, Effect::destroys},
+});
+
+const SchemaLibrary& schemas() {
+  static const SchemaLibrary library;
+  return library;
+}
+
+const Json& schema_of(std::string_view tool) {
+  return schemas().resolve(fmt::format("mcp-tools.json#/properties/{}", tool));
+}
+
+// Many clients follow no $ref. Only our own file's descriptions are written for agents.
+void inline_references(Json& node) {
+  if (!node.is_structured()) return;
+  if (node.contains("$ref")) {
+    Json merged = schemas().follow(node);
+    const bool is_ours = node["$ref"].get<std::string>().starts_with("mcp-tools.json");
+    const std::string more = is_ours ? merged.value("description", "") : "";
+    node.erase("$ref");
+    merged.update(node);
+    if (!more.empty()) merged["description"] = node.value("description", "") + ' ' + more;
+    node = std::move(merged);
+  }
+  for (Json& child : node) {
+    inline_references(child);
+  }
+}
+
+Json text_result(const std::string& text, bool is_error) {
+  return {{"content", Json::array({{{"type", "text"}, {"text", text}}})}, {"isError", is_error}};
+}
+
+// Agents drop an answer of more than some 25,000 tokens altogether.
+std::string cut_to_size(const std::string& text) {
+  constexpr std::size_t most_bytes = 60'000;
+  if (text.size() <= most_bytes) return text;
+  return text.substr(0, text.rfind('\n', most_bytes) + 1) +
+         "The rest is cut. The same command of `aneprof`, with --ops, prints all of it.\n";
+}
+
+Json result_of(const Answer& answer, bool as_json) {
+  if (!as_json) {
+    return text_result(
+        cut_to_size(fmt::format("{}\nNext: {}\n{}{}", answer.lead.finding, answer.lead.next_step,
+                                answer.report.empty() ? "" : "\n", answer.report)),
+        answer.is_error);
+  }
+  Json result = text_result(answer.json, answer.is_error);
+  result["structuredContent"] = Json::parse(answer.json);
+  return result;
+}
+
+}  // namespace
+
+Json describe_tools() {
+  Json list = Json::array();
+  for (const Tool& tool : tools) {
+    Json schema = schema_of(tool.name);
+    inline_references(schema);
+    const std::string description = schema.at("description");
+    schema.erase("description");
+    list.push_back({{"name", tool.name},
+                    {"description", description},
+                    {"inputSchema", schema},
+                    {"annotations",
+                     {{"readOnlyHint", tool.effect == Effect::none},
+                      {"destructiveHint", tool.effect == Effect::destroys},
+                      {"openWorldHint", false}}}});
+  }
+  return list;
+}
+
+bool is_tool(const std::string& name) {
+  return std::ranges::find(tools, name, &Tool::name) != tools.end();
+}
+
+Json call_tool(const std::string& name, Json arguments, const Invocation& invocation,
+               const std::atomic<bool>& is_abandoned) try {
+  // Models often spell out what they mean to leave out.
+  if (arguments.is_object())
+    std::erase_if(arguments.get_ref<Json::object_t&>(),
+                  [](const auto& member) { return member.second.is_null(); });
+  validate(arguments, schema_of(name), "", schemas(), "The call");
+  ToolCall call(invocation, std::move(arguments), is_abandoned);
+  return result_of(std::ranges::find(tools, name, &Tool::name)->run(call), call.text("detail") == "json");
+} catch (const std::exception& fault) {
+  return text_result(printable(fault.what()), true);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,24 @@
+import type { Documents } from "./documents";
+
+export type Batch = Documents["batch"];
+export type Change = ChangeList["changes"][number];
+export type ChangeList = Documents["changeList"];
+export type ChangePoint = Series["change_points"][number];
+export type Comparison = ComparisonReport["comparisons"][number];
+export type ComparisonReport = Documents["comparison"];
+export type Device = keyof Shares;
+export type Fallback = Documents["fallback"];
+export type History = Documents["history"];
+export type Job = Documents["job"];
+export type JobList = Documents["jobList"];
+export type JobResult = NonNullable<Job["result"]>;
+export type Machine = Documents["machine"];
+export type Measurement = JobResult["measurements"][number];
+export type Metric = Series["metric"];
+export type Model = ModelList["models"][number];
+export type ModelList = Documents["modelList"];
+export type Point = Series["points"][number];
+export type Problem = Documents["problem"];
+export type Queue = Documents["queue"];
+export type Series = History["series"][number];
+export type Shares = Fallback["placement"]["by_count"];

@@ -1,0 +1,83 @@
+import type { JSX } from "preact";
+import type { Job } from "../api/types";
+import { milliseconds, moment, percent, rise, setting } from "../format";
+import { Commit, EngineTag, Status, Tag } from "../parts/labels";
+import { Table } from "../parts/layout";
+import { linkTo } from "../route";
+import { hasEnded, progressText } from "./job-progress";
+import { fastestOf } from "./settings-table";
+
+/** A job's result in a few words. */
+export function Outcome({ job }: { job: Job }): JSX.Element {
+  if (!hasEnded(job)) return <span class="muted">{progressText(job)}</span>;
+  if (job.error || !job.result) return <span class="muted">{job.state === "failed" && job.error?.code}</span>;
+  const { fallback, comparison, comparisons, measurements, imported } = job.result;
+  if (fallback) {
+    return (
+      <>
+        {percent(fallback.placement.by_count.ane)} on the ANE{" "}
+        {fallback.source === "predicted" ? (
+          <Tag tone="doubt">predicted</Tag>
+        ) : (
+          <EngineTag engine="coreml" isDouble={fallback.test_double} />
+        )}
+      </>
+    );
+  }
+  const fastest = fastestOf(measurements);
+  const decisive = comparisons?.find((one) => one.gated && one.verdict === comparison?.verdict);
+  return (
+    <>
+      {comparison ? (
+        <>
+          <Status of={comparison.verdict} /> {decisive && rise(decisive.ratio)}
+        </>
+      ) : (
+        fastest?.predict && (
+          <>
+            {milliseconds(fastest.predict.median_ms)}{" "}
+            <span class="muted">{setting(fastest.compute_units)}</span>
+          </>
+        )
+      )}{" "}
+      {imported && <Tag>imported</Tag>}{" "}
+      {fastest && <EngineTag engine={fastest.engine} isDouble={fastest.test_double} />}
+    </>
+  );
+}
+
+export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
+  return (
+    <Table headings={["Model", "State", "Result", "Kind", "Branch", "Commit", "Submitted"]}>
+      {jobs.map((job) => {
+        const { branch, commit, repository } = job.request.context ?? {};
+        return (
+          <tr key={job.id}>
+            <td class="name">
+              <a href={linkTo("jobs", job.id)} title={job.model.name}>
+                {job.model.name}
+              </a>
+            </td>
+            <td>
+              <Status of={job.state} />
+            </td>
+            <td>
+              <Outcome job={job} />
+            </td>
+            <td>{job.kind}</td>
+            <td class="name short" title={branch}>
+              {branch}
+            </td>
+            <td class="name short">
+              {commit !== undefined && <Commit commit={commit} repository={repository} />}
+            </td>
+            <td class="muted">
+              {moment(job.created_at)}
+              {job.submitter !== null && ` by ${job.submitter}`}
+            </td>
+          </tr>
+        );
+      })}
+    </Table>
+  );
+}

@@ -1,0 +1,130 @@
+import type { JSX } from "preact";
+import { apiPath, get, post } from "../api/client";
+import type { Job } from "../api/types";
+import { useAction } from "../api/use-action";
+import { useLoaded } from "../api/use-loaded";
+import { ComparisonDetails } from "../comparison/comparison-details";
+import { FallbackReport } from "../fallback/fallback-report";
+import { bytes, moment } from "../format";
+import { Commit, Status } from "../parts/labels";
+import { Card, Facts, PageTitle, Table } from "../parts/layout";
+import { Await, Notice } from "../parts/notices";
+import { linkTo, type Route } from "../route";
+import { hasEnded, JobProgress } from "./job-progress";
+import { ProfileReport } from "./profile-report";
+import { ProvenanceNotices } from "./provenance";
+
+function JobFacts({ job }: { job: Job }): JSX.Element {
+  const {
+    project = "default",
+    benchmark = job.model.name,
+    branch,
+    commit,
+    repository,
+  } = job.request.context ?? {};
+  const { machine, model } = job.result ?? {};
+  const isInHistory = job.kind === "profile" && job.state === "succeeded";
+  return (
+    <Facts
+      of={[
+        [
+          "Model",
+          model && [model.format, model.precision, bytes(model.size_bytes)].filter(Boolean).join(", "),
+        ],
+        ["Function", job.request.function],
+        ["Machine", machine && [machine.name, machine.chip].filter(Boolean).join(", ")],
+        ["Branch", branch],
+        ["Commit", commit !== undefined && <Commit commit={commit} repository={repository} />],
+        ["Submitted", moment(job.created_at) + (job.submitter === null ? "" : ` by ${job.submitter}`)],
+        [
+          "History",
+          isInHistory && (
+            <a href={linkTo("history", "", { project, benchmark })}>
+              {project} / {benchmark}
+            </a>
+          ),
+        ],
+      ]}
+    />
+  );
+}
+
+function Unfinished({ job, reload }: { job: Job; reload: () => void }): JSX.Element {
+  const action = useAction();
+  const cancel = (): void => action.run(() => post(apiPath("jobs", job.id, "cancel")).then(reload));
+  return (
+    <Card
+      title="Progress"
+      aside={
+        <button class="end" disabled={action.isBusy} onClick={cancel}>
+          Cancel
+        </button>
+      }
+    >
+      <JobProgress job={job} />
+      {action.error !== null && <Notice kind="error">{action.error}</Notice>}
+    </Card>
+  );
+}
+
+function Result({ job, query }: { job: Job } & Pick<Route, "query">): JSX.Element | null {
+  if (!job.result) return null;
+  const { fallback, comparison, comparisons, diagnosis, measurements } = job.result;
+  if (fallback) return <FallbackReport fallback={fallback} />;
+  if (comparison && comparisons) return <ComparisonDetails report={{ comparison, comparisons }} />;
+  if (!diagnosis)
+    return measurements.length > 0 ? (
+      <ProfileReport job={job} result={job.result} chosen={query.setting} />
+    ) : null;
+  return (
+    <Card title="Checks">
+      <Table headings={["Check", "Status", "Finding"]}>
+        {diagnosis.checks.map((check) => (
+          <tr>
+            <td>{check.name}</td>
+            <td>
+              <Status of={check.status} />
+            </td>
+            <td class="prose">
+              {check.finding} {check.advice}
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}
+
+export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element {
+  const loaded = useLoaded(
+    () => get<Job>(apiPath("jobs", id), { ops: true, samples: true }),
+    id,
+    (job) => (hasEnded(job) ? null : 500),
+  );
+  return (
+    <>
+      <PageTitle title={loaded.value?.model.name ?? "Job"}>
+        {loaded.value && <Status of={loaded.value.state} />}
+      </PageTitle>
+      <Await loaded={loaded}>
+        {(job) => (
+          <>
+            <JobFacts job={job} />
+            {!hasEnded(job) && <Unfinished job={job} reload={loaded.reload} />}
+            {job.error && (
+              <Notice kind={job.state === "canceled" ? "note" : "error"}>{job.error.detail}</Notice>
+            )}
+            <ProvenanceNotices jobs={[job]} />
+            {job.details_removed && <Notice kind="note">Its ops and samples are no longer kept.</Notice>}
+            <Result job={job} query={query} />
+            {job.result?.reproduce && (
+              <Card title="To reproduce">
+                <pre>{job.result.reproduce}</pre>
+              </Card>
+            )}
+          </>
+        )}
+      </Await>
+    </>
+  );
+}

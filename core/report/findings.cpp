@@ -1,0 +1,178 @@
+#include "core/report/findings.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/documents/batch.hpp"
+#include "core/report/comparison_text.hpp"
+#include "core/report/job_list_text.hpp"
+#include "core/report/quantities.hpp"
+#include "core/report/table.hpp"
+
+namespace aneprof {
+namespace {
+
+constexpr const char* made_up_by_a_double = " TEST DOUBLE: this is no measurement.";
+
+std::string engine_caveat(const Measurement& measurement) {
+  if (measurement.test_double) return made_up_by_a_double;
+  if (measurement.engine == coreml_engine_name) return "";
+  return fmt::format(" The engine was {}, so this is not Core ML's timing.", printable(measurement.engine));
+}
+
+Finding unfinished_finding(const Job& job) {
+  std::string where;
+  if (job.queue_position)
+    where = fmt::format(", in place {}{}", *job.queue_position, start_text(job.estimated_start));
+  if (job.progress) where = fmt::format(" ({})", progress_text(*job.progress));
+  return {.finding = fmt::format("Job {} is {}{}.", printable(job.id), name_of(job.state), where),
+          .next_step = "Call get_job with that id, which waits for it. Do not submit it again."};
+}
+
+Finding failed_finding(const Job& job, const Failure& failure) {
+  if (job.state == JobState::canceled)
+    return {.finding = fmt::format("Job {} was canceled.", printable(job.id)), .next_step = "Nothing."};
+  return {.finding = fmt::format("Job {} failed ({}): {}", printable(job.id), printable(failure.code),
+                                 printable(failure.detail)),
+          .next_step = "Remove that cause, and submit it again."};
+}
+
+Finding profile_finding(const Job& job, const std::vector<Measurement>& measurements) {
+  const Measurement* fastest = nullptr;
+  for (const Measurement& one : measurements) {
+    if (one.predict && (fastest == nullptr || one.predict->median_ms < fastest->predict.value().median_ms))
+      fastest = &one;
+  }
+  if (fastest == nullptr)
+    return {.finding = fmt::format("Job {} timed no prediction.", printable(job.id)),
+            .next_step = "Read its report below."};
+
+  const bool is_core_ml = fastest->engine == coreml_engine_name;
+  const double ane_percent = fastest->placement ? fastest->placement->by_count.ane : 0;
+  const std::string share = is_core_ml && fastest->placement
+                                ? fmt::format(", and {} of its ops on the ANE", percent_text(ane_percent))
+                                : "";
+  std::string next_step = "After a change, call compare with this model as `base`.";
+  const std::optional<ModelDescription>& model = job.result.value().model;
+  if (ane_percent < 100 && model && model->type == "ml_program")
+    next_step = "Call fallback to see what keeps ops off the ANE.";
+  if (fails_its_gate(job))
+    next_step = "Its outputs are less accurate than `min_snr_db`. See the accuracy below.";
+  return {.finding = fmt::format("{} predicts in {} at best, with {}{}.{}", printable(job.model.name),
+                                 milliseconds_text(fastest->predict.value().median_ms),
+                                 name_of(fastest->compute_units), share, engine_caveat(*fastest)),
+          .next_step = next_step};
+}
+
+std::string next_step_after(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::regressed:
+      return "Undo the change, or look for its cause in the op counts and devices below.";
+    case Verdict::improved: return "Keep the change, once you know that its outputs are still right.";
+    case Verdict::unchanged: return "Nothing: any difference is too small to count.";
+    case Verdict::inconclusive: break;
+  }
+  return "Claim no change. Call compare on the two models with more `pairs`.";
+}
+
+}  // namespace
+
+Finding finding_of(const ModelDescription& model) {
+  std::int64_t op_count = 0;
+  for (const auto& [type, count] : model.op_counts) {
+    op_count += count;
+  }
+  const std::string what = fmt::format("{} ({}) has {} in {}", printable(model.name), printable(model.type),
+                                       count_text(op_count, "op", "ops"), bytes_text(model.size_bytes));
+  const bool has_graph = model.type == "ml_program";
+  if (!model.runnable) {
+    return {.finding = fmt::format("{}, and cannot run. {}", what,
+                                   model.problems.empty() ? "" : printable(model.problems.front().detail)),
+            .next_step = has_graph ? "Mend that before you call profile. fallback needs only the graph."
+                                   : "Mend that before you call profile."};
+  }
+  return {.finding = what + '.',
+          .next_step = has_graph ? "Call fallback to see what keeps ops off the ANE, or profile to time it."
+                                 : "Call profile to time it."};
+}
+
+Finding finding_of(const Fallback& fallback) {
+  const std::string chip =
+      fallback.chip ? "an " + boost::algorithm::to_upper_copy(name_of(*fallback.chip)) : "this Mac";
+  std::string finding =
+      fmt::format("{} of {}'s ops are on the ANE, as {} {}.{}", percent_text(fallback.placement.by_count.ane),
+                  printable(fallback.model.name),
+                  fallback.source == FallbackSource::predicted ? "predicted for" : "measured on", chip,
+                  fallback.test_double ? made_up_by_a_double : "");
+  const auto cause = std::ranges::find_if(fallback.reasons, is_cause);
+  if (cause == fallback.reasons.end()) {
+    return {.finding = finding + " No op is rejected.",
+            .next_step = fallback.base
+                             ? "Call compare with the same `base`, to see whether it is also faster."
+                             : "Call profile to time it."};
+  }
+  return {.finding = fmt::format("{} The costliest cause is {}, with {}.", finding, printable(cause->code),
+                                 count_text(cause->count, "op", "ops")),
+          .next_step = printable(cause->fix) +
+                       " Then convert to a new path, and call fallback with this model as `base`."};
+}
+
+Finding finding_of(const ComparisonReport& report) {
+  const ComparisonSummary& summary = report.comparison;
+  std::string finding = fmt::format("{} against {}: {}.", printable(summary.candidate.name),
+                                    printable(summary.base.name), name_of(summary.verdict));
+  const auto decisive = std::ranges::find_if(report.comparisons, [&](const Comparison& one) {
+    return one.gated && one.ratio && one.verdict == summary.verdict;
+  });
+  if (decisive != report.comparisons.end()) {
+    finding += fmt::format(" {} is {} with {} (95% interval: {}).", name_of(decisive->metric),
+                           rise_text(decisive->ratio.value()), name_of(decisive->compute_units),
+                           interval_text(*decisive));
+  }
+  return {.finding = finding + (summary.test_double ? made_up_by_a_double : ""),
+          .next_step = next_step_after(summary.verdict)};
+}
+
+Finding finding_of(const std::vector<Series>& history) {
+  if (history.empty())
+    return {.finding = "No history matches.",
+            .next_step = "Leave out a filter, or call profile, which adds a point."};
+  const Series* moved = nullptr;
+  for (const Series& series : history) {
+    if (series.change_points.empty()) continue;
+    if (moved == nullptr ||
+        series.change_points.back().time.microseconds() > moved->change_points.back().time.microseconds())
+      moved = &series;
+  }
+  if (moved == nullptr) {
+    return {.finding = fmt::format("{} has no change point in {}.", name_of(history.front().metric),
+                                   count_text(std::ssize(history), "series", "series")),
+            .next_step = "For a change too recent to show here, call compare."};
+  }
+  const ChangePoint& change = moved->change_points.back();
+  const auto first = std::ranges::find(moved->points, change.job, &HistoryPoint::job);
+  const std::string& last_before = moved->points.at(first - moved->points.begin() - 1).job;
+  return {.finding =
+              fmt::format("The latest change is at {}: {} of {} went from {} to {}.",
+                          change.commit ? printable(commit_text(*change.commit)) : time_text(change.time),
+                          name_of(moved->metric), printable(moved->benchmark),
+                          value_text(moved->metric, change.before), value_text(moved->metric, change.after)),
+          .next_step = fmt::format("To see what differs, call compare with `base` {} and `candidate` {}.",
+                                   printable(last_before), printable(change.job))};
+}
+
+Finding finding_of(const Job& job) {
+  if (!has_ended(job.state)) return unfinished_finding(job);
+  if (job.error) return failed_finding(job, *job.error);
+  const JobResult& result = job.result.value();
+  if (result.fallback) return finding_of(*result.fallback);
+  if (!result.comparison) return profile_finding(job, result.measurements);
+  Finding finding = finding_of(
+      ComparisonReport{.comparisons = result.comparisons.value(), .comparison = *result.comparison});
+  if (!result.comparison->test_double) finding.finding += engine_caveat(result.measurements.at(0));
+  return finding;
+}
+
+}  // namespace aneprof

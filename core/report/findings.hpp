@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/history.hpp"
+#include "core/documents/job.hpp"
+
+namespace aneprof {
+
+// What an agent reads first. The next step names the tools of `aneprof mcp`.
+struct Finding {
+  std::string finding;
+  std::string next_step;
+};
+
+Finding finding_of(const ModelDescription& model);
+Finding finding_of(const Fallback& fallback);
+Finding finding_of(const ComparisonReport& report);
+Finding finding_of(const std::vector<Series>& history);
+// In any state.
+Finding finding_of(const Job& job);
+
+}  // namespace aneprof

@@ -1,0 +1,43 @@
+"""A daemon's dashboard in Chromium. Whatever the console complains of fails the test."""
+
+import os
+from contextlib import contextmanager
+
+from harness import PATIENCE_S
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=os.environ.get("ANEPROF_TEST_BROWSER") or None)
+
+
+@contextmanager
+def dashboard(browser, daemon, width=1280, scheme="light"):
+    """Gives a page. A test that provokes refusals clears `page.complaints`."""
+    viewport = {"width": width, "height": 800}
+    with browser.new_context(
+        base_url=daemon.url, viewport=viewport, color_scheme=scheme, locale="en-GB"
+    ) as context:
+        context.set_default_timeout(PATIENCE_S * 1000)
+        page = context.new_page()
+        page.complaints = []
+        page.on("pageerror", lambda error: page.complaints.append(str(error)))
+        page.on("console", lambda message: page.complaints.append(message.text))
+        page.on(
+            "request",
+            lambda request: request.url.startswith(daemon.url) or page.complaints.append(request.url),
+        )
+        yield page
+        assert page.complaints == [], page.complaints
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def forgive_failed_requests(page):
+    page.complaints[:] = [text for text in page.complaints if not text.startswith("Failed to load resource")]
