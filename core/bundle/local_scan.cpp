@@ -127,7 +127,8 @@ std::int64_t size_of_regular_file(const fs::path& path) {
   const fs::file_status status = fs::status(path, error);
   if (fs::is_regular_file(status)) return static_cast<std::int64_t>(fs::file_size(path));
   if (status.type() == fs::file_type::not_found) {
-    throw Error(ErrorCode::invalid_path, "{:?} is a link to a file that does not exist.", path.string());
+    throw Error(ErrorCode::invalid_path, "{:?} {}does not exist.", path.string(),
+                fs::is_symlink(path, error) ? "is a link to a file that " : "");
   }
   throw Error(ErrorCode::invalid_path, "Cannot read {:?}: {}.", path.string(),
               error ? error.message() : "it is not a regular file");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/documents/enum_names.hpp"
+#include "core/documents/job.hpp"
 #include "core/documents/timestamp.hpp"
 
 namespace aneprof {
@@ -21,6 +22,7 @@ struct QueueStatus {
   QueueState state = QueueState::open;
   std::int64_t queued = 0;
   std::optional<std::string> running;
+  std::vector<Job> next;
   std::optional<Timestamp> waiting_since;
   std::vector<SubmitterLoad> submitters;
 

@@ -59,7 +59,11 @@ void take_file(InputPlan& plan, const Feature& feature, const std::string& path)
 }
 
 void take_bounds(InputPlan& plan, const InputSource& source) {
-  if (source.text) throw Error(ErrorCode::invalid_input, "It takes numbers, and not text.");
+  if (source.text) {
+    throw Error(
+        ErrorCode::invalid_input, "It takes numbers, and not text.{}",
+        source.text->ends_with(".npy") ? " Give that file as a file, which in Python is a Path." : "");
+  }
   plan.origin = source.constant ? InputOrigin::constant : InputOrigin::range;
   const std::vector<double> bounds = source.range.value_or(std::vector(2, source.constant.value_or(0)));
   plan.low = bounds.at(0);

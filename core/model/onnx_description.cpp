@@ -96,8 +96,8 @@ std::optional<Error> fault_of_file(const std::filesystem::path& directory, const
                                    double needed_bytes) {
   if (!std::filesystem::is_regular_file(directory / name)) {
     return Error(ErrorCode::incomplete_model,
-                 "{} is missing, and holds its weights. Keep it beside the model, and send both by path, in "
-                 "an archive or in a manifest.",
+                 "{} is missing, and holds its weights. Keep it beside the model, and send the two together, "
+                 "as a folder, an archive or a manifest.",
                  name);
   }
   const MappedFile file(directory / name);

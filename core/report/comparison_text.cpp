@@ -65,9 +65,11 @@ std::string remark_on(const Comparison& comparison) {
     return fmt::format("{} by fresh pairs ({})", again->confirmed ? "confirmed" : "not confirmed",
                        rise_text(again->ratio));
   if (comparison.verdict != Verdict::inconclusive) return "";
-  return comparison.detectable_percent
-             ? fmt::format("could have shown {:.1f}%", *comparison.detectable_percent)
-             : "needs two launches a side";
+  if (!comparison.detectable_percent) return "needs two launches a side";
+  // With two pairs the figure can run into the billions.
+  constexpr double largest_telling_percent = 1000;
+  if (*comparison.detectable_percent > largest_telling_percent) return "too noisy to show any change";
+  return fmt::format("could have shown {:.1f}%", *comparison.detectable_percent);
 }
 
 std::string interval_text(const Comparison& comparison) {

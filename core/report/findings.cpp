@@ -138,7 +138,7 @@ Finding finding_of(const ComparisonReport& report) {
 Finding finding_of(const std::vector<Series>& history) {
   if (history.empty())
     return {.finding = "No history matches.",
-            .next_step = "Leave out a filter, or call profile, which adds a point."};
+            .next_step = "Call profile, which adds a point, or leave out any filter that you gave."};
   const Series* moved = nullptr;
   for (const Series& series : history) {
     if (series.change_points.empty()) continue;

@@ -14,7 +14,8 @@ ModelSubmission read_submission(const Call& call, const Services& services) try 
 ModelList store_upload(const std::string& filename, const Call& call, Services& services) try {
   return services.intake.add_upload(filename, *call.upload);
 } catch (const Error& error) {
-  if (error.code() != ErrorCode::invalid_model) throw;
+  const bool is_curl = call.request.header("user-agent").value_or("").starts_with("curl/");
+  if (error.code() != ErrorCode::invalid_model || !is_curl) throw;
   throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
 }
 

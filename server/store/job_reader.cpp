@@ -196,7 +196,12 @@ bool JobReader::is_being_canceled(const std::string& id) const {
 
 QueueStatus JobReader::queue() const {
   QueueStatus status;
-  database_.read([&](Connection& connection) { status = queue_status(connection); });
+  database_.read([&](Connection& connection) {
+    status = queue_status(connection);
+    status.next = to_summaries(
+        connection,
+        connection.query("SELECT * FROM jobs WHERE state = 'queued' ORDER BY turn, sequence LIMIT 8"));
+  });
   return status;
 }
 

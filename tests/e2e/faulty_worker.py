@@ -40,6 +40,7 @@ class FaultyWorker:
               done
             fi
             record="\"load_ms\": 1, \"first_predict_ms\": $ms, \"median_ms\": $ms, \"predict_ms\": [$ms]"
+            record="\"kind\": \"$1\", $record"
             blocks="$ms, $ms, $ms, $ms, $ms"
             [ "$1" = turns ] && blocks="$blocks, $blocks" || blocks=
             echo "{\"result\": {\"record\": {$record}, \"block_medians_ms\": [$blocks]}}" >&3

@@ -108,11 +108,12 @@ def test_a_p_value_is_corrected_for_the_number_of_comparisons(faulty_daemon, wor
 def test_the_command_exits_with_3_on_a_regression_and_says_what_it_could_have_seen(
     faulty_daemon, worker, old, new
 ):
-    worker.script_times(old=STEADY * 2, new=[12] * 8 + [8, 13, 9, 12])
+    worker.script_times(old=STEADY * 3, new=[12] * 8 + [8, 13, 9, 12] + [1, 99, 2, 90])
     report = faulty_daemon.cli("compare", old, new, *QUICK_PAIRS, status=3).stdout
     assert "new against old: regressed" in report
     assert "confirmed by fresh pairs (+20.0%)" in report
     assert "could have shown" in faulty_daemon.cli("compare", old, new, *QUICK_PAIRS).stdout
+    assert "too noisy to show any change" in faulty_daemon.cli("compare", old, new, *QUICK_PAIRS).stdout
 
 
 def test_another_metric_can_be_the_gate(daemon, old, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from browser import card, chromium, dashboard, forgive_failed_requests
 from coreml_double import fault
 from harness import EXAMPLE, QUICK_FLAGS
-from model_builders import save_onnx_text
+from model_builders import save_onnx, save_onnx_text
 from playwright.sync_api import expect
 
 HTML = "<img src=x onerror=alert(1)><b>bold & 'so\""
@@ -106,6 +106,39 @@ def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(
     assert page.url == f"{daemon.url}/#/compare?base={jobs[9]['id']}&candidate={jobs[10]['id']}"
     page.reload()
     expect(page.locator(".interval.regressed")).to_be_visible()
+
+
+def test_each_archive_among_the_chosen_files_is_opened(page, daemon, relu, tmp_path):
+    archives = [
+        shutil.make_archive(tmp_path / name, kind, save_onnx(tmp_path / name / f"{name}.onnx", name).parent)
+        for name, kind in [("Abs", "zip"), ("Neg", "gztar")]
+    ]
+    for files in (archives, [relu, archives[0]]):
+        page.goto("/")
+        choose(page, "Choose files", files)
+        expect(page).to_have_url(f"{daemon.url}/#/jobs")
+    assert [job["model"]["name"] for job in daemon.jobs()] == ["Abs", "Neg", "relu", "Abs"]
+
+
+def test_a_long_queue_shows_the_jobs_that_start_next(page, daemon, relu):
+    daemon.post("/v1/queue/pause").json()
+    for number in range(11):
+        daemon.submit(relu, priority="high" if number == 10 else "normal")
+    page.goto("/")
+    places = [re.compile(f"Place {place} ") for place in range(1, 9)]
+    expect(card(page, "Queue").get_by_text("in the queue")).to_have_text(places)
+
+
+def test_each_commit_links_to_the_repository_of_its_own_job(page, daemon):
+    import_history(daemon)
+    later = {"benchmark": "encoder", "commit": "d1", "repository": "https://git.example.com/fork/asr"}
+    daemon.import_results({"context": later, "machine": "mini-1", "predict_ms": 12}).json(201)
+    page.goto("/#/history")
+    click_point(page, 20, of=21)
+    for commit, repository in [("d1", later["repository"]), ("c10", REPOSITORY)]:
+        expect(page.get_by_role("link", name=commit)).to_have_attribute(
+            "href", f"{repository}/commit/{commit}"
+        )
 
 
 def test_a_model_an_op_a_branch_and_a_commit_named_with_html_stay_text(page, daemon, tmp_path):
@@ -300,6 +333,7 @@ def test_a_bad_file_a_failed_job_and_an_absent_daemon_each_give_one_message(
         page.goto("/")
         drop(page, tmp_path / "notes.onnx")
         expect(page.get_by_role("alert")).to_contain_text("notes")
+        expect(page.get_by_role("alert")).not_to_contain_text("curl")
         drop(page, relu)
         expect(page.get_by_role("alert")).to_contain_text("SIGSEGV")
         page.goto("/#/jobs/none%")

@@ -78,8 +78,8 @@ def test_our_own_jobs_move_to_another_daemon_whole(daemon, start_daemon, relu, t
     assert other.job(listed["id"])["result"] == original["result"] | {
         "imported": {"format": "job", "measured_at": original["created_at"]}
     }
-    for series in (ours := daemon.history()) + (theirs := other.history()):
-        del series["points"][0]["job"]
+    (ours,), (theirs,) = daemon.history(), other.history()
+    ours["points"][0] |= {"job": listed["id"], "imported": True}
     assert ours == theirs
     assert "jobs[1]" in other.import_results({"jobs": [original, original | {"kind": "doctor"}]}).problem(
         400, "invalid_request"

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -186,8 +187,17 @@ def test_history_names_the_change_and_the_two_jobs_to_compare(server, daemon):
     assert finding.startswith("The latest change is at c9: predict_ms of enc went from 5.01 ms to 8.01 ms.")
     base, candidate = re.findall(r"[0-9a-f-]{36}", step)
     assert "regressed. predict_ms is +59.9%" in server.call("compare", base=base, candidate=candidate)
+    assert "`pairs` is for two models" in server.call(
+        "compare", True, base=base, candidate=candidate, pairs=4
+    )
+    assert "not one of each" in server.call("compare", True, base=base, candidate=EXAMPLE)
     rest = server.call("history", page_token=finding.split()[-1].rstrip("."))
     assert re.findall(r"default / (\w+)", rest) == ["b3", "b4"]
+
+
+def test_the_next_step_for_a_model_without_weights_says_that_it_cannot_be_timed(server, tmp_path):
+    package = shutil.copytree(EXAMPLE, tmp_path / "m.mlpackage", ignore=shutil.ignore_patterns("weight.bin"))
+    assert re.search("cannot be timed.*weight.bin", server.call("fallback", path=package).splitlines()[1])
 
 
 def test_on_a_mac_fallback_is_asked_of_core_ml(mac):
@@ -209,6 +219,9 @@ def test_each_fault_is_one_message_that_names_its_cause(faulty_daemon, worker, r
         assert "`path`" in server.call("inspect", fails=True)
         assert "absent.onnx" in server.call("inspect", fails=True, path=tmp_path / "absent.onnx")
         assert "holds 2 models" in server.call("inspect", fails=True, path="~/two")
+        absent = server.call("profile", fails=True, path=relu, inputs={"x": {"file": "absent.npy"}})
+        assert absent == '"absent.npy" does not exist.'
+        assert "one of `file`" in server.call("profile", fails=True, path=relu, inputs={"x": {}})
         worker.before("cold", "kill -SEGV $$")
         assert re.match(
             r"Job \S+ failed \(worker_crashed\)", server.call("profile", fails=True, path=relu, **QUICK)

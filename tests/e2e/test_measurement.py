@@ -233,4 +233,4 @@ def test_the_report_says_that_the_timings_are_not_core_mls(daemon):
     job = daemon.profile(EXAMPLE)
     report = daemon.get(f"/v1/jobs/{job['id']}/report?format=text").body.decode()
     assert "These are not Core ML's timings" in report
-    assert report == daemon.cli("jobs", job["id"]).stdout
+    assert daemon.cli("jobs", job["id"]).stdout == f"{report}Dashboard: {daemon.url}/#/jobs/{job['id']}\n"

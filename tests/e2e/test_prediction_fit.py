@@ -96,7 +96,8 @@ def test_guessed_sizes_do_not_drown_a_flexible_model_s_real_costs(module_daemon,
 def test_the_report_of_a_large_model_fits_on_one_screen(module_daemon, shared, name, chip):
     lines = module_daemon.cli("fallback", shared / "models" / name, "--chip", chip).stdout.splitlines()
     assert len(lines) <= 24
-    assert max(map(len, lines)) <= 100
+    # The last is a link, which must stay whole.
+    assert max(map(len, lines[:-1])) <= 100
 
 
 def disagreements(daemon, recording):

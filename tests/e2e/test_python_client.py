@@ -395,10 +395,25 @@ def test_a_bad_input_or_option_is_named(client, relu):
         ({"inputs": {"x": float("nan")}}, "inputs= takes finite numbers"),
         ({"inputs": {"z": 1}}, 'no input "z"'),
         ({"inputs": {"x": Path("absent.npy")}}, 'Cannot read "absent.npy"'),
+        ({"inputs": {"x": "x.npy"}}, "in Python is a Path"),
         ({"launches": 0}, "`launches` must be at least 1"),
         ({"compute_units": "ane"}, "cpu_and_neural_engine"),
     ]:
         assert cause in str(raised(aneprof.RequestError, client.profile, relu, **options))
+
+
+def test_numpy_scalars_are_options_and_history_takes_one_setting(client, relu):
+    job = client.profile(relu, launches=np.int64(1), cold=np.False_, benchmark="scalars").raw
+    assert (job["request"]["launches"], job["request"]["cold"]) == (1, False)
+    frame = client.history(benchmark="scalars", compute_units=["cpu_only"]).to_pandas()
+    assert (len(frame), frame["low"].dtype) == (1, float)
+    assert "one setting" in str(
+        raised(aneprof.RequestError, client.history, compute_units=["all", "cpu_only"])
+    )
+    with pytest.raises(TypeError, match="url= takes text"):
+        aneprof.history(url=7468)
+    with pytest.raises(TypeError, match="min_ane_percent= takes a number"):
+        aneprof.assert_on_ane(relu, min_ane_percent="95")
 
 
 def test_options_reach_the_job(client, home):

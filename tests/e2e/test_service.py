@@ -144,7 +144,7 @@ def test_a_service_through_its_life_keeps_its_data(account, relu):
         True,
         str(account.data),
     )
-    account.cli("profile", relu, "--iterations", "1", "--launches", "1")
+    account.cli("profile", relu, "--iterations", "1", "--launches", "1", "--cooldown-s", "0")
     account.service("stop")
     assert not account.service("status", status=4)["running"]
     assert account.cli("service", "logs", "-n", "1").stdout.endswith(" info Stopped\n")

@@ -42,6 +42,10 @@ JobRequest ToolCall::job_request(JobKind kind, const ModelDescription& model) {
     if (arguments_.contains(name)) fields["context"][name] = arguments_[name];
   }
   for (nlohmann::json& input : fields.emplace("inputs", nlohmann::json::object()).first.value()) {
+    // Some agents refuse a tool whose schema says this with `oneOf`.
+    if (input.size() != 1)
+      throw Error(ErrorCode::invalid_request,
+                  "Give each input one of `file`, `constant`, `range` and `text`.");
     if (input.contains("file"))
       input["blob"] = upload_file(daemon_, with_home_expanded(input["file"])).text();
   }

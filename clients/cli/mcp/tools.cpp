@@ -72,7 +72,10 @@ Answer fallback_tool(ToolCall& call) {
   Fallback fallback = call.daemon().predict_fallback(model.id, query);
   fallback.model.name = model.name;
   if (base) fallback.base.value().model.name = base->name;
-  return {.lead = finding_of(fallback),
+  Finding lead = finding_of(fallback);
+  if (!model.runnable && !model.problems.empty())
+    lead.next_step += " It cannot be timed as it is. " + printable(model.problems.front().detail);
+  return {.lead = lead,
           .report = fallback_text(fallback) + link_text(call.links().prediction(fallback)),
           .json = to_json_text(fallback)};
 }
@@ -82,16 +85,23 @@ Answer profile_tool(ToolCall& call) {
   return answer_about(call.wait_for(call.submit(request)), call);
 }
 
-Answer compare_tool(ToolCall& call) {
-  const std::string base_job = call.text("base");
-  const std::string candidate_job = call.text("candidate");
-  if (names_a_job(base_job) && names_a_job(candidate_job)) {
-    const ComparisonReport report =
-        call.daemon().compare_jobs({{"base", base_job}, {"candidate", candidate_job}});
-    return {.lead = finding_of(report),
-            .report = comparison_text(report) + link_text(call.links().comparison(base_job, candidate_job)),
-            .json = to_json_text(report)};
+Answer compare_stored_jobs(ToolCall& call) {
+  const std::string base = call.text("base");
+  const std::string candidate = call.text("candidate");
+  if (!names_a_job(base) || !names_a_job(candidate))
+    throw Error(ErrorCode::invalid_request, "Give two job ids or two models, and not one of each.");
+  for (const char* name : {"compute_units", "engine", "function", "shapes", "inputs", "pairs"}) {
+    if (call.arguments().contains(name))
+      throw Error(ErrorCode::invalid_request, "`{}` is for two models. Jobs are compared as they ran.", name);
   }
+  const ComparisonReport report = call.daemon().compare_jobs({{"base", base}, {"candidate", candidate}});
+  return {.lead = finding_of(report),
+          .report = comparison_text(report) + link_text(call.links().comparison(base, candidate)),
+          .json = to_json_text(report)};
+}
+
+Answer compare_tool(ToolCall& call) {
+  if (names_a_job(call.text("base")) || names_a_job(call.text("candidate"))) return compare_stored_jobs(call);
   const ModelDescription base = call.upload("base");
   JobRequest request = call.job_request(JobKind::compare, call.upload("candidate"));
   request.base = BaseReference{.id = base.id, .name = base.name};

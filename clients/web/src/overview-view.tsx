@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { apiPath, get } from "./api/client";
 import type { ChangeList, Job, JobList, Machine, Queue } from "./api/types";
 import { useLoaded } from "./api/use-loaded";
-import { bytes, count } from "./format";
+import { count } from "./format";
 import { RecentChanges } from "./history/recent-changes";
 import { JobProgress } from "./jobs/job-progress";
 import { JobTable } from "./jobs/job-table";
@@ -18,18 +18,16 @@ interface Activity {
   machine: Machine;
   queue: Queue;
   running: Job[];
-  queued: Job[];
   ended: Job[];
 }
 
 async function loadActivity(): Promise<Activity> {
   const list = async (state: string, size: number): Promise<Job[]> =>
     (await get<JobList>(apiPath("jobs"), { state, page_size: size })).jobs;
-  const [machine, queue, running, queued, ...ended] = await Promise.all([
+  const [machine, queue, running, ...ended] = await Promise.all([
     get<Machine>(apiPath("machine")),
     get<Queue>(apiPath("queue")),
     list("running", 1),
-    list("queued", LISTED_JOBS),
     list("succeeded", LISTED_JOBS),
     list("failed", LISTED_JOBS),
   ]);
@@ -37,7 +35,6 @@ async function loadActivity(): Promise<Activity> {
     machine,
     queue,
     running,
-    queued: queued.sort((one, other) => (one.queue_position ?? 0) - (other.queue_position ?? 0)),
     ended: ended
       .flat()
       .sort((one, other) => other.created_at.localeCompare(one.created_at))
@@ -60,7 +57,10 @@ function MachineFacts({ machine }: { machine: Machine }): JSX.Element {
       of={[
         ["Chip", machine.chip],
         ["Cores", machine.cpu_count],
-        ["Memory", bytes(machine.memory_bytes)],
+        [
+          "Memory",
+          machine.memory_bytes === null ? "unknown" : `${Math.round(machine.memory_bytes / 2 ** 30)} GiB`,
+        ],
         [
           "System",
           machine.os_version.includes(machine.os)
@@ -75,7 +75,7 @@ function MachineFacts({ machine }: { machine: Machine }): JSX.Element {
   );
 }
 
-function QueueCard({ queue, running: [job], queued }: Activity): JSX.Element {
+function QueueCard({ queue, running: [job] }: Activity): JSX.Element {
   return (
     <Card title="Queue" aside={queue.state !== "open" && <Tag tone="doubt">{queue.state}</Tag>}>
       {job && (
@@ -86,11 +86,11 @@ function QueueCard({ queue, running: [job], queued }: Activity): JSX.Element {
           <JobProgress job={job} />
         </div>
       )}
-      {queued.length > 0 && <JobTable jobs={queued} />}
-      {queue.queued > queued.length && (
+      {queue.queued > 0 && <JobTable jobs={queue.next} />}
+      {queue.queued > queue.next.length && (
         <a href={linkTo("jobs", "", { state: "queued" })}>All {count(queue.queued, "queued job")}</a>
       )}
-      {!job && queued.length === 0 && <Empty>Nothing is running or waiting.</Empty>}
+      {!job && queue.queued === 0 && <Empty>Nothing is running or waiting.</Empty>}
     </Card>
   );
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 from typing import TYPE_CHECKING
 
 from ._client import fallback
@@ -32,6 +33,9 @@ def assert_on_ane(
     With neither limit, every op must be on it. It takes what `fallback` takes, or what that returned.
     """
     __tracebackhide__ = True
+    for name, limit in (("min_ane_percent", min_ane_percent), ("max_cpu_ops", max_cpu_ops)):
+        if not isinstance(limit, (numbers.Real, type(None))):
+            raise TypeError(f"{name}= takes a number, and not a {type(limit).__name__}.")
     if min_ane_percent is None:
         min_ane_percent = 100 if max_cpu_ops is None else 0
     if not 0 <= min_ane_percent <= 100:

@@ -85,6 +85,12 @@ class Client:
         query = given(options, HistoryOptions)
         if model is not None and "name" in query:
             raise TypeError("history takes a model or a name=, and not both.")
+        if isinstance(query.get("compute_units"), list):
+            if len(query["compute_units"]) != 1:
+                raise RequestError(
+                    "history takes one setting as compute_units=. Leave it out to get them all."
+                )
+            (query["compute_units"],) = query["compute_units"]
         link = self._connect()
         if model is not None:
             query["model"] = _id_to_look_for(link, model)

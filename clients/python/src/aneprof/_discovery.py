@@ -23,6 +23,9 @@ LAUNCH_DAEMON_FOLDER = Path("/Library/Application Support/aneprof")
 
 def find_daemon(url: str | None, token: str | None, ca_file: StrPath | None) -> Callable[[], Address]:
     """Returns how to get its address, since each start gives a local daemon a new token."""
+    for name, given in (("url", url), ("token", token)):
+        if not isinstance(given, (str, type(None))):
+            raise TypeError(f"{name}= takes text, and not a {type(given).__name__}.")
     url = url or os.environ.get("ANEPROF_URL")
     token = _checked_token(token or os.environ.get("ANEPROF_TOKEN", ""))
     if not url:

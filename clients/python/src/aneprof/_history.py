@@ -84,7 +84,8 @@ class History(Report):
         for series in self.series:
             key = [_hashable(getattr(series, column)) for column in series_columns]
             rows += [key + [getattr(point, column) for column in point_columns] for point in series.points]
-        frame = pandas.DataFrame(rows, columns=series_columns + point_columns).astype({"value": float})
+        frame = pandas.DataFrame(rows, columns=series_columns + point_columns)
+        frame = frame.astype(dict.fromkeys(("value", "low", "high"), float))
         return frame.assign(time=pandas.to_datetime(frame["time"], utc=True))
 
     def _blocks(self) -> Iterator[Block]:

@@ -114,6 +114,9 @@ def json_value(option: str, value: object) -> Any:
         return "cpu_and_neural_engine" if value.name == "CPU_AND_NE" else value.name.lower()
     if value is None or isinstance(value, (str, bool)):
         return value
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):
+        # A NumPy scalar, whose bool is no Python bool.
+        return json_value(option, value.item())
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Real):

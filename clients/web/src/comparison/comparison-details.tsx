@@ -17,7 +17,8 @@ function remarkOn({ confirmation, verdict, detectable_percent: detectable }: Com
   if (confirmation)
     return `${confirmation.confirmed ? "Confirmed" : "Not confirmed"} by fresh pairs (${rise(confirmation.ratio)})`;
   if (verdict !== "inconclusive") return "";
-  return detectable === null ? "Needs two launches a side" : `Could have shown ${percent(detectable)}`;
+  if (detectable === null) return "Needs two launches a side";
+  return detectable > 1000 ? "Too noisy to show any change" : `Could have shown ${percent(detectable)}`;
 }
 
 function MetricRow({ of }: { of: Comparison }): JSX.Element {

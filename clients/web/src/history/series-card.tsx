@@ -21,14 +21,19 @@ const CAUSES: Record<string, string> = {
 };
 const LISTED_CHANGES = 4;
 
-function PointName({ of, repository }: { of: Point | ChangePoint; repository?: string }): JSX.Element {
-  return of.commit === null ? <>{moment(of.time)}</> : <Commit commit={of.commit} repository={repository} />;
+/** A point does not say where its commit lives, but its job does. */
+function CommitOfJob({ commit, job }: { commit: string; job: string }): JSX.Element {
+  const loaded = useLoaded(() => get<Job>(apiPath("jobs", job), { ops: "false", samples: "false" }), job);
+  return <Commit commit={commit} repository={loaded.value?.request.context?.repository} />;
+}
+
+function PointName({ of }: { of: Point | ChangePoint }): JSX.Element {
+  return of.commit === null ? <>{moment(of.time)}</> : <CommitOfJob commit={of.commit} job={of.job} />;
 }
 
 function ChangeRow(props: {
   change: ChangePoint;
   line: Line;
-  repository?: string;
   namesMachine: boolean;
   reload: () => void;
 }): JSX.Element {
@@ -47,7 +52,7 @@ function ChangeRow(props: {
   return (
     <tr>
       <td class="name">
-        <PointName of={change} repository={props.repository} />
+        <PointName of={change} />
         {props.namesMachine && <span class="muted"> on {series.machine}</span>}
       </td>
       <td>
@@ -82,14 +87,6 @@ export function SeriesCard({
   const [picks, setPicks] = useState<Pick[]>([]);
   const [listsAll, setListsAll] = useState(false);
 
-  // Points do not say where their commits live, but each job does.
-  const latest = first.points.at(-1);
-  const repository = useLoaded(
-    async () =>
-      latest?.commit ? (await get<Job>(apiPath("jobs", latest.job))).request.context?.repository : undefined,
-    latest?.job ?? "",
-  ).value;
-
   const pick = (next: Pick): void => {
     const others = picks.filter(({ line, place }) => line !== next.line || place !== next.place);
     setPicks(others.length < picks.length ? others : [...picks.slice(-1), next]);
@@ -121,7 +118,7 @@ export function SeriesCard({
       {group.some(({ points }) => points.some((point) => point.imported)) && <Tag>has imports</Tag>}
       {group.length === 1 && (
         <span class="end">
-          <span class="muted">Latest</span> <span class="lead">{format(latest?.value)}</span>
+          <span class="muted">Latest</span> <span class="lead">{format(first.points.at(-1)?.value)}</span>
         </span>
       )}
     </>
@@ -133,8 +130,7 @@ export function SeriesCard({
         <div class="row picks">
           {picked.map((point) => (
             <span>
-              <PointName of={point} repository={repository} />:{" "}
-              <a href={linkTo("jobs", point.job)}>{format(point.value)}</a>
+              <PointName of={point} />: <a href={linkTo("jobs", point.job)}>{format(point.value)}</a>
             </span>
           ))}
           {picked.length === 2 ? (
@@ -156,7 +152,6 @@ export function SeriesCard({
               key={change.id}
               change={change}
               line={line}
-              repository={repository}
               namesMachine={group.length > 1}
               reload={reload}
             />

@@ -6,7 +6,7 @@ import { useAction } from "../api/use-action";
 import { Notice } from "../parts/notices";
 import { linkTo } from "../route";
 import { chosenFiles, droppedFiles } from "./files";
-import { sendModels } from "./send";
+import { sendModels, uploadsOf } from "./send";
 import type { NamedFile } from "./tar";
 
 interface Refusal {
@@ -24,9 +24,18 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
   const profile = (files: Promise<NamedFile[]>): void =>
     action.run(async () => {
       setRefusals([]);
-      setShare(0);
-      const { models, refused = [] } = await sendModels(await files, setShare);
-      const problems: Refusal[] = [...refused];
+      const models: Model[] = [];
+      const problems: Refusal[] = [];
+      for (const upload of uploadsOf(await files)) {
+        setShare(0);
+        await sendModels(upload, setShare).then(
+          (list) => {
+            models.push(...list.models);
+            problems.push(...(list.refused ?? []));
+          },
+          (fault: unknown) => problems.push({ detail: messageOf(fault) }),
+        );
+      }
       const jobs: Job[] = [];
       for (const model of models) {
         await post<Job>(apiPath("jobs"), { model: { id: model.id, name: model.name } }).then(

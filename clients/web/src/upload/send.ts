@@ -4,6 +4,15 @@ import type { ModelList } from "../api/types";
 import { withQuery } from "../route";
 import { type NamedFile, tarOf } from "./tar";
 
+const ARCHIVE = /^[^/]*\.(zip|tar|tar\.\w+|tgz|tbz2|txz|tzst)$/i;
+
+/** The daemon opens no archive within another, so each goes by itself. */
+export function uploadsOf(files: NamedFile[]): NamedFile[][] {
+  const archives = files.filter(({ path }) => ARCHIVE.test(path)).map((archive) => [archive]);
+  const rest = files.filter(({ path }) => !ARCHIVE.test(path));
+  return rest.length === 0 && archives.length > 0 ? archives : [rest, ...archives];
+}
+
 /** It is not fetch, which tells nothing of an upload's progress. */
 export async function sendModels(
   files: NamedFile[],
