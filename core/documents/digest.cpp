@@ -1,5 +1,7 @@
 #include "core/documents/digest.hpp"
 
+#include <algorithm>
+
 #include "core/documents/error.hpp"
 
 namespace aneprof {
@@ -7,12 +9,16 @@ namespace {
 
 constexpr std::string_view prefix = "sha256:";
 
+bool is_hex(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](char digit) { return (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f'); });
+}
+
 }  // namespace
 
 Digest Digest::parse(std::string_view text) {
-  const bool well_formed =
-      text.starts_with(prefix) && text.size() == prefix.size() + hex_length &&
-      text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string_view::npos;
+  const bool well_formed = text.starts_with(prefix) && text.size() == prefix.size() + hex_length &&
+                           is_hex(text.substr(prefix.size()));
   if (!well_formed) {
     throw Error(ErrorCode::invalid_request,
                 "{:?} is not a digest: expected \"sha256:\" and 64 lower-case hex digits.", text);
@@ -23,8 +29,7 @@ Digest Digest::parse(std::string_view text) {
 }
 
 std::optional<Digest> Digest::of_file_name(std::string_view name) {
-  if (name.size() != hex_length || name.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    return std::nullopt;
+  if (name.size() != hex_length || !is_hex(name)) return std::nullopt;
   return parse("sha256:" + std::string(name));
 }
 

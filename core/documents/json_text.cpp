@@ -5,7 +5,8 @@
 #include "core/documents/history.hpp"
 #include "core/documents/imported_result.hpp"
 #include "core/documents/job.hpp"
-#include "core/documents/json_mapping.hpp"
+#include "core/documents/json_reading.hpp"
+#include "core/documents/json_writing.hpp"
 #include "core/documents/launch.hpp"
 #include "core/documents/peer_formats.hpp"
 #include "core/documents/problem.hpp"
@@ -19,8 +20,9 @@ namespace aneprof {
 
 template <class Document>
 std::string to_json_text(const Document& document) {
-  // Names from a model and a worker's output need not be UTF-8.
-  return json_mapping::write(document).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string text;
+  json_mapping::write(document, text);
+  return text;
 }
 
 template <class Document>
@@ -72,6 +74,7 @@ ANEPROF_DOCUMENT(JobRequest);
 ANEPROF_DOCUMENT(JobResult);
 ANEPROF_DOCUMENT(JobViewQuery);
 ANEPROF_DOCUMENT(LaunchRequest);
+ANEPROF_DOCUMENT(LikeBlobQuery);
 ANEPROF_DOCUMENT(Machine);
 ANEPROF_DOCUMENT(MarkRequest);
 ANEPROF_DOCUMENT(ModelDescription);

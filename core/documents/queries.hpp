@@ -14,6 +14,11 @@ struct UploadQuery {
   std::optional<std::string> filename;
 };
 
+struct LikeBlobQuery {
+  std::optional<std::int64_t> size_bytes;
+  std::optional<Digest> start_digest;
+};
+
 struct JobViewQuery {
   std::optional<bool> ops;
   std::optional<bool> samples;

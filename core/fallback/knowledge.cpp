@@ -1,6 +1,6 @@
 #include "core/fallback/knowledge.hpp"
 
-#include "core/documents/json_mapping.hpp"
+#include "core/documents/json_reading.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/model/protobuf_file.hpp"
 #include "core/model/weights.hpp"
 
 namespace aneprof {
@@ -119,6 +120,17 @@ Block read_block(const mil_format::Block& message, int depth) {
   return block;
 }
 
+Block read_function_body(const mil_format::Body& message) {
+  Block block{.outputs = {message.outputs().begin(), message.outputs().end()}};
+  block.operations.reserve(message.operations_size());
+  mil_format::Operation operation;
+  for (const std::string& bytes : message.operations()) {
+    parse_protobuf(bytes, operation);
+    block.operations.push_back(read_operation(operation, 1));
+  }
+  return block;
+}
+
 }  // namespace
 
 Program read_program(const mil_format::Program& message) {
@@ -131,7 +143,7 @@ Program read_program(const mil_format::Program& message) {
     }
     Function& read = program.functions[name];
     read.ios_version = ios_version_of(function.opset());
-    read.body = read_block(body->second, 1);
+    read.body = read_function_body(body->second);
     read.body.inputs = read_variables(function.inputs());
   }
   return program;

@@ -1,8 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <random>
 
 #include "core/documents/error.hpp"
+#include "core/documents/job.hpp"
+#include "core/documents/json_text.hpp"
 #include "core/documents/suggestion.hpp"
 #include "core/documents/timestamp.hpp"
 
@@ -31,6 +34,13 @@ TEST_CASE("a time survives being written and read") {
     const Timestamp time(any_time(random));
     CHECK(Timestamp::parse(time.text()).microseconds() == time.microseconds());
   }
+}
+
+TEST_CASE("JSON is written whole, whatever the text or the number") {
+  const std::map<std::string, Shape> shapes = {{"a,", {}}, {"q\"\\\n\x7f", {1, -2}}, {"\xc3\xa9\xff", {0}}};
+  CHECK(to_json_text(shapes) == "{\"a,\":[],\"q\\\"\\\\\\n\x7f\":[1,-2],\"\xc3\xa9\xef\xbf\xbd\":[0]}");
+  CHECK(to_json_text(std::map<std::string, Shape>()) == "{}");
+  CHECK(to_json_text(std::vector{1.0, 0.1, 1e-7, std::nan(""), HUGE_VAL}) == "[1.0,0.1,1e-07,null,null]");
 }
 
 TEST_CASE("a near miss gets one suggestion, and anything else the whole list") {
