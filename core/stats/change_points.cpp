@@ -1,7 +1,7 @@
 #include "core/stats/change_points.hpp"
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "core/stats/level_shifts.hpp"
@@ -21,11 +21,11 @@ std::vector<Revision> revisions_of(const Series& series) {
     if (!point.suspect || is_exact(series.metric)) ordered.push_back(&point);
   }
   std::ranges::stable_sort(ordered, {}, [](const HistoryPoint* point) {
-    return std::pair(point->time.microseconds(), point->commit.value_or(""));
+    return std::pair(point->time.microseconds(), point->commit ? std::string_view(*point->commit) : "");
   });
 
   std::vector<Revision> revisions;
-  std::map<std::string, std::size_t> place_of_commit;
+  std::unordered_map<std::string_view, std::size_t> place_of_commit(ordered.size());
   for (const HistoryPoint* point : ordered) {
     const std::size_t place = point->commit
                                   ? place_of_commit.emplace(*point->commit, revisions.size()).first->second

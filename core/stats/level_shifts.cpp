@@ -63,7 +63,7 @@ class ShiftFinder {
       }
     };
     judge_places(0, scores.size());
-    for (auto best = std::ranges::max_element(scores); best != scores.end() && *best > least_t;
+    for (auto best = std::ranges::max_element(scores); best != scores.end() && *best > 0;
          best = std::ranges::max_element(scores)) {
       const auto cut = static_cast<std::size_t>(best - scores.begin());
       cuts_.insert(cut);
@@ -105,16 +105,16 @@ class ShiftFinder {
     if (cuts_.contains(place)) return 0;
     const std::span<const double> left = before(place);
     const std::span<const double> right = after(place);
-    if (std::min(left.size(), right.size()) < shortest_level ||
-        std::abs(median(left) - median(right)) < std::log1p(least_shift))
-      return 0;
+    if (std::min(left.size(), right.size()) < shortest_level) return 0;
     const auto left_count = static_cast<double>(left.size());
     const auto right_count = static_cast<double>(right.size());
     const double spread =
         std::sqrt((squares_about(left, mean_of(left)) + squares_about(right, mean_of(right))) /
                   (left_count + right_count - 2));
-    return std::abs(mean_of(left) - mean_of(right)) / std::max(spread, noise_) /
-           std::sqrt((1 / left_count) + (1 / right_count));
+    const double t = std::abs(mean_of(left) - mean_of(right)) / std::max(spread, noise_) /
+                     std::sqrt((1 / left_count) + (1 / right_count));
+    // The medians come last, since they cost the most and few places get that far.
+    return t > least_t && std::abs(median(left) - median(right)) >= std::log1p(least_shift) ? t : 0;
   }
 
   std::span<const double> all_logs_;
