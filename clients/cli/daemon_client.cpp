@@ -62,6 +62,17 @@ bool DaemonClient::has_blob(const Digest& digest) {
   return link_.send({.method = "HEAD", .url = blob_path(digest)}).is_success();
 }
 
+void DaemonClient::offer_blob(const std::filesystem::path& file,
+                              std::function<void(std::int64_t)> on_progress) try {
+  const QueryParameters likeness = {{"size_bytes", std::to_string(std::filesystem::file_size(file))},
+                                    {"start_digest", digest_of_start(file).text()}};
+  if (link_.send({.url = with_query("/v1/blobs", likeness)}).is_success()) return;
+  call({.method = "POST", .url = "/v1/blobs", .file = file, .on_progress = std::move(on_progress)});
+} catch (const Error& error) {
+  // An older daemon has no such route.
+  if (error.code() != ErrorCode::not_found) throw;
+}
+
 void DaemonClient::put_blob(const Digest& digest, const std::filesystem::path& file,
                             std::function<void(std::int64_t)> on_progress) {
   call({.method = "PUT", .url = blob_path(digest), .file = file, .on_progress = std::move(on_progress)});

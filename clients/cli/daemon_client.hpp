@@ -28,6 +28,8 @@ class DaemonClient {
   Machine get_machine();
 
   bool has_blob(const Digest& digest);
+  // Sends a file that is not hashed yet, unless the daemon may have it.
+  void offer_blob(const std::filesystem::path& file, std::function<void(std::int64_t)> on_progress);
   void put_blob(const Digest& digest, const std::filesystem::path& file,
                 std::function<void(std::int64_t)> on_progress);
   void get_blob(const Digest& digest, std::function<void(std::string_view)> receive);

@@ -11,6 +11,7 @@ namespace aneprof {
 namespace {
 
 constexpr long connect_timeout_s = 10;
+constexpr long upload_chunk_bytes = 512L * 1024;
 
 // What libcurl's callbacks work on. An exception must not pass through C, so it waits here.
 struct Transfer {
@@ -65,6 +66,7 @@ void set_body(Transfer& transfer) {
   if (!request.file) return;
   transfer.file = Descriptor::open(*request.file, O_RDONLY);
   curl_easy_setopt(transfer.handle, CURLOPT_UPLOAD, 1L);
+  curl_easy_setopt(transfer.handle, CURLOPT_UPLOAD_BUFFERSIZE, upload_chunk_bytes);
   curl_easy_setopt(transfer.handle, CURLOPT_INFILESIZE_LARGE,
                    static_cast<curl_off_t>(std::filesystem::file_size(*request.file)));
   curl_easy_setopt(transfer.handle, CURLOPT_READFUNCTION, give_body);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "clients/cli/status_line.hpp"
 #include "core/report/quantities.hpp"
@@ -11,6 +12,8 @@
 
 namespace aneprof {
 namespace {
+
+constexpr std::int64_t slow_to_hash_bytes = std::int64_t{32} << 20;
 
 // As models are that would otherwise share a name.
 bool is_named_by_path(const Bundle& bundle) {
@@ -22,13 +25,17 @@ bool is_named_by_path(const Bundle& bundle) {
 Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
   const std::string name = file.filename();
   const std::int64_t size = size_of_regular_file(file);
-  show_status("Hashing " + name);
-  Digest digest = digest_of_file(file);
-  if (daemon.has_blob(digest)) return digest;
-  daemon.put_blob(digest, file, [&](std::int64_t sent) {
+  const auto show_progress = [&](std::int64_t sent) {
     show_status(
         fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
-  });
+  };
+  // A large file is sent while it is hashed. The daemon then has that digest, unless the bytes changed on the
+  // way.
+  std::future<Digest> hashing = std::async(std::launch::async, digest_of_file, file);
+  if (size >= slow_to_hash_bytes) daemon.offer_blob(file, show_progress);
+  show_status("Hashing " + name);
+  Digest digest = hashing.get();
+  if (!daemon.has_blob(digest)) daemon.put_blob(digest, file, show_progress);
   return digest;
 }
 

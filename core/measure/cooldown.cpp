@@ -14,7 +14,7 @@ namespace {
 constexpr double most_busy_percent = 25;
 // The load average would take a minute to notice that the last job has ended, so the cores' ticks are read.
 // Every measurement pays for the first look, which is therefore short.
-constexpr double first_look_s = 0.1;
+constexpr double first_look_s = 0.05;
 constexpr double later_look_s = 0.5;
 
 std::optional<double> busy_percent_over(double seconds) {

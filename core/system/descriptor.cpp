@@ -57,6 +57,12 @@ std::string_view Descriptor::read_some(std::span<char> buffer) const {
   }
 }
 
+std::string_view Descriptor::read_some_at(std::int64_t offset, std::span<char> buffer) const {
+  const ssize_t count = ::pread(number_, buffer.data(), buffer.size(), offset);
+  if (count < 0) throw_errno("Cannot read");
+  return {buffer.data(), static_cast<std::size_t>(count)};
+}
+
 void Descriptor::write_all(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::write(number_, bytes.data(), std::min(bytes.size(), largest_write));

@@ -29,8 +29,14 @@ bool clone_tree(const std::filesystem::path& from, const std::filesystem::path& 
 // Returns once a power cut could not lose the file's bytes or the folder's entries.
 void flush_to_disk(const Descriptor& file);
 
+// Has the disk begin on what was written so far, so that a later flush has little left to wait for.
+void start_flushing(const Descriptor& file);
+
 // Makes a child close every descriptor from `first_closed` up. Returns the spawn flags that this needs.
 int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed);
+
+// Hands the heap's free pages back to the system.
+void release_free_memory();
 
 char** process_environment();
 

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -45,6 +47,10 @@ void flush_to_disk(const Descriptor& file) {
   if (::fsync(file.number()) != 0) throw_errno("Cannot flush to disk");
 }
 
+void start_flushing(const Descriptor& file) {
+  ::sync_file_range(file.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_closed) {
   posix_spawn_file_actions_addclosefrom_np(&actions, first_closed);
   return 0;
@@ -57,6 +63,10 @@ std::optional<std::int64_t> memory_of_process(pid_t process) {
   std::int64_t of_files = 0;
   if (!(pages >> mapped >> resident >> of_files)) return std::nullopt;
   return (resident - of_files) * ::sysconf(_SC_PAGESIZE);
+}
+
+void release_free_memory() {
+  ::malloc_trim(0);
 }
 
 char** process_environment() {

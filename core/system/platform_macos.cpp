@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <libproc.h>
 #include <mach-o/dyld.h>
+#include <malloc/malloc.h>
 #include <sys/clonefile.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -51,6 +52,9 @@ void flush_to_disk(const Descriptor& file) {
   }
 }
 
+// There is no call for it that does not wait.
+void start_flushing(const Descriptor& /*file*/) {}
+
 int close_other_descriptors(posix_spawn_file_actions_t& /*actions*/, int /*first_closed*/) {
   return POSIX_SPAWN_CLOEXEC_DEFAULT;
 }
@@ -60,6 +64,10 @@ std::optional<std::int64_t> memory_of_process(pid_t process) {
   if (::proc_pid_rusage(process, RUSAGE_INFO_V0, reinterpret_cast<rusage_info_t*>(&usage)) != 0)
     return std::nullopt;
   return static_cast<std::int64_t>(usage.ri_phys_footprint);
+}
+
+void release_free_memory() {
+  ::malloc_zone_pressure_relief(nullptr, 0);
 }
 
 char** process_environment() {

@@ -1,12 +1,17 @@
 #include "core/system/sha256.hpp"
 
+// The newer EVP calls first load every algorithm, which costs each program megabytes and milliseconds.
+#define OPENSSL_SUPPRESS_DEPRECATED
+
+#include <fcntl.h>
 #include <fmt/ranges.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
+#include <vector>
 
 #include "core/documents/error.hpp"
+#include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
@@ -18,17 +23,19 @@ void check(int openssl_status) {
 
 }  // namespace
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  check(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr));
+Sha256::Sha256() : context_(std::make_unique<SHA256_CTX>()) {
+  check(SHA256_Init(context_.get()));
 }
 
+Sha256::~Sha256() = default;
+
 void Sha256::add(std::string_view bytes) {
-  check(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
+  check(SHA256_Update(context_.get(), bytes.data(), bytes.size()));
 }
 
 Digest Sha256::finish() {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
-  check(EVP_DigestFinal_ex(context_.get(), bytes.data(), nullptr));
+  check(SHA256_Final(bytes.data(), context_.get()));
   return Digest::parse(fmt::format("sha256:{:02x}", fmt::join(bytes, "")));
 }
 
@@ -42,6 +49,11 @@ Digest digest_of_file(const std::filesystem::path& path) {
   Sha256 hash;
   read_in_chunks(path, [&](std::string_view chunk) { hash.add(chunk); });
   return hash.finish();
+}
+
+Digest digest_of_start(const std::filesystem::path& path) {
+  std::vector<char> start(std::size_t{64} * 1024);
+  return digest_of_bytes(Descriptor::open(path, O_RDONLY).read_some(start));
 }
 
 }  // namespace aneprof

@@ -6,22 +6,25 @@
 
 #include "core/documents/digest.hpp"
 
-struct evp_md_ctx_st;
+struct SHA256state_st;
 
 namespace aneprof {
 
 class Sha256 {
  public:
   Sha256();
+  ~Sha256();
 
   void add(std::string_view bytes);
   Digest finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  std::unique_ptr<SHA256state_st> context_;
 };
 
 Digest digest_of_bytes(std::string_view bytes);
 Digest digest_of_file(const std::filesystem::path& path);
+// Of its first 64 KiB, which is enough to tell most files of one size apart.
+Digest digest_of_start(const std::filesystem::path& path);
 
 }  // namespace aneprof

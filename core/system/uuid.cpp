@@ -6,7 +6,9 @@
 namespace aneprof {
 
 std::string new_uuid() {
-  return boost::uuids::to_string(boost::uuids::random_generator()());
+  // Seeding it costs far more than a draw.
+  thread_local boost::uuids::random_generator draw;
+  return boost::uuids::to_string(draw());
 }
 
 }  // namespace aneprof

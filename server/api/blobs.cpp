@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "core/documents/queries.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
 
@@ -9,6 +10,19 @@ BodyLimit expect_blob(Call& call, Services& services) {
   // A malformed digest is refused before the upload.
   Digest::parse(call.path_parameter);
   return expect_upload(call, services);
+}
+
+Reply find_like_blob(const Call& call, Services& services) {
+  const auto query = call.query<LikeBlobQuery>();
+  if (!query.size_bytes || !query.start_digest)
+    throw Error(ErrorCode::invalid_request, "Give both `size_bytes` and `start_digest`.");
+  const std::optional<Blob> blob = services.blobs.find_like(*query.size_bytes, *query.start_digest);
+  if (!blob) throw Error(ErrorCode::not_found, "No blob has that size and that start.");
+  return json_response(Status::ok, *blob);
+}
+
+Reply add_blob(const Call& call, Services& /*services*/) {
+  return json_response(Status::created, call.upload->commit());
 }
 
 Reply put_blob(const Call& call, Services& services) {

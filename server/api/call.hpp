@@ -13,7 +13,10 @@ namespace aneprof {
 // A request that has found its route.
 struct Call {
   Request request;
+  // That of the kept answers, from before anything was read for this call.
+  std::uint64_t revision = 0;
   Caller caller;
+  RequestTrace trace;
   // What stood in the route's braces, decoded.
   std::string path_parameter;
   // The query string as JSON, checked and with its defaults.

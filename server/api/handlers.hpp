@@ -26,6 +26,8 @@ Reply get_fallback(const Call& call, Services& services);
 
 // blobs.cpp
 BodyLimit expect_blob(Call& call, Services& services);
+Reply find_like_blob(const Call& call, Services& services);
+Reply add_blob(const Call& call, Services& services);
 Reply put_blob(const Call& call, Services& services);
 Reply get_blob(const Call& call, Services& services);
 

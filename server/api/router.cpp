@@ -39,6 +39,8 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/models/{id}", Scope::read, get_model, Pace::slow},
     {"DELETE", "/v1/models/{id}", Scope::admin, delete_model, Pace::slow},
     {"GET", "/v1/models/{id}/fallback", Scope::read, get_fallback, Pace::slow},
+    {"GET", "/v1/blobs", Scope::read, find_like_blob, Pace::slow},
+    {"POST", "/v1/blobs", Scope::submit, add_blob, Pace::slow, expect_upload},
     {"GET", "/v1/blobs/{digest}", Scope::read, get_blob},
     {"PUT", "/v1/blobs/{digest}", Scope::submit, put_blob, Pace::slow, expect_blob},
     {"POST", "/v1/jobs", Scope::submit, submit_job, Pace::slow},
@@ -100,7 +102,10 @@ Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Serv
           .receive = receive,
           .respond = [call, &route, &services] {
             const std::shared_ptr<void> hold = services.leases.hold();
-            return route.handle(*call, services);
+            Reply reply = route.handle(*call, services);
+            if (const auto* response = std::get_if<Response>(&reply); response && response->is_lasting)
+              services.kept_answers.keep(call->request, call->trace, *response, call->revision);
+            return reply;
           }};
 }
 
@@ -112,9 +117,11 @@ Handling begin(Request request, RequestTrace& trace, Services& services) {
     const std::optional<std::string> parameter = match_path(route.path, request.path);
     if (!parameter) continue;
     if (route.method == method) {
-      const auto call =
-          std::make_shared<Call>(Call{.request = std::move(request), .path_parameter = *parameter});
+      const auto call = std::make_shared<Call>(Call{.request = std::move(request),
+                                                    .revision = services.kept_answers.revision(),
+                                                    .path_parameter = *parameter});
       admit_caller(route, *call, trace, services);
+      call->trace = trace;
       return handle_with(route, call, services);
     }
     allowed.push_back(route.method);
@@ -137,7 +144,8 @@ Application make_api(Services& services) {
   const auto note_answer = [&services](const RequestTrace& trace, const Response& response, double seconds) {
     record_answer(trace, response, seconds, services.metrics);
   };
-  return {.begin = [&services](Request request,
+  return {.recall = std::bind_front(&KeptAnswers::recall, &services.kept_answers),
+          .begin = [&services](Request request,
                                RequestTrace& trace) { return begin(std::move(request), trace, services); },
           .refuse = refuse,
           .note_answer = note_answer};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/api/host_check.hpp"
+#include "server/api/kept_answers.hpp"
 #include "server/api/rules/request_rules.hpp"
 #include "server/queue/backups.hpp"
 #include "server/queue/fallback_analyser.hpp"
@@ -29,6 +30,7 @@ struct Services {
   Janitor& janitor;
   const Backups& backups;
   Metrics& metrics;
+  KeptAnswers& kept_answers;
 };
 
 }  // namespace aneprof

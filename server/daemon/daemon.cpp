@@ -72,7 +72,8 @@ void run_daemon(const Settings& settings) {
   const Launcher launcher({.program = settings.worker_program,
                            .scratch = directory.scratch(),
                            .max_memory_bytes = limits.max_worker_memory_bytes,
-                           .right_of_way = right_of_way},
+                           .right_of_way = right_of_way,
+                           .metrics = metrics},
                           shutdown);
   Inspector inspector(launcher, right_of_way, limits.max_launch_s);
   const LaunchResult probed = probe(inspector, settings);
@@ -108,6 +109,7 @@ void run_daemon(const Settings& settings) {
                  MachineLock(settings.lock_file), watchers, shutdown);
 
   const RequestRules rules(limits.max_json_depth);
+  KeptAnswers kept_answers(database, tokens);
   Services services{.limits = limits,
                     .rules = rules,
                     .machine = machine,
@@ -125,7 +127,8 @@ void run_daemon(const Settings& settings) {
                     .right_of_way = right_of_way,
                     .janitor = janitor,
                     .backups = backups,
-                    .metrics = metrics};
+                    .metrics = metrics,
+                    .kept_answers = kept_answers};
   Server server({.address = settings.listen,
                  .tls_certificate = settings.tls_certificate,
                  .tls_key = settings.tls_key,

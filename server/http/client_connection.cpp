@@ -28,6 +28,8 @@ using asio::ip::tcp;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t chunk_bytes = std::size_t{64} * 1024;
+// Each chunk costs two switches of thread, which adds up over a model.
+constexpr std::size_t large_chunk_bytes = std::size_t{512} * 1024;
 // Up to here a body is taken without delay, and so needs no thread of its own.
 constexpr std::uint64_t small_body_bytes = std::uint64_t{1} << 20;
 // Connections beyond the limit get this long to ask, and this many are told why at a time.
@@ -101,7 +103,12 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     Response refusal;
     try {
       Request request = co_await read_head(reader);
-      co_await answer(std::move(request), reader);
+      if (const auto known = reader.is_done() ? server_.application.recall(request, trace_) : nullptr) {
+        keep_alive_ = reader.may_be_followed();
+        co_await send(*known);
+      } else {
+        co_await answer(std::move(request), reader);
+      }
       co_return;
     } catch (const beast::system_error&) {
       throw;
@@ -110,7 +117,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       refusal = server_.application.refuse(exception, trace_);
     }
     keep_alive_ = reader.may_be_followed() && !is_one_too_many_;
-    co_await send(std::move(refusal));
+    co_await send(refusal);
   }
 
   awaitable<Request> read_head(RequestReader& reader) {
@@ -144,8 +151,8 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     co_await run_on(handling.is_slow ? own_thread() : server_.quick_work,
                     [&] { reply = handling.respond(); });
     retire_own_thread();
-    if (auto* response = std::get_if<Response>(&reply)) {
-      co_await send(std::move(*response));
+    if (const auto* response = std::get_if<Response>(&reply)) {
+      co_await send(*response);
     } else if (const auto* postponed = std::get_if<Postponed>(&reply)) {
       co_await send_when_ready(*postponed);
     } else {
@@ -168,6 +175,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     if (asks_first) co_await transport_.write("HTTP/1.1 100 Continue\r\n\r\n");
     std::vector<char> chunk(chunk_bytes);
     for (std::uint64_t total = 0; !reader.is_done();) {
+      if (total > small_body_bytes) chunk.resize(large_chunk_bytes);
       const std::string_view bytes = co_await reader.read_part(chunk);
       total += bytes.size();
       require_within(handling.body_limit, total);
@@ -186,7 +194,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       if (response) break;
       co_await sleep_until_woken(deadline);
     }
-    co_await send(std::move(*response));
+    co_await send(*response);
   }
 
   awaitable<void> send_events(const EventStream& events) {
@@ -194,7 +202,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     keep_alive_ = false;
     Response head;
     head.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
-    co_await send_head(head, std::nullopt);
+    co_await transport_.write(begin_response(head, std::nullopt));
     while (wants_body_ && !server_.is_stopping) {
       EventBatch batch;
       co_await run_on(server_.quick_work, [&] { batch = events.next(); });
@@ -243,14 +251,19 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     wake();
   }
 
-  awaitable<void> send(Response response) {
+  awaitable<void> send(const Response& response) {
     if (!response.file) {
       const bool may_have_body = response.status != Status::no_content;
-      co_await send_head(response, may_have_body ? std::optional(response.body.size()) : std::nullopt);
-      if (wants_body_) co_await transport_.write(response.body);
+      std::string start =
+          begin_response(response, may_have_body ? std::optional(response.body.size()) : std::nullopt);
+      // Most answers thus leave in one write.
+      const std::string_view body = wants_body_ ? std::string_view(response.body) : "";
+      start += body.substr(0, chunk_bytes);
+      co_await transport_.write(start);
+      if (body.size() > chunk_bytes) co_await transport_.write(body.substr(chunk_bytes));
       co_return;
     }
-    co_await send_head(response, response.file->size_bytes());
+    co_await transport_.write(begin_response(response, response.file->size_bytes()));
     std::vector<char> chunk(chunk_bytes);
     for (std::string_view bytes; wants_body_;) {
       co_await run_on(server_.quick_work, [&] { bytes = response.file->read_some(chunk); });
@@ -259,7 +272,8 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     }
   }
 
-  awaitable<void> send_head(const Response& response, std::optional<std::uint64_t> content_length) {
+  // Returns its head.
+  std::string begin_response(const Response& response, std::optional<std::uint64_t> content_length) {
     http::response_header<> head;
     head.result(static_cast<unsigned>(response.status));
     for (const auto& [name, value] : response.headers) {
@@ -272,8 +286,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     has_begun_response_ = true;
     server_.application.note_answer(trace_, response, is_idle_ ? 0 : answering_.seconds());
     transport_.restore_allowance();
-    const std::string text = (std::ostringstream() << head).str();
-    co_await transport_.write(text);
+    return (std::ostringstream() << head).str();
   }
 
   ServerState& server_;

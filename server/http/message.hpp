@@ -15,7 +15,7 @@
 namespace aneprof {
 
 // What the network side and the API say to each other. No function here is called on the network thread,
-// but for a Watch, `refuse` and `note_answer`.
+// but for a Watch, `recall`, `refuse` and `note_answer`.
 
 enum class Status : std::uint16_t {
   ok = 200,
@@ -57,6 +57,8 @@ struct Response {
   std::string body;
   // Sent in place of the body, a piece at a time.
   std::shared_ptr<const Descriptor> file;
+  // Whether the same request would get this again, until the database is next written to.
+  bool is_lasting = false;
 };
 
 // Arranges for `wake` to be called, from any thread, for as long as the returned handle lives.
@@ -109,6 +111,8 @@ struct RequestTrace {
 };
 
 struct Application {
+  // Null unless the answer is at hand.
+  std::function<std::shared_ptr<const Response>(const Request&, RequestTrace&)> recall;
   std::function<Handling(Request, RequestTrace&)> begin;
   std::function<Response(const std::exception&, const RequestTrace&)> refuse;
   std::function<void(const RequestTrace&, const Response&, double seconds)> note_answer;

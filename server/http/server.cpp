@@ -73,7 +73,7 @@ class Server::Listener {
         pause_.async_wait([this](error_code) { accept(); });
         return;
       }
-      // A response's head and body are two writes, and the second must not wait for an acknowledgement.
+      // A long response is several writes, and the last must not wait for an acknowledgement.
       if (!socket.set_option(tcp::no_delay(true), error)) serve_client(std::move(socket), state_);
       accept();
     });

@@ -6,6 +6,7 @@
 
 #include "core/documents/json_text.hpp"
 #include "core/report/reproducing_command.hpp"
+#include "core/system/platform.hpp"
 #include "server/queue/admission.hpp"
 #include "server/queue/batch_admission.hpp"
 #include "server/queue/compare_procedure.hpp"
@@ -135,6 +136,7 @@ void JobQueue::sweep_what_the_last_daemon_left() {
 }
 
 void JobQueue::wait_for_work() {
+  if (!reader_.has_jobs_to_start()) release_free_memory();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return shutdown_.is_requested() || reader_.has_jobs_to_start(); });
 }

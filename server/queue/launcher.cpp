@@ -145,6 +145,7 @@ class Worker {
   ProcessEnd end_process() {
     const int process_id = process_.id();
     const ProcessEnd end = process_.finish();
+    setting_.metrics.count_launch(kind_, lifetime_.seconds());
     pipes_[own_channel].reader.close();
     listen(0);
     const auto either = [this](auto sign) {
@@ -216,6 +217,7 @@ class Worker {
   // The worker kills its group when this pipe closes, which it does however the daemon dies.
   Pipe lifeline_ = Pipe::create();
   std::array<Pipe, stream_count> pipes_ = {Pipe::create(), Pipe::create(), Pipe::create()};
+  Stopwatch lifetime_;
   ChildProcess process_;
 };
 

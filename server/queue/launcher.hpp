@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/documents/launch.hpp"
+#include "server/queue/metrics.hpp"
 #include "server/queue/right_of_way.hpp"
 #include "server/queue/shutdown.hpp"
 
@@ -63,6 +64,7 @@ struct WorkerSetting {
   std::filesystem::path scratch;
   std::int64_t max_memory_bytes = 0;
   RightOfWay& right_of_way;
+  Metrics& metrics;
 };
 
 // Runs one worker process for each request.

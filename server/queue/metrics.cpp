@@ -49,6 +49,11 @@ void Metrics::count_end(const Job& job, JobState state) {
   run_s_.add(Timestamp::now().seconds_since(job.started_at.value()));
 }
 
+void Metrics::count_launch(LaunchKind kind, double seconds) {
+  const std::scoped_lock lock(mutex_);
+  launch_s_[kind] += seconds;
+}
+
 void Metrics::write(MetricsText& out) const {
   const std::scoped_lock lock(mutex_);
   out.family("start_timestamp_seconds", "gauge", "When the daemon started.")
@@ -62,6 +67,10 @@ void Metrics::write(MetricsText& out) const {
   out.family("jobs_run_total", "counter", "Jobs that had the machine, by how they ended.");
   for (const auto& [state, count] : ends_) {
     out.sample(static_cast<double>(count), fmt::format(R"(state="{}")", name_of(state)));
+  }
+  out.family("launch_seconds_total", "counter", "How long workers lived, by the kind of launch.");
+  for (const auto& [kind, seconds] : launch_s_) {
+    out.sample(seconds, fmt::format(R"(kind="{}")", name_of(kind)));
   }
   wait_s_.write(out.family("job_wait_seconds", "histogram", "From a job's submission to its start."));
   run_s_.write(out.family("job_run_seconds", "histogram", "From a job's start to its end."));

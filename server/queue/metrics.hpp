@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/documents/job.hpp"
+#include "core/documents/launch.hpp"
 
 namespace aneprof {
 
@@ -31,6 +32,7 @@ class Metrics {
   void count_request(std::string_view method, std::string_view route, int status, double seconds);
   void count_start(const Job& job);
   void count_end(const Job& job, JobState state);
+  void count_launch(LaunchKind kind, double seconds);
   void write(MetricsText& out) const;
 
  private:
@@ -49,6 +51,7 @@ class Metrics {
   std::map<std::string, std::int64_t> requests_;
   std::map<JobState, std::int64_t> ends_ = {
       {JobState::succeeded, 0}, {JobState::failed, 0}, {JobState::canceled, 0}};
+  std::map<LaunchKind, double> launch_s_;
   Histogram request_s_{.bounds = {0.001, 0.01, 0.1, 1, 10, 100}};
   Histogram wait_s_{.bounds = {1, 10, 60, 300, 1800, 7200}};
   Histogram run_s_{.bounds = {1, 10, 60, 300, 1800, 3600}};

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "core/documents/error.hpp"
 #include "core/system/platform.hpp"
 
@@ -33,6 +35,16 @@ std::vector<StoredBlob> BlobStore::list() const {
     }
   }
   return blobs;
+}
+
+std::optional<Blob> BlobStore::find_like(std::int64_t size_bytes, const Digest& start) const {
+  for (const StoredBlob& stored : list()) {
+    const Digest& digest = stored.blob.digest;
+    // Its lease keeps clean-up away while it is read.
+    if (stored.blob.size_bytes == size_bytes && find(digest) && digest_of_start(path_of(digest)) == start)
+      return stored.blob;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::int64_t> BlobStore::remove(const Digest& digest, Timestamp cutoff) const {
@@ -68,20 +80,46 @@ Blob BlobStore::add_copy_of(const fs::path& file) const {
 IncomingBlob::IncomingBlob(const BlobStore& store)
     : store_(store),
       folder_(store.directory_.scratch()),
-      file_(Descriptor::open(partial_path(), O_WRONLY | O_CREAT | O_EXCL, 0444)) {}
+      file_(Descriptor::open(partial_path(), O_RDWR | O_CREAT | O_EXCL, 0444)) {}
 
+// Hashing takes about as long as receiving and writing, so it follows a stretch behind them on another
+// thread.
 void IncomingBlob::append(std::string_view bytes) {
-  constexpr std::int64_t check_interval_bytes = std::int64_t{4} << 20;
-  if (size_bytes_ >= room_checked_to_) {
+  constexpr std::int64_t stretch_bytes = std::int64_t{4} << 20;
+  if (size_bytes_ >= stretch_end_) {
     store_.require_room(std::ssize(bytes));
-    room_checked_to_ = size_bytes_ + check_interval_bytes;
+    stretch_end_ = size_bytes_ + stretch_bytes;
+    finish_hashing();
+    if (size_bytes_ > 0) {
+      hashing_ = std::async(std::launch::async, [this, end = size_bytes_] {
+        hash_up_to(end);
+        start_flushing(file_);
+      });
+    }
   }
   file_.write_all(bytes);
-  hash_.add(bytes);
   size_bytes_ += std::ssize(bytes);
 }
 
+void IncomingBlob::finish_hashing() {
+  if (hashing_.valid()) hashing_.get();
+}
+
+void IncomingBlob::hash_up_to(std::int64_t end) {
+  constexpr std::int64_t most_at_once = std::int64_t{64} * 1024;
+  std::vector<char> buffer(most_at_once);
+  while (hashed_bytes_ < end) {
+    const std::string_view bytes = file_.read_some_at(
+        hashed_bytes_, std::span(buffer).first(std::min(most_at_once, end - hashed_bytes_)));
+    if (bytes.empty()) throw Error(ErrorCode::internal, "A file was cut short while it was being stored.");
+    hash_.add(bytes);
+    hashed_bytes_ += std::ssize(bytes);
+  }
+}
+
 Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
+  finish_hashing();
+  hash_up_to(size_bytes_);
   Blob blob{.digest = hash_.finish(), .size_bytes = size_bytes_};
   if (expected && blob.digest != *expected) {
     throw Error(ErrorCode::digest_mismatch,

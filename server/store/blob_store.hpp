@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ class BlobStore {
   Blob add_copy_of(const std::filesystem::path& file) const;
 
   std::vector<StoredBlob> list() const;
+  // One of that size, and with that `digest_of_start`.
+  std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const;
   // Returns its size, or nothing if it is gone or its lease was renewed.
   std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const;
 
@@ -59,12 +62,18 @@ class IncomingBlob {
   std::filesystem::path partial_path() const { return folder_.path() / "blob"; }
 
  private:
+  void finish_hashing();
+  void hash_up_to(std::int64_t end);
+
   const BlobStore& store_;
   TemporaryDirectory folder_;
   Descriptor file_;
   Sha256 hash_;
   std::int64_t size_bytes_ = 0;
-  std::int64_t room_checked_to_ = 0;
+  std::int64_t hashed_bytes_ = 0;
+  std::int64_t stretch_end_ = 0;
+  // Last, so that it ends before the rest goes.
+  std::future<void> hashing_;
 };
 
 }  // namespace aneprof

@@ -21,6 +21,14 @@ SqlValue read_column(sqlite3_stmt* statement, int column) {
   }
 }
 
+Row::Names column_names(sqlite3_stmt* statement) {
+  std::vector<std::string> names(sqlite3_column_count(statement));
+  for (int column = 0; std::string& name : names) {
+    name = sqlite3_column_name(statement, column++);
+  }
+  return std::make_shared<const std::vector<std::string>>(std::move(names));
+}
+
 int release_for_reuse(sqlite3_stmt* statement) {
   sqlite3_reset(statement);
   return sqlite3_clear_bindings(statement);
@@ -32,26 +40,34 @@ Connection::Connection(const std::filesystem::path& path, Access access) : handl
   sqlite3* handle = nullptr;
   const int flags =
       access == Access::read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-  const int status = sqlite3_open_v2(path.c_str(), &handle, flags, nullptr);
+  const int status = sqlite3_open_v2(path.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, busy_timeout_ms);
+  // Otherwise many statements are planned anew whenever they get other parameters.
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr));
   // Without fullfsync, macOS leaves a commit in the drive's cache.
   run_script("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON");
-  // 256 KiB. The system caches the file too, and an idle daemon should leave the memory to the models.
-  run_script("PRAGMA cache_size = -256");
+  set_cache(Cache::small);
+}
+
+void Connection::set_cache(Cache cache) {
+  run_script(cache == Cache::small ? "PRAGMA cache_size = -256" : "PRAGMA cache_size = -32768");
 }
 
 std::vector<Row> Connection::query(const std::string& sql, const SqlValues& parameters) {
   const Statement statement(prepare(sql), release_for_reuse);
   bind(statement.get(), parameters);
   std::vector<Row> rows;
+  Row::Names names;
   int status = SQLITE_OK;
   while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
-    Row& row = rows.emplace_back();
-    for (int column = 0; column < sqlite3_column_count(statement.get()); ++column) {
-      row.add(sqlite3_column_name(statement.get(), column), read_column(statement.get(), column));
+    if (!names) names = column_names(statement.get());
+    SqlValues values(names->size());
+    for (int column = 0; SqlValue& value : values) {
+      value = read_column(statement.get(), column++);
     }
+    rows.emplace_back(names, std::move(values));
   }
   check(status);
   return rows;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -62,17 +63,26 @@ using SqlValues = std::vector<SqlValue>;
 
 class Row {
  public:
-  void add(std::string column, SqlValue value) { columns_.emplace(std::move(column), std::move(value)); }
-  const SqlValue& operator[](const std::string& column) const { return columns_.at(column); }
+  // The rows of one query share the names of their columns.
+  using Names = std::shared_ptr<const std::vector<std::string>>;
+
+  Row(Names names, SqlValues values) : names_(std::move(names)), values_(std::move(values)) {}
+  const SqlValue& operator[](std::string_view column) const {
+    return values_.at(std::ranges::find(*names_, column) - names_->begin());
+  }
 
  private:
-  std::map<std::string, SqlValue> columns_;
+  Names names_;
+  SqlValues values_;
 };
 
 // One SQLite connection, for one thread at a time.
 class Connection {
  public:
   enum class Access : std::uint8_t { read_write, read_only };
+  // Small at first, since the system caches the file too, and an idle daemon should leave the memory to the
+  // models.
+  enum class Cache : std::uint8_t { small, large };
 
   explicit Connection(const std::filesystem::path& path, Access access = Access::read_write);
 
@@ -81,6 +91,7 @@ class Connection {
   // Returns the number of rows changed.
   std::int64_t execute(const std::string& sql, const SqlValues& parameters = {});
   void run_script(const std::string& sql);
+  void set_cache(Cache cache);
   void roll_back() noexcept;
 
  private:

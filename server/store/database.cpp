@@ -91,6 +91,20 @@ void Database::write(const Transaction& transaction, Durability durability) {
   writer_.run_script(durability == Durability::relaxed ? "PRAGMA synchronous = NORMAL"
                                                        : "PRAGMA synchronous = FULL");
   run(writer_, "BEGIN IMMEDIATE", transaction);
+  ++revision_;
+}
+
+void Database::write_in_bulk(const Transaction& transaction) {
+  write([&](Connection& connection) {
+    connection.set_cache(Connection::Cache::large);
+    try {
+      transaction(connection);
+    } catch (...) {
+      connection.set_cache(Connection::Cache::small);
+      throw;
+    }
+    connection.set_cache(Connection::Cache::small);
+  });
 }
 
 std::unique_ptr<Connection> Database::take_reader() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -29,6 +30,10 @@ class Database {
 
   void read(const Transaction& transaction);
   void write(const Transaction& transaction, Durability durability = Durability::acknowledged);
+  // For thousands of rows, whose indexes then stay in memory until it ends.
+  void write_in_bulk(const Transaction& transaction);
+  // Changes with each write, before that call returns.
+  std::uint64_t revision() const { return revision_; }
   // As of one moment, while reads and writes go on. `file` must not exist.
   void copy_to(const std::filesystem::path& file) const;
   std::int64_t size_bytes() const;
@@ -42,6 +47,7 @@ class Database {
   Descriptor lock_;
   std::mutex writer_mutex_;
   Connection writer_;
+  std::atomic<std::uint64_t> revision_ = 0;
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<Connection>> idle_readers_;
 };

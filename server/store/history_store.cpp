@@ -18,7 +18,6 @@ constexpr std::string_view key_columns =
     "metric, project, benchmark, engine, engine_options, compute_units, function_name, shapes, machine, "
     "branch";
 constexpr std::string_view key_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
-constexpr std::string_view points_with_jobs = "points JOIN jobs ON jobs.id = points.job_id";
 
 SqlValues key_of(const Series& series) {
   return {series.metric,
@@ -63,7 +62,7 @@ Selection select_series(const HistoryQuery& query) {
 
 Selection select_points(const HistoryQuery& query) {
   return Selection()
-      .where("jobs.model_id = ? OR jobs.model_name = ?", query.model)
+      .where("model_id = ? OR (SELECT model_name FROM jobs WHERE id = job_id) = ?", query.model)
       .where("points.os_build = ?", query.os_build)
       .where("points.time >= ?", query.since)
       .where("points.time < ?", query.until);
@@ -71,11 +70,10 @@ Selection select_points(const HistoryQuery& query) {
 
 std::vector<HistoryPoint> latest_points(Connection& connection, const Selection& points,
                                         const SqlValue& series, std::int64_t count) {
-  const std::vector<Row> newest_first =
-      connection.query(fmt::format("SELECT points.*, commit_id, model_id FROM {} WHERE {} AND series = ? "
-                                   "ORDER BY time DESC, points.sequence DESC LIMIT ?",
-                                   points_with_jobs, points.sql()),
-                       points.parameters({series, count}));
+  const std::vector<Row> newest_first = connection.query(
+      fmt::format("SELECT * FROM points WHERE {} AND series = ? ORDER BY time DESC, place DESC LIMIT ?",
+                  points.sql()),
+      points.parameters({series, count}));
   std::vector<HistoryPoint> found;
   found.reserve(newest_first.size());
   for (const Row& row : std::views::reverse(newest_first)) {
@@ -134,20 +132,20 @@ std::vector<Change> changes_of(Connection& connection, const Row& row, std::int6
 
 void add_points(Connection& connection, const Series& series) {
   const SqlValues key = key_of(series);
-  connection.execute(
-      fmt::format("INSERT INTO series ({}) VALUES ({}) ON CONFLICT DO NOTHING", key_columns, key_parameters),
-      key);
-  const Row row =
-      connection
-          .query(fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters),
-                 key)
-          .front();
+  std::optional<Row> row = connection.query_one(
+      fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters), key);
+  if (!row)
+    row = connection.query_one(
+        fmt::format("INSERT INTO series ({}) VALUES ({}) RETURNING sequence", key_columns, key_parameters),
+        key);
   for (const HistoryPoint& point : series.points) {
     connection.execute(
-        "INSERT INTO points (series, job_id, time, value, low, high, os_build, suspect, imported) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {row["sequence"], point.job, point.time, point.value, point.low, point.high, point.os_build,
-         point.suspect ? 1 : 0, point.imported ? 1 : 0});
+        "INSERT INTO points (series, time, place, job_id, commit_id, model_id, value, low, high, os_build, "
+        "suspect, imported) "
+        "VALUES (?1, ?2, (SELECT COALESCE(MAX(place), 0) + 1 FROM points WHERE series = ?1 AND time = ?2), "
+        "?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {row.value()["sequence"], point.time, point.job, point.commit, point.model, point.value, point.low,
+         point.high, point.os_build, point.suspect ? 1 : 0, point.imported ? 1 : 0});
   }
 }
 
@@ -162,8 +160,8 @@ History read_history(Database& database, const HistoryQuery& query) {
     std::vector<Row> rows = connection.query(
         fmt::format(
             "SELECT * FROM series WHERE {} AND EXISTS "
-            "(SELECT 1 FROM {} WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
-            series.sql(), points_with_jobs, points.sql()),
+            "(SELECT 1 FROM points WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
+            series.sql(), points.sql()),
         series.parameters(points.parameters({page.rows_to_fetch()})));
     history.next_page_token = page.cut(rows);
     for (const Row& row : rows) {

@@ -149,7 +149,7 @@ std::string JobWriter::add(const NewJob& job) {
 
 std::vector<std::string> JobWriter::add_ended(const std::vector<NewJob>& jobs) {
   std::vector<std::string> ids;
-  database_.write([&](Connection& connection) {
+  database_.write_in_bulk([&](Connection& connection) {
     for (const NewJob& job : jobs) {
       const std::optional<std::string> earlier = find_repeat(connection, "jobs", job.idempotency);
       if (!earlier) insert_job(connection, job);

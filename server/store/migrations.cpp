@@ -178,8 +178,33 @@ UPDATE points SET imported = 1
 WHERE job_id IN (SELECT job_id FROM results WHERE summary -> '$.imported' IS NOT NULL);
 )sql";
 
+// A series lies in one stretch of the file, and is read without its jobs. `place` orders points of one time.
+constexpr const char* migration_4 = R"sql(
+ALTER TABLE points RENAME TO scattered_points;
+CREATE TABLE points (
+  series    INTEGER NOT NULL REFERENCES series (sequence),
+  time      INTEGER NOT NULL,
+  place     INTEGER NOT NULL,
+  job_id    TEXT NOT NULL REFERENCES jobs (id),
+  commit_id TEXT,
+  model_id  TEXT NOT NULL,
+  value     REAL NOT NULL,
+  low       REAL,
+  high      REAL,
+  os_build  TEXT NOT NULL,
+  suspect   INTEGER NOT NULL,
+  imported  INTEGER NOT NULL,
+  PRIMARY KEY (series, time, place)
+) WITHOUT ROWID;
+INSERT INTO points
+SELECT series, time, old.sequence, job_id, commit_id, model_id, value, low, high, os_build, suspect, imported
+FROM scattered_points AS old JOIN jobs ON jobs.id = job_id;
+DROP TABLE scattered_points;
+CREATE INDEX points_by_job ON points (job_id);
+)sql";
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migration_1, migration_2, migration_3};
+constexpr std::array migrations = {migration_1, migration_2, migration_3, migration_4};
 
 }  // namespace
 

@@ -45,10 +45,11 @@ std::set<Digest> RetentionStore::recent_models_of(const std::string& branch, std
   database_.read([&](Connection& connection) {
     for (const Row& row : connection.query(R"sql(
         WITH recorded AS (
-          SELECT project, benchmark, commit_id, model_id,
-                 MAX(MAX(points.time)) OVER (PARTITION BY project, benchmark, commit_id) AS time
-          FROM jobs JOIN models ON models.id = model_id JOIN points ON job_id = jobs.id
-          WHERE branch = ? AND commit_id IS NOT NULL GROUP BY project, benchmark, commit_id, model_id),
+          SELECT project, benchmark, jobs.commit_id, jobs.model_id,
+                 MAX(MAX(points.time)) OVER (PARTITION BY project, benchmark, jobs.commit_id) AS time
+          FROM jobs JOIN models ON models.id = jobs.model_id JOIN points ON job_id = jobs.id
+          WHERE branch = ? AND jobs.commit_id IS NOT NULL
+          GROUP BY project, benchmark, jobs.commit_id, jobs.model_id),
         ranked AS (
           SELECT model_id,
                  DENSE_RANK() OVER (PARTITION BY project, benchmark ORDER BY time DESC, commit_id) AS age

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <openssl/crypto.h>
-#include <openssl/rand.h>
+#include <sys/random.h>
 
 #include <vector>
 
@@ -21,7 +21,7 @@ constexpr const char* owner_name = "owner";
 
 std::string random_hex(int byte_count) {
   std::vector<unsigned char> bytes(byte_count);
-  if (RAND_bytes(bytes.data(), byte_count) != 1)
+  if (::getentropy(bytes.data(), bytes.size()) != 0)
     throw Error(ErrorCode::internal, "The system gave no random bytes.");
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }

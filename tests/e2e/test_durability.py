@@ -88,17 +88,23 @@ def test_a_backup_and_a_restore_overwrite_nothing(used_daemon, start_daemon, tmp
     assert files_of(tmp_path / "backup") == backup
 
 
-def rewrite_in_format_1(data):
-    """The first migration makes the tables, and each takes the columns that it has."""
+def rewrite_in_format(data, number):
+    """The migrations so far make the tables, and each takes the columns that it shares with today's."""
     source = (ROOT / "server/store/migrations.cpp").read_text()
     new = (data / "aneprof.db").rename(data.parent / "new.db")
     with closing(sqlite3.connect(data / "aneprof.db", autocommit=True)) as old:
-        old.executescript(re.search(r'migration_1 = R"sql\((.*?)\)sql"', source, re.DOTALL)[1])
+        for migration in re.findall(r'R"sql\((.*?)\)sql"', source, re.DOTALL)[:number]:
+            old.executescript(migration)
         old.execute("ATTACH ? AS new", [str(new)])
         for (table,) in old.execute("SELECT name FROM main.sqlite_schema WHERE type = 'table'").fetchall():
-            columns = ", ".join(row[1] for row in old.execute(f"PRAGMA main.table_info({table})"))
-            old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
-        old.executescript("PRAGMA main.user_version = 1; PRAGMA main.journal_mode = WAL")
+            then, now = (
+                {row[1] for row in old.execute(f"PRAGMA {side}.table_info({table})")}
+                for side in ("main", "new")
+            )
+            columns = ", ".join(then & now)
+            old.execute(f"DELETE FROM main.{table}")
+            old.execute(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM new.{table}")
+        old.executescript(f"PRAGMA main.user_version = {number}; PRAGMA main.journal_mode = WAL")
 
 
 def dump_of(file):
@@ -111,7 +117,7 @@ def test_format_1_is_backed_up_and_then_opens_whole(used_daemon, relu):
     with used_daemon.queue_held():
         queued = used_daemon.submit(relu)
         used_daemon.stop()
-    rewrite_in_format_1(used_daemon.data)
+    rewrite_in_format(used_daemon.data, 1)
     before = dump_of(used_daemon.data / "aneprof.db")
     used_daemon.start()
     assert dump_of(used_daemon.data / "aneprof.db.format-1") == before
@@ -121,9 +127,23 @@ def test_format_1_is_backed_up_and_then_opens_whole(used_daemon, relu):
     assert set(used_daemon.post("/v1/clean-up").json().values()) == {0}
 
 
+@pytest.mark.parametrize("number", [2, 3])
+def test_the_points_of_a_later_format_keep_their_order_commits_and_origin(used_daemon, number):
+    at_once = {"commit_time": "2026-01-01T00:00:00Z"}
+    results = [{"predict_ms": value, "context": at_once | {"commit": f"c{value}"}} for value in (3, 1, 2)]
+    used_daemon.import_results(results).json(201)
+    before = used_daemon.history()
+    assert [series["points"][0]["imported"] for series in before] == [False, False, True]
+    assert [point["commit"] for point in before[-1]["points"]] == ["c3", "c1", "c2"]
+    used_daemon.stop()
+    rewrite_in_format(used_daemon.data, number)
+    used_daemon.start()
+    assert used_daemon.history() == before
+
+
 def test_a_migration_that_fails_at_its_end_changes_nothing(used_daemon, tmp_path):
     used_daemon.stop()
-    rewrite_in_format_1(used_daemon.data)
+    rewrite_in_format(used_daemon.data, 1)
     with closing(sqlite3.connect(used_daemon.data / "aneprof.db")) as database:
         database.execute("ALTER TABLE models ADD COLUMN used_at")
     before = dump_of(used_daemon.data / "aneprof.db")

@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -113,17 +111,3 @@ def test_a_point_has_the_spread_of_its_launches(faulty_daemon, worker, relu):
         (3, 4, 5),
         (None, 9, None),
     ]
-
-
-def test_points_of_the_second_format_are_migrated_and_imports_stay_known(daemon, relu):
-    daemon.profile(relu)
-    daemon.import_results({"predict_ms": 1}).json(201)
-    before = daemon.history()
-    assert [series["points"][0]["imported"] for series in before] == [False, True]
-    daemon.stop()
-    with closing(sqlite3.connect(daemon.data / "aneprof.db")) as database:
-        for column in ("low", "high", "imported"):
-            database.execute(f"ALTER TABLE points DROP COLUMN {column}")
-        database.execute("PRAGMA user_version = 2")
-    daemon.start()
-    assert daemon.history() == before

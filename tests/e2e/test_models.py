@@ -1,4 +1,5 @@
 import hashlib
+import random
 import shutil
 
 import psutil
@@ -84,6 +85,33 @@ def test_a_blob_with_the_wrong_digest_is_not_stored(daemon):
     detail = daemon.request("PUT", f"/v1/blobs/{digest_of(b'one')}", b"two").problem(400, "digest_mismatch")
     assert digest_of(b"two") in detail
     assert list((daemon.data / "blobs").iterdir()) == []
+
+
+@pytest.mark.parametrize("size", [0, 1000, 4 << 20, (9 << 20) + 1])
+def test_a_blob_is_stored_unhashed_and_found_by_its_size_and_start(daemon, size):
+    content = random.Random(0).randbytes(size)
+    like = f"/v1/blobs?start_digest={digest_of(content[:65536])}&size_bytes="
+    daemon.get(f"{like}{size}").problem(404, "not_found")
+    stored = daemon.post("/v1/blobs", content).json(201)
+    assert stored == {"digest": digest_of(content), "size_bytes": size} == daemon.get(f"{like}{size}").json()
+    daemon.get(f"{like}{size + 1}").problem(404, "not_found")
+    daemon.get(f"/v1/blobs?size_bytes={size}&start_digest={digest_of(b'other')}").problem(404, "not_found")
+    assert "start_digest" in daemon.get(f"/v1/blobs?size_bytes={size}").problem(400, "invalid_request")
+
+
+def test_the_cli_sends_a_large_file_once_even_if_only_its_end_is_new(daemon, package):
+    def uploads_so_far(content):
+        (package / "Data/large.bin").write_bytes(content)
+        daemon.cli("inspect", package)
+        assert daemon.request("HEAD", f"/v1/blobs/{digest_of(content)}").status == 200
+        log = daemon.log.read_text()
+        return log.count(" POST /v1/blobs "), log.count(" PUT /v1/blobs/")
+
+    small_files, zeros = len(files_of(package)), bytes(32 << 20)
+    assert uploads_so_far(zeros + b"1") == (1, small_files)
+    assert uploads_so_far(zeros + b"1") == (1, small_files)
+    assert uploads_so_far(zeros + b"2") == (1, small_files + 1)
+    assert uploads_so_far(b"1" + zeros) == (2, small_files + 1)
 
 
 def test_an_upload_streams_to_disk(start_daemon, monkeypatch):

@@ -2,6 +2,7 @@
 
 import re
 
+from harness import only_measurement
 from prometheus_client.parser import text_string_to_metric_families
 
 
@@ -17,7 +18,7 @@ def read_metrics(daemon):
 
 def test_prometheus_reads_what_has_happened(daemon, relu):
     assert read_metrics(daemon)["queued_jobs",] == 0
-    daemon.profile(relu)
+    (launch,) = only_measurement(daemon.profile(relu, launches=1, cold=False))["launches"]
     daemon.get('/v1/jobs/"quoted\\')
     daemon.request("BREW", "/pot")
     with daemon.queue_held():
@@ -34,6 +35,9 @@ def test_prometheus_reads_what_has_happened(daemon, relu):
         ("http_requests_total", "-", "-", "404"): 1,
     }
     assert {key: metrics[key] for key in expected} == expected
+    assert (
+        launch["load_ms"] / 1000 < metrics["launch_seconds_total", "warm"] < metrics["job_run_seconds_sum",]
+    )
     assert min(metrics["longest_wait_seconds",], metrics["disk_free_bytes",], metrics["memory_bytes",]) > 0
 
 
