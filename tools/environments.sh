@@ -153,3 +153,18 @@ need_python() {
   "$python" -m pip install --quiet --disable-pip-version-check --requirement "$requirements" >&2
   mark_current "$requirements" "$build/venv"
 }
+
+# Adds the packages that only the slow suites and the benchmark use to $python's.
+need_converters() {
+  "$python" -m pip install --quiet --disable-pip-version-check --requirement "$root/tests/requirements-full.txt" >&2
+}
+
+# Puts nginx, wrk and GNU time on the PATH.
+need_bench_programs() {
+  if on_macos; then
+    brew list gnu-time nginx wrk >/dev/null 2>&1 || brew install gnu-time nginx wrk >&2
+  else
+    install_conda_environment "$root/environments/bench.yml" "$build/env-bench"
+    export PATH=$build/env-bench/sbin:$build/env-bench/bin:$PATH
+  fi
+}

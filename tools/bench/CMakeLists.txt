@@ -1,0 +1,2 @@
+add_program(bare-loop SOURCES bare_loop.cpp USES ${ONNXRUNTIME_LIBRARY})
+target_include_directories(bare-loop SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})

@@ -1,0 +1,60 @@
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+
+from . import analysis, fidelity, history, lowering, queueing, serving, table, upload
+from .commands import BenchError
+from .figures import Figure, Target
+from .places import ROOT
+
+ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
+    "fidelity": fidelity.beside_a_bare_loop,
+    "under-load": fidelity.under_load,
+    "lowering": lowering.predict_time,
+    "lowering-memory": lowering.peak_memory,
+    "job": queueing.default_job,
+    "fallback": analysis.beside_coremltools,
+    "large-graph": analysis.ten_times_the_ops,
+    "get": serving.beside_nginx,
+    "series": history.among_a_million,
+    "change-points": history.beside_otava,
+    "import": history.beside_lnt,
+    "upload": upload.a_gibibyte,
+    "upload-again": upload.with_another_graph,
+    "claim": queueing.claiming,
+    "backlog": queueing.after_a_backlog,
+    "idle": queueing.idling,
+}
+
+
+def figures_of(row: str) -> Iterator[Figure]:
+    """A peer that does not install costs its own row, and not the whole run."""
+    try:
+        yield from ROWS[row]()
+    except BenchError as error:
+        print(f"{row}: {error}", file=sys.stderr)
+        yield Figure(f"`{row}`", "", Target(""), [], "It could not be run")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description="Measures aneprof beside its peers. With no ROW it runs them all, and rewrites the "
+        "table of docs/performance.md. It ends with 1 if a target is missed or a figure was not measured.",
+    )
+    parser.add_argument("rows", metavar="ROW", nargs="*", choices=[*ROWS], help=", ".join(ROWS))
+    rows = parser.parse_args().rows
+
+    figures = []
+    print(table.HEAD, flush=True)
+    for row in rows or ROWS:
+        for figure in figures_of(row):
+            figures.append(figure)
+            print(table.line_of(figure), flush=True)
+    if not rows:
+        table.rewrite(ROOT / "docs/performance.md", figures)
+    return 0 if all(figure.values and figure.holds() for figure in figures) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,53 @@
+"""Reading a large graph."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from .commands import Cost, cost_of
+from .daemon import new_daemon
+from .figures import Figure, at_least, at_most, sides_of, take_turns
+from .models import made
+from .peers import programs_of
+
+LOAD_INTO_MIL = """
+import sys
+import coremltools
+from coremltools.converters.mil.frontend.milproto.load import load
+model = coremltools.models.MLModel(sys.argv[1], skip_model_load=True)
+spec = model.get_spec()
+load(spec, spec.specificationVersion, model.weights_dir)
+"""
+
+
+def whole_command(name: str, model: Path) -> Cost:
+    """On a daemon that has never seen the model. The memory is that of all three programs together."""
+    with new_daemon() as daemon:
+        client = cost_of(daemon.cli(name, model))
+        daemon_mb = daemon.resident_mb()
+    return Cost(client.seconds, client.peak_mb + daemon_mb + daemon.peak_mb)
+
+
+def beside_coremltools() -> Iterator[Figure]:
+    model = made("3000-ops") / "model.mlpackage"
+    peer = partial(cost_of, [programs_of("coremltools") / "python", "-c", LOAD_INTO_MIL, model])
+    rounds = take_turns(partial(whole_command, "fallback", model), peer)
+    time, memory = sides_of(rounds, lambda cost: cost.seconds), sides_of(rounds, lambda cost: cost.peak_mb)
+    what, beside = "`aneprof fallback` on a new 3,000-op model", "coremltools loading it"
+    yield Figure(f"{what}, speed", beside, at_least(10), time.speed_ups(), time.medians("s"))
+    yield Figure(f"{what}, memory", beside, at_most(0.2), memory.ratios(), memory.medians("MB"))
+
+
+def ten_times_the_ops() -> Iterator[Figure]:
+    for name in ("inspect", "fallback"):
+        large, small = (
+            partial(whole_command, name, made(size) / "model.mlpackage") for size in ("30000-ops", "3000-ops")
+        )
+        rounds = take_turns(large, small)
+        time, memory = (
+            sides_of(rounds, lambda cost: cost.seconds),
+            sides_of(rounds, lambda cost: cost.peak_mb),
+        )
+        what, beside = f"`aneprof {name}` at 30,000 ops", "3,000 ops"
+        yield Figure(f"{what}, time", beside, at_most(12), time.ratios(), time.medians("s"))
+        yield Figure(f"{what}, memory", beside, at_most(12), memory.ratios(), memory.medians("MB"))

@@ -1,0 +1,141 @@
+"""Importing and reading histories, and finding their change points."""
+
+import json
+import random
+import tempfile
+import urllib.request
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from .commands import BenchError, Command, output_of
+from .daemon import Daemon, new_daemon
+from .figures import Figure, at_least, at_most, compare, median_ms_of, seconds_of, sides_of, take_turns
+from .peers import free_port, programs_of, serving
+
+HEADER = "benchmark,commit,time,predict_ms\n"
+MOST_IN_ONE_IMPORT = 50_000
+SERIES = "/v1/history?benchmark=b7"
+# The first machine, the eighth test, and the field `execution_time`.
+LNT_SERIES = "/api/db_default/v4/nts/graph/1/8/3"
+
+# For each commit, the value of each benchmark.
+type Results = list[list[float]]
+
+
+def made_up_results(benchmarks: int, commits: int) -> Results:
+    """Each benchmark has 1% of noise, and slows by a tenth once."""
+    chance = random.Random(0)
+    steps = [chance.randrange(commits // 5, commits * 4 // 5) for _ in range(benchmarks)]
+    return [
+        [round(chance.gauss(11 if commit >= step else 10, 0.1), 4) for step in steps]
+        for commit in range(commits)
+    ]
+
+
+def time_of(commit: int) -> str:
+    return (datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=commit)).isoformat()
+
+
+def csv_rows(results: Results) -> list[str]:
+    """In the order in which CI would send them, so that one series lies scattered."""
+    return [
+        f"b{benchmark},c{commit},{time_of(commit)},{value}\n"
+        for commit, values in enumerate(results)
+        for benchmark, value in enumerate(values)
+    ]
+
+
+def fill(daemon: Daemon, results: Results) -> None:
+    rows = csv_rows(results)
+    for start in range(0, len(rows), MOST_IN_ONE_IMPORT):
+        content = HEADER + "".join(rows[start : start + MOST_IN_ONE_IMPORT])
+        daemon.fetch("POST", "/v1/results?branch=main", content.encode())
+
+
+def series_ms(daemon: Daemon, points: int) -> float:
+    (series,) = daemon.call("GET", SERIES)["series"]
+    if len(series["points"]) != points or not series["change_points"]:
+        raise BenchError("The series lacks some points, or its change.")
+    return median_ms_of(partial(daemon.fetch, "GET", SERIES))
+
+
+def among_a_million() -> Iterator[Figure]:
+    with new_daemon() as large, new_daemon() as small:
+        fill(large, made_up_results(1000, 1000))
+        fill(small, made_up_results(100, 1000))
+        sides = compare(partial(series_ms, large, 1000), partial(series_ms, small, 1000), 9)
+    what = "A series of 1,000 points with its change points, among 1,000,000 results"
+    yield Figure(what, "among 100,000", at_most(1.3), sides.ratios(), sides.medians("ms"))
+
+
+def beside_otava() -> Iterator[Figure]:
+    results = made_up_results(100, 1000)
+    names = [f"b{number}" for number in range(len(results[0]))]
+    test = {"type": "csv", "file": "history.csv", "time_column": "time", "metrics": names}
+    command: Command = [programs_of("otava") / "otava", "analyze", "--config-file", "otava.yaml", "all"]
+    with new_daemon() as daemon, tempfile.TemporaryDirectory() as name:
+        fill(daemon, results)
+        folder = Path(name)
+        (folder / "otava.yaml").write_text(json.dumps({"tests": {"all": test}}))
+        lines = [
+            ["time", *names],
+            *([time_of(commit), *map(str, values)] for commit, values in enumerate(results)),
+        ]
+        (folder / "history.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+        ours = partial(output_of, daemon.cli("changes", "--limit", "1000", "--json"))
+        theirs = partial(output_of, [*command, "--since", "2024-01-01", "--output", "json"], folder)
+        found = len(json.loads(ours())["changes"])
+        sides = compare(partial(seconds_of, ours), partial(seconds_of, theirs))
+    detail = f"{sides.medians('s')}. We report {found} changes, and there are {len(names)}"
+    what = "Change points in 100 series of 1,000 points, speed"
+    yield Figure(what, "Apache Otava", at_least(20), sides.speed_ups(), detail)
+
+
+def import_and_read(file: Path, points: int) -> tuple[float, float]:
+    with new_daemon() as daemon:
+        return seconds_of(partial(output_of, daemon.cli("import", file))), series_ms(daemon, points)
+
+
+def lnt_report(commit: int, values: list[float]) -> str:
+    time = time_of(commit).removesuffix("+00:00")
+    run = {"llvm_project_revision": str(commit + 1), "start_time": time, "end_time": time}
+    tests = [{"name": f"b{number}", "execution_time": [value]} for number, value in enumerate(values)]
+    return json.dumps({"format_version": "2", "machine": {"name": "bench"}, "run": run, "tests": tests})
+
+
+def read_from_lnt(url: str, points: int) -> None:
+    with urllib.request.urlopen(url + LNT_SERIES) as response:
+        if len(json.load(response)) != points:
+            raise BenchError("LNT's series lacks some points.")
+
+
+def lnt_import_and_read(reports: list[Path]) -> tuple[float, float]:
+    lnt, port = programs_of("lnt") / "lnt", free_port()
+    with tempfile.TemporaryDirectory() as name:
+        instance = Path(name) / "instance"
+        output_of([lnt, "create", instance])
+        flags = ["--testsuite=nts", "--quiet", "--no-email", "--no-report"]
+        import_s = seconds_of(partial(output_of, [lnt, "import", *flags, instance, *reports]))
+        with serving([lnt, "runserver", "--hostname=127.0.0.1", f"--port={port}", instance], port) as url:
+            return import_s, median_ms_of(partial(read_from_lnt, url, len(reports)))
+
+
+def beside_lnt() -> Iterator[Figure]:
+    results = made_up_results(100, 100)
+    with tempfile.TemporaryDirectory() as name:
+        file = Path(name) / "results.csv"
+        file.write_text(HEADER + "".join(csv_rows(results)))
+        reports = [Path(name) / f"{commit}.json" for commit in range(len(results))]
+        for commit, report in enumerate(reports):
+            report.write_text(lnt_report(commit, results[commit]))
+        rounds = take_turns(
+            partial(import_and_read, file, len(results)), partial(lnt_import_and_read, reports)
+        )
+    importing, reading = sides_of(rounds, lambda both: both[0]), sides_of(rounds, lambda both: both[1])
+    beside, target = "LLVM's LNT on SQLite", at_least(10)
+    yield Figure(
+        "Importing 10,000 results, speed", beside, target, importing.speed_ups(), importing.medians("s")
+    )
+    yield Figure("Reading a series of 100, speed", beside, target, reading.speed_ups(), reading.medians("ms"))

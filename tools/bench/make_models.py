@@ -1,0 +1,124 @@
+"""Makes one of the benchmark's models, with seeded random weights: make_models.py NAME FOLDER"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import coremltools as ct
+import numpy as np
+import torch
+import torchvision
+import transformers
+from coremltools.converters.mil import Builder
+from coremltools.converters.mil.mil import Var, types
+
+TOKENS = 128
+GRAPH_FILE = "model.mlpackage/Data/com.apple.CoreML/model.mlmodel"
+
+
+def export(network: torch.nn.Module, example: torch.Tensor, folder: Path) -> None:
+    torch.onnx.export(network.eval(), (example,), folder / "model.onnx", input_names=["x"], opset_version=17)
+
+
+def convert(source: object, folder: Path, **options: Any) -> None:
+    model = ct.convert(source, minimum_deployment_target=ct.target.macOS14, skip_model_load=True, **options)
+    model.save(str(folder / "model.mlpackage"))
+
+
+def save_twins(network: torch.nn.Module, example: torch.Tensor, folder: Path, **options: Any) -> None:
+    export(network, example, folder)
+    inputs = [ct.TensorType("x", example.shape, np.float32 if example.is_floating_point() else np.int32)]
+    convert(torch.jit.trace(network.eval(), example), folder, inputs=inputs, **options)
+
+
+def layers(count: int, width: int) -> torch.nn.Module:
+    return torch.nn.Sequential(
+        *(part for _ in range(count) for part in (torch.nn.Linear(width, width), torch.nn.ReLU()))
+    )
+
+
+class Encoder(torch.nn.Module):
+    """The shape of all-MiniLM-L6-v2."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = {
+            "hidden_size": 384,
+            "num_hidden_layers": 6,
+            "num_attention_heads": 12,
+            "intermediate_size": 1536,
+        }
+        config = transformers.AutoConfig.for_model("bert", attn_implementation="eager", **sizes)
+        self.bert = transformers.BertModel(config, add_pooling_layer=False)
+
+    def forward(self, ids: torch.Tensor) -> Any:
+        # coremltools cannot convert the arithmetic by which the model would find the positions itself.
+        positions = torch.arange(TOKENS)[None]
+        return self.bert(ids, (ids > 0).long(), torch.zeros_like(ids), positions).last_hidden_state
+
+
+def save_program(body: Callable[[Var], Var], shape: tuple[int, ...], folder: Path) -> None:
+    program = Builder.program([Builder.TensorSpec(shape, types.fp16)], opset_version=ct.target.macOS14)(body)
+    convert(program, folder, pass_pipeline=ct.PassPipeline.EMPTY)
+
+
+def random_weights(*shape: int) -> Any:
+    return (torch.randn(shape) / 16).half().numpy()
+
+
+def residual_block(x: Var) -> Var:
+    """Ten ops, whose result has the shape of their input."""
+    hidden = Builder.layer_norm(x=x, axes=[-1], epsilon=np.float16(1e-3))
+    hidden = Builder.gelu(x=Builder.linear(x=hidden, weight=random_weights(64, 64)))
+    hidden = Builder.reshape(x=Builder.transpose(x=hidden, perm=[0, 2, 1]), shape=[1, 64, 8, 8])
+    hidden = Builder.conv(x=hidden, weight=random_weights(64, 64, 3, 3), pad_type="same")
+    hidden = Builder.softmax(x=Builder.reshape(x=Builder.relu(x=hidden), shape=[1, 64, 64]))
+    return Builder.add(x=x, y=hidden)
+
+
+def save_repeated_blocks(count: int, folder: Path) -> None:
+    """coremltools' builder would take hours over 30,000 ops, so one block is repeated in the protobuf."""
+    save_program(residual_block, (1, 64, 64), folder)
+    spec = ct.utils.load_spec(str(folder / GRAPH_FILE))
+    (block,) = spec.mlProgram.functions["main"].block_specializations.values()
+    original, (result,) = list(block.operations), block.outputs
+    for number in range(1, count):
+        renamed = {output.name: f"{output.name}_{number}" for op in original for output in op.outputs}
+        renamed["x"] = block.outputs[0]
+        for op in original:
+            copy = block.operations.add()
+            copy.CopyFrom(op)
+            for value in [*copy.outputs, *(one for given in copy.inputs.values() for one in given.arguments)]:
+                if value.name:
+                    value.name = renamed[value.name]
+            copy.attributes["name"].immediateValue.tensor.strings.values[:] = [copy.outputs[0].name]
+        block.outputs[0] = renamed[result]
+    spec.description.output[0].name = block.outputs[0]
+    (folder / GRAPH_FILE).write_bytes(spec.SerializeToString())
+
+
+def gibibyte_of_products(x: Var) -> Var:
+    for _ in range(32):
+        x = Builder.linear(x=x, weight=random_weights(4096, 4096))
+    return x
+
+
+MAKERS: dict[str, Callable[[Path], None]] = {
+    "short": lambda folder: export(layers(4, 128), torch.rand(128, 128), folder),
+    "long": lambda folder: export(layers(12, 512), torch.rand(256, 512), folder),
+    "resnet": lambda folder: save_twins(torchvision.models.resnet18(), torch.rand(1, 3, 224, 224), folder),
+    "minilm": lambda folder: save_twins(Encoder(), torch.randint(1, 30000, (1, TOKENS)), folder),
+    "heavy": lambda folder: save_twins(
+        layers(12, 2048), torch.rand(1, 2048), folder, compute_precision=ct.precision.FLOAT32
+    ),
+    "3000-ops": partial(save_repeated_blocks, 300),
+    "30000-ops": partial(save_repeated_blocks, 3000),
+    "gibibyte": partial(save_program, gibibyte_of_products, (1, 4096)),
+}
+
+if __name__ == "__main__":
+    torch.manual_seed(0)
+    with torch.no_grad():
+        MAKERS[sys.argv[1]](Path(sys.argv[2]))

@@ -1,0 +1,45 @@
+"""The figures as Markdown."""
+
+import os
+import platform
+import re
+import statistics
+from pathlib import Path
+
+import psutil
+
+from .commands import output_of
+from .figures import Figure, rounded
+
+HEADING = "## Figures\n"
+HEAD = "| What | Beside | Median (quartiles) | Target | Holds | Ours and theirs |\n|---|---|---|---|---|---|"
+
+
+def line_of(figure: Figure) -> str:
+    measured, verdict = "Not measured", ""
+    if figure.values:
+        # Three digits would hide whether a ratio is within 1%.
+        is_close = figure.target.highest - figure.target.lowest < 0.1
+        quartiles = statistics.quantiles(figure.values, method="inclusive")
+        low, median, high = (f"{value:.3f}" if is_close else rounded(value) for value in quartiles)
+        measured, verdict = f"{median}{figure.unit} ({low} to {high})", "Yes" if figure.holds() else "**No**"
+    cells = [figure.what, figure.beside, measured, figure.target.text, verdict, figure.detail]
+    return f"| {' | '.join(cells)} |"
+
+
+def describe_machine() -> str:
+    if psutil.MACOS:
+        chip = output_of(["sysctl", "-n", "machdep.cpu.brand_string"]).strip()
+        system = f"macOS {platform.mac_ver()[0]}"
+    else:
+        names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        chip = names[0] if names else platform.machine()
+        system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{chip}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, {system}"
+
+
+def rewrite(page: Path, figures: list[Figure]) -> None:
+    """The table is the page's last section."""
+    method, _, _ = page.read_text().partition(HEADING)
+    lines = [HEADING, f"From one run on: {describe_machine()}.\n", HEAD, *map(line_of, figures)]
+    page.write_text(method + "\n".join(lines) + "\n")
