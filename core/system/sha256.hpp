@@ -6,6 +6,7 @@
 
 #include "core/documents/digest.hpp"
 
+// NOLINTNEXTLINE(readability-identifier-naming): the name is OpenSSL's.
 struct SHA256state_st;
 
 namespace aneprof {
