@@ -1,9 +1,11 @@
 import os
+import socket
 import sys
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+import aneprof
 import pytest
 from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
@@ -11,6 +13,7 @@ from full_disk import FullDisk
 from harness import ROOT, Daemon
 from model_builders import save_onnx
 from project import Project
+from relay import Relay
 from web_stand_in import WebStandIn
 
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
@@ -111,3 +114,32 @@ def web():
 @pytest.fixture
 def relu(tmp_path):
     return save_onnx(tmp_path / "relu.onnx")
+
+
+@pytest.fixture
+def relay(daemon):
+    with Relay(daemon) as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def client(module_daemon):
+    return aneprof.Client(module_daemon.url)
+
+
+@pytest.fixture
+def dead_address():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch, dead_address):
+    """Keeps the Python client away from a developer's own daemon."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("ANEPROF_DATA_DIR", str(tmp_path / "no daemon"))
+    monkeypatch.setenv("ANEPROF_LISTEN", dead_address)
+    return tmp_path
