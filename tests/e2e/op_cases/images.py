@@ -32,7 +32,7 @@ def interpolated(x, *places):
 def resizing():
     x = normal(2, 3, 5, 6)
     (image,) = tensors(x)
-    for mode, (height, width) in product(SAMPLING_MODES, [(8, 4), (1, 13)]):
+    for mode, (height, width) in product(SAMPLING_MODES, [(8, 4), (1, 13), (5, 9)]):
         expected = interpolated(x, positions(mode, 5, height), positions(mode, 6, width))
         target = {"target_size_height": height, "target_size_width": width}
         yield case("resize_bilinear", expected, x=fed(x), **target, sampling_mode=mode)

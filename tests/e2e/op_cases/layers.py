@@ -122,6 +122,36 @@ def pooling():
     yield case("max_pool", expected, build=after_zeros, x=fed(x - 9))
 
 
+def blocked_layout():
+    """With a multiple of 16 channels, ONNX Runtime changes the layout and takes other kernels."""
+    x = normal(2, 16, 8, 7)
+    for padding, stride, ceil_mode in product([0, 1], [2, 3], [False, True]):
+        window = {"x": fed(x), "kernel_sizes": [3, 3], "strides": [stride] * 2, "ceil_mode": ceil_mode}
+        window |= {"pad_type": "custom", "pad": [padding] * 4}
+        settings = (*tensors(x), 3, stride, padding)
+        yield case("max_pool", functional.max_pool2d(*settings, ceil_mode=ceil_mode), **window)
+        for excluded in (False, True):
+            expected = functional.avg_pool2d(*settings, ceil_mode, not excluded)
+            yield case("avg_pool", expected, **window, exclude_padding_from_average=excluded)
+        squares = functional.avg_pool2d(settings[0] ** 2, *settings[1:], ceil_mode, divisor_override=1)
+        yield case("l2_pool", squares.sqrt(), **window)
+
+    weight = normal(16, 16, 1, 1)
+    image = functional.conv2d(*tensors(x, weight))
+
+    def after_conv(op, expected, **settings):
+        def build(builder, x):
+            return getattr(builder, op)(x=builder.conv(x=x, weight=weight), **settings)
+
+        return case(op, expected, build=build, x=fed(x))
+
+    factors = {"scale_factor_height": 2, "scale_factor_width": 3}
+    yield after_conv("upsample_nearest_neighbor", functional.interpolate(image, (16, 21)), **factors)
+    for aligned in (False, True):
+        expected = functional.interpolate(image, (16, 21), mode="bilinear", align_corners=aligned)
+        yield after_conv("upsample_bilinear", expected, **factors, align_corners=aligned)
+
+
 def linear_algebra():
     x = normal(2, 3, 4)
     yield case("linear", x=fed(x), weight=normal(5, 4), bias=normal(5))
@@ -171,4 +201,4 @@ def normalization():
         yield case("local_response_norm", expected, x=fed(x), size=size, alpha=0.5, beta=0.6, k=2.0)
 
 
-FAMILIES = [convolutions, transposed_convolutions, pooling, linear_algebra, normalization]
+FAMILIES = [convolutions, transposed_convolutions, pooling, blocked_layout, linear_algebra, normalization]

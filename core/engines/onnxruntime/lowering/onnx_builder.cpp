@@ -10,7 +10,8 @@ namespace {
 
 using onnx_format::Attribute;
 
-constexpr int opset_version = 21;
+// ONNX Runtime's blocked layout and its quick pooling kernels do not take the later AveragePool and Resize.
+constexpr int opset_version = 17;
 constexpr int ir_version = 10;
 // Shape inference reads only inline tensors, and shapes and axes are small.
 constexpr std::size_t max_inline_bytes = 1024;

@@ -26,7 +26,7 @@ using Attributes =
     std::map<std::string,
              std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>, Subgraph>>;
 
-// Writes an opset 21 model. Large weights go to their file at once, so only one is in memory at a time.
+// Writes an ONNX model. Large weights go to their file at once, so only one is in memory at a time.
 class OnnxBuilder {
  public:
   explicit OnnxBuilder(std::filesystem::path path);

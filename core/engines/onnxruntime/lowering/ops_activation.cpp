@@ -1,3 +1,7 @@
+#include <cmath>
+#include <limits>
+#include <numbers>
+
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
 namespace aneprof {
@@ -20,11 +24,14 @@ Lowered elu(OpContext& op) {
   return op.input("x").apply("Elu", {}, {{"alpha", op.real("alpha", 1)}});
 }
 
+// Spelled, node for node, as ONNX Runtime looks for them, so that each is fused into one.
 Lowered gelu(OpContext& op) {
   const Term x = op.input("x");
   const std::string mode = op.choice("mode", {"EXACT", "TANH_APPROXIMATION", "SIGMOID_APPROXIMATION"});
   if (mode == "SIGMOID_APPROXIMATION") return x * (x * 1.702).apply("Sigmoid");
-  return x.apply("Gelu", {}, {{"approximate", mode == "EXACT" ? "none" : "tanh"}});
+  if (mode == "EXACT") return x * ((x / std::numbers::sqrt2).apply("Erf") + 1) * 0.5;
+  const Term cubic = x + (x.apply("Pow", {x.literal(3)}) * 0.044715);
+  return (x * 0.5) * ((cubic * std::sqrt(2 / std::numbers::pi)).apply("Tanh") + 1);
 }
 
 Lowered linear_activation(OpContext& op) {
@@ -63,8 +70,8 @@ Lowered softplus_parametric(OpContext& op) {
 
 // ONNX's own drops a value that equals alpha.
 Lowered thresholded_relu(OpContext& op) {
-  const Term x = op.input("x");
-  return x.compare("GreaterOrEqual", x.literal(op.number("alpha", 1))).choose(x, x.literal(0));
+  const float just_below = std::nextafter(op.real("alpha", 1), -std::numeric_limits<float>::infinity());
+  return op.input("x").apply("ThresholdedRelu", {}, {{"alpha", just_below}});
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ struct Window {
   std::string pad_type;
   // As given for the type `custom`, and otherwise zero.
   Padding padding;
+  // Whether a pool keeps a last window that overhangs.
+  bool rounds_up = false;
 
   std::size_t axes() const { return kernel.size(); }
   std::int64_t reach(std::size_t axis) const { return ((kernel[axis] - 1) * dilations[axis]) + 1; }
@@ -43,6 +45,7 @@ Window read_window(OpContext& op, Integers kernel) {
                 .strides = op.integers("strides", Integers(axes, 1)),
                 .dilations = op.integers("dilations", Integers(axes, 1)),
                 .pad_type = op.choice("pad_type", {"valid", "custom", "same", "same_lower"})};
+  window.rounds_up = !window.is_same() && op.flag("ceil_mode");
   const Integers pairs =
       window.pad_type == "custom" ? op.integers("pad", Integers(2 * axes)) : Integers(2 * axes);
   const auto fits = [&](const Integers& values) {
@@ -77,6 +80,11 @@ bool settle_same_padding(OpContext& op, Window& window) {
   return true;
 }
 
+Term pad_spatially(OpContext& op, const Term& starts, const Term& ends) {
+  const Term none = op.list({0, 0});
+  return op.input("x").apply("Pad", {concat({none, starts, none, ends})});
+}
+
 // ONNX Runtime's automatic padding refuses dilation.
 Term pad_same_at_run_time(OpContext& op, const Window& window) {
   Integers reaches;
@@ -87,9 +95,8 @@ Term pad_same_at_run_time(OpContext& op, const Window& window) {
   const Term total =
       (op.list(reaches) - 1 - (x.shape(2) - 1).apply("Mod", {op.list(window.strides)})).at_least(0);
   const Term less = total / 2;
-  const Term amounts =
-      window.pad_type == "same_lower" ? concat({total - less, less}) : concat({less, total - less});
-  return x.apply("Pad", {amounts, x.literal(0), op.list(axes_between(2, op.rank("x")))});
+  return window.pad_type == "same_lower" ? pad_spatially(op, total - less, less)
+                                         : pad_spatially(op, less, total - less);
 }
 
 Lowered conv(OpContext& op) {
@@ -131,7 +138,7 @@ Lowered conv_transpose(OpContext& op) {
 Term pool(OpContext& op, const char* name, Attributes attributes) {
   Window window = read_window(op, op.integers("kernel_sizes"));
   attributes.insert({{"kernel_shape", window.kernel}, {"strides", window.strides}});
-  if (!window.is_same()) attributes["ceil_mode"] = op.integer("ceil_mode");
+  if (window.rounds_up) attributes["ceil_mode"] = 1;
   if (settle_same_padding(op, window)) {
     attributes["pads"] = window.padding.joined();
   } else {
@@ -140,31 +147,46 @@ Term pool(OpContext& op, const char* name, Attributes attributes) {
   return op.input("x").apply(name, {}, attributes);
 }
 
-// ONNX Runtime counts padding wrongly unless every side has the same, so any other is added beforehand.
-Lowered avg_pool(OpContext& op) {
-  if (op.flag("exclude_padding_from_average")) return pool(op, "AveragePool", {});
-  Window window = read_window(op, op.integers("kernel_sizes"));
-  const bool is_settled = settle_same_padding(op, window);
-  const Integers amounts = window.padding.joined();
-  if (is_settled && std::ranges::min(amounts) == std::ranges::max(amounts))
-    return pool(op, "AveragePool", {{"count_include_pad", 1}});
-
+// The runtime's pools mishandle padding that counts, where it is wide or the last window overhangs it.
+// So here it is added beforehand, with `overhang` more at each end.
+Term pool_after_padding(OpContext& op, Window window, const char* name, const Attributes& attributes,
+                        const Integers& overhang) {
   const Term x = op.input("x");
-  const Term axes = op.list(axes_between(2, op.rank("x")));
-  const Term padded =
-      is_settled ? x.apply("Pad", {op.list(amounts), x.literal(0), axes}) : pad_same_at_run_time(op, window);
-  const bool rounds_up = !window.is_same() && op.flag("ceil_mode");
-  Term means = padded.apply(
-      "AveragePool", {},
-      {{"kernel_shape", window.kernel}, {"strides", window.strides}, {"ceil_mode", rounds_up ? 1 : 0}});
-  if (!rounds_up) return means;
+  const bool is_settled = settle_same_padding(op, window);
+  const Term starts = op.list(window.padding.starts);
+  const Term padded = is_settled ? pad_spatially(op, starts, op.list(window.padding.ends) + op.list(overhang))
+                                 : pad_same_at_run_time(op, window);
+  Term pooled = padded.apply(name, {}, attributes);
+  if (!window.rounds_up) return pooled;
   // No window may start in the padding at the end.
-  const Term most = ((x.shape(2) + op.list(window.padding.starts) - 1) / op.list(window.strides)) + 1;
-  return means.apply("Slice", {most * 0, most, axes});
+  const Term most = ((x.shape(2) + starts - 1) / op.list(window.strides)) + 1;
+  return pooled.apply("Slice", {most * 0, most, op.list(axes_between(2, op.rank("x")))});
 }
 
+Lowered avg_pool(OpContext& op) {
+  Window window = read_window(op, op.integers("kernel_sizes"));
+  const bool is_settled = settle_same_padding(op, window);
+  const std::int64_t widest = std::ranges::max(window.padding.joined());
+  if (op.flag("exclude_padding_from_average") || (is_settled && widest == 0))
+    return pool(op, "AveragePool", {});
+  if (is_settled && !window.rounds_up && widest < std::ranges::min(window.kernel))
+    return pool(op, "AveragePool", {{"count_include_pad", 1}});
+  return pool_after_padding(
+      op, window, "AveragePool",
+      {{"kernel_shape", window.kernel}, {"strides", window.strides}, {"ceil_mode", window.rounds_up ? 1 : 0}},
+      Integers(window.axes()));
+}
+
+// This opset's cannot round up, but zeros at the end leave a norm as it is.
 Lowered l2_pool(OpContext& op) {
-  return pool(op, "LpPool", {{"p", 2}});
+  const Window window = read_window(op, op.integers("kernel_sizes"));
+  if (!window.rounds_up) return pool(op, "LpPool", {});
+  Integers overhang = window.strides;
+  for (std::int64_t& amount : overhang) {
+    --amount;
+  }
+  return pool_after_padding(op, window, "LpPool",
+                            {{"kernel_shape", window.kernel}, {"strides", window.strides}}, overhang);
 }
 
 Lowered max_pool(OpContext& op) {

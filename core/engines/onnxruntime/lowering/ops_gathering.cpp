@@ -54,7 +54,7 @@ Lowered reverse_sequence(OpContext& op) {
   return x.apply("GatherElements", {sources.expand(x.shape())}, {{"axis", axis}});
 }
 
-// ONNX cannot subtract or divide as it scatters.
+// ONNX cannot subtract or divide as it scatters. The runtime takes `max` and `min` in this opset too.
 Term scatter_with(OpContext& op, const char* name, const Term& indices, Attributes attributes) {
   static const std::map<std::string, std::string> substitutes = {
       {"update", "none"}, {"sub", "add"}, {"div", "mul"}};

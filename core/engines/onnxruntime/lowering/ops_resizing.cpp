@@ -7,24 +7,39 @@ namespace {
 
 // The last axes of x get the int64 `sizes`. ONNX Runtime wants exactly two axes before two or three resized
 // ones.
-Term resized(OpContext& op, const Term& sizes, std::int64_t axes, Attributes attributes,
-             const Term& region = {}) {
+Term resized(OpContext& op, const Term& sizes, std::int64_t axes, const Attributes& attributes) {
   op.require_rank("x", axes, INT32_MAX);
   const Term x = op.input("x").cast(DataType::float32);
-  const std::int64_t spatial = std::max<std::int64_t>(axes, 2);
-  attributes["axes"] = axes_between(spatial + 2 - axes, spatial + 2);
-  if (op.rank("x") == axes + 2 && axes == spatial)
-    return x.apply("Resize", {region, Term(), sizes}, attributes);
+  const std::int64_t kept_axes = axes == 1 ? 3 : 2;
+  const auto resize_images = [&](const Term& images) {
+    return images.apply("Resize", {Term(), Term(), concat({images.shape(0, kept_axes), sizes})}, attributes);
+  };
+  if (op.rank("x") == axes + kept_axes) return resize_images(x);
   const Term images =
       x.reshape(concat({op.list(axes == 1 ? Integers{1, -1, 1} : Integers{1, -1}), x.shape(-axes)}));
-  return images.apply("Resize", {region, Term(), sizes}, attributes)
-      .reshape(concat({x.shape(0, -axes), sizes}));
+  return resize_images(images).reshape(concat({x.shape(0, -axes), sizes}));
 }
 
 Attributes placed(const std::string& coordinates, bool is_linear) {
   return {{"mode", is_linear ? "linear" : "nearest"},
           {"coordinate_transformation_mode", coordinates},
           {"nearest_mode", "round_prefer_ceil"}};
+}
+
+// ONNX has no such modes, and its region of interest is ignored on an axis that keeps its size. The samples
+// lie between the outer pixels' centres, and a single one in the middle. `axis` counts from the end.
+Term spread_along(const Term& x, std::int64_t axis, const Term& size, bool is_offset, bool is_linear) {
+  const Term count = size.cast(DataType::float32);
+  const Term last = x.size(axis).cast(DataType::float32) - 1;
+  const Term steps = count.ramp();
+  const Term positions = is_offset ? (steps + 0.5) * last / count
+                                   : (steps + (1 - (count / 2)).at_least(0)) * last / (count - 1).at_least(1);
+  const auto pixels_at = [&](const Term& places) {
+    return x.gather(places.apply("Min", {last}).cast(DataType::int64), axis);
+  };
+  if (!is_linear) return pixels_at(positions + 0.5);
+  const Term weights = (positions - positions.apply("Floor")).unsqueeze(axes_between(1, -axis));
+  return (pixels_at(positions) * (1 - weights)) + (pixels_at(positions + 1) * weights);
 }
 
 Term sampled(OpContext& op, const Term& sizes, std::int64_t axes, bool is_linear) {
@@ -35,13 +50,13 @@ Term sampled(OpContext& op, const Term& sizes, std::int64_t axes, bool is_linear
   if (mode == "UNALIGN_CORNERS" || mode == "DEFAULT")
     return resized(op, sizes, axes,
                    placed(mode == "DEFAULT" && is_linear ? "asymmetric" : "half_pixel", is_linear));
-  // These two spread the samples over a region, and put a single one in its middle.
-  const Term margins =
-      sizes.cast(DataType::float32).apply("Reciprocal") * (mode == "OFFSET_CORNERS" ? 0.5 : 0);
-  // Rounding could put the last sample just outside, where it would read as zero.
-  constexpr double nearly_one = 1 - 3e-7;
-  return resized(op, sizes, axes, placed("tf_crop_and_resize", is_linear),
-                 concat({margins, (1 - margins) * nearly_one}));
+  op.require_rank("x", axes, INT32_MAX);
+  Term x = op.input("x").cast(DataType::float32);
+  for (std::int64_t axis = -axes; axis < 0; ++axis) {
+    x = spread_along(x, axis, sizes.slice(0, axes + axis, axes + axis + 1), mode == "OFFSET_CORNERS",
+                     is_linear);
+  }
+  return x;
 }
 
 Term target_sizes(OpContext& op) {

@@ -30,8 +30,7 @@ Term sample_grid(const Term& images, const Term& grid, bool aligned, const std::
 
 Term resample_at(OpContext& op, const Term& coordinates) {
   const Term x = op.input("x");
-  const std::string mode =
-      op.choice("sampling_mode", {"bilinear", "nearest"}) == "nearest" ? "nearest" : "linear";
+  const std::string mode = op.choice("sampling_mode", {"bilinear", "nearest"});
   const std::string padding = op.choice("padding_mode", {"constant", "border", "reflection", "symmetric"});
   const std::string units = op.choice(
       "coordinates_mode", {"unnormalized", "normalized_minus_one_to_one", "normalized_zero_to_one"});
@@ -62,12 +61,16 @@ Lowered resample(OpContext& op) {
 }
 
 Lowered affine(OpContext& op) {
-  const Term batch = op.input("x").size(0);
-  const Term matrices =
-      op.input("transform_matrix").reshape({-1, 2, 3}).expand(concat({batch, op.list({2, 3})}));
-  const Term sizes = concat({batch, op.list({1, op.positive("output_height"), op.positive("output_width")})});
-  return resample_at(op,
-                     matrices.apply("AffineGrid", {sizes}, {{"align_corners", op.integer("align_corners")}}));
+  const auto positions = [&](const std::string& size) {
+    const Term count = op.list({op.positive(size)});
+    return to_grid(count.ramp().cast(real), count.cast(real), op.flag("align_corners"));
+  };
+  const Term matrices = op.input("transform_matrix").reshape({-1, 1, 1, 2, 3});
+  const std::vector<Term> factors =
+      matrices.expand(concat({op.input("x").size(0), op.list({1, 1, 2, 3})})).split(3, -1);
+  const Term coordinates = (factors[0] * positions("output_width").unsqueeze({1, 2})) +
+                           (factors[1] * positions("output_height").unsqueeze({1, 2, 3})) + factors[2];
+  return resample_at(op, coordinates.squeeze({-1}));
 }
 
 // [boxes, count] pixel positions between [boxes, 1] starts and ends.
@@ -114,7 +117,7 @@ Term crops_of(OpContext& op, const Term& image_indices, const Term& boxes) {
   const Term grid = concat(
       {columns.expand(is_inside.shape()).unsqueeze({3}), rows.expand(is_inside.shape()).unsqueeze({3})}, 3);
   return is_inside.unsqueeze({1}).choose(
-      sample_grid(x.gather(image_indices), grid, false, "linear", "border"),
+      sample_grid(x.gather(image_indices), grid, false, "bilinear", "border"),
       op.scalar(op.number("pad_value")));
 }
 

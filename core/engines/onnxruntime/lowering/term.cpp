@@ -34,7 +34,12 @@ Term Term::choose(const Term& if_true, const Term& if_false) const {
 }
 
 Term Term::reduce(const std::string& name, const Integers& axes, bool keep_axes) const {
-  return apply(name, {axes.empty() ? Term() : emitter().list(axes)}, {{"keepdims", keep_axes ? 1 : 0}});
+  Attributes attributes{{"keepdims", keep_axes ? 1 : 0}};
+  if (axes.empty()) return apply(name, {}, attributes);
+  // In this opset, only the sum takes its axes as an input.
+  if (name == "ReduceSum") return apply(name, {emitter().list(axes)}, attributes);
+  attributes["axes"] = axes;
+  return apply(name, {}, attributes);
 }
 
 Term Term::shape(std::int64_t first_axis, std::optional<std::int64_t> end_axis) const {
@@ -78,8 +83,7 @@ Term Term::reversed(const Integers& axes) const {
 }
 
 std::vector<Term> Term::split(std::int64_t parts, std::int64_t axis) const {
-  return emitter().node("Split", {*this}, {{"num_outputs", parts}, {"axis", axis}},
-                        std::vector(parts, type_));
+  return emitter().node("Split", {*this}, {{"axis", axis}}, std::vector(parts, type_));
 }
 
 Emitter& Term::emitter() const {
