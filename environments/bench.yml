@@ -3,6 +3,4 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - nginx >=1.28,<2
   - time >=1.8,<2
-  - wrk >=4.2,<5

@@ -29,7 +29,7 @@ install_conda_environment() {
   fi
   echo "Installing ${1#"$root"/} into ${2#"$root"/}" >&2
   rm -rf "$2"
-  "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2
+  "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2 || return
   mark_current "$1" "$2"
 }
 
@@ -165,6 +165,8 @@ need_bench_programs() {
     brew list gnu-time nginx wrk >/dev/null 2>&1 || brew install gnu-time nginx wrk >&2
   else
     install_conda_environment "$root/environments/bench.yml" "$build/env-bench"
-    export PATH=$build/env-bench/sbin:$build/env-bench/bin:$PATH
+    install_conda_environment "$root/environments/bench-http.yml" "$build/env-bench-http" ||
+      echo "nginx and wrk did not install, so the row 'get' cannot be run." >&2
+    export PATH=$build/env-bench/bin:$build/env-bench-http/sbin:$build/env-bench-http/bin:$PATH
   fi
 }

@@ -28,10 +28,10 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
 
 
 def figures_of(row: str) -> Iterator[Figure]:
-    """A peer that does not install costs its own row, and not the whole run."""
+    """A fault costs its own row, and not the whole run."""
     try:
         yield from ROWS[row]()
-    except BenchError as error:
+    except (BenchError, OSError) as error:
         print(f"{row}: {error}", file=sys.stderr)
         yield Figure(f"`{row}`", "", Target(""), [], "It could not be run")
 
@@ -39,8 +39,9 @@ def figures_of(row: str) -> Iterator[Figure]:
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
-        description="Measures aneprof beside its peers. With no ROW it runs them all, and rewrites the "
-        "table of docs/performance.md. It ends with 1 if a target is missed or a figure was not measured.",
+        description="Measures aneprof beside its peers. With no ROW it runs them all and, if each was "
+        "measured, rewrites the table of docs/performance.md. It ends with 1 if a target is missed or a "
+        "figure was not measured.",
     )
     parser.add_argument("rows", metavar="ROW", nargs="*", choices=[*ROWS], help=", ".join(ROWS))
     rows = parser.parse_args().rows
@@ -51,9 +52,10 @@ def main() -> int:
         for figure in figures_of(row):
             figures.append(figure)
             print(table.line_of(figure), flush=True)
-    if not rows:
+    is_complete = all(figure.values for figure in figures)
+    if not rows and is_complete:
         table.rewrite(ROOT / "docs/performance.md", figures)
-    return 0 if all(figure.values and figure.holds() for figure in figures) else 1
+    return 0 if is_complete and all(figure.holds() for figure in figures) else 1
 
 
 if __name__ == "__main__":

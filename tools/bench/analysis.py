@@ -8,8 +8,9 @@ from .commands import Cost, cost_of
 from .daemon import new_daemon
 from .figures import Figure, at_least, at_most, sides_of, take_turns
 from .models import made
-from .peers import programs_of
+from .peers import peer_or_baseline, programs_of
 
+COREMLTOOLS_BASELINE = Cost(seconds=2.09, peak_mb=147)
 LOAD_INTO_MIL = """
 import sys
 import coremltools
@@ -30,10 +31,15 @@ def whole_command(name: str, model: Path) -> Cost:
 
 def beside_coremltools() -> Iterator[Figure]:
     model = made("3000-ops") / "model.mlpackage"
-    peer = partial(cost_of, [programs_of("coremltools") / "python", "-c", LOAD_INTO_MIL, model])
+    beside, peer = peer_or_baseline(
+        "coremltools",
+        "coremltools loading it",
+        lambda: cost_of([programs_of("coremltools") / "python", "-c", LOAD_INTO_MIL, model]),
+        COREMLTOOLS_BASELINE,
+    )
     rounds = take_turns(partial(whole_command, "fallback", model), peer)
     time, memory = sides_of(rounds, lambda cost: cost.seconds), sides_of(rounds, lambda cost: cost.peak_mb)
-    what, beside = "`aneprof fallback` on a new 3,000-op model", "coremltools loading it"
+    what = "`aneprof fallback` on a new 3,000-op model"
     yield Figure(f"{what}, speed", beside, at_least(10), time.speed_ups(), time.medians("s"))
     yield Figure(f"{what}, memory", beside, at_most(0.2), memory.ratios(), memory.medians("MB"))
 

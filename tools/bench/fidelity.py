@@ -12,23 +12,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .commands import output_of
+from .commands import BenchError, output_of
 from .daemon import BRIEF, Daemon, new_daemon
 from .figures import Figure, Sides, compare, take_turns, within_percent
 from .models import made
 from .places import PROGRAMS
 
-WARM_UP_S = 0.1
-BUDGET_S = 0.3
 ONE_LAUNCH = {
     "launches": 1,
-    "warmup_s": WARM_UP_S,
-    "budget_s": BUDGET_S,
+    "warmup_s": 0.1,
+    "budget_s": 0.3,
     "cooldown_s": 0,
     "engine_options": {"threads": 1},
 }
-# Two launches of one model differ by several percent, so it takes many to see one.
-MANY_ROUNDS = 61
+# Two launches of one model differ by several percent, and by more the further apart they are. So the rounds
+# are many, and no longer than the model needs for the least warm-up and samples of a launch.
+DURATIONS = {"short": {"warmup_s": 0.03, "budget_s": 0.03}, "long": {"warmup_s": 0.1, "budget_s": 0.2}}
+BRIEF_ROUNDS = 201
+LOADED_ROUNDS = 61
 POLLING_CLIENTS = 50
 POLL_INTERVAL_S = 0.5
 
@@ -37,18 +38,25 @@ def reported_ms(daemon: Daemon, model: str, options: dict[str, Any]) -> float:
     return float(daemon.measure(model, ONE_LAUNCH | options)["predict"]["median_ms"])
 
 
-def bare_ms(path: Path) -> float:
-    return float(output_of([PROGRAMS / "bare-loop", path, str(WARM_UP_S), str(BUDGET_S)]))
+def bare_ms(path: Path, warmup_s: float, budget_s: float) -> float:
+    return float(output_of([PROGRAMS / "bare-loop", path, str(warmup_s), str(budget_s)]))
 
 
 def beside_a_bare_loop() -> Iterator[Figure]:
     with new_daemon() as daemon:
-        for name in ("short", "long"):
+        for name, durations in DURATIONS.items():
             path = made(name) / "model.onnx"
-            ours = partial(reported_ms, daemon, daemon.add_model(path), {})
-            sides = compare(ours, partial(bare_ms, path), MANY_ROUNDS)
+            ours = partial(reported_ms, daemon, daemon.add_model(path), durations | {"cold": False})
+            sides = compare(ours, partial(bare_ms, path, **durations), BRIEF_ROUNDS)
             what = f"Reported predict time, {name} model"
             yield Figure(what, "a bare C++ loop", within_percent(1), sides.ratios(), sides.medians("ms"))
+
+
+def require_success(connection: http.client.HTTPConnection) -> None:
+    response = connection.getresponse()
+    content = response.read()
+    if response.status >= http.HTTPStatus.BAD_REQUEST:
+        raise BenchError(f"The load was refused: {content!r}")
 
 
 def poll(daemon: Daemon, job: str, is_over: threading.Event) -> None:
@@ -59,7 +67,7 @@ def poll(daemon: Daemon, job: str, is_over: threading.Event) -> None:
         ]
         for client in itertools.cycle(clients):
             client.request("GET", f"/v1/jobs/{job}")
-            client.getresponse().read()
+            require_success(client)
             if is_over.wait(POLL_INTERVAL_S / POLLING_CLIENTS):
                 return
 
@@ -71,7 +79,7 @@ def upload(daemon: Daemon, file: Path, digest: str, is_over: threading.Event) ->
                 "PUT", f"/v1/blobs/sha256:{digest}", headers={"Content-Length": file.stat().st_size}
             )
             connection.sock.sendfile(content)
-            connection.getresponse().read()
+            require_success(connection)
 
 
 @contextmanager
@@ -103,7 +111,7 @@ def under_load() -> Iterator[Figure]:
             with meanwhile(partial(poll, daemon, polled), partial(upload, daemon, weights, digest)):
                 return idle()
 
-        rounds = take_turns(loaded, idle, 15)
+        rounds = take_turns(loaded, idle, LOADED_ROUNDS)
 
     sides, marked = Sides([], []), 0
     for under, without in rounds:

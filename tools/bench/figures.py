@@ -14,6 +14,7 @@ class Target:
     text: str
     lowest: float = -math.inf
     highest: float = math.inf
+    every_round: bool = False
 
 
 def at_most(limit: float, unit: str = "x") -> Target:
@@ -39,7 +40,8 @@ class Figure:
     unit: str = "x"
 
     def holds(self) -> bool:
-        return self.target.lowest <= statistics.median(self.values) <= self.target.highest
+        judged = self.values if self.target.every_round else [statistics.median(self.values)]
+        return all(self.target.lowest <= value <= self.target.highest for value in judged)
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,29 @@
 """Importing and reading histories, and finding their change points."""
 
+import http.client
 import json
 import random
 import tempfile
-import urllib.request
+import time
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from .commands import BenchError, Command, output_of
+from .commands import BenchError, output_of
 from .daemon import Daemon, new_daemon
 from .figures import Figure, at_least, at_most, compare, median_ms_of, seconds_of, sides_of, take_turns
-from .peers import free_port, programs_of, serving
+from .peers import free_port, peer_or_baseline, programs_of, serving
 
 HEADER = "benchmark,commit,time,predict_ms\n"
 MOST_IN_ONE_IMPORT = 50_000
 SERIES = "/v1/history?benchmark=b7"
 # The first machine, the eighth test, and the field `execution_time`.
 LNT_SERIES = "/api/db_default/v4/nts/graph/1/8/3"
+OTAVA_BASELINE_S = 5.75
+# Seconds to import, and milliseconds to read.
+LNT_BASELINE = (34.1, 6.55)
 
 # For each commit, the value of each benchmark.
 type Results = list[list[float]]
@@ -70,11 +75,20 @@ def among_a_million() -> Iterator[Figure]:
     yield Figure(what, "among 100,000", at_most(1.3), sides.ratios(), sides.medians("ms"))
 
 
+def otava_seconds(folder: Path) -> float:
+    command = ["analyze", "--config-file", "otava.yaml", "all", "--since", "2024-01-01", "--output", "json"]
+    start = time.perf_counter()
+    report = output_of([programs_of("otava") / "otava", *command], folder)
+    seconds = time.perf_counter() - start
+    if not json.loads(report)["all"]:
+        raise BenchError("Otava found no change.")
+    return seconds
+
+
 def beside_otava() -> Iterator[Figure]:
     results = made_up_results(100, 1000)
     names = [f"b{number}" for number in range(len(results[0]))]
     test = {"type": "csv", "file": "history.csv", "time_column": "time", "metrics": names}
-    command: Command = [programs_of("otava") / "otava", "analyze", "--config-file", "otava.yaml", "all"]
     with new_daemon() as daemon, tempfile.TemporaryDirectory() as name:
         fill(daemon, results)
         folder = Path(name)
@@ -85,12 +99,14 @@ def beside_otava() -> Iterator[Figure]:
         ]
         (folder / "history.csv").write_text("".join(",".join(line) + "\n" for line in lines))
         ours = partial(output_of, daemon.cli("changes", "--limit", "1000", "--json"))
-        theirs = partial(output_of, [*command, "--since", "2024-01-01", "--output", "json"], folder)
-        found = len(json.loads(ours())["changes"])
-        sides = compare(partial(seconds_of, ours), partial(seconds_of, theirs))
-    detail = f"{sides.medians('s')}. We report {found} changes, and there are {len(names)}"
+        if (found := len(json.loads(ours())["changes"])) != len(names):
+            raise BenchError(f"We report {found} changes, and there are {len(names)}.")
+        beside, theirs = peer_or_baseline(
+            "otava", "Apache Otava", partial(otava_seconds, folder), OTAVA_BASELINE_S
+        )
+        sides = compare(partial(seconds_of, ours), theirs)
     what = "Change points in 100 series of 1,000 points, speed"
-    yield Figure(what, "Apache Otava", at_least(20), sides.speed_ups(), detail)
+    yield Figure(what, beside, at_least(20), sides.speed_ups(), sides.medians("s"))
 
 
 def import_and_read(file: Path, points: int) -> tuple[float, float]:
@@ -99,16 +115,16 @@ def import_and_read(file: Path, points: int) -> tuple[float, float]:
 
 
 def lnt_report(commit: int, values: list[float]) -> str:
-    time = time_of(commit).removesuffix("+00:00")
-    run = {"llvm_project_revision": str(commit + 1), "start_time": time, "end_time": time}
+    moment = time_of(commit).removesuffix("+00:00")
+    run = {"llvm_project_revision": str(commit + 1), "start_time": moment, "end_time": moment}
     tests = [{"name": f"b{number}", "execution_time": [value]} for number, value in enumerate(values)]
     return json.dumps({"format_version": "2", "machine": {"name": "bench"}, "run": run, "tests": tests})
 
 
-def read_from_lnt(url: str, points: int) -> None:
-    with urllib.request.urlopen(url + LNT_SERIES) as response:
-        if len(json.load(response)) != points:
-            raise BenchError("LNT's series lacks some points.")
+def read_from_lnt(port: int) -> bytes:
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", LNT_SERIES)
+        return connection.getresponse().read()
 
 
 def lnt_import_and_read(reports: list[Path]) -> tuple[float, float]:
@@ -118,8 +134,10 @@ def lnt_import_and_read(reports: list[Path]) -> tuple[float, float]:
         output_of([lnt, "create", instance])
         flags = ["--testsuite=nts", "--quiet", "--no-email", "--no-report"]
         import_s = seconds_of(partial(output_of, [lnt, "import", *flags, instance, *reports]))
-        with serving([lnt, "runserver", "--hostname=127.0.0.1", f"--port={port}", instance], port) as url:
-            return import_s, median_ms_of(partial(read_from_lnt, url, len(reports)))
+        with serving([lnt, "runserver", "--hostname=127.0.0.1", f"--port={port}", instance], port):
+            if len(json.loads(read_from_lnt(port))) != len(reports):
+                raise BenchError("LNT's series lacks some points.")
+            return import_s, median_ms_of(partial(read_from_lnt, port))
 
 
 def beside_lnt() -> Iterator[Figure]:
@@ -130,11 +148,12 @@ def beside_lnt() -> Iterator[Figure]:
         reports = [Path(name) / f"{commit}.json" for commit in range(len(results))]
         for commit, report in enumerate(reports):
             report.write_text(lnt_report(commit, results[commit]))
-        rounds = take_turns(
-            partial(import_and_read, file, len(results)), partial(lnt_import_and_read, reports)
+        beside, theirs = peer_or_baseline(
+            "lnt", "LLVM's LNT on SQLite", partial(lnt_import_and_read, reports), LNT_BASELINE
         )
+        rounds = take_turns(partial(import_and_read, file, len(results)), theirs)
     importing, reading = sides_of(rounds, lambda both: both[0]), sides_of(rounds, lambda both: both[1])
-    beside, target = "LLVM's LNT on SQLite", at_least(10)
+    target = at_least(10)
     yield Figure(
         "Importing 10,000 results, speed", beside, target, importing.speed_ups(), importing.medians("s")
     )

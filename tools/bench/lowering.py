@@ -20,12 +20,12 @@ def compare_twins(
     daemon: Daemon, name: str, lowered: tuple[Path, dict[str, Any]], native: tuple[Path, dict[str, Any]]
 ) -> Figure:
     what, target = f"Predict time of a lowered {name}", at_most(1.1)
-    if not lowered[0].exists():
+    if not (lowered[0].exists() and native[0].exists()):
         return Figure(what, BESIDE, target, [], "The public models are absent")
     ours, theirs = (
         partial(reported_ms, daemon, daemon.add_model(path), options) for path, options in (lowered, native)
     )
-    sides = compare(ours, theirs, 9)
+    sides = compare(ours, theirs, 15)
     return Figure(what, BESIDE, target, sides.ratios(), sides.medians("ms"))
 
 
@@ -46,6 +46,9 @@ def predict_time() -> Iterator[Figure]:
         for name, folder, options in (
             ("ResNet-18", made("resnet"), {}),
             ("MiniLM", made("minilm"), TOKEN_IDS),
+            ("MobileNetV3", made("mobilenet"), {}),
+            ("DenseNet-121", made("densenet"), {}),
+            ("U-Net", made("unet"), {}),
         ):
             yield compare_twins(
                 daemon, name, (folder / "model.mlpackage", options), (folder / "model.onnx", options)

@@ -13,6 +13,7 @@ import torchvision
 import transformers
 from coremltools.converters.mil import Builder
 from coremltools.converters.mil.mil import Var, types
+from torch.nn import functional
 
 TOKENS = 128
 GRAPH_FILE = "model.mlpackage/Data/com.apple.CoreML/model.mlmodel"
@@ -57,6 +58,27 @@ class Encoder(torch.nn.Module):
         # coremltools cannot convert the arithmetic by which the model would find the positions itself.
         positions = torch.arange(TOKENS)[None]
         return self.bert(ids, (ids > 0).long(), torch.zeros_like(ids), positions).last_hidden_state
+
+
+class UNet(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stages = torch.nn.ModuleList(
+            torch.nn.Sequential(torch.nn.Conv2d(before, after, 3, padding=1), torch.nn.LeakyReLU(0.1))
+            for before, after in [(3, 16), (16, 32), (32, 32), (64, 16), (32, 16)]
+        )
+
+    def forward(self, image: torch.Tensor) -> Any:
+        whole = self.stages[0](image)
+        half = self.stages[1](functional.max_pool2d(whole, 2))
+        quarter = self.stages[2](functional.avg_pool2d(half, 2))
+        half = self.stages[3](torch.cat([half, functional.interpolate(quarter, scale_factor=2)], 1))
+        enlarged = functional.interpolate(half, scale_factor=2, mode="bilinear")
+        return self.stages[4](torch.cat([whole, enlarged], 1))
+
+
+def save_image_twins(make: Callable[[], torch.nn.Module], folder: Path) -> None:
+    save_twins(make(), torch.rand(1, 3, 224, 224), folder)
 
 
 def save_program(body: Callable[[Var], Var], shape: tuple[int, ...], folder: Path) -> None:
@@ -108,7 +130,10 @@ def gibibyte_of_products(x: Var) -> Var:
 MAKERS: dict[str, Callable[[Path], None]] = {
     "short": lambda folder: export(layers(4, 128), torch.rand(128, 128), folder),
     "long": lambda folder: export(layers(12, 512), torch.rand(256, 512), folder),
-    "resnet": lambda folder: save_twins(torchvision.models.resnet18(), torch.rand(1, 3, 224, 224), folder),
+    "resnet": partial(save_image_twins, torchvision.models.resnet18),
+    "mobilenet": partial(save_image_twins, torchvision.models.mobilenet_v3_small),
+    "densenet": partial(save_image_twins, torchvision.models.densenet121),
+    "unet": partial(save_image_twins, UNet),
     "minilm": lambda folder: save_twins(Encoder(), torch.randint(1, 30000, (1, TOKENS)), folder),
     "heavy": lambda folder: save_twins(
         layers(12, 2048), torch.rand(1, 2048), folder, compute_precision=ct.precision.FLOAT32

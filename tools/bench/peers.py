@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,18 @@ def programs_of(peer: str) -> Path:
         output_of([environment / "bin/python", "-m", "pip", "install", REQUIREMENTS[peer]])
         record.write_text(REQUIREMENTS[peer])
     return environment / "bin"
+
+
+def peer_or_baseline[T](
+    peer: str, label: str, measure: Callable[[], T], baseline: T
+) -> tuple[str, Callable[[], T]]:
+    """The other side's label, and its figure. A baseline is what the peer gave on the manual's machine."""
+    try:
+        programs_of(peer)
+    except BenchError as error:
+        print(error, file=sys.stderr)
+        return f"**a baseline from another run**, since {peer} did not install", lambda: baseline
+    return label, measure
 
 
 def free_port() -> int:

@@ -17,7 +17,7 @@ from .places import EXAMPLE
 FEW_QUEUED = 10
 MANY_QUEUED = 10_000
 BACKLOG = 5000
-IDLE_S = 4
+IDLE_S = 11
 
 
 def seconds_at(timestamp: str) -> float:
@@ -113,4 +113,8 @@ def idling() -> Iterator[Figure]:
             resident_mb.append(daemon.resident_mb())
     detail = f"After each 20 more jobs. {at_first:.1f} MB at the start"
     yield Figure("The idle daemon's memory", "", at_most(20, " MB"), resident_mb, detail, " MB")
-    yield Figure(f"Its wake-ups in {IDLE_S} s", "", Target("none", highest=0), woken, unit="")
+    # A median would overlook a slow timer.
+    so_far = f"{sum(woken):.0f} in {ROUNDS * IDLE_S} s"
+    yield Figure(
+        f"Its wake-ups in {IDLE_S} s", "", Target("none", highest=0, every_round=True), woken, so_far, ""
+    )

@@ -1,5 +1,6 @@
 """The figures as Markdown."""
 
+import math
 import os
 import platform
 import re
@@ -15,15 +16,24 @@ HEADING = "## Figures\n"
 HEAD = "| What | Beside | Median (quartiles) | Target | Holds | Ours and theirs |\n|---|---|---|---|---|---|"
 
 
+def uncertainty_of(values: list[float]) -> str:
+    """The number of values below the true median is binomial, which gives the ranks that enclose it."""
+    ordered = sorted(values)
+    rank = max(math.floor((len(values) - 1.96 * math.sqrt(len(values))) / 2) - 1, 0)
+    return f"The median's 95% interval is {ordered[rank]:.3f} to {ordered[-1 - rank]:.3f}"
+
+
 def line_of(figure: Figure) -> str:
-    measured, verdict = "Not measured", ""
+    measured, verdict, detail = "Not measured", "", figure.detail
     if figure.values:
         # Three digits would hide whether a ratio is within 1%.
         is_close = figure.target.highest - figure.target.lowest < 0.1
         quartiles = statistics.quantiles(figure.values, method="inclusive")
         low, median, high = (f"{value:.3f}" if is_close else rounded(value) for value in quartiles)
         measured, verdict = f"{median}{figure.unit} ({low} to {high})", "Yes" if figure.holds() else "**No**"
-    cells = [figure.what, figure.beside, measured, figure.target.text, verdict, figure.detail]
+        if is_close:
+            detail = f"{detail}. {uncertainty_of(figure.values)}"
+    cells = [figure.what, figure.beside, measured, figure.target.text, verdict, detail]
     return f"| {' | '.join(cells)} |"
 
 
