@@ -23,11 +23,8 @@ Reply import_results(const Call& call, Services& services) {
   for (NewJob& job : jobs) {
     call.sign(job.request.submitter);
   }
-  JobList list;
+  JobList list{.jobs = services.queue.add_imported(std::move(jobs))};
   if (!warnings.empty()) list.warnings = std::move(warnings);
-  for (const std::string& id : services.queue.add_imported(std::exchange(jobs, {}))) {
-    list.jobs.push_back(services.jobs.get(id, {.ops = false, .samples = false}));
-  }
   return json_response(Status::created, list);
 }
 

@@ -27,7 +27,7 @@ class JobQueue {
   // Returns the job's id once the job and its model are on disk.
   std::string submit(const JobRequest& request, const std::optional<std::string>& idempotency_key);
   std::string submit_batch(const BatchRequest& request, const std::optional<std::string>& idempotency_key);
-  std::vector<std::string> add_imported(const std::vector<NewJob>& jobs) { return writer_.add_ended(jobs); }
+  std::vector<Job> add_imported(std::vector<NewJob> jobs) { return writer_.add_ended(std::move(jobs)); }
   // A running job ends shortly after this returns.
   void cancel(const std::string& id);
   void set_state(QueueState state);

@@ -33,11 +33,13 @@ std::optional<Row> find_attempt(Connection& connection, const Job& claimed) {
       {claimed.id, claimed.attempt});
 }
 
-void end_job(Connection& connection, const std::string& id, JobState state, std::optional<Failure> error) {
-  const std::optional<std::string> successor = find_job_row(connection, id)["superseded_by"].optional_text();
-  if (state == JobState::canceled && error && successor)
-    error->detail = fmt::format("It was superseded by {}.", *successor);
-  JobEvent event{.type = EventType::finished, .time = Timestamp::now(), .state = state};
+void end_job(Connection& connection, const std::string& id, JobState state, std::optional<Failure> error,
+             Timestamp time = Timestamp::now()) {
+  if (state == JobState::canceled && error) {
+    if (const auto successor = find_job_row(connection, id)["superseded_by"].optional_text())
+      error->detail = fmt::format("It was superseded by {}.", *successor);
+  }
+  JobEvent event{.type = EventType::finished, .time = time, .state = state};
   if (error) event.error = *error;
   connection.execute("UPDATE jobs SET state = ?, finished_at = ?, error = ?, progress = NULL WHERE id = ?",
                      {state, event.time, error ? to_json_text(*error) : SqlValue(), id});
@@ -71,7 +73,7 @@ void supersede(Connection& connection, const auto& request, const std::string& s
           {successor, request.supersede, request.submitter, request.context.commit}));
 }
 
-void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome) {
+void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome, Timestamp time) {
   if (outcome.result) {
     connection.execute("INSERT INTO results (job_id, summary, complete) VALUES (?, ?, ?)",
                        {id, to_json_text(with_detail(*outcome.result, {})), to_json_text(*outcome.result)});
@@ -79,11 +81,11 @@ void end_with(Connection& connection, const std::string& id, const JobOutcome& o
   for (const Series& series : outcome.history) {
     add_points(connection, series);
   }
-  end_job(connection, id, outcome.state, outcome.error);
+  end_job(connection, id, outcome.state, outcome.error, time);
 }
 
-void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {}) {
-  const Timestamp now = Timestamp::now();
+void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {},
+                Timestamp now = Timestamp::now()) {
   const JobContext& context = job.request.context;
   connection.execute(
       "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
@@ -102,7 +104,25 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
     return;
   }
   connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, job.id});
-  end_with(connection, job.id, *job.outcome);
+  end_with(connection, job.id, *job.outcome, now);
+}
+
+// Reading each job back would take a third of an import's time.
+Job summary_of_ended(NewJob job, Timestamp time) {
+  JobOutcome& outcome = job.outcome.value();
+  if (outcome.result) outcome.result = with_detail(std::move(*outcome.result), {});
+  return {.id = std::move(job.id),
+          .kind = job.request.kind,
+          .state = outcome.state,
+          .submitter = job.request.submitter,
+          .attempt = 1,
+          .created_at = time,
+          .started_at = time,
+          .finished_at = time,
+          .model = std::move(job.model),
+          .request = std::move(job.request),
+          .error = std::move(outcome.error),
+          .result = std::move(outcome.result)};
 }
 
 void requeue_unless_canceled(Connection& connection, const Row& job) {
@@ -147,16 +167,24 @@ std::string JobWriter::add(const NewJob& job) {
   return earlier.value_or(job.id);
 }
 
-std::vector<std::string> JobWriter::add_ended(const std::vector<NewJob>& jobs) {
-  std::vector<std::string> ids;
+std::vector<Job> JobWriter::add_ended(std::vector<NewJob> jobs) {
+  std::vector<std::optional<std::string>> earlier(jobs.size());
+  std::vector<Timestamp> times(jobs.size());
   database_.write_in_bulk([&](Connection& connection) {
-    for (const NewJob& job : jobs) {
-      const std::optional<std::string> earlier = find_repeat(connection, "jobs", job.idempotency);
-      if (!earlier) insert_job(connection, job);
-      ids.push_back(earlier.value_or(job.id));
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      earlier[index] = find_repeat(connection, "jobs", jobs[index].idempotency);
+      times[index] = Timestamp::now();
+      if (!earlier[index]) insert_job(connection, jobs[index], std::nullopt, times[index]);
     }
   });
-  return ids;
+  std::vector<Job> summaries;
+  summaries.reserve(jobs.size());
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const std::optional<std::string>& id = earlier[index];
+    summaries.push_back(id ? JobReader(database_).get(*id, {.ops = false, .samples = false})
+                           : summary_of_ended(std::move(jobs[index]), times[index]));
+  }
+  return summaries;
 }
 
 std::optional<std::string> JobWriter::check_batch(const std::optional<Idempotency>& idempotency) const {
@@ -236,7 +264,7 @@ void JobWriter::record_progress(const Job& claimed, const Progress& progress) {
 void JobWriter::finish(const Job& claimed, const JobOutcome& outcome) {
   database_.write([&](Connection& connection) {
     if (!find_attempt(connection, claimed)) return;
-    end_with(connection, claimed.id, outcome);
+    end_with(connection, claimed.id, outcome, Timestamp::now());
     if (outcome.state == JobState::succeeded)
       note_running_time(connection, Timestamp::now().seconds_since(claimed.started_at.value()));
   });

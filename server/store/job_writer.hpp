@@ -53,7 +53,7 @@ class JobWriter {
   // This and add_batch() first cancel the jobs that the request supersedes.
   std::string add(const NewJob& job);
   // These add all of their jobs, or none. Jobs that have ended need no room in the queue.
-  std::vector<std::string> add_ended(const std::vector<NewJob>& jobs);
+  std::vector<Job> add_ended(std::vector<NewJob> jobs);
   std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
   std::string add_batch(const NewBatch& batch, const BatchRequest& request);
   // Ends a queued job, and marks a running one.

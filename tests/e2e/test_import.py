@@ -228,3 +228,10 @@ def test_one_bad_file_does_not_stop_the_others(daemon, tmp_path):
     assert "gone.csv" in done.stderr
     assert 'good.csv: The column "Remarks" is not one of ours' in done.stderr
     assert values_of(daemon, branch="main") == {"encodér": [4.8], "decoder": [1.125]}
+
+
+def test_an_import_answers_with_the_jobs_as_they_are_stored(daemon):
+    results = [{"machine": "mini-1", "compute_units": "all", "launches": [{"predict_ms": [4.8, 4.9]}]}]
+    answered = daemon.user("ci").import_results(results).json(201)["jobs"]
+    answered += daemon.import_results(CSV).json(201)["jobs"]
+    assert answered == daemon.jobs()
