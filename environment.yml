@@ -19,6 +19,7 @@ dependencies:
   - toml11 >=4.4,<5
   - libarchive >=3.8,<4
   - libcurl >=8,<9
+  - libpq >=17,<19
   - openssl >=3,<5
   - libprotobuf >=6,<8
   - onnxruntime-cpp >=1.24,<2 *cpu*

@@ -7,28 +7,38 @@ programs=${ANEPROF_TEST_BIN:-$root/build/bin}
 folder=${ANEPROF_DEMO_DIR:-$root/build/demo}
 example=examples/keyword-spotter.mlpackage
 cd "$root"
+# shellcheck source=tools/demo_postgres.sh
+source tools/demo_postgres.sh
 
-# After a reboot the number may be another program's.
-is_running() { [ -f "$folder/pid" ] && ps -ww -o args= -p "$(cat "$folder/pid")" | grep -qF -- "$folder/data"; }
+# is_running FOLDER; after a reboot the number may be another program's.
+is_running() { [ -f "$1/pid" ] && ps -ww -o args= -p "$(cat "$1/pid")" | grep -qF -- "$1/data"; }
 
 stop_daemon() {
-  if is_running; then kill "$(cat "$folder/pid")"; fi
-  while is_running; do sleep 0.1; done
-  rm -rf "$folder"/{data,log,pid,stdout}
+  if is_running "$1"; then kill "$(cat "$1/pid")"; fi
+  while is_running "$1"; do sleep 0.1; done
+  rm -rf "$1"/{data,log,pid,stdout}
 }
 
-# Sets $url.
+stop_all() {
+  stop_daemon "$folder"
+  stop_daemon "$folder/second"
+  stop_postgres
+}
+
+# start_daemon FOLDER [FLAG...]; sets $url.
 start_daemon() {
-  mkdir -p "$folder"
-  mkfifo "$folder/stdout"
+  local own=$1
+  shift
+  mkdir -p "$own"
+  mkfifo "$own/stdout"
   # Job control gives it a process group of its own, so that it outlives this terminal.
   set -m
-  nohup "$programs/aneprofd" --listen 127.0.0.1:0 --data-dir "$folder/data" </dev/null >"$folder/stdout" 2>"$folder/log" &
+  nohup "$programs/aneprofd" --listen 127.0.0.1:0 --data-dir "$own/data" "$@" </dev/null >"$own/stdout" 2>"$own/log" &
   set +m
-  echo $! >"$folder/pid"
+  echo $! >"$own/pid"
   disown
-  if ! read -r _ _ url <"$folder/stdout"; then
-    cat "$folder/log" >&2
+  if ! read -r _ _ url <"$own/stdout"; then
+    cat "$own/log" >&2
     exit 1
   fi
 }
@@ -42,22 +52,50 @@ record() {
   done
 }
 
+show() {
+  printf '\n$ build/bin/aneprof %s\n\n' "$*"
+  "$programs/aneprof" --url "$url" "$@"
+}
+
+show_fleet() {
+  start_postgres
+  start_daemon "$folder/second" --database "$database" --machine second --labels spare --lease-s 6
+  local second=$url
+  start_daemon "$folder" --database "$database" --machine first --lease-s 6
+  show machines
+  show profile "$example" --on label=spare --cooldown-s 5
+  trap - EXIT
+  cat <<TEXT
+
+Two daemons share one queue in PostgreSQL. Both are on this machine, so they take turns to measure.
+Either serves it all, and the second is at $second. To see a machine get lost:
+
+  kill -9 $(cat "$folder/second/pid"); sleep 7; build/bin/aneprof machines --url $url
+
+Stop them, and delete their data, with ./dev demo stop. The dashboard is at $url/
+TEXT
+}
+
 case ${1:-} in
-  "") ;;
+  "" | --fleet) ;;
   stop)
-    if is_running; then echo "Stopping the demo's daemon."; else echo "The demo's daemon is not running."; fi
-    stop_daemon
+    if is_running "$folder"; then echo "Stopping the demo's daemon."; else echo "The demo's daemon is not running."; fi
+    stop_all
     exit
     ;;
   *)
-    echo "usage: ./dev demo [stop]" >&2
+    echo "usage: ./dev demo [--fleet | stop]" >&2
     exit 2
     ;;
 esac
 
-stop_daemon
-trap stop_daemon EXIT
-start_daemon
+stop_all
+trap stop_all EXIT
+if [ "${1:-}" = --fleet ]; then
+  show_fleet
+  exit
+fi
+start_daemon "$folder"
 
 printf '$ build/bin/aneprof profile %s --ops\n\n' "$example"
 "$programs/aneprof" profile --url "$url" "$example" --ops --cooldown-s 5

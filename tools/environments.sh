@@ -74,7 +74,7 @@ need_macos_libraries() {
   ln -sfn "$zig_libc/include/any-macos-any" "$macos_libraries/sysroot/usr/include"
   ln -sf "$zig_libc/darwin/libSystem.tbd" "$macos_libraries/sysroot/usr/lib/"
   # These headers are the same on every platform.
-  for folder in "$libraries"/include/{boost,nlohmann,CLI,toml*,google,absl,onnxruntime,utf8_*}; do
+  for folder in "$libraries"/include/{boost,nlohmann,CLI,toml*,google,absl,onnxruntime,utf8_*,libpq-fe.h,postgres_ext.h}; do
     ln -sf "$folder" "$macos_libraries/borrowed/include/"
   done
 }
@@ -157,6 +157,18 @@ need_python() {
 # Adds the packages that only the slow suites and the benchmark use to $python's.
 need_converters() {
   "$python" -m pip install --quiet --disable-pip-version-check --requirement "$root/tests/requirements-full.txt" >&2
+}
+
+# Sets $ANEPROF_TEST_POSTGRESQL_BIN, since a system may have another PostgreSQL, and puts SeaweedFS on the PATH.
+need_servers() {
+  if on_macos; then
+    brew list postgresql@18 seaweedfs >/dev/null 2>&1 || brew install postgresql@18 seaweedfs >&2
+    ANEPROF_TEST_POSTGRESQL_BIN=$(brew --prefix postgresql@18)/bin
+  else
+    install_conda_environment "$root/environments/servers.yml" "$build/env-servers"
+    ANEPROF_TEST_POSTGRESQL_BIN=$build/env-servers/bin
+  fi
+  export ANEPROF_TEST_POSTGRESQL_BIN PATH=$PATH:$ANEPROF_TEST_POSTGRESQL_BIN
 }
 
 # Puts nginx, wrk and GNU time on the PATH.

@@ -21,6 +21,14 @@ ExitStatus run_queue(const Invocation& invocation) {
   return ExitStatus::fine;
 }
 
+ExitStatus run_machines(const Invocation& invocation) {
+  DaemonClient daemon = connect_to_daemon(invocation);
+  if (invocation.machine_to_forget) daemon.forget_machine(*invocation.machine_to_forget);
+  const Fleet fleet = daemon.list_machines();
+  print_document(invocation, fleet, fleet_text(fleet));
+  return ExitStatus::fine;
+}
+
 ExitStatus run_delete(const Invocation& invocation) {
   DaemonClient daemon = connect_to_daemon(invocation);
   ExitStatus status = ExitStatus::fine;

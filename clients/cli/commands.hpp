@@ -38,6 +38,7 @@ ExitStatus run_service_logs(const Invocation& invocation);
 
 // admin_commands.cpp
 ExitStatus run_queue(const Invocation& invocation);
+ExitStatus run_machines(const Invocation& invocation);
 ExitStatus run_delete(const Invocation& invocation);
 ExitStatus run_clean_up(const Invocation& invocation);
 ExitStatus run_token_create(const Invocation& invocation);

@@ -51,11 +51,23 @@ bool DaemonClient::is_serving() {
     return read_answer<Health>(body_of(link_.send_once({.url = "/healthz"})), url()).status == "ok";
   } catch (const NoDaemon&) {
     return false;
+  } catch (const Error& error) {
+    // A second daemon would do no better.
+    if (error.code() == ErrorCode::store_unavailable) return true;
+    throw;
   }
 }
 
 Machine DaemonClient::get_machine() {
   return fetch<Machine>({.url = "/v1/machine"});
+}
+
+Fleet DaemonClient::list_machines() {
+  return fetch<Fleet>({.url = "/v1/machines"});
+}
+
+void DaemonClient::forget_machine(const std::string& name) {
+  call({.method = "DELETE", .url = "/v1/machines/" + percent_encoded(name)});
 }
 
 bool DaemonClient::has_blob(const Digest& digest) {

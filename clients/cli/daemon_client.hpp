@@ -6,6 +6,7 @@
 
 #include "clients/cli/daemon_link.hpp"
 #include "core/documents/batch.hpp"
+#include "core/documents/fleet.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/job.hpp"
 #include "core/documents/queue_status.hpp"
@@ -26,6 +27,8 @@ class DaemonClient {
   const std::string& url() const { return link_.url(); }
   bool is_serving();
   Machine get_machine();
+  Fleet list_machines();
+  void forget_machine(const std::string& name);
 
   bool has_blob(const Digest& digest);
   // Sends a file that is not hashed yet, unless the daemon may have it.

@@ -43,14 +43,16 @@ std::optional<std::string> chosen_token() {
               "ANEPROF_TOKEN holds more than a token, which is one word that starts with anp_.");
 }
 
-// A daemon that is stopping or crowded, or a proxy that cannot reach it.
+std::string code_of_problem(const HttpResponse& response) try {
+  return from_json_text<Problem>(response.body).code;
+} catch (const Error&) {
+  return "";
+}
+
+// A daemon that is stopping, crowded or without its database, or a proxy that cannot reach it.
 bool asks_for_patience(const HttpResponse& response) {
-  if (response.status < 502 || response.status > 504) return false;
-  try {
-    return from_json_text<Problem>(response.body).code != name_of(ErrorCode::draining);
-  } catch (const Error&) {
-    return true;
-  }
+  return response.status >= 502 && response.status <= 504 &&
+         code_of_problem(response) != name_of(ErrorCode::draining);
 }
 
 }  // namespace
@@ -108,16 +110,18 @@ HttpResponse DaemonLink::send(HttpRequest request) {
   std::optional<Stopwatch> away;
   for (std::chrono::milliseconds pause(50);; pause = std::min(2 * pause, std::chrono::milliseconds(2000))) {
     const bool is_last_try = is_interrupted() || (away ? away->seconds() : 0) >= patience_s;
+    std::string_view absent = "The daemon";
     try {
       HttpResponse response = send_once(request);
       if (is_last_try || !asks_for_patience(response)) return response;
+      if (code_of_problem(response) == name_of(ErrorCode::store_unavailable)) absent = "The daemon's storage";
     } catch (const UntrustedDaemon&) {
       throw;
     } catch (const NoDaemon&) {
       if (is_last_try || has_received) throw;
     }
     if (!away) {
-      print_notice(fmt::format("The daemon is away. Trying again for up to {} s.", patience_s));
+      print_notice(fmt::format("{} is away. Trying again for up to {} s.", absent, patience_s));
       away.emplace();
     }
     std::this_thread::sleep_for(pause);

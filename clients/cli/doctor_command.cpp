@@ -35,7 +35,7 @@ ExitStatus run_doctor(const Invocation& invocation) {
   const Uploads uploads = upload_built_in_model(daemon);
   JobBatch batch(daemon, uploads.status);
   catch_interrupts();
-  batch.submit({.kind = JobKind::doctor}, uploads.models);
+  batch.submit({.kind = JobKind::doctor, .on = invocation.request.on}, uploads.models);
   batch.wait();
   if (is_interrupted()) return ExitStatus::interrupted;
   if (batch.jobs().empty()) return batch.status();

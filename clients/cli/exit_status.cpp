@@ -15,6 +15,7 @@ ExitStatus report_fault(const std::exception& exception) {
   if (error == nullptr) return ExitStatus::bad_input;
   switch (error->code()) {
     case ErrorCode::shutting_down:
+    case ErrorCode::store_unavailable:
     case ErrorCode::too_many_connections: return ExitStatus::no_daemon;
     case ErrorCode::queue_full:
     case ErrorCode::draining:

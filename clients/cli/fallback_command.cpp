@@ -8,6 +8,7 @@
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
+#include "clients/cli/machine_choice.hpp"
 #include "clients/cli/model_upload.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/documents/json_text.hpp"
@@ -63,10 +64,14 @@ class FallbackCommand {
 
   // A model and its base are both measured, or both predicted.
   Reports analyse(const ModelDescription& model) {
-    if (!invocation_.predict && invocation_.chips.empty()) {
-      const Machine machine = daemon_.get_machine();
-      if (can_measure_fallback(machine, model) && (!base_ || can_measure_fallback(machine, *base_)))
-        return measure(model);
+    if (!invocation_.predict && invocation_.chips.empty() &&
+        can_lab_measure_fallback(daemon_, invocation_.request.on, {model, base_.value_or(model)}))
+      return measure(model);
+    if (invocation_.request.on) {
+      throw Error(
+          ErrorCode::no_machine,
+          "--on asks for a plan from a machine's Core ML, and none that suits it can give one now. For a "
+          "prediction, give --chip in its place.");
     }
     Reports reports;
     for (const Chip chip : invocation_.chips.empty() ? std::vector{default_chip} : invocation_.chips) {

@@ -118,6 +118,11 @@ void describe_queue(CLI::App& app, Invocation& invocation) {
   app.add_flag("--no-wait", invocation.no_wait, "Do not wait until the queue is still");
 }
 
+void describe_machines(CLI::App& app, Invocation& invocation) {
+  app.add_option("--forget", invocation.machine_to_forget, "First remove this one, which is gone for good")
+      ->type_name("NAME");
+}
+
 void describe_delete(CLI::App& app, Invocation& invocation) {
   app.add_option("id", invocation.job_ids, "Jobs that have ended, or models")->required();
 }
@@ -174,7 +179,8 @@ constexpr auto commands = std::to_array<Command>({
     {"changes", "List the commits at which a metric moved", describe_changes, run_changes},
     {"mark", "Mark such a change as intended, or as noise", describe_mark, run_mark},
     {"mcp", "Serve these tools to a coding agent, by MCP on stdin and stdout", nullptr, run_mcp},
-    {"doctor", "Check that the daemon's machine is fit to measure", nullptr, run_doctor},
+    {"doctor", "Check that the daemon's machine is fit to measure", describe_doctor, run_doctor},
+    {"machines", "List the machines that take jobs", describe_machines, run_machines},
     {"queue", "Show the queue, or pause, drain or resume it", describe_queue, run_queue},
     {"delete", "Delete jobs or models for good", describe_delete, run_delete},
     {"clean-up", "Remove now what retention no longer keeps", nullptr, run_clean_up},

@@ -30,6 +30,7 @@ struct Invocation {
   std::vector<std::string> shapes;
   std::optional<std::string> outputs_directory;
   bool all_shapes = false;
+  bool on_each_chip = false;
   bool no_wait = false;
   bool debug = false;
 
@@ -60,6 +61,7 @@ struct Invocation {
   std::string token_name;
   Omittable<Scope> scope;
   std::string queue_action;
+  std::optional<std::string> machine_to_forget;
   bool restore = false;
 
   bool system_service = false;

@@ -8,6 +8,7 @@
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/status_line.hpp"
 #include "core/report/job_list_text.hpp"
+#include "core/report/table.hpp"
 
 namespace aneprof {
 namespace {
@@ -88,6 +89,7 @@ void JobBatch::wait_for(Job& job) {
   std::string logged = fmt::format("Job {} is for {:?}", job.id, job.model.name);
   if (logs_stages_) print_notice(logged);
   while (!has_ended(job.state)) {
+    if (job.waiting_for) print_notice(printable(fmt::format("Job {} waits. {}", job.id, *job.waiting_for)));
     daemon_.follow_job(job.id, [&](const JobEvent& latest) {
       if (logs_stages_ && latest.progress && progress_text(*latest.progress) != logged)
         print_notice(logged = progress_text(*latest.progress));

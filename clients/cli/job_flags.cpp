@@ -10,6 +10,7 @@
 #include <regex>
 
 #include "clients/cli/flag_helpers.hpp"
+#include "clients/cli/machine_choice.hpp"
 #include "core/report/report_formats.hpp"
 
 namespace aneprof {
@@ -96,8 +97,28 @@ void add_input_options(CLI::App& app, Invocation& invocation) {
   add_field(app, "--seed", invocation.request.seed, "The seed of the random inputs");
 }
 
-void add_queue_options(CLI::App& app, JobRequest& request) {
+enum class FanOut : std::uint8_t { refused, allowed };
+
+void add_machine_option(CLI::App& app, Invocation& invocation, FanOut fan_out) {
+  const auto read = [&invocation, fan_out](const std::vector<std::string>& arguments) {
+    for (const std::string& argument : arguments) {
+      read_machine_choice(argument, invocation);
+    }
+    if (invocation.on_each_chip && fan_out == FanOut::refused)
+      throw Error(ErrorCode::invalid_request, "--on each-chip is for `profile` and `suite`.");
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--on", read,
+         fmt::format("Where to run: chip=m4, os=15.2, label=NAME or machine=NAME{}. It may be repeated",
+                     fan_out == FanOut::allowed ? ", or each-chip" : ""))
+      ->type_name("WHERE")
+      ->allow_extra_args(false);
+}
+
+void add_queue_options(CLI::App& app, Invocation& invocation, FanOut fan_out) {
+  JobRequest& request = invocation.request;
   app.option_defaults()->group("Queue");
+  add_machine_option(app, invocation, fan_out);
   add_choice(app, "--priority", request.priority, "low, normal or high");
   add_field(app, "--supersede", request.supersede,
             "Cancel your unfinished jobs that have this key, such as a branch's name")
@@ -210,7 +231,7 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
   app.add_option("--save-outputs", invocation.outputs_directory, "Write each output to DIR/<name>.npy")
       ->type_name("DIR")
       ->excludes("--no-wait");
-  add_queue_options(app, invocation.request);
+  add_queue_options(app, invocation, FanOut::allowed);
   add_context_options(app, invocation.request.context);
   add_benchmark_option(app, invocation.request.context);
 }
@@ -244,6 +265,11 @@ void describe_fallback(CLI::App& app, Invocation& invocation) {
   add_compute_units(app, invocation.request,
                     "Where Core ML is asked: all, or by default cpu_and_neural_engine");
   add_plan_timeout(app, invocation.request);
+  add_machine_option(app, invocation, FanOut::refused);
+}
+
+void describe_doctor(CLI::App& app, Invocation& invocation) {
+  add_machine_option(app, invocation, FanOut::refused);
 }
 
 void describe_compare(CLI::App& app, Invocation& invocation) {
@@ -271,7 +297,7 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
   add_measuring_options(app, request);
   add_engine_options(app, request.engine_options);
   add_input_options(app, invocation);
-  add_queue_options(app, request);
+  add_queue_options(app, invocation, FanOut::refused);
   add_context_options(app, request.context);
   add_benchmark_option(app, request.context);
 }
@@ -292,7 +318,7 @@ void describe_suite(CLI::App& app, Invocation& invocation) {
   app.add_flag("--check", invocation.check_only, "Only check the file, and say what would be done");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued batch and return");
   add_report_options(app, invocation);
-  add_queue_options(app, invocation.request);
+  add_queue_options(app, invocation, FanOut::allowed);
   add_context_options(app, invocation.request.context);
 }
 

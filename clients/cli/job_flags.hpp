@@ -10,6 +10,7 @@ namespace aneprof {
 void describe_profile(CLI::App& app, Invocation& invocation);
 void describe_compare(CLI::App& app, Invocation& invocation);
 void describe_fallback(CLI::App& app, Invocation& invocation);
+void describe_doctor(CLI::App& app, Invocation& invocation);
 void describe_coreml_cli(CLI::App& app, Invocation& invocation);
 
 void describe_suite(CLI::App& app, Invocation& invocation);

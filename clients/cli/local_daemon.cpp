@@ -148,13 +148,9 @@ DaemonClient BorrowedDaemon::open_folder(const fs::path& folder, NewFolder new_f
     print_notice(fmt::format("Starting a new data folder in {:?}.", folder.string()));
     fs::create_directories(folder);
   }
-  const fs::path lock_file = locks_.path() / "machine";
-  machine_ = Descriptor::open(lock_file, O_RDONLY | O_CREAT);
-  ::flock(machine_.number(), LOCK_EX);
   try {
     // It may lack the usual daemon's settings, so it must remove nothing.
-    start_daemon(folder, {"--listen", "127.0.0.1:0", "--clean-up-interval-s", "0", "--lock-file", lock_file},
-                 process_);
+    start_daemon(folder, {"--listen", "127.0.0.1:0", "--clean-up-interval-s", "0", "--no-worker"}, process_);
   } catch (const NoDaemon&) {
     if (!if_serving(DaemonLink::of_folder(folder))) throw;
   }

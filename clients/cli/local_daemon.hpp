@@ -4,8 +4,6 @@
 
 #include "clients/cli/invocation.hpp"
 #include "core/system/child_process.hpp"
-#include "core/system/descriptor.hpp"
-#include "core/system/files.hpp"
 
 namespace aneprof {
 
@@ -31,8 +29,6 @@ class BorrowedDaemon {
  private:
   DaemonClient open_folder(const std::filesystem::path& folder, NewFolder new_folder);
 
-  TemporaryDirectory locks_{std::filesystem::temp_directory_path()};
-  Descriptor machine_;
   std::optional<ChildProcess> process_;
   DaemonClient client_;
 };

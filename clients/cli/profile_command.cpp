@@ -3,6 +3,7 @@
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
+#include "clients/cli/machine_choice.hpp"
 #include "clients/cli/model_upload.hpp"
 #include "clients/cli/report_output.hpp"
 #include "clients/cli/saved_outputs.hpp"
@@ -32,6 +33,7 @@ ExitStatus run_profile(const Invocation& invocation) {
 
   // Everything is sent before the first job is queued, so that no upload disturbs a measurement.
   DaemonClient daemon = connect_to_daemon(invocation);
+  const std::vector<Omittable<MachineChoice>> choices = machine_choices(invocation, daemon);
   for (const auto& [name, file] : inputs.files) {
     request.inputs[name].blob = upload_file(daemon, file);
   }
@@ -40,12 +42,15 @@ ExitStatus run_profile(const Invocation& invocation) {
 
   JobBatch batch(daemon, uploads.status, invocation.debug);
   if (!invocation.no_wait) catch_interrupts();
-  if (invocation.all_shapes) {
-    for (const ModelDescription& model : uploads.models) {
-      batch.submit_each_shape(request, model);
+  for (const Omittable<MachineChoice>& choice : choices) {
+    request.on = choice;
+    if (invocation.all_shapes) {
+      for (const ModelDescription& model : uploads.models) {
+        batch.submit_each_shape(request, model);
+      }
+    } else {
+      batch.submit(request, uploads.models);
     }
-  } else {
-    batch.submit(request, uploads.models);
   }
   if (!invocation.no_wait) batch.wait();
   if (batch.jobs().empty()) return is_interrupted() ? ExitStatus::interrupted : batch.status();
@@ -54,7 +59,8 @@ ExitStatus run_profile(const Invocation& invocation) {
   if (invocation.outputs_directory) {
     save_outputs(daemon, batch.jobs(), *invocation.outputs_directory,
                  {.per_model = std::max(found.bundles.size(), uploads.models.size()) > 1,
-                  .per_shape = invocation.all_shapes});
+                  .per_shape = invocation.all_shapes,
+                  .per_chip = invocation.on_each_chip});
   }
   return batch.status();
 }

@@ -82,6 +82,7 @@ void save_outputs(DaemonClient& daemon, const std::vector<Job>& jobs, const fs::
     const std::string key = job.model.id.text() + job.model.name;
     if (!folder_of_model.contains(key)) folder_of_model[key] = names.claim(job.model.name);
     fs::path folder = folders.per_model ? directory / folder_of_model[key] : directory;
+    if (folders.per_chip) folder /= FileNames().claim(job.result->machine.chip);
     if (folders.per_shape && !job.request.shapes.empty())
       folder /= fmt::to_string(fmt::join(job.request.shapes.begin()->second, "x"));
     for (const Measurement& measurement : measurements) {

@@ -12,6 +12,7 @@ void make_outputs_directory(const std::filesystem::path& directory);
 struct OutputFolders {
   bool per_model = false;
   bool per_shape = false;
+  bool per_chip = false;
 };
 
 // Writes <output name>.npy, under a folder for the model if `per_model`, and for the setting if the job has

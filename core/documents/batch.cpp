@@ -25,7 +25,8 @@ Batch batch_of(std::vector<Job> jobs) {
     batch.entries.push_back(
         {.benchmark = benchmark_of(job.request.context, job.model.name),
          .action = job.kind == JobKind::compare ? EntryAction::compared : EntryAction::submitted,
-         .job = job.id});
+         .job = job.id,
+         .chip = job.request.on.value_or(MachineChoice()).chip});
   }
   settle(batch);
   return batch;
@@ -75,6 +76,10 @@ std::vector<EntryWithJob> entries_with_jobs(const Batch& batch) {
     pairs.push_back({.entry = entry, .job = entry.job ? &batch.jobs.at(next++) : nullptr});
   }
   return pairs;
+}
+
+std::string title_of(const BatchEntry& entry) {
+  return entry.chip ? entry.benchmark + " on " + *entry.chip : entry.benchmark;
 }
 
 }  // namespace aneprof

@@ -37,6 +37,8 @@ struct BatchEntry {
   std::optional<std::string> base_commit;
   std::optional<int> commits_before_merge_base;
   std::optional<std::string> detail;
+  // The one that its job asked for.
+  Omittable<std::string> chip;
 };
 
 struct Batch {
@@ -68,5 +70,7 @@ struct EntryWithJob {
 };
 
 std::vector<EntryWithJob> entries_with_jobs(const Batch& batch);
+// With its chip, since a batch may have one benchmark on several.
+std::string title_of(const BatchEntry& entry);
 
 }  // namespace aneprof

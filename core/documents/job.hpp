@@ -34,6 +34,10 @@ struct Job {
   std::optional<std::string> submitter;
   std::optional<std::int64_t> queue_position;
   std::optional<Timestamp> estimated_start;
+  // Why no machine is about to take it.
+  Omittable<std::string> waiting_for;
+  // The one that took it from the queue.
+  std::optional<std::string> machine;
   std::optional<Progress> progress;
   int attempt = 0;
   Timestamp created_at;

@@ -50,6 +50,14 @@ struct EngineOptions {
   Omittable<bool> low_precision_gpu_accumulation;
 };
 
+// What a machine must be to run a job.
+struct MachineChoice {
+  Omittable<std::string> chip;
+  Omittable<std::string> os_version;
+  Omittable<std::vector<std::string>> labels;
+  Omittable<std::string> machine;
+};
+
 struct JobContext {
   Omittable<std::string> project;
   Omittable<std::string> benchmark;
@@ -121,6 +129,7 @@ struct JobRequest {
   Omittable<double> timeout_s;
   Omittable<double> launch_timeout_s;
   Omittable<double> plan_timeout_s;
+  Omittable<MachineChoice> on;
   Omittable<Priority> priority;
   Omittable<std::string> submitter;
   Omittable<std::string> supersede;

@@ -2,9 +2,11 @@
 
 #include "core/documents/batch.hpp"
 #include "core/documents/coreml_cli.hpp"
+#include "core/documents/fleet.hpp"
 #include "core/documents/history.hpp"
 #include "core/documents/imported_result.hpp"
 #include "core/documents/job.hpp"
+#include "core/documents/job_outcome.hpp"
 #include "core/documents/json_reading.hpp"
 #include "core/documents/json_writing.hpp"
 #include "core/documents/launch.hpp"
@@ -60,6 +62,8 @@ ANEPROF_DOCUMENT(Failure);
 ANEPROF_DOCUMENT(Fallback);
 ANEPROF_DOCUMENT(FallbackList);
 ANEPROF_DOCUMENT(FallbackQuery);
+ANEPROF_DOCUMENT(Fleet);
+ANEPROF_DOCUMENT(FleetMachine);
 ANEPROF_DOCUMENT(GoogleReport);
 ANEPROF_DOCUMENT(Health);
 ANEPROF_DOCUMENT(History);
@@ -73,6 +77,7 @@ ANEPROF_DOCUMENT(JobListQuery);
 ANEPROF_DOCUMENT(JobRequest);
 ANEPROF_DOCUMENT(JobResult);
 ANEPROF_DOCUMENT(JobViewQuery);
+ANEPROF_DOCUMENT(KeptOutcome);
 ANEPROF_DOCUMENT(LaunchRequest);
 ANEPROF_DOCUMENT(LikeBlobQuery);
 ANEPROF_DOCUMENT(Machine);

@@ -1,20 +1,48 @@
 #include "core/report/admin_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 
 namespace aneprof {
+namespace {
+
+std::string standing_text(const FleetMachine& machine) {
+  if (!machine.is_online())
+    return fmt::format("{} since {}", name_of(machine.state), time_text(machine.seen_at));
+  if (machine.trouble) return "troubled: " + *machine.trouble;
+  return machine.job ? "busy with " + *machine.job : "idle";
+}
+
+}  // namespace
 
 std::string queue_text(const QueueStatus& queue) {
   Table submitters({Align::right, Align::left});
   for (const SubmitterLoad& submitter : queue.submitters) {
     submitters.add({grouped_text(submitter.queued), submitter.name.value_or("(no name)")});
   }
-  return fmt::format("The queue is {}. {} running, and {}.\n{}", name_of(queue.state),
-                     queue.running ? fmt::format("Job {} is", printable(*queue.running)) : "Nothing is",
+  std::string running = queue.running ? fmt::format("Job {} is", printable(*queue.running)) : "Nothing is";
+  if (queue.running_jobs.size() > 1) running = grouped_text(std::ssize(queue.running_jobs)) + " jobs are";
+  return fmt::format("The queue is {}. {} running, and {}.\n{}", name_of(queue.state), running,
                      count_text(queue.queued, "job waits", "jobs wait"), submitters.text("  "));
+}
+
+std::string fleet_text(const Fleet& fleet) {
+  if (fleet.machines.empty()) return "No machines. A daemon is one, unless it has --no-worker.\n";
+  Table table(std::vector(6, Align::left));
+  table.add({"Machine", "Chip", "OS", "Engines", "Labels", "State"});
+  for (const FleetMachine& machine : fleet.machines) {
+    std::vector<std::string> engines;
+    for (const EngineInfo& engine : machine.engines) {
+      if (engine.available) engines.push_back(engine.name + (engine.test_double ? " (test double)" : ""));
+    }
+    table.add({machine.name, machine.chip, machine.os + ' ' + machine.os_version,
+               fmt::to_string(fmt::join(engines, ", ")),
+               machine.labels.empty() ? "-" : fmt::to_string(fmt::join(machine.labels, ", ")),
+               standing_text(machine)});
+  }
+  return table.text();
 }
 
 std::string tokens_text(const std::vector<AccessToken>& tokens) {

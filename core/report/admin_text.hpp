@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/fleet.hpp"
 #include "core/documents/queue_status.hpp"
 #include "core/documents/token.hpp"
 #include "core/documents/upkeep.hpp"
@@ -10,6 +11,7 @@
 namespace aneprof {
 
 std::string queue_text(const QueueStatus& queue);
+std::string fleet_text(const Fleet& fleet);
 std::string tokens_text(const std::vector<AccessToken>& tokens);
 std::string clean_up_text(const CleanUpReport& report);
 

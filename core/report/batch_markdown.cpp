@@ -6,6 +6,7 @@
 
 #include "core/documents/series_points.hpp"
 #include "core/report/batch_text.hpp"
+#include "core/report/chip_table.hpp"
 #include "core/report/comparison_text.hpp"
 #include "core/report/markdown.hpp"
 #include "core/report/quantities.hpp"
@@ -19,6 +20,19 @@ constexpr std::size_t largest_comment_bytes = 60'000;
 MarkdownSection comparison_section(std::string title) {
   return {std::move(title),
           {"Benchmark", "Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict"}};
+}
+
+MarkdownSection chip_section(const ChipTable& table) {
+  std::vector<std::string> columns = {"Benchmark", "Compute units", "Metric"};
+  std::ranges::transform(table.chips, std::back_inserter(columns), markdown_code);
+  MarkdownSection section("Side by side", columns);
+  for (const ChipTable::Row& row : table.rows) {
+    std::vector<std::string> cells = {markdown_code(row.benchmark), name_of(row.compute_units),
+                                      name_of(row.metric)};
+    cells.insert(cells.end(), row.values.begin(), row.values.end());
+    section.add(cells);
+  }
+  return section;
 }
 
 std::string headline_of(const Batch& batch) {
@@ -39,7 +53,7 @@ class Comment {
     std::string text = fmt::format("## aneprof: {}\n\n{}.{}\n\n{}", headline_of(batch_), tally_text(batch_),
                                    commits_text(), notices_text());
     for (const MarkdownSection* section :
-         {&regressions_, &improvements_, &placement_, &unclear_, &problems_, &measured_}) {
+         {&regressions_, &improvements_, &placement_, &unclear_, &problems_, &chips_, &measured_}) {
       text += section->text(most_rows);
     }
     std::string rest;
@@ -74,7 +88,7 @@ class Comment {
   }
 
   void add_entry(const BatchEntry& entry, const Job* job) {
-    const std::string name = markdown_code(entry.benchmark);
+    const std::string name = markdown_code(title_of(entry));
     older_bases_ += older_base_text(entry).empty() ? 0 : 1;
     if (job != nullptr ? has_failed(*job) : entry.action == EntryAction::refused) {
       problems_.add({name + ':', markdown_code(entry_text(entry, job))});
@@ -144,6 +158,7 @@ class Comment {
   MarkdownSection placement_{"Placement changes", {"Benchmark", "Compute units", "Op", "Type", "From", "To"}};
   MarkdownSection unclear_ = comparison_section("Inconclusive");
   MarkdownSection problems_{"Not measured", {}};
+  MarkdownSection chips_ = chip_section(chip_table(batch_));
   MarkdownSection measured_{
       batch_.merge_base ? "Without a base" : "Measured",
       {"Benchmark", "Compute units", "Predict", "Cold compile", "Warm compile", "Memory", "ANE"}};

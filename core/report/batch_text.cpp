@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "core/report/chip_table.hpp"
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 #include "core/report/text_report.hpp"
@@ -70,11 +71,11 @@ std::string tally_text(const Batch& batch) {
 }
 
 std::string batch_text(const Batch& batch) {
-  std::string text = text_report(batch.jobs);
+  std::string text = text_report(batch.jobs) + chip_table_text(chip_table(batch));
   if (batch.id.empty()) return text;
   Table table({Align::left, Align::left});
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
-    table.add({entry.benchmark, entry_text(entry, job)});
+    table.add({title_of(entry), entry_text(entry, job)});
   }
   return fmt::format(
       "{}{}Batch {}{}\n{}{}{}.\n", text, text.empty() ? "" : "\n", printable(batch.id),

@@ -36,6 +36,7 @@ std::vector<ExportedRow> exported_rows(const Batch& batch) {
       if (measurement.status != MeasurementStatus::ok) continue;
       const Series series = series_of(job, *job.result, measurement);
       std::string name = exported_name(series);
+      if (job.request.on && job.request.on->chip) name += '/' + *job.request.on->chip;
       if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
       rows.push_back({.job = job,
                       .result = *job.result,

@@ -9,6 +9,7 @@ namespace aneprof {
 namespace {
 
 std::string outcome_text(const Job& job) {
+  if (job.waiting_for) return *job.waiting_for;
   if (job.queue_position)
     return fmt::format("place {} in the queue{}", *job.queue_position, start_text(job.estimated_start));
   if (job.progress) return progress_text(*job.progress);

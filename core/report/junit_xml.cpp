@@ -52,7 +52,7 @@ std::string junit_xml(const Batch& batch) {
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
     cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
                          xml_text(project_of(job != nullptr ? job->request.context : batch.context)),
-                         xml_text(entry.benchmark), seconds_taken(job));
+                         xml_text(title_of(entry)), seconds_taken(job));
     if (const std::string mark = junit_mark(entry, job); !mark.empty()) {
       ++counts[mark];
       cases += fmt::format("      <{} message=\"{}\"/>\n", mark, xml_text(entry_text(entry, job)));

@@ -170,6 +170,7 @@ std::string state_text(const Job& job) {
   // Any other error stands beside its setting.
   const bool is_the_jobs_own = job.error && (!has_answer(job) || job.error->is(ErrorCode::timeout));
   text += is_the_jobs_own ? ": " + printable(job.error->detail) : ".";
+  if (job.waiting_for) text += ' ' + printable(*job.waiting_for);
   return text + (job.details_removed ? " Its ops and samples are no longer kept.\n" : "\n");
 }
 

@@ -33,8 +33,14 @@ Reply put_blob(const Call& call, Services& services) {
 
 Reply get_blob(const Call& call, Services& services) {
   const Digest digest = Digest::parse(call.path_parameter);
-  if (!services.blobs.find(digest)) throw Error(ErrorCode::not_found, "There is no blob {}.", digest.text());
-  return file_response(Descriptor::open(services.blobs.path_of(digest), O_RDONLY));
+  const std::optional<Blob> blob = services.blobs.find(digest);
+  if (!blob) throw Error(ErrorCode::not_found, "There is no blob {}.", digest.text());
+  if (call.request.method != "HEAD")
+    return file_response(Descriptor::open(services.blobs.fetch(digest).path, O_RDONLY));
+  // Clients ask this before each upload, and it must cost no download.
+  Response response = typed_response(Status::ok, "application/octet-stream", "");
+  response.omitted_bytes = blob->size_bytes;
+  return response;
 }
 
 }  // namespace aneprof

@@ -5,7 +5,9 @@
 
 namespace aneprof {
 
-Reply get_health(const Call& /*call*/, Services& /*services*/) {
+Reply get_health(const Call& /*call*/, Services& services) {
+  // A load balancer should pass over a daemon that cannot reach the database.
+  if (services.database.is_shared()) services.database.read([](Connection& /*connection*/) {});
   return json_response(Status::ok, Health{.status = "ok", .version = version()});
 }
 

@@ -15,6 +15,10 @@ Reply get_machine(const Call& call, Services& services);
 Reply get_openapi(const Call& call, Services& services);
 Reply get_schema(const Call& call, Services& services);
 
+// machines.cpp
+Reply list_machines(const Call& call, Services& services);
+Reply forget_machine(const Call& call, Services& services);
+
 // models.cpp
 BodyLimit expect_models(Call& call, Services& services);
 Reply add_models(const Call& call, Services& services);

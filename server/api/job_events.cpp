@@ -2,6 +2,7 @@
 
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
+#include "server/store/outages.hpp"
 
 namespace aneprof {
 namespace {
@@ -18,12 +19,17 @@ class Follower {
   Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs)
       : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs) {}
 
-  EventBatch operator()() {
+  EventBatch operator()() try {
     const JobNews news = jobs_->news_of(job_id_, last_event_);
     EventBatch batch{.is_last = has_ended(news.state)};
     for (const auto& [number, event] : news.events) {
       batch.text += to_event_text(event, number);
       last_event_ = number;
+    }
+    // A crash of the database can lose stages that were sent, and the end then takes one of their numbers.
+    if (batch.is_last && news.events.empty()) {
+      if (const std::vector<NumberedEvent> all = jobs_->news_of(job_id_, 0).events; !all.empty())
+        batch.text += to_event_text(all.back().event, all.back().number);
     }
     if (news.queue_position && news.queue_position != last_position_) {
       JobEvent moved{.type = EventType::position,
@@ -35,6 +41,9 @@ class Follower {
     }
     last_position_ = news.queue_position;
     return batch;
+  } catch (const Error& error) {
+    if (!is_outage(error)) throw;
+    return {};
   }
 
  private:

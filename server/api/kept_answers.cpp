@@ -24,6 +24,7 @@ std::string key_of(const Request& request) {
 
 void KeptAnswers::keep(const Request& request, const RequestTrace& trace, const Response& response,
                        std::uint64_t revision) {
+  if (database_.is_shared()) return;
   std::string key = key_of(request);
   const std::size_t size = key.size() + response.body.size();
   const std::scoped_lock lock(mutex_);

@@ -12,12 +12,15 @@ namespace aneprof {
 
 // Lasting answers, kept so that polling costs a running measurement next to nothing. One is given only to the
 // very same request, token included. Any write, such as a deletion or a revoked token, ends them all.
+// In a fleet none is kept, since a daemon does not see the others' writes.
 class KeptAnswers {
  public:
   KeptAnswers(const Database& database, const TokenStore& tokens) : database_(database), tokens_(tokens) {}
 
   // The first token takes effect just after its write, and so counts again.
-  std::uint64_t revision() const { return database_.revision() + (tokens_.are_in_use() ? 1 : 0); }
+  std::uint64_t revision() const {
+    return database_.is_shared() ? 0 : database_.revision() + (tokens_.are_in_use() ? 1 : 0);
+  }
   // `revision` is that from before the request was looked at.
   void keep(const Request& request, const RequestTrace& trace, const Response& response,
             std::uint64_t revision);

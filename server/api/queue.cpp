@@ -1,6 +1,6 @@
 #include "server/api/handlers.hpp"
 #include "server/api/prefer.hpp"
-#include "server/api/responses.hpp"
+#include "server/api/waiting.hpp"
 
 namespace aneprof {
 namespace {
@@ -16,7 +16,7 @@ Reply status_once_still(const std::optional<std::chrono::seconds>& patience, Ser
     if (!last_call && !status.is_still()) return std::nullopt;
     return json_response(Status::ok, status);
   };
-  return Postponed{.watch = watch, .patience = *patience, .answer = answer};
+  return patiently({.watch = watch, .patience = *patience, .answer = answer});
 }
 
 Reply change_queue(QueueState state, const Call& call, Services& services) {

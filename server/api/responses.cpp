@@ -29,6 +29,7 @@ Status status_of(ErrorCode code) {
     case too_many_connections:
     case too_many_subscribers:
     case draining:
+    case store_unavailable:
     case shutting_down: return Status::service_unavailable;
     case disk_full: return Status::insufficient_storage;
     case worker_garbled:

@@ -15,6 +15,7 @@ struct Services {
   const Limits& limits;
   const RequestRules& rules;
   const Machine& machine;
+  MachineStore& machines;
   Database& database;
   const BlobStore& blobs;
   ModelLibrary& models;

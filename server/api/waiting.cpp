@@ -3,8 +3,21 @@
 #include <algorithm>
 
 #include "server/api/prefer.hpp"
+#include "server/store/outages.hpp"
 
 namespace aneprof {
+
+Postponed patiently(Postponed postponed) {
+  postponed.answer = [answer = std::move(postponed.answer)](bool last_call) -> std::optional<Response> {
+    try {
+      return answer(last_call);
+    } catch (const Error& error) {
+      if (last_call || !is_outage(error)) throw;
+      return std::nullopt;
+    }
+  };
+  return postponed;
+}
 
 Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
                      Respond respond) {
@@ -22,7 +35,7 @@ Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds pati
     if (last_call || std::all_of(waiting.rbegin(), waiting.rend(), is_over)) return respond();
     return std::nullopt;
   };
-  return {.watch = watch, .patience = patience, .answer = std::move(answer)};
+  return patiently({.watch = watch, .patience = patience, .answer = std::move(answer)});
 }
 
 PreferredWait::PreferredWait(const Call& call)

@@ -12,6 +12,9 @@ namespace aneprof {
 
 using Respond = std::function<Response()>;
 
+// The wait goes on while the database is away.
+Postponed patiently(Postponed postponed);
+
 // Responds when the jobs have all ended or the patience has run out, whichever is first.
 Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
                      Respond respond);

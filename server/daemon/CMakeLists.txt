@@ -1,3 +1,3 @@
 add_program(aneprofd
-  SOURCES config_file.cpp daemon.cpp main.cpp settings.cpp
-  USES api documents http queue rules store system spdlog::spdlog)
+  SOURCES config_file.cpp daemon.cpp main.cpp settings.cpp storage.cpp
+  USES api documents http queue report rules store system spdlog::spdlog)

@@ -1,19 +1,43 @@
 #include "server/daemon/config_file.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 #include <toml.hpp>
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "core/documents/suggestion.hpp"
 
 namespace aneprof {
 namespace {
 
+bool is_switch(const CLI::Option* option) {
+  return option->get_expected_min() == 0;
+}
+
 bool is_setting(const CLI::Option* option) {
-  return option->get_expected_min() > 0;
+  return option->get_configurable() || option->get_name() == "--config";
+}
+
+bool may_hold_a_password(const toml::source_location& place) {
+  std::ifstream file(place.file_name());
+  std::string line;
+  for (std::size_t number = 1; number <= place.last_line_number() && std::getline(file, line); ++number) {
+    const auto has = [&](const char* sign) { return line.find(sign) != std::string::npos; };
+    if (number >= place.first_line_number() && (has("://") || has("password") || has("secret"))) return true;
+  }
+  return false;
+}
+
+// toml11 quotes the lines at fault, which is the clearest way where it is safe.
+std::string first_complaint(const toml::error_info& error) {
+  if (std::ranges::none_of(error.locations(), [](const auto& one) { return may_hold_a_password(one.first); }))
+    return toml::format_error(error);
+  const auto& [place, hint] = error.locations().at(0);
+  return fmt::format("{}:{}: {}: {}", place.file_name(), place.first_line_number(), error.title(), hint);
 }
 
 std::string variable_of(std::string name) {
@@ -22,6 +46,7 @@ std::string variable_of(std::string name) {
 }
 
 std::string default_text(const CLI::Option& option) {
+  if (is_switch(&option)) return "false";
   std::string value = option.get_default_str();
   if (option.get_delimiter() != '\0') return value.empty() ? "[]" : value;
   const bool is_number = !value.empty() && value.find_first_not_of("0123456789.") == std::string::npos;
@@ -34,6 +59,7 @@ std::string origin_of(const toml::value& value) {
 
 std::string flag_text(const toml::value& value) {
   if (value.is_string()) return value.as_string();
+  if (value.is_boolean()) return value.as_boolean() ? "true" : "false";
   if (value.is_integer()) return std::to_string(value.as_integer());
   if (value.is_floating()) return fmt::to_string(value.as_floating());
   if (!value.is_array()) {
@@ -51,7 +77,7 @@ Arguments::Arguments(const CLI::App& app, std::vector<std::string> words) : word
   for (const CLI::Option* option : app.get_options(is_setting)) {
     const std::string variable = variable_of(option->get_single_name());
     if (const char* value = std::getenv(variable.c_str()); value != nullptr && *value != '\0')
-      add_unless_given(option->get_name(), value, variable);
+      add_unless_given(*option, value, variable);
   }
   if (const std::optional<std::string> file = value_of("--config")) add_file(app, with_home(*file));
 }
@@ -59,6 +85,19 @@ Arguments::Arguments(const CLI::App& app, std::vector<std::string> words) : word
 std::string Arguments::with_origin(const std::string& complaint) const {
   for (const auto& [flag, origin] : origins_) {
     if (complaint.find(flag) != std::string::npos) return fmt::format("{}: {}", origin, complaint);
+  }
+  return complaint;
+}
+
+std::string Arguments::without_secrets(std::string complaint) const {
+  for (auto word = words_.begin(); word != words_.end(); ++word) {
+    const std::size_t value = word->starts_with("--") ? word->find('=') + 1 : 0;
+    const std::string& flag = value == 0 && word != words_.begin() ? word[-1] : *word;
+    const bool is_secret = word->find("://") != std::string::npos ||
+                           word->find("password=") != std::string::npos ||
+                           (flag.starts_with("--s3") && !word->substr(value).starts_with("--"));
+    if (is_secret && value < word->size())
+      boost::algorithm::replace_all(complaint, word->substr(value), "...");
   }
   return complaint;
 }
@@ -71,16 +110,21 @@ std::optional<std::string> Arguments::value_of(const std::string& flag) const {
   return std::nullopt;
 }
 
-void Arguments::add_unless_given(const std::string& flag, const std::string& value,
+void Arguments::add_unless_given(const CLI::Option& option, const std::string& value,
                                  const std::string& origin) {
-  if (value_of(flag)) return;
-  words_.insert(words_.begin(), {flag, value});
+  const std::string flag = option.get_name();
+  if (value_of(flag) || std::ranges::count(words_, flag) > 0) return;
+  if (is_switch(&option)) {
+    words_.insert(words_.begin(), flag + '=' + value);
+  } else {
+    words_.insert(words_.begin(), {flag, value});
+  }
   origins_[flag] = origin;
 }
 
 void Arguments::add_file(const CLI::App& app, const std::string& file) {
   const auto parsed = toml::try_parse(file);
-  if (parsed.is_err()) throw CLI::ValidationError("--config", toml::format_error(parsed.as_err().at(0)));
+  if (parsed.is_err()) throw CLI::ValidationError("--config", first_complaint(parsed.as_err().at(0)));
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options(is_setting)) {
     if (option->get_configurable()) known.push_back(option->get_single_name());
@@ -92,7 +136,8 @@ void Arguments::add_file(const CLI::App& app, const std::string& file) {
     if (std::ranges::find(known, name) == known.end())
       throw CLI::ValidationError(origin_of(value),
                                  fmt::format("{:?} is no setting. {}", key, suggest(name, known)));
-    if (!text.empty() || value.is_array()) add_unless_given("--" + name, text, origin_of(value));
+    if (!text.empty() || value.is_array())
+      add_unless_given(*app.get_option("--" + name), text, origin_of(value));
   }
 }
 

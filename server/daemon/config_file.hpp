@@ -18,10 +18,12 @@ class Arguments {
   const std::vector<std::string>& words() const { return words_; }
   // CLI11's complaint about a flag, with where that was really written.
   std::string with_origin(const std::string& complaint) const;
+  // It quotes the words that it did not expect, such as the URL after a mistyped flag.
+  std::string without_secrets(std::string complaint) const;
 
  private:
   std::optional<std::string> value_of(const std::string& flag) const;
-  void add_unless_given(const std::string& flag, const std::string& value, const std::string& origin);
+  void add_unless_given(const CLI::Option& option, const std::string& value, const std::string& origin);
   void add_file(const CLI::App& app, const std::string& file);
 
   std::vector<std::string> words_;

@@ -7,7 +7,10 @@
 
 #include "core/system/files.hpp"
 #include "server/api/router.hpp"
+#include "server/daemon/storage.hpp"
 #include "server/http/server.hpp"
+#include "server/queue/heartbeat.hpp"
+#include "server/queue/job_runner.hpp"
 
 namespace aneprof {
 namespace {
@@ -24,6 +27,25 @@ std::string first_host_name(const DataDirectory& directory, const std::string& c
   if (!first.empty()) return first;
   write_file(directory.machine_name_file(), current + '\n');
   return current;
+}
+
+// Macs come with the same few names, so one that was not chosen gets a number if it is taken.
+Applicant join(MachineStore& machines, const Machine& machine, const Settings& settings,
+               const DataDirectory& directory) {
+  const bool is_chosen = !settings.machine_name.empty();
+  Applicant applicant{
+      .machine = fleet_machine_of(machine, settings.labels), .owner = directory.id(), .session = new_uuid()};
+  std::string& name = applicant.machine.name;
+  for (int number = 2; !machines.join(applicant, {.of_itself = true, .of_a_stranger = is_chosen}); ++number) {
+    if (is_chosen)
+      throw Error(ErrorCode::conflict, "A machine called {:?} is online. Choose another --machine.", name);
+    name = fmt::format("{}-{}", machine.name, number);
+  }
+  if (name != machine.name) {
+    spdlog::warn("The name {:?} is taken, so this machine is {:?}", machine.name, name);
+    write_file(directory.machine_name_file(), name + '\n');
+  }
+  return applicant;
 }
 
 void require_tokens_for_the_network(const Settings& settings, const TokenStore& tokens) {
@@ -55,13 +77,13 @@ void tell_local_clients(const DataDirectory& directory, const Server& server, co
 void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
   const DataDirectory directory(settings.data_directory, settings.database_file);
-  Database database(directory.database());
+  const std::unique_ptr<Database> opened = open_database(settings, directory);
+  Database& database = *opened;
   TokenStore tokens(database);
   require_tokens_for_the_network(settings, tokens);
   const HostCheck hosts(settings.allowed_hosts, !is_loopback_address(settings.listen));
   const PathRoots roots(settings.path_roots, tokens);
   Leases leases;
-  const BlobStore blobs(directory, leases, limits.min_free_bytes);
   ModelStore model_store(database, leases);
   const JobReader jobs(database);
 
@@ -69,6 +91,9 @@ void run_daemon(const Settings& settings) {
   Watchers watchers;
   Metrics metrics;
   RightOfWay right_of_way(shutdown);
+  const std::unique_ptr<BlobStore> stored_files =
+      open_blobs(settings, directory, database, leases, right_of_way);
+  const BlobStore& blobs = *stored_files;
   const Launcher launcher({.program = settings.worker_program,
                            .scratch = directory.scratch(),
                            .max_memory_bytes = limits.max_worker_memory_bytes,
@@ -93,26 +118,30 @@ void run_daemon(const Settings& settings) {
                    .log_file = settings.log_file,
                    .backups = directory.backups()});
   const Backups backups(directory, database, blobs, janitor, right_of_way);
-  JobQueue queue(database,
-                 {.limits = limits,
-                  .machine = machine,
-                  .blobs = blobs,
-                  .models = models,
-                  .intake = intake,
-                  .inspector = inspector,
-                  .fallbacks = fallbacks,
-                  .launcher = launcher,
-                  .coreml_storage = coreml_storage,
-                  .abandoned_loads = abandoned_loads,
-                  .metrics = metrics,
-                  .scratch = directory.scratch()},
-                 MachineLock(settings.lock_file), watchers, shutdown);
+  MachineStore machines(database, settings.lease_s);
+  const Facilities facilities{.limits = limits,
+                              .machine = machine,
+                              .has_worker = !settings.no_worker,
+                              .machines = machines,
+                              .blobs = blobs,
+                              .models = models,
+                              .intake = intake,
+                              .inspector = inspector,
+                              .fallbacks = fallbacks,
+                              .launcher = launcher,
+                              .coreml_storage = coreml_storage,
+                              .abandoned_loads = abandoned_loads,
+                              .metrics = metrics,
+                              .scratch = directory.scratch()};
+  QueueNews news(database, watchers, shutdown);
+  JobQueue queue(database, facilities, news);
 
   const RequestRules rules(limits.max_json_depth);
   KeptAnswers kept_answers(database, tokens);
   Services services{.limits = limits,
                     .rules = rules,
                     .machine = machine,
+                    .machines = machines,
                     .database = database,
                     .blobs = blobs,
                     .models = models,
@@ -136,13 +165,40 @@ void run_daemon(const Settings& settings) {
                  .client_timeout_s = limits.client_timeout_s},
                 make_api(services));
 
-  queue.start();
-  janitor.start();
+  MachineLock machine_lock(settings.lock_file);
   spdlog::info("aneprofd {} keeps its data in {:?}", machine.aneprof_version, settings.data_directory);
+  deliver_kept_outcome(database, directory.kept_outcome_file());
+  std::optional<Applicant> own;
+  if (!settings.no_worker) {
+    own = join(machines, machine, settings, directory);
+    machine.name = own->machine.name;
+  } else if (!machines.is_fleet()) {
+    machines.note_that_none_is_online();
+  }
+  Heartbeat heartbeat(machines, own, news, shutdown);
+  std::optional<JobRunner> runner;
+  if (own) {
+    runner.emplace(JobRunner::Premises{.database = database,
+                                       .seat = own->seat(),
+                                       .machine_lock = std::move(machine_lock),
+                                       .kept_outcome_file = directory.kept_outcome_file(),
+                                       .news = news,
+                                       .shutdown = shutdown},
+                   facilities);
+    runner->start();
+  }
+  heartbeat.start();
+  news.tell_of_work();
+  if (const QueueState state = jobs.queue().state; state != QueueState::open)
+    spdlog::warn("The queue is {}, until `aneprof queue resume`", name_of(state));
+  janitor.start();
   tell_local_clients(directory, server, tokens);
   fmt::print("{}{}\n", listening_announcement, server.url());
   std::fflush(stdout);
-  server.run([&] { queue.stop(); });
+  server.run([&] {
+    runner.reset();
+    heartbeat.stop();
+  });
   std::filesystem::remove(directory.url_file());
   spdlog::info("Stopped");
 }

@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "server/daemon/daemon.hpp"
+#include "server/daemon/storage.hpp"
 
 namespace aneprof {
 namespace {
@@ -45,7 +46,11 @@ int main(int argc, char** argv) try {
   // An inherited SIG_IGN would make workers vanish without an exit status.
   std::signal(SIGCHLD, SIG_DFL);
   aneprof::make_room_for_descriptors(settings.limits.max_connections);
-  aneprof::run_daemon(settings);
+  if (settings.copy_to_url.empty()) {
+    aneprof::run_daemon(settings);
+  } else {
+    aneprof::copy_to_postgres(settings);
+  }
   return 0;
 } catch (const std::exception& exception) {
   std::fprintf(stderr, "aneprofd: %s\n", exception.what());

@@ -10,6 +10,7 @@
 #include "core/documents/version.hpp"
 #include "core/system/platform.hpp"
 #include "server/daemon/config_file.hpp"
+#include "server/store/postgres/postgres_address.hpp"
 
 namespace aneprof {
 namespace {
@@ -18,11 +19,16 @@ constexpr int bad_usage = 2;
 
 enum class Zero : std::uint8_t { refused, allowed };
 
-std::string sqlite_file_of(const std::string& url) {
+void read_database_url(const std::string& url, Settings& settings) {
   constexpr std::string_view scheme = "sqlite://";
-  if (url.starts_with(scheme) && url.size() > scheme.size()) return url.substr(scheme.size());
-  // The URL is left out of the message, since it may hold a password.
-  throw CLI::ValidationError("--database", "expected sqlite://FILE, such as sqlite:///var/db/aneprof.db");
+  if (is_postgres_url(url)) {
+    settings.postgres_url = url;
+  } else if (url.starts_with(scheme) && url.size() > scheme.size()) {
+    settings.database_file = url.substr(scheme.size());
+  } else {
+    // The URL is left out of the message, since it may hold a password.
+    throw CLI::ValidationError("--database", "expected sqlite://FILE or postgresql://USER@HOST/DATABASE");
+  }
 }
 
 template <class Number>
@@ -63,8 +69,9 @@ void add_places(CLI::App& app, Settings& settings) {
   app.add_option("--data-dir", settings.data_directory, "Where jobs, models and history are kept")
       ->type_name("DIR");
   app.add_option_function<std::string>(
-         "--database", [&](const std::string& url) { settings.database_file = sqlite_file_of(url); },
-         "sqlite://FILE, to keep the database outside the data folder")
+         "--database", [&](const std::string& url) { read_database_url(url, settings); },
+         "postgresql://USER@HOST/DATABASE to join a fleet, or sqlite://FILE for a file outside the data "
+         "folder")
       ->type_name("URL");
   app.add_option("--machine", settings.machine_name, "This machine's name in results. By default the host's")
       ->type_name("NAME");
@@ -75,6 +82,52 @@ void add_places(CLI::App& app, Settings& settings) {
       ->type_name("FILE");
   app.add_option("--worker", settings.worker_program, "The worker. By default the one beside this program")
       ->type_name("FILE");
+}
+
+void add_fleet(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Fleet");
+  add_list(app, "--labels", settings.labels, "Words by which a job can ask for this machine");
+  app.add_flag("--no-worker", settings.no_worker, "Serve the API, and leave the measuring to other machines");
+  add_number(app, "--lease-s", settings.lease_s,
+             "The seconds of silence after which this machine loses its job");
+  add_number(app, "--max-cache-bytes", settings.shared_files.max_cache_bytes,
+             "The size of this machine's copies of the fleet's models", Zero::allowed);
+  BucketAddress& bucket = settings.shared_files.bucket;
+  app.add_option("--s3-url", bucket.url, "A bucket to keep models in, as https://HOST/BUCKET")
+      ->type_name("URL");
+  app.add_option("--s3-region", bucket.region, "Its region. By default AWS_REGION, or us-east-1")
+      ->type_name("NAME");
+  app.add_option("--s3-access-key", bucket.access_key, "By default AWS_ACCESS_KEY_ID")->type_name("ID");
+  app.add_option("--s3-secret-key", bucket.secret_key, "By default AWS_SECRET_ACCESS_KEY")->type_name("KEY");
+  app.add_option("--copy-to", settings.copy_to_url,
+                 "Copy this data folder's lab into that PostgreSQL, and exit")
+      ->type_name("URL")
+      ->configurable(false);
+}
+
+void complete_fleet(Settings& settings) {
+  if (!settings.copy_to_url.empty() &&
+      (!is_postgres_url(settings.copy_to_url) || !settings.postgres_url.empty()))
+    throw CLI::ValidationError("--copy-to", "copies from SQLite to postgresql://USER@HOST/DATABASE");
+  if (settings.lease_s < 1) throw CLI::ValidationError("--lease-s", "expected at least 1");
+  BucketAddress& bucket = settings.shared_files.bucket;
+  if (bucket.url.empty()) return;
+  if (settings.postgres_url.empty() && settings.copy_to_url.empty())
+    throw CLI::ValidationError("--s3-url",
+                               "is for a fleet, and needs --database postgresql://USER@HOST/DATABASE");
+  if ((!bucket.url.starts_with("https://") && !bucket.url.starts_with("http://")) ||
+      bucket.url.find_first_of("?#@") != std::string::npos)
+    throw CLI::ValidationError("--s3-url", "expected https://HOST/BUCKET");
+  const auto fill = [](std::string& value, const char* variable) {
+    if (const char* given = std::getenv(variable); given != nullptr && value.empty()) value = given;
+  };
+  if (bucket.access_key.empty()) fill(bucket.session_token, "AWS_SESSION_TOKEN");
+  fill(bucket.access_key, "AWS_ACCESS_KEY_ID");
+  fill(bucket.secret_key, "AWS_SECRET_ACCESS_KEY");
+  fill(bucket.region, "AWS_REGION");
+  if (bucket.region.empty()) bucket.region = "us-east-1";
+  if (bucket.access_key.empty() || bucket.secret_key.empty())
+    throw CLI::ValidationError("--s3-url", "needs --s3-access-key and --s3-secret-key, or AWS's variables");
 }
 
 void add_access(CLI::App& app, Settings& settings) {
@@ -146,7 +199,7 @@ void parse(CLI::App& app, const Arguments& arguments) try {
   app.parse(std::vector(arguments.words().rbegin(), arguments.words().rend()));
 } catch (const CLI::ParseError& error) {
   if (error.get_exit_code() == 0) throw;
-  throw CLI::ValidationError(arguments.with_origin(error.what()));
+  throw CLI::ValidationError(arguments.with_origin(arguments.without_secrets(error.what())));
 }
 
 void expand_paths(Settings& settings) {
@@ -171,11 +224,13 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
           ->configurable(false);
   add_places(app, settings);
   add_access(app, settings);
+  add_fleet(app, settings);
   add_limits(app, settings.limits);
   add_retention(app, settings.retention);
 
   try {
     parse(app, Arguments(app, {argv + 1, argv + argc}));
+    complete_fleet(settings);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }

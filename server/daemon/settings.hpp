@@ -7,6 +7,7 @@
 #include "core/documents/daemon_address.hpp"
 #include "server/queue/limits.hpp"
 #include "server/queue/retention.hpp"
+#include "server/store/shared_files/shared_blobs.hpp"
 
 namespace aneprof {
 
@@ -15,8 +16,15 @@ struct Settings {
   std::string data_directory;
   // Empty for the file in the data directory.
   std::string database_file;
+  // Empty for SQLite. These two may hold passwords.
+  std::string postgres_url;
+  std::string copy_to_url;
   // Empty for the host's name.
   std::string machine_name;
+  std::vector<std::string> labels;
+  bool no_worker = false;
+  double lease_s = 30;
+  SharedFileSettings shared_files;
   std::string lock_file = "/tmp/aneprof.lock";
   // Empty for stderr.
   std::string log_file;

@@ -254,8 +254,9 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   awaitable<void> send(const Response& response) {
     if (!response.file) {
       const bool may_have_body = response.status != Status::no_content;
-      std::string start =
-          begin_response(response, may_have_body ? std::optional(response.body.size()) : std::nullopt);
+      std::string start = begin_response(
+          response,
+          may_have_body ? std::optional(response.body.size() + response.omitted_bytes) : std::nullopt);
       // Most answers thus leave in one write.
       const std::string_view body = wants_body_ ? std::string_view(response.body) : "";
       start += body.substr(0, chunk_bytes);

@@ -57,6 +57,8 @@ struct Response {
   std::string body;
   // Sent in place of the body, a piece at a time.
   std::shared_ptr<const Descriptor> file;
+  // The size of a body that was not made, for a HEAD.
+  std::size_t omitted_bytes = 0;
   // Whether the same request would get this again, until the database is next written to.
   bool is_lasting = false;
 };

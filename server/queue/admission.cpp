@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/bundle/bundle.hpp"
+#include "server/queue/candidates.hpp"
 #include "server/queue/compare_procedure.hpp"
 #include "server/queue/engine_choice.hpp"
 #include "server/queue/fallback_procedure.hpp"
@@ -51,11 +52,12 @@ ModelDescription find_model(const ModelReference& reference, const Facilities& f
 }
 
 // Returns the engine that would run it.
-const EngineInfo& check_run(const JobRequest& request, const ModelDescription& model,
-                            const Facilities& facilities) {
+EngineInfo check_run(const JobRequest& request, const ModelDescription& model, Candidates& candidates,
+                     const Facilities& facilities) {
   require_runnable(model);
-  const EngineInfo& engine = choose_engine(request, model.format, facilities.machine);
+  EngineInfo engine = candidates.settle_engine(request, model.format);
   if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
+    const std::vector<LocalFile> inputs = fetch_input_files(request, facilities.blobs);
     facilities.inspector.check_inputs(
         {.model = model, .job = request, .input_files = find_input_files(request, facilities.blobs)});
   }
@@ -75,8 +77,8 @@ ModelIdentity model_at_commit(const JobRequest& request, const std::string& mode
 }
 
 // Afterwards the base is a stored model's id and name.
-void admit_base(JobRequest& request, const std::string& model_name, const Facilities& facilities,
-                const JobReader& jobs) {
+void admit_base(JobRequest& request, const std::string& model_name, Candidates& candidates,
+                const Facilities& facilities, const JobReader& jobs) {
   constexpr int usual_pairs = 10;
   request.pairs = request.pairs.value_or(usual_pairs);
   BaseReference& base = request.base.value();
@@ -91,9 +93,9 @@ void admit_base(JobRequest& request, const std::string& model_name, const Facili
     base.name = base.name.value_or(earlier.name);
   }
   const JobRequest own = request_for_base(request);
-  require_named_engine(own, facilities.machine);
+  candidates.keep_passing([&](const Machine& machine) { require_named_engine(own, machine); });
   const ModelDescription model = find_model(own.model, facilities);
-  check_run(own, model, facilities);
+  check_run(own, model, candidates, facilities);
   base = {.id = model.id, .name = model.name, .engine = base.engine, .compute_units = base.compute_units};
 }
 
@@ -119,31 +121,42 @@ NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& 
                    "--max-launch-s");
   if (request.plan_timeout_s)
     request.plan_timeout_s = std::min(*request.plan_timeout_s, facilities.limits.max_launch_s);
-  require_named_engine(request, facilities.machine);
+  Candidates candidates(request, facilities);
+  candidates.keep_passing([&](const Machine& machine) { require_named_engine(request, machine); });
   require_own_fields(request);
-  find_input_files(request, facilities.blobs);
+  for (const auto& [name, source] : request.inputs) {
+    if (source.blob) require_blob(facilities.blobs, *source.blob, name);
+  }
 
   const ModelDescription model = find_model(request.model, facilities);
   const ModelIdentity identity{.id = model.id, .name = model.name};
   request.cold = request.cold.value_or(request.kind == JobKind::profile || request.kind == JobKind::doctor);
   if (request.kind == JobKind::fallback) {
-    if (request.engine == onnxruntime_engine_name || !can_measure_fallback(facilities.machine, model)) {
+    if (request.engine == onnxruntime_engine_name || !candidates.keep_measurers_of_fallback(model)) {
       return {.request = request, .model = identity, .outcome = predict_fallback(request, model, facilities)};
     }
     request.compute_units = request.compute_units.value_or(std::vector{ComputeUnits::cpu_and_neural_engine});
   }
-  const EngineInfo& engine = check_run(request, model, facilities);
+  const EngineInfo engine = check_run(request, model, candidates, facilities);
   request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
   request.accuracy = request.accuracy || request.min_snr_db;
   if (request.accuracy) require_a_reference(model);
-  if (request.base) admit_base(request, model.name, facilities, jobs);
-  return {.request = std::move(request), .model = identity};
+  if (request.base) admit_base(request, model.name, candidates, facilities, jobs);
+  return {.request = request, .model = identity, .routing = candidates.routing(request, model.name)};
+}
+
+std::vector<LocalFile> fetch_input_files(const JobRequest& request, const BlobStore& blobs) {
+  std::vector<LocalFile> files;
+  for (const auto& [name, source] : request.inputs) {
+    if (source.blob) files.push_back(blobs.fetch(require_blob(blobs, *source.blob, name).digest));
+  }
+  return files;
 }
 
 std::map<std::string, std::string> find_input_files(const JobRequest& request, const BlobStore& blobs) {
   std::map<std::string, std::string> files;
   for (const auto& [name, source] : request.inputs) {
-    if (source.blob) files[name] = blobs.path_of(require_blob(blobs, *source.blob, name).digest);
+    if (source.blob) files[name] = blobs.fetch(*source.blob).path;
   }
   return files;
 }

@@ -25,7 +25,7 @@ BackupManifest Backups::prepare(const std::string& machine) const {
 
   // A file is stored before the row that names it, so listing them afterwards misses none.
   for (const StoredBlob& stored : blobs_.list()) {
-    manifest.files.push_back(blobs_.find(stored.blob.digest).value());
+    if (const std::optional<Blob> blob = blobs_.find(stored.blob.digest)) manifest.files.push_back(*blob);
   }
   return manifest;
 }

@@ -5,6 +5,7 @@
 
 #include "core/documents/upkeep.hpp"
 #include "server/queue/janitor.hpp"
+#include "server/store/data_directory.hpp"
 
 namespace aneprof {
 

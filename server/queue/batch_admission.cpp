@@ -10,7 +10,7 @@ namespace {
 
 bool is_the_daemons_trouble(const Error& error) {
   return error.code() == ErrorCode::shutting_down || error.code() == ErrorCode::disk_full ||
-         error.code() == ErrorCode::internal;
+         error.code() == ErrorCode::internal || error.code() == ErrorCode::store_unavailable;
 }
 
 class BatchAdmission {
@@ -25,6 +25,7 @@ class BatchAdmission {
     if (!wanted.priority) wanted.priority = request_.priority;
     if (!wanted.supersede) wanted.supersede = request_.supersede;
     entry.benchmark = benchmark_of(wanted.context, name_in(wanted.model));
+    if (wanted.on) entry.chip = wanted.on->chip;
     try {
       NewJob job = admit(wanted, facilities_, jobs_);
       entry.benchmark = benchmark_of(wanted.context, job.model.name);

@@ -11,6 +11,7 @@
 #include "server/queue/limits.hpp"
 #include "server/queue/metrics.hpp"
 #include "server/queue/model_intake.hpp"
+#include "server/store/machine_store.hpp"
 
 namespace aneprof {
 
@@ -18,6 +19,8 @@ namespace aneprof {
 struct Facilities {
   const Limits& limits;
   const Machine& machine;
+  bool has_worker = true;
+  MachineStore& machines;
   const BlobStore& blobs;
   ModelLibrary& models;
   ModelIntake& intake;

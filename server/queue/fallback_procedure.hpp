@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/documents/job_outcome.hpp"
 #include "server/queue/facilities.hpp"
 #include "server/queue/job_launches.hpp"
-#include "server/store/job_writer.hpp"
 
 namespace aneprof {
 

@@ -26,8 +26,8 @@ class Inventory {
         blobs_(blobs),
         leases_(leases),
         cutoff_(cutoff),
-        needed_(store.needed_by_the_queue()),
-        models_(store.models()) {
+        models_(store.models()),
+        needed_(store.needed_by_the_queue()) {
     for (const auto& [id, model] : models_) {
       for (const Digest& file : model.files) {
         ++users_[file];
@@ -43,13 +43,16 @@ class Inventory {
   // Removing such a model would free no room, as while a backup fetches its files.
   bool has_own_file_in_use(const Digest& id) const {
     return std::ranges::any_of(models_.at(id).files, [&](const Digest& file) {
-      return users_.at(file) == 1 && !leases_.unless_renewed(file, cutoff_, [] {});
+      return users_.at(file) == 1 && blobs_.was_renewed_since(file, cutoff_);
     });
   }
 
   // The rows go first, so that a kill in between leaves only files that nothing names.
   bool remove_model(const Digest& id, CleanUpReport& report) {
-    if (is_needed(id) || !leases_.unless_renewed(id, cutoff_, [&] { store_.remove_model(id); })) return false;
+    bool is_gone = false;
+    if (!is_needed(id))
+      leases_.unless_renewed(id, cutoff_, [&] { is_gone = store_.remove_model(id, models_.at(id).used_at); });
+    if (!is_gone) return false;
     spdlog::info("The model {} was removed", id.text());
     ++report.models;
     for (const Digest& file : models_.at(id).files) {
@@ -69,8 +72,9 @@ class Inventory {
   const BlobStore& blobs_;
   Leases& leases_;
   Timestamp cutoff_;
-  std::set<Digest> needed_;
+  // Read first, so that a job that arrives later shows in one or the other.
   std::map<Digest, ModelUse> models_;
+  std::set<Digest> needed_;
   std::map<Digest, int> users_;
 };
 
@@ -130,6 +134,7 @@ CleanUpReport Janitor::clean_up() {
   remove_old_logs_and_backups(cutoff);
   remove_models_and_files(cutoff, report);
   remove_details(cutoff, report);
+  premises_.blobs.tidy();
   premises_.leases.forget_before(cutoff);
   if (report.models + report.files + report.job_details > 0) {
     spdlog::info("Clean-up removed models={} files={} file_bytes={} job_details={}", report.models,
@@ -170,7 +175,7 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
 
   for (const auto& [used_at, item] : by_last_use) {
     const bool lacks_room =
-        stored_bytes - report.file_bytes > retention.keep_models_bytes || premises_.blobs.is_low_on_disk();
+        stored_bytes - report.file_bytes > retention.keep_models_bytes || premises_.blobs.crowds_the_disk();
     if (used_at >= cutoff || (!lacks_room && used_at >= days_ago(retention.keep_models_days))) break;
     premises_.right_of_way.give_way();
     if (!item.is_model) {

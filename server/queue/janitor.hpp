@@ -10,6 +10,7 @@
 #include "server/queue/retention.hpp"
 #include "server/queue/right_of_way.hpp"
 #include "server/store/blob_store.hpp"
+#include "server/store/leases.hpp"
 #include "server/store/retention_store.hpp"
 
 namespace aneprof {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "server/queue/measurement_doubts.hpp"
-#include "server/store/job_writer.hpp"
+#include "server/store/job_endings.hpp"
 
 namespace aneprof {
 namespace {

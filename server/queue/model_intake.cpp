@@ -84,7 +84,7 @@ ModelList ModelIntake::add_manifest(const std::string& name, const std::vector<M
   const ManifestFile& only = files.front();
   if (contents_name_of_archive(only.path))
     return add_archive(fs::path(only.path).filename(),
-                       blobs_.path_of(require_blob(blobs_, only.digest, only.path).digest));
+                       blobs_.fetch(require_blob(blobs_, only.digest, only.path).digest).path);
   const std::optional<ModelFormat> format = format_of_name(only.path);
   if (!format || format == ModelFormat::mil) return add_bundles(name, files);
   return {.models = {add_file(format_of_name(name) == format ? name : only.path, only.digest)}};

@@ -26,6 +26,14 @@ ModelDescription ModelLibrary::get(const Digest& id) {
   return stored->is_current ? model : inspect(model.name, model.format, store_.files_of(id));
 }
 
+std::vector<LocalFile> ModelLibrary::fetch(const Digest& id) const {
+  std::vector<LocalFile> files;
+  for (const ManifestFile& file : store_.files_of(id)) {
+    files.push_back(blobs_.fetch(file.digest));
+  }
+  return files;
+}
+
 fs::path ModelLibrary::lay_out(const ModelDescription& model, const fs::path& directory) const {
   return link_files(model.format, store_.files_of(model.id), directory);
 }
@@ -71,7 +79,7 @@ fs::path ModelLibrary::link_files(ModelFormat format, const std::vector<Manifest
     const fs::path link = file.path.empty() ? root : folder / file.path;
     std::error_code error;
     fs::create_directories(link.parent_path(), error);
-    if (!error) fs::create_hard_link(blobs_.path_of(file.digest), link, error);
+    if (!error) fs::create_hard_link(blobs_.fetch(file.digest).path, link, error);
     if (error == std::errc::file_exists || error == std::errc::not_a_directory ||
         error == std::errc::filename_too_long) {
       throw Error(ErrorCode::invalid_path, "{:?} cannot be a file beside the model's others: {}.", file.path,

@@ -21,6 +21,7 @@ class ModelLibrary {
   // For a format that is no folder, the model's own file has an empty path, and any others lie beside it.
   ModelDescription add(const std::string& name, ModelFormat format, const std::vector<ManifestFile>& files);
   ModelDescription get(const Digest& id);
+  std::vector<LocalFile> fetch(const Digest& id) const;
   // Links the model's files into `directory`, and returns the model's path there.
   std::filesystem::path lay_out(const ModelDescription& model, const std::filesystem::path& directory) const;
 

@@ -43,6 +43,12 @@ void RightOfWay::give_way_after(std::int64_t bytes_done) {
   if (bytes_done > bytes_of_a_moment) give_way();
 }
 
+void RightOfWay::wait_for_the_loop() {
+  std::unique_lock lock(mutex_);
+  loop_ended_.wait(lock, [this] { return claims_ == 0; });
+  shutdown_.throw_if_requested();
+}
+
 void RightOfWay::note_disturbance() {
   const std::scoped_lock lock(mutex_);
   if (claims_ > 0) is_disturbed_ = true;

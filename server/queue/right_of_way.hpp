@@ -34,6 +34,8 @@ class RightOfWay {
   void give_way();
   // The same, once a transfer has proved to be more than a moment's work.
   void give_way_after(std::int64_t bytes_done);
+  // However long the loop takes.
+  void wait_for_the_loop();
   // For work that is under way and cannot stop.
   void note_disturbance();
 

@@ -11,58 +11,15 @@ namespace aneprof {
 
 namespace fs = std::filesystem;
 
-std::optional<Blob> BlobStore::find(const Digest& digest) const {
-  Blob blob{.digest = digest};
-  const bool exists = leases_.renew_if(digest, [&] {
-    std::error_code absent;
-    blob.size_bytes = static_cast<std::int64_t>(fs::file_size(path_of(digest), absent));
-    return !absent;
-  });
-  return exists ? std::optional(blob) : std::nullopt;
-}
-
-std::vector<StoredBlob> BlobStore::list() const {
-  std::vector<StoredBlob> blobs;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory_.blobs())) {
-    const std::optional<Digest> digest = Digest::of_file_name(entry.path().filename().native());
-    if (!digest) continue;
-    try {
-      blobs.push_back(
-          {.blob = {.digest = *digest, .size_bytes = static_cast<std::int64_t>(entry.file_size())},
-           .stored_at = last_change_of(entry.path())});
-    } catch (const fs::filesystem_error& error) {
-      if (error.code() != std::errc::no_such_file_or_directory) throw;
-    }
-  }
-  return blobs;
-}
-
-std::optional<Blob> BlobStore::find_like(std::int64_t size_bytes, const Digest& start) const {
-  for (const StoredBlob& stored : list()) {
-    const Digest& digest = stored.blob.digest;
-    // Its lease keeps clean-up away while it is read.
-    if (stored.blob.size_bytes == size_bytes && find(digest) && digest_of_start(path_of(digest)) == start)
-      return stored.blob;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::int64_t> BlobStore::remove(const Digest& digest, Timestamp cutoff) const {
-  const fs::path path = path_of(digest);
-  if (!fs::exists(path)) return std::nullopt;
-  const auto size = static_cast<std::int64_t>(fs::file_size(path));
-  // Freeing a large file takes a while. Held open, it is freed after the leases are unlocked.
-  const Descriptor held = Descriptor::open(path, O_RDONLY);
-  return leases_.unless_renewed(digest, cutoff, [&] { fs::remove(path); }) ? std::optional(size)
-                                                                           : std::nullopt;
-}
-
 std::int64_t BlobStore::free_bytes() const {
-  return static_cast<std::int64_t>(fs::space(directory_.blobs()).available);
+  return static_cast<std::int64_t>(fs::space(scratch_).available);
 }
 
 void BlobStore::require_room(std::int64_t bytes) const {
-  const std::int64_t free = free_bytes();
+  std::int64_t free = free_bytes();
+  if (free - bytes >= min_free_bytes_) return;
+  free_if_possible(min_free_bytes_ - (free - bytes));
+  free = free_bytes();
   if (free - bytes >= min_free_bytes_) return;
   throw Error(
       ErrorCode::disk_full,
@@ -79,7 +36,7 @@ Blob BlobStore::add_copy_of(const fs::path& file) const {
 
 IncomingBlob::IncomingBlob(const BlobStore& store)
     : store_(store),
-      folder_(store.directory_.scratch()),
+      folder_(store.scratch_),
       file_(Descriptor::open(partial_path(), O_RDWR | O_CREAT | O_EXCL, 0444)) {}
 
 // Hashing takes about as long as receiving and writing, so it follows a stretch behind them on another
@@ -127,15 +84,7 @@ Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
                 "--upload-file or --data-binary, since -d drops bytes.",
                 blob.size_bytes, blob.digest.text(), expected->text());
   }
-  store_.leases_.renew_if(blob.digest, [] { return true; });
-  if (!store_.find(blob.digest)) {
-    flush_to_disk(file_);
-    // A rename would replace the file of an upload that just won, while a job may be linking to it.
-    std::error_code error;
-    fs::create_hard_link(partial_path(), store_.path_of(blob.digest), error);
-    if (error && error != std::errc::file_exists) throw std::system_error(error, "Cannot store a blob");
-  }
-  flush_to_disk(Descriptor::open(store_.directory_.blobs(), O_RDONLY));
+  store_.keep(blob, partial_path());
   return blob;
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <future>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -10,8 +11,6 @@
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
-#include "server/store/data_directory.hpp"
-#include "server/store/leases.hpp"
 
 namespace aneprof {
 
@@ -20,33 +19,54 @@ struct StoredBlob {
   Timestamp stored_at;
 };
 
+// A stored file on this machine's disk. It stays there for as long as this lives.
+struct LocalFile {
+  std::filesystem::path path;
+  std::shared_ptr<void> pin;
+};
+
 // Read-only files, each named by the digest of its bytes.
 class BlobStore {
  public:
-  BlobStore(const DataDirectory& directory, Leases& leases, std::int64_t min_free_bytes)
-      : directory_(directory), leases_(leases), min_free_bytes_(min_free_bytes) {}
+  BlobStore(std::filesystem::path scratch, std::int64_t min_free_bytes)
+      : scratch_(std::move(scratch)), min_free_bytes_(min_free_bytes) {}
+  BlobStore(const BlobStore&) = delete;
+  BlobStore& operator=(const BlobStore&) = delete;
+  virtual ~BlobStore() = default;
 
   // Renews its lease.
-  std::optional<Blob> find(const Digest& digest) const;
-  std::filesystem::path path_of(const Digest& digest) const { return directory_.blobs() / digest.hex(); }
+  virtual std::optional<Blob> find(const Digest& digest) const = 0;
+  // For one that was found. It may take as long as a download.
+  virtual LocalFile fetch(const Digest& digest) const = 0;
   Blob add_copy_of(const std::filesystem::path& file) const;
 
-  std::vector<StoredBlob> list() const;
+  virtual std::vector<StoredBlob> list() const = 0;
   // One of that size, and with that `digest_of_start`.
-  std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const;
+  virtual std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const = 0;
+  virtual bool was_renewed_since(const Digest& digest, Timestamp cutoff) const = 0;
   // Returns its size, or nothing if it is gone or its lease was renewed.
-  std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const;
+  virtual std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const = 0;
+  // Removes what transfers that broke off have left.
+  virtual void tidy() const {}
+  // Whether this machine's disk is low, and removing blobs would help.
+  virtual bool crowds_the_disk() const { return false; }
 
   std::int64_t free_bytes() const;
-  bool is_low_on_disk() const { return free_bytes() < min_free_bytes_; }
   // Throws disk_full if that many more would leave too little free.
   void require_room(std::int64_t bytes) const;
+
+ protected:
+  const std::filesystem::path& scratch() const { return scratch_; }
+  std::int64_t min_free_bytes() const { return min_free_bytes_; }
 
  private:
   friend class IncomingBlob;
 
-  const DataDirectory& directory_;
-  Leases& leases_;
+  // When it returns, the blob outlasts a power cut.
+  virtual void keep(const Blob& blob, const std::filesystem::path& file) const = 0;
+  virtual void free_if_possible(std::int64_t /*bytes*/) const {}
+
+  std::filesystem::path scratch_;
   std::int64_t min_free_bytes_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/documents/error.hpp"
 #include "core/system/exclusive_use.hpp"
 #include "core/system/files.hpp"
+#include "core/system/uuid.hpp"
 
 namespace aneprof {
 
@@ -18,6 +19,18 @@ DataDirectory::DataDirectory(const fs::path& root, const fs::path& database_file
                 "{:?} has a folder called scratch that is not aneprof's. Choose another --data-dir.",
                 root_.string());
   }
+  make_private_directory(root_);
+  lock_ = claim_exclusively(lock_path, root_, "--data-dir");
+  fs::remove_all(scratch());
+  fs::create_directories(scratch());
+}
+
+void DataDirectory::require_the_database_of_its_blobs() const {
+  if (!fs::exists(database_) && fs::exists(file_cache())) {
+    throw Error(ErrorCode::invalid_request,
+                "{:?} is the folder of a fleet's machine. Give its --database, or choose another --data-dir.",
+                root_.string());
+  }
   // A new database would have no tokens, and clean-up would find every model unused.
   if ((!fs::exists(database_) || fs::is_empty(database_)) && fs::exists(blobs()) && !fs::is_empty(blobs())) {
     throw Error(ErrorCode::internal,
@@ -25,11 +38,12 @@ DataDirectory::DataDirectory(const fs::path& root, const fs::path& database_file
                 "--database, or restore a backup into a new --data-dir.",
                 database_.string(), blobs().string());
   }
-  make_private_directory(root_);
-  lock_ = claim_exclusively(lock_path, root_, "--data-dir");
-  fs::create_directories(blobs());
-  fs::remove_all(scratch());
-  fs::create_directories(scratch());
+}
+
+std::string DataDirectory::id() const {
+  const fs::path file = root_ / "folder-id";
+  if (first_line_of(file).empty()) write_file(file, new_uuid() + '\n');
+  return first_line_of(file);
 }
 
 }  // namespace aneprof

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "core/documents/daemon_address.hpp"
 #include "core/system/descriptor.hpp"
@@ -14,8 +15,15 @@ class DataDirectory {
   // `database_file` is empty unless the database is kept elsewhere.
   DataDirectory(const std::filesystem::path& root, const std::filesystem::path& database_file);
 
+  // Before SQLite would make a new database beside the files of one that is lost.
+  void require_the_database_of_its_blobs() const;
+  // Made at the first call. It tells a daemon that restarts from another with the same name.
+  std::string id() const;
+
   const std::filesystem::path& database() const { return database_; }
   std::filesystem::path blobs() const { return root_ / blobs_folder_name; }
+  std::filesystem::path file_cache() const { return root_ / "file-cache"; }
+  std::filesystem::path kept_outcome_file() const { return root_ / "undelivered-result.json"; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
   std::filesystem::path machine_name_file() const { return root_ / machine_name_file_name; }
   std::filesystem::path url_file() const { return root_ / url_file_name; }

@@ -1,75 +1,14 @@
 #include "server/store/database.hpp"
 
-#include "core/documents/error.hpp"
-#include "core/system/exclusive_use.hpp"
-#include "core/system/files.hpp"
-#include "server/store/migrations.hpp"
-
 namespace aneprof {
-namespace {
 
-void run(Connection& connection, const std::string& begin, const Database::Transaction& transaction) {
-  connection.execute(begin);
-  try {
-    transaction(connection);
-    connection.execute("COMMIT");
-  } catch (...) {
-    connection.roll_back();
-    throw;
-  }
-}
-
-// Nothing if all is well.
-std::optional<std::string> fault_in(const std::filesystem::path& path) try {
-  Connection file(path, Connection::Access::read_only);
-  const std::int64_t format = format_of(file);
-  if (format > current_format()) {
-    return fmt::format("has format {}, and this version reads up to {}. Use a newer aneprofd.", format,
-                       current_format());
-  }
-  if (format < 0 || (format == 0 && file.query_one("SELECT 1 FROM sqlite_schema")))
-    return "is another program's. Choose another --data-dir or --database.";
-  const std::string finding = file.query("PRAGMA quick_check(1)").front()["quick_check"].text();
-  if (finding == "ok") return std::nullopt;
-  return fmt::format("is damaged: {:?}. Restore a backup into a new --data-dir.", finding);
-} catch (const Error& error) {
-  if (error.code() == ErrorCode::disk_full) throw;
-  return fmt::format(
-      "is damaged or cannot be opened. {} Check its permissions, or restore a backup into a new --data-dir.",
-      error.what());
-}
-
-std::filesystem::path checked(const std::filesystem::path& path) {
-  // A journal is left only by a start that was killed while it turned WAL on, and needs a writer to undo it.
-  if (!std::filesystem::exists(path) || std::filesystem::exists(path.native() + "-journal")) return path;
-  if (const std::optional<std::string> fault = fault_in(path))
-    throw Error(ErrorCode::internal, "The database {:?} {} It was left untouched.", path.string(), *fault);
-  return path;
-}
-
-}  // namespace
-
-Database::Database(std::filesystem::path path)
-    : path_(std::move(path)),
-      lock_(claim_exclusively(path_.native() + ".lock", path_, "--database")),
-      writer_(checked(path_)) {
-  if (const std::int64_t format = format_of(writer_); format > 0 && format < current_format()) {
-    const std::string backup = fmt::format("{}.format-{}", path_.string(), format);
-    std::filesystem::remove(backup + ".part");
-    copy_to(backup + ".part");
-    move_into_place(backup + ".part", backup);
-  }
-  // Without the limit, the log would stay as large as the largest transaction made it.
-  writer_.run_script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608");
-  write(migrate);
-}
-
-void Database::copy_to(const std::filesystem::path& file) const {
-  Connection(path_).execute("VACUUM INTO ?", {file.string()});
-}
-
-std::int64_t Database::size_bytes() const {
-  return static_cast<std::int64_t>(std::filesystem::file_size(path_));
+void Database::write(const Transaction& transaction, Durability durability) {
+  write_rows(
+      [&](Connection& connection) {
+        connection.lock(Lock::writers, Sharing::alone);
+        transaction(connection);
+      },
+      durability);
 }
 
 std::string Database::id() {
@@ -77,42 +16,6 @@ std::string Database::id() {
   read(
       [&](Connection& connection) { id = connection.query("SELECT id FROM identity").front()["id"].text(); });
   return id;
-}
-
-void Database::read(const Transaction& transaction) {
-  std::unique_ptr<Connection> reader = take_reader();
-  run(*reader, "BEGIN", transaction);
-  const std::scoped_lock lock(readers_mutex_);
-  idle_readers_.push_back(std::move(reader));
-}
-
-void Database::write(const Transaction& transaction, Durability durability) {
-  const std::scoped_lock lock(writer_mutex_);
-  writer_.run_script(durability == Durability::relaxed ? "PRAGMA synchronous = NORMAL"
-                                                       : "PRAGMA synchronous = FULL");
-  run(writer_, "BEGIN IMMEDIATE", transaction);
-  ++revision_;
-}
-
-void Database::write_in_bulk(const Transaction& transaction) {
-  write([&](Connection& connection) {
-    connection.set_cache(Connection::Cache::large);
-    try {
-      transaction(connection);
-    } catch (...) {
-      connection.set_cache(Connection::Cache::small);
-      throw;
-    }
-    connection.set_cache(Connection::Cache::small);
-  });
-}
-
-std::unique_ptr<Connection> Database::take_reader() {
-  const std::scoped_lock lock(readers_mutex_);
-  if (idle_readers_.empty()) return std::make_unique<Connection>(path_);
-  std::unique_ptr<Connection> reader = std::move(idle_readers_.back());
-  idle_readers_.pop_back();
-  return reader;
 }
 
 }  // namespace aneprof

@@ -1,55 +1,63 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <mutex>
-#include <vector>
+#include <optional>
+#include <string>
 
-#include "core/system/descriptor.hpp"
 #include "server/store/connection.hpp"
 
 namespace aneprof {
 
-enum class Durability {
+enum class Durability : std::uint8_t {
   // On disk when the call returns. For whatever a client is told.
   acknowledged,
   // Survives the daemon's death, but a power cut may lose it. This spares a launch the wait for the disk.
   relaxed,
 };
 
-// Runs transactions from any thread: one writer at a time, beside any number of readers.
+// Runs transactions from any thread. One that collides with another daemon's is run again, so it must not
+// build on what an earlier run left in its captures.
 class Database {
  public:
   using Transaction = std::function<void(Connection&)>;
+  // It gets no topic when some may have been missed.
+  using Listener = std::function<void(const std::optional<std::string>& topic)>;
 
-  // Creates the file, or backs it up and migrates it to this version's format. A file that is damaged, newer
-  // or not ours is refused, and left as it is.
-  explicit Database(std::filesystem::path path);
+  Database() = default;
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  virtual ~Database() = default;
 
-  void read(const Transaction& transaction);
+  // It sees the data of one moment.
+  virtual void read(const Transaction& transaction) = 0;
+  // One at a time among all daemons, but beside change_rows().
   void write(const Transaction& transaction, Durability durability = Durability::acknowledged);
-  // For thousands of rows, whose indexes then stay in memory until it ends.
-  void write_in_bulk(const Transaction& transaction);
-  // Changes with each write, before that call returns.
-  std::uint64_t revision() const { return revision_; }
-  // As of one moment, while reads and writes go on. `file` must not exist.
-  void copy_to(const std::filesystem::path& file) const;
-  std::int64_t size_bytes() const;
+  // Beside any other write, so it must lock the rows that it relies on. For what each machine does often.
+  void change_rows(const Transaction& transaction, Durability durability = Durability::acknowledged) {
+    write_rows(transaction, durability);
+  }
+  // For thousands of rows.
+  virtual void write_in_bulk(const Transaction& transaction) { write(transaction); }
+
+  // Whether other daemons may write to it.
+  virtual bool is_shared() const = 0;
+  // Changes with each of this daemon's writes, before that call returns.
+  virtual std::uint64_t revision() const = 0;
+  // Tells the other daemons' listeners. It returns at once, and may get lost.
+  virtual void announce(const std::string& topic) = 0;
+  // `listener` is called on another thread, for as long as the handle lives.
+  virtual std::shared_ptr<void> listen(Listener listener) = 0;
+
+  // Makes an SQLite file of one moment's data, while reads and writes go on. `file` must not exist.
+  virtual void copy_to(const std::filesystem::path& file) = 0;
+  virtual std::int64_t size_bytes() = 0;
   // Made with the database, and the same in its copies.
   std::string id();
 
  private:
-  std::unique_ptr<Connection> take_reader();
-
-  std::filesystem::path path_;
-  Descriptor lock_;
-  std::mutex writer_mutex_;
-  Connection writer_;
-  std::atomic<std::uint64_t> revision_ = 0;
-  std::mutex readers_mutex_;
-  std::vector<std::unique_ptr<Connection>> idle_readers_;
+  virtual void write_rows(const Transaction& transaction, Durability durability) = 0;
 };
 
 }  // namespace aneprof

@@ -163,6 +163,7 @@ History read_history(Database& database, const HistoryQuery& query) {
             "(SELECT 1 FROM points WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
             series.sql(), points.sql()),
         series.parameters(points.parameters({page.rows_to_fetch()})));
+    history.series.clear();
     history.next_page_token = page.cut(rows);
     for (const Row& row : rows) {
       history.series.push_back(read_series(connection, row, points, query.max_points));
@@ -180,6 +181,7 @@ ChangeList read_changes(Database& database, const ChangesQuery& query) {
   const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
   ChangeList list;
   database.read([&](Connection& connection) {
+    list.changes.clear();
     for (const Row& row :
          connection.query(fmt::format("SELECT * FROM series WHERE {} ORDER BY sequence", series.sql()),
                           series.parameters())) {

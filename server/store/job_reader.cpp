@@ -45,7 +45,8 @@ void note_deleted_jobs(Batch& batch) {
     } else {
       entry = {.benchmark = entry.benchmark,
                .action = EntryAction::refused,
-               .detail = "An admin deleted its job."};
+               .detail = "An admin deleted its job.",
+               .chip = entry.chip};
     }
   }
 }
@@ -71,6 +72,7 @@ Job to_job(const Row& row) {
           .kind = row["kind"].enumerator<JobKind>(),
           .state = row["state"].enumerator<JobState>(),
           .submitter = row["submitter"].optional_text(),
+          .machine = row["machine"].optional_text(),
           .attempt = static_cast<int>(row["attempt"].integer()),
           .created_at = row["created_at"].time(),
           .started_at = row["started_at"].optional_time(),
@@ -168,30 +170,13 @@ Batch JobReader::get_batch(const std::string& id) const {
 std::vector<std::string> JobReader::unfinished_jobs_of(const std::string& batch_id) const {
   std::vector<std::string> ids;
   database_.read([&](Connection& connection) {
+    ids.clear();
     for (const Row& row : connection.query(
              "SELECT id FROM jobs WHERE batch_id = ? AND state IN ('queued', 'running')", {batch_id})) {
       ids.push_back(row["id"].text());
     }
   });
   return ids;
-}
-
-bool JobReader::has_jobs_to_start() const {
-  bool found = false;
-  database_.read([&](Connection& connection) {
-    found = queue_state(connection) != QueueState::paused &&
-            connection.query_one("SELECT 1 FROM jobs WHERE state = 'queued' LIMIT 1");
-  });
-  return found;
-}
-
-bool JobReader::is_being_canceled(const std::string& id) const {
-  bool found = false;
-  database_.read([&](Connection& connection) {
-    found =
-        connection.query_one("SELECT 1 FROM jobs WHERE id = ? AND cancel_requested = 1", {id}).has_value();
-  });
-  return found;
 }
 
 QueueStatus JobReader::queue() const {

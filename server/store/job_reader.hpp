@@ -31,8 +31,6 @@ class JobReader {
   JobState state_of(const std::string& id) const;
   JobNews news_of(const std::string& id, std::int64_t last_seen_event) const;
   JobList list(const JobListQuery& query) const;
-  bool has_jobs_to_start() const;
-  bool is_being_canceled(const std::string& id) const;
   QueueStatus queue() const;
   // The model that a benchmark last had at that commit, if it is stored and did not fail.
   std::optional<ModelIdentity> model_at(const std::string& project, const std::string& benchmark,

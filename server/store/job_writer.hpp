@@ -5,21 +5,14 @@
 #include <vector>
 
 #include "core/documents/batch.hpp"
-#include "core/documents/history.hpp"
-#include "core/documents/job.hpp"
+#include "core/documents/job_outcome.hpp"
 #include "core/documents/queue_status.hpp"
 #include "core/system/uuid.hpp"
 #include "server/store/database.hpp"
 #include "server/store/idempotency.hpp"
+#include "server/store/routing.hpp"
 
 namespace aneprof {
-
-struct JobOutcome {
-  JobState state = JobState::failed;
-  std::optional<Failure> error;
-  std::optional<JobResult> result;
-  std::vector<Series> history;
-};
 
 struct NewJob {
   JobRequest request;
@@ -27,6 +20,7 @@ struct NewJob {
   std::optional<Idempotency> idempotency;
   // Set for a job that needs no machine, which ends as it is added.
   std::optional<JobOutcome> outcome;
+  Routing routing;
   std::string id = new_uuid();
 };
 
@@ -37,10 +31,7 @@ struct NewBatch {
   std::optional<Idempotency> idempotency;
 };
 
-Failure cancellation();
-
-// Every change of a job's state, each with its event in one transaction. A call that takes a claimed job
-// does nothing unless that attempt is still the running one.
+// What clients do to jobs, each change with its event in one transaction.
 class JobWriter {
  public:
   JobWriter(Database& database, std::int64_t max_queued_jobs)
@@ -59,14 +50,6 @@ class JobWriter {
   // Ends a queued job, and marks a running one.
   void request_cancel(const std::string& id);
   void set_queue_state(QueueState state);
-
-  std::optional<Job> claim_next();
-  void record_progress(const Job& claimed, const Progress& progress);
-  void finish(const Job& claimed, const JobOutcome& outcome);
-  // For an orderly stop: the job keeps its place, and is not counted as interrupted.
-  void put_back(const Job& claimed);
-  // Settles the jobs that are marked as running while nothing runs them.
-  void recover_interrupted();
 
  private:
   Database& database_;

@@ -1,7 +1,5 @@
 #include "server/store/migrations.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 namespace aneprof {
@@ -203,23 +201,70 @@ DROP TABLE scattered_points;
 CREATE INDEX points_by_job ON points (job_id);
 )sql";
 
+// From here on, both databases run each migration. PostgreSQL starts at format 4, in postgres/schema.cpp.
+constexpr const char* migration_5 = R"sql(
+-- `owner` is the id of its data folder, and `session` that of its daemon's run. `lease_until` and `seen_at` are
+-- on the database's clock. `turn` is the latest that it has begun, and `typical_s` a moving average of its
+-- jobs' running times.
+CREATE TABLE machines (
+  name        TEXT PRIMARY KEY,
+  owner       TEXT NOT NULL,
+  session     TEXT NOT NULL,
+  description TEXT NOT NULL,
+  seen_at     BIGINT NOT NULL,
+  lease_until BIGINT NOT NULL,
+  is_stopped  BIGINT NOT NULL DEFAULT 0,
+  trouble     TEXT,
+  turn        BIGINT,
+  typical_s   DOUBLE PRECISION
+);
+
+-- When a daemon last looked for machines that were lost.
+CREATE TABLE sweeps (swept_at BIGINT);
+INSERT INTO sweeps VALUES (NULL);
+
+-- A route is a hash of what a job needs. A machine can run the job if it offers all of that.
+CREATE TABLE offers (
+  machine TEXT NOT NULL REFERENCES machines (name) ON DELETE CASCADE,
+  offer   TEXT NOT NULL,
+  PRIMARY KEY (machine, offer)
+);
+CREATE TABLE needs (
+  route TEXT NOT NULL,
+  need  TEXT NOT NULL,
+  PRIMARY KEY (route, need)
+);
+
+-- The machines that have run a benchmark's profiles, in order. `habit` is a hash of the project, the benchmark
+-- and the route.
+CREATE TABLE homes (
+  habit   TEXT NOT NULL,
+  place   BIGINT NOT NULL,
+  route   TEXT NOT NULL,
+  machine TEXT NOT NULL REFERENCES machines (name) ON DELETE CASCADE,
+  PRIMARY KEY (habit, place)
+);
+
+ALTER TABLE jobs ADD COLUMN machine TEXT;
+ALTER TABLE jobs ADD COLUMN route TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN habit TEXT;
+ALTER TABLE jobs ADD COLUMN waits_for_home BIGINT NOT NULL DEFAULT 0;
+CREATE UNIQUE INDEX jobs_by_machine ON jobs (machine) WHERE state = 'running';
+)sql";
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migration_1, migration_2, migration_3, migration_4};
+constexpr std::array migrations = {migration_1, migration_2, migration_3, migration_4, migration_5};
 
 }  // namespace
-
-std::int64_t format_of(Connection& connection) {
-  return connection.query("PRAGMA user_version").front()["user_version"].integer();
-}
 
 std::int64_t current_format() {
   return std::ssize(migrations);
 }
 
 void migrate(Connection& connection) {
-  for (std::int64_t index = format_of(connection); index < current_format(); ++index) {
+  for (std::int64_t index = connection.format(); index < current_format(); ++index) {
     connection.run_script(migrations.at(index));
-    connection.run_script(fmt::format("PRAGMA user_version = {}", index + 1));
+    connection.set_format(index + 1);
   }
 }
 

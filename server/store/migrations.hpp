@@ -4,8 +4,6 @@
 
 namespace aneprof {
 
-// 0 for a new database.
-std::int64_t format_of(Connection& connection);
 std::int64_t current_format();
 
 // Applies the migrations that the database lacks, inside the caller's transaction.

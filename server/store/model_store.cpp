@@ -3,6 +3,21 @@
 #include "core/documents/json_text.hpp"
 
 namespace aneprof {
+namespace {
+
+// Another daemon's clean-up knows nothing of this one's requests.
+void require_stored_files(Connection& connection, const Digest& model) {
+  const std::optional<Row> lost = connection.query_one(
+      "SELECT digest FROM model_files WHERE model_id = ? AND NOT EXISTS (SELECT 1 FROM files WHERE "
+      "files.digest = "
+      "model_files.digest AND is_whole = 1) LIMIT 1",
+      {model});
+  if (lost)
+    throw Error(ErrorCode::missing_blob, "The blob {} was just removed. Send it again.",
+                (*lost)["digest"].text());
+}
+
+}  // namespace
 
 std::optional<StoredModel> ModelStore::find(const Digest& id) const {
   std::optional<Row> row;
@@ -22,6 +37,7 @@ std::optional<StoredModel> ModelStore::find(const Digest& id) const {
 std::vector<ManifestFile> ModelStore::files_of(const Digest& id) const {
   std::vector<ManifestFile> files;
   database_.read([&](Connection& connection) {
+    files.clear();
     for (const Row& row : connection.query("SELECT path, digest FROM model_files WHERE model_id = ?", {id})) {
       files.push_back({.path = row["path"].text(), .digest = row["digest"].digest()});
     }
@@ -42,6 +58,7 @@ void ModelStore::save(const ModelDescription& description, const std::vector<Man
           "INSERT INTO model_files (model_id, path, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
           {description.id, file.path, file.digest});
     }
+    if (database_.is_shared()) require_stored_files(connection, description.id);
   });
 }
 

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "server/store/routing.hpp"
+
 namespace aneprof {
 namespace {
 
@@ -21,24 +23,40 @@ std::int64_t head_start_of(Priority priority) {
   return priority == Priority::high ? priority_turns : -priority_turns;
 }
 
-// Without tokens nobody need give a name. A batch is then the best guess at one submitter.
-std::string lane_of(const JobRequest& request, Priority priority,
-                    const std::optional<std::string>& batch_id) {
-  if (request.submitter) return fmt::format("{} of {}", name_of(priority), *request.submitter);
-  return fmt::format("{} in {}", name_of(priority), batch_id.value_or(""));
+// Without tokens nobody need give a name. A batch is then the best guess at one submitter. A backlog for one
+// chip must not set a submitter back on another.
+std::string lane_of(const JobRequest& request, Priority priority, const std::optional<std::string>& batch_id,
+                    const std::string& route) {
+  if (request.submitter) return fmt::format("{}{} of {}", route, name_of(priority), *request.submitter);
+  return fmt::format("{}{} in {}", route, name_of(priority), batch_id.value_or(""));
 }
 
-// How long the jobs ahead should take.
+// Each machine keeps its own, so that claims share no row.
+std::string sql_of_latest_turn(std::string_view machines) {
+  return fmt::format(
+      "(SELECT MAX(turn) FROM (SELECT turn FROM queue UNION ALL SELECT turn FROM machines WHERE {}) AS "
+      "turns)",
+      machines);
+}
+
+// How long the jobs ahead should take, if every machine that is at work takes its share.
 class TimeAhead {
  public:
   explicit TimeAhead(Connection& connection) {
-    const Row queue = connection.query("SELECT state, typical_s FROM queue").front();
+    static const std::string sql = fmt::format(
+        "SELECT state, COALESCE((SELECT AVG(typical_s) FROM machines), typical_s) AS typical_s, (SELECT "
+        "COUNT(*) "
+        "FROM machines WHERE {}) AS machines FROM queue",
+        sql_of_being_at_work);
+    const Row queue = connection.query(sql).front();
     typical_s_ = queue["typical_s"].optional_real();
-    is_known_ = queue["state"].enumerator<QueueState>() != QueueState::paused;
+    machines_ = static_cast<double>(queue["machines"].integer());
+    is_known_ = queue["state"].enumerator<QueueState>() != QueueState::paused && machines_ > 0;
     for (const Row& running :
          connection.query("SELECT started_at, expected_s FROM jobs WHERE state = 'running'")) {
+      const double before = seconds_;
       add(running["expected_s"].optional_real().value_or(0), running["expected_s"].is_null() ? 1 : 0);
-      seconds_ = std::max(0.0, seconds_ - now_.seconds_since(running["started_at"].time()));
+      seconds_ = std::max(before, seconds_ - now_.seconds_since(running["started_at"].time()));
     }
   }
 
@@ -48,12 +66,13 @@ class TimeAhead {
   }
 
   std::optional<Timestamp> end() const {
-    return is_known_ ? std::optional(now_.plus_seconds(seconds_)) : std::nullopt;
+    return is_known_ ? std::optional(now_.plus_seconds(seconds_ / machines_)) : std::nullopt;
   }
 
  private:
   Timestamp now_ = Timestamp::now();
   std::optional<double> typical_s_;
+  double machines_ = 0;
   double seconds_ = 0;
   bool is_known_ = true;
 };
@@ -61,16 +80,19 @@ class TimeAhead {
 }  // namespace
 
 void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
-               const std::optional<std::string>& batch_id) {
-  // On an idle machine, what a lane has used up no longer counts against it.
-  connection.execute(
-      "UPDATE queue SET turn = turn + ? WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', "
+               const std::optional<std::string>& batch_id, const std::string& route) {
+  // In an idle lab, what a lane has used up no longer counts against it.
+  static const std::string start_afresh = fmt::format(
+      "UPDATE queue SET turn = {} + ? WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', "
       "'running') AND id != ?)",
-      {priority_turns + 1, job_id});
+      sql_of_latest_turn("TRUE"));
+  static const std::string current_turn =
+      fmt::format("SELECT {} AS turn", sql_of_latest_turn(sql_of_suiting("name", "?")));
+  connection.execute(start_afresh, {priority_turns + 1, job_id});
   const Priority priority = request.priority.value_or(Priority::normal);
-  const std::string lane = lane_of(request, priority, batch_id);
+  const std::string lane = lane_of(request, priority, batch_id, route);
   std::int64_t turn =
-      connection.query("SELECT turn FROM queue").front()["turn"].integer() - head_start_of(priority);
+      connection.query(current_turn, {route}).front()["turn"].integer() - head_start_of(priority);
   if (const std::optional<Row> last = connection.query_one(
           "SELECT turn FROM jobs WHERE lane = ? AND state != 'canceled' ORDER BY turn DESC LIMIT 1", {lane}))
     turn = std::max(turn, (*last)["turn"].integer() + 1);
@@ -101,12 +123,17 @@ void pass_on_turns(Connection& connection, std::span<const Row> canceled) {
 }
 
 void note_turn_begun(Connection& connection, const Row& job) {
-  connection.execute("UPDATE queue SET turn = ? WHERE turn < ?", {job["turn"], job["turn"]});
+  connection.execute("UPDATE machines SET turn = ?1 WHERE name = ?2 AND (turn IS NULL OR turn < ?1)",
+                     {job["turn"], job["machine"]});
 }
 
-void note_running_time(Connection& connection, double seconds) {
-  connection.execute("UPDATE queue SET typical_s = COALESCE(0.9 * typical_s + 0.1 * ?, ?)",
-                     {seconds, seconds});
+void keep_latest_turn(Connection& connection) {
+  connection.execute("UPDATE queue SET turn = " + sql_of_latest_turn("TRUE"));
+}
+
+void note_running_time(Connection& connection, const std::string& machine, double seconds) {
+  connection.execute("UPDATE machines SET typical_s = COALESCE(0.9 * typical_s + 0.1 * ?, ?) WHERE name = ?",
+                     {seconds, seconds, machine});
 }
 
 QueueState queue_state(Connection& connection) {
@@ -115,8 +142,10 @@ QueueState queue_state(Connection& connection) {
 
 QueueStatus queue_status(Connection& connection) {
   QueueStatus status{.state = queue_state(connection)};
-  if (const std::optional<Row> running = connection.query_one("SELECT id FROM jobs WHERE state = 'running'"))
-    status.running = (*running)["id"].text();
+  for (const Row& row : connection.query("SELECT id FROM jobs WHERE state = 'running' ORDER BY sequence")) {
+    status.running_jobs.push_back(row["id"].text());
+  }
+  if (!status.running_jobs.empty()) status.running = status.running_jobs.front();
   for (const Row& row : connection.query("SELECT submitter, COUNT(*) AS count, MIN(created_at) AS since FROM "
                                          "jobs WHERE state = 'queued' GROUP BY submitter ORDER BY since")) {
     status.submitters.push_back({.name = row["submitter"].optional_text(), .queued = row["count"].integer()});
@@ -130,9 +159,14 @@ QueueStatus queue_status(Connection& connection) {
 void place_in_queue(Connection& connection, std::span<const Row> rows, std::span<Job> jobs) {
   using Place = std::pair<std::int64_t, std::int64_t>;
   std::map<Place, Job*> queued;
+  std::map<std::string, std::optional<std::string>> lacks;
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    if (jobs[index].state == JobState::queued)
-      queued[{rows[index]["turn"].integer(), rows[index]["sequence"].integer()}] = &jobs[index];
+    if (jobs[index].state != JobState::queued) continue;
+    const Row& row = rows[index];
+    queued[{row["turn"].integer(), row["sequence"].integer()}] = &jobs[index];
+    const auto [lack, is_new] = lacks.try_emplace(row["route"].text());
+    if (is_new) lack->second = lack_of_machines(connection, lack->first);
+    if (lack->second) jobs[index].waiting_for = lack->second.value();
   }
   if (queued.empty()) return;
 
@@ -152,7 +186,7 @@ void place_in_queue(Connection& connection, std::span<const Row> rows, std::span
     ahead += between["count"].integer();
     time.add(between["seconds"].real(), between["count"].integer() - between["known"].integer());
     job->queue_position = ahead + 1;
-    job->estimated_start = time.end();
+    if (!job->waiting_for) job->estimated_start = time.end();
   }
 }
 

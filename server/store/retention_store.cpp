@@ -62,12 +62,16 @@ std::set<Digest> RetentionStore::recent_models_of(const std::string& branch, std
   return models;
 }
 
-void RetentionStore::remove_model(const Digest& id) {
+bool RetentionStore::remove_model(const Digest& id, Timestamp used_at) {
+  bool is_unused = false;
   database_.write([&](Connection& connection) {
+    is_unused = !connection.query_one("SELECT 1 FROM models WHERE id = ? AND used_at != ?", {id, used_at});
+    if (!is_unused) return;
     connection.execute("DELETE FROM predictions WHERE model_id = ?", {id});
     connection.execute("DELETE FROM model_files WHERE model_id = ?", {id});
     connection.execute("DELETE FROM models WHERE id = ?", {id});
   });
+  return is_unused;
 }
 
 void RetentionStore::remove_job(const std::string& id) {
@@ -84,10 +88,12 @@ void RetentionStore::remove_job(const std::string& id) {
 std::int64_t RetentionStore::detail_bytes() const {
   std::int64_t total = 0;
   database_.read([&](Connection& connection) {
-    total =
-        connection.query("SELECT COALESCE(SUM(detail_bytes), 0) AS total FROM jobs WHERE detail_bytes > 0")
-            .front()["total"]
-            .integer();
+    total = connection
+                .query(
+                    "SELECT CAST(COALESCE(SUM(detail_bytes), 0) AS BIGINT) AS total FROM jobs WHERE "
+                    "detail_bytes > 0")
+                .front()["total"]
+                .integer();
   });
   return total;
 }
@@ -96,14 +102,16 @@ std::vector<std::int64_t> RetentionStore::remove_some_details(Timestamp ended_be
                                                               std::int64_t wanted_bytes) {
   std::vector<std::int64_t> sizes;
   database_.write([&](Connection& connection) {
+    sizes.clear();
+    std::int64_t left = wanted_bytes;
     for (const Row& job : connection.query("SELECT id, detail_bytes FROM jobs WHERE detail_bytes > 0 AND "
                                            "finished_at < ? ORDER BY finished_at LIMIT ?",
                                            {ended_before, jobs_in_a_transaction})) {
-      if (wanted_bytes <= 0) break;
+      if (left <= 0) break;
       connection.execute("DELETE FROM events WHERE job_id = ?", {job["id"]});
       connection.execute("UPDATE results SET complete = '' WHERE job_id = ?", {job["id"]});
       connection.execute("UPDATE jobs SET detail_bytes = 0 WHERE id = ?", {job["id"]});
-      wanted_bytes -= sizes.emplace_back(job["detail_bytes"].integer());
+      left -= sizes.emplace_back(job["detail_bytes"].integer());
     }
   });
   return sizes;

@@ -25,8 +25,8 @@ class RetentionStore {
   // The models of each benchmark's latest commits on that branch.
   std::set<Digest> recent_models_of(const std::string& branch, std::int64_t commits) const;
 
-  // Its jobs stay.
-  void remove_model(const Digest& id);
+  // Its jobs stay. Returns false, and removes nothing, if it has been used again since.
+  bool remove_model(const Digest& id, Timestamp used_at);
   // With its history points. Throws unless it has ended.
   void remove_job(const std::string& id);
 

@@ -49,6 +49,11 @@ TokenStore::TokenStore(Database& database)
       owner_token_(new_token(random_hex(token_id_bytes))),
       are_in_use_(!list().tokens.empty()) {}
 
+bool TokenStore::are_in_use() const {
+  if (!are_in_use_ && database_.is_shared() && !list().tokens.empty()) are_in_use_ = true;
+  return are_in_use_;
+}
+
 std::optional<AccessToken> TokenStore::find(std::string_view token) const {
   if (!token.starts_with(token_prefix)) return std::nullopt;
   const Digest digest = digest_of_bytes(token);
@@ -85,6 +90,7 @@ AccessToken TokenStore::create(const TokenRequest& request) {
 TokenList TokenStore::list() const {
   TokenList list;
   database_.read([&](Connection& connection) {
+    list.tokens.clear();
     for (const Row& row : connection.query("SELECT * FROM tokens ORDER BY created_at")) {
       list.tokens.push_back(to_token(row));
     }

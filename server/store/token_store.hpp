@@ -16,7 +16,7 @@ class TokenStore {
   explicit TokenStore(Database& database);
 
   // From the first token on, for good: revoking the last one must not let everybody in.
-  bool are_in_use() const { return are_in_use_; }
+  bool are_in_use() const;
   // An admin's, for whoever can read the data folder. It lasts until the daemon stops.
   const std::string& owner_token() const { return owner_token_; }
   // Nothing for text that is no token. A revoked one is found.
@@ -29,7 +29,7 @@ class TokenStore {
  private:
   Database& database_;
   std::string owner_token_;
-  std::atomic<bool> are_in_use_ = false;
+  mutable std::atomic<bool> are_in_use_ = false;
 };
 
 }  // namespace aneprof

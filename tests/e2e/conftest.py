@@ -9,8 +9,10 @@ import aneprof
 import pytest
 from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
+from fleet import Fleet
 from full_disk import FullDisk
-from harness import ROOT, Daemon
+from harness import ROOT, Daemon, common_postgres
+from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
 from relay import Relay
@@ -40,6 +42,12 @@ def shared():
 
 
 @pytest.fixture
+def sqlite(monkeypatch):
+    """For tests of SQLite's file, or of the files beside it, even when the others run on PostgreSQL."""
+    monkeypatch.delenv("ANEPROF_TEST_DATABASE", raising=False)
+
+
+@pytest.fixture
 def start_daemon(tmp_path):
     numbers = count()
     with ExitStack() as running:
@@ -63,6 +71,19 @@ def module_daemon(tmp_path_factory):
     daemon = Daemon(tmp_path_factory.mktemp("daemon"))
     yield daemon
     daemon.stop()
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    with Fleet(tmp_path, common_postgres()) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def fragile_fleet(tmp_path):
+    """One whose server the test may stop."""
+    with Postgres() as server, Fleet(tmp_path, server) as fleet:
+        yield fleet
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A real aneprofd, and a client that checks each of its responses against the schemas that it serves."""
 
+import atexit
 import copy
 import fcntl
 import hashlib
@@ -8,13 +9,16 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
 from contract import Contract, parse_events
+from lab_servers import Postgres
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("ANEPROF_TEST_BIN", ROOT / "build/bin")).resolve()
@@ -40,6 +44,21 @@ for name in set(os.environ) - {"ANEPROF_REQUIRE_DOUBLE"}:
 # A busy or full machine must not hold the tests up. Those of these settings give their own values.
 TEST_SETTINGS = {"ANEPROF_MAX_COOLDOWN_S": "0", "ANEPROF_MIN_FREE_BYTES": "0", "ANEPROF_RETRY_S": "0"}
 os.environ |= TEST_SETTINGS
+
+
+@cache
+def common_postgres():
+    """For tests that do not stop it."""
+    server = Postgres("fsync = off")
+    atexit.register(server.close)
+    return server
+
+
+def usual_database():
+    """Nothing for SQLite."""
+    return (
+        common_postgres().new_database() if os.environ.get("ANEPROF_TEST_DATABASE") == "postgresql" else None
+    )
 
 
 def digest_of(content):
@@ -102,6 +121,9 @@ class Daemon:
         self.lock_file = lock_file or folder / "lock"
         self.command = [PROGRAMS / "aneprofd", "--listen", "127.0.0.1:0", "--data-dir", self.data]
         self.command += ["--lock-file", self.lock_file, *map(str, flags)]
+        self.postgres_url = None if "--database" in flags else usual_database()
+        if self.postgres_url:
+            self.command += ["--database", self.postgres_url]
         self.environment = os.environ | (environment or {})
         self.start()
 
@@ -157,6 +179,26 @@ class Daemon:
         with self.lock_file.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+    def stored_files(self):
+        """Their digests, as found without the daemon's help."""
+        if self.postgres_url:
+            return common_postgres().query(self.postgres_url, "SELECT digest FROM files")
+        return [f"sha256:{file.name}" for file in (self.data / "blobs").iterdir()]
+
+    def change_database(self, sql):
+        if self.postgres_url:
+            common_postgres().query(self.postgres_url, sql)
+        else:
+            with closing(sqlite3.connect(self.data / "aneprof.db", autocommit=True)) as database:
+                database.execute(sql)
+
+    def age_files(self):
+        """As if nobody had asked for any in decades, once the daemon has restarted."""
+        if self.postgres_url:
+            self.change_database("UPDATE files SET stored_at = 1, asked_at = 1")
+        for file in self.data.glob("blobs/*"):
+            os.utime(file, (0, 0))
 
     def raw_socket(self):
         return socket.create_connection(("127.0.0.1", self.port), PATIENCE_S)

@@ -5,7 +5,7 @@ import re
 import stat
 
 import pytest
-from harness import EXAMPLE, ROOT, WAIT, refusal, run_cli
+from harness import EXAMPLE, ROOT, WAIT, digest_of, refusal, run_cli
 from model_builders import files_of, save_onnx
 
 SCOPES = ["read", "submit", "admin"]
@@ -164,7 +164,7 @@ def test_no_way_of_writing_a_path_leads_out_of_the_roots(start_daemon, tmp_path)
             assert "--path-roots" in user.post(target, body).problem(403, "forbidden"), path
         (entry,) = user.post("/v1/batches", {"jobs": [request]}, WAIT).json()["entries"]
         assert entry["action"] == "refused"
-    assert secret.read_bytes() not in files_of(daemon.data / "blobs").values()
+    assert digest_of(secret.read_bytes()) not in daemon.stored_files()
     assert user.profile(tmp_path / "alias/a/inside.onnx")["state"] == "succeeded"
 
 

@@ -126,7 +126,7 @@ def test_an_archive_gives_the_model_with_the_id_of_its_folder(module_daemon, tmp
 )
 def test_a_bad_archive_is_refused_and_leaves_nothing_behind(daemon, file_name, content, code, cause):
     assert cause in upload(daemon, file_name, content).problem(422, code)
-    assert [file for file in (daemon.data / "blobs").rglob("*") if file.is_file()] == []
+    assert daemon.stored_files() == []
 
 
 def test_a_broken_model_in_an_archive_does_not_hide_the_others(module_daemon, tmp_path):

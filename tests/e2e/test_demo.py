@@ -54,6 +54,16 @@ def test_the_demo_leaves_a_daemon_with_a_history_and_stops_it_when_asked(demo):
     assert "not running" in demo("stop")
 
 
+def test_the_demo_of_a_fleet_has_two_machines_and_leaves_nothing_behind(demo, tmp_path):
+    output = demo("--fleet")
+    assert "Machine second:" in output
+    machines = json.loads(shell(f"curl -s {output.split()[-1]}v1/machines"))["machines"]
+    assert [machine["name"] for machine in machines] == ["first", "second"]
+    postgres = (tmp_path / "our demo/postgres").resolve(strict=True)
+    demo("stop")
+    assert not postgres.exists()
+
+
 def test_an_agent_with_only_curl_can_follow_the_guide(daemon, tmp_path):
     guide = daemon.holding(None).get("/llms.txt").body.decode()
     assert len(guide) < 4000

@@ -10,6 +10,9 @@ from chaos import kill_again_and_again
 from harness import EXAMPLE, QUICK, ROOT, WAIT, refusal, run_cli
 from model_builders import files_of
 
+# A fleet's backups are in test_fleet_copy.py.
+pytestmark = pytest.mark.usefixtures("sqlite")
+
 
 def everything_served(daemon):
     jobs = [daemon.get(f"/v1/jobs/{job['id']}?ops=true&samples=true").json() for job in daemon.jobs()]
@@ -123,11 +126,13 @@ def test_format_1_is_backed_up_and_then_opens_whole(used_daemon, relu):
     assert dump_of(used_daemon.data / "aneprof.db.format-1") == before
     assert used_daemon.wait(queued)["state"] == "succeeded"
     used_daemon.delete(f"/v1/jobs/{queued}")
+    for job in served["jobs"]:
+        job["machine"] = None
     assert everything_served(used_daemon) == served
     assert set(used_daemon.post("/v1/clean-up").json().values()) == {0}
 
 
-@pytest.mark.parametrize("number", [2, 3])
+@pytest.mark.parametrize("number", [2, 3, 4])
 def test_the_points_of_a_later_format_keep_their_order_commits_and_origin(used_daemon, number):
     at_once = {"commit_time": "2026-01-01T00:00:00Z"}
     results = [{"predict_ms": value, "context": at_once | {"commit": f"c{value}"}} for value in (3, 1, 2)]

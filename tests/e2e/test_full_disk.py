@@ -6,6 +6,9 @@ from harness import EXAMPLE, QUICK_FLAGS, digest_of
 from model_builders import files_of, padded_onnx
 from stored_data import assert_database_is_sound, assert_files_are_sound
 
+# A fleet's machine with a full disk is in test_fleet.py.
+pytestmark = pytest.mark.usefixtures("sqlite")
+
 
 @pytest.fixture
 def daemon(start_daemon, disk, worker):

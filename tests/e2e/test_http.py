@@ -104,7 +104,7 @@ def test_an_abandoned_upload_leaves_nothing(daemon):
         )
         connection.shutdown(socket.SHUT_WR)
         assert connection.recv(100) == b""
-    assert [*(daemon.data / "blobs").iterdir(), *(daemon.data / "scratch").iterdir()] == []
+    assert [*daemon.stored_files(), *(daemon.data / "scratch").iterdir()] == []
 
 
 def test_many_waiting_clients_hold_no_threads_and_are_let_go_when_they_leave(daemon, relu):

@@ -87,14 +87,14 @@ def test_the_size_of_an_upload(capped, relu):
     daemon = capped("--max-model-bytes", len(content))
     for over in (content + b" ", iter([content, b" "])):
         assert "--max-model-bytes" in daemon.upload(over).problem(413, "too_large")
-    assert list((daemon.data / "blobs").iterdir()) == []
+    assert daemon.stored_files() == []
     assert daemon.upload(content).status == 201
 
 
 def test_a_model_over_a_limit_is_refused_before_it_is_copied(capped):
     daemon = capped("--max-model-bytes", 1000)
     daemon.post_job(EXAMPLE).problem(413, "too_large")
-    assert list((daemon.data / "blobs").iterdir()) == []
+    assert daemon.stored_files() == []
 
 
 @pytest.mark.parametrize("is_honest", [True, False], ids=["declared", "understated"])
@@ -108,7 +108,7 @@ def test_an_archive_that_unpacks_past_the_limit_is_stopped_early(capped, is_hone
         process.rlimit(psutil.RLIMIT_FSIZE, (2 * MIB, 2 * MIB))
     sent = bomb if is_honest else bomb.replace(size.to_bytes(4, "little"), (100).to_bytes(4, "little"))
     assert daemon.upload(sent, "a.zip").status in ([413] if is_honest else [413, 422])
-    assert list((daemon.data / "blobs").iterdir()) == []
+    assert daemon.stored_files() == []
 
 
 def test_queued_jobs(capped, relu):

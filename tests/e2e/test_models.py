@@ -84,7 +84,7 @@ def test_a_blob_travels_once_and_comes_back_whole(daemon):
 def test_a_blob_with_the_wrong_digest_is_not_stored(daemon):
     detail = daemon.request("PUT", f"/v1/blobs/{digest_of(b'one')}", b"two").problem(400, "digest_mismatch")
     assert digest_of(b"two") in detail
-    assert list((daemon.data / "blobs").iterdir()) == []
+    assert daemon.stored_files() == []
 
 
 @pytest.mark.parametrize("size", [0, 1000, 4 << 20, (9 << 20) + 1])

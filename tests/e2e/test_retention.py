@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from itertools import count
 
 import numpy as np
@@ -35,7 +33,7 @@ def clean_up(daemon):
 def are_stored(daemon, paths):
     ids = [digest_of(path.read_bytes()) for path in paths]
     described = [daemon.get(f"/v1/models/{one}").status == 200 for one in ids]
-    assert described == [(daemon.data / "blobs" / one.removeprefix("sha256:")).exists() for one in ids]
+    assert described == [one in daemon.stored_files() for one in ids]
     return described
 
 
@@ -50,7 +48,7 @@ def test_an_old_model_goes_and_its_job_and_history_stay(start_daemon):
     job = daemon.profile(EXAMPLE)
     history = daemon.history()
     assert daemon.cli("clean-up").stdout.startswith("Removed 1 model, 3 files (")
-    assert list((daemon.data / "blobs").iterdir()) == []
+    assert daemon.stored_files() == []
     assert (daemon.job(job["id"]), daemon.history()) == (job, history)
     daemon.post("/v1/jobs", {"model": {"id": job["model"]["id"]}}).problem(404, "not_found")
     daemon.cli("profile", EXAMPLE, *QUICK_FLAGS)
@@ -99,7 +97,7 @@ def test_a_file_that_two_models_share_stays_for_the_other(start_daemon, tmp_path
     (twin / "notes.txt").write_text("another")
     kept, gone = daemon.add_model(EXAMPLE)["id"], daemon.add_model(twin)["id"]
     assert daemon.cli("delete", gone).stdout == f"Deleted {gone}.\n"
-    assert len(list((daemon.data / "blobs").iterdir())) == 3
+    assert len(daemon.stored_files()) == 3
     assert daemon.post("/v1/jobs", {"model": {"id": kept}} | QUICK, WAIT).json()["state"] == "succeeded"
     assert "no model" in daemon.cli("delete", gone, status=2).stderr
 
@@ -142,8 +140,7 @@ def test_clean_up_never_takes_a_model_from_a_submission_under_way(start_daemon):
 def test_a_file_that_a_client_has_just_asked_for_stays(start_daemon):
     daemon = start_daemon("--clean-up-interval-s", 0, "--keep-models-days", 0)
     asked, forgotten = daemon.put_blob(b"asked"), daemon.put_blob(b"forgotten")
-    for blob in (daemon.data / "blobs").iterdir():
-        os.utime(blob, (0, 0))
+    daemon.age_files()
     daemon.restart()
     daemon.request("HEAD", f"/v1/blobs/{asked}")
     clean_up(daemon)
@@ -154,11 +151,11 @@ def test_a_backup_does_not_make_clean_up_take_models_whose_files_it_cannot_free(
     daemon = start_daemon("--clean-up-interval-s", 0, "--keep-models-bytes", 0)
     model = daemon.add_model(EXAMPLE)
     daemon.stop()
-    with closing(sqlite3.connect(daemon.data / "aneprof.db", autocommit=True)) as database:
-        database.execute("UPDATE models SET used_at = 0")
+    daemon.change_database("UPDATE models SET used_at = 0")
     daemon.start()
     daemon.cli("backup", tmp_path / "backup")
     assert clean_up(daemon)["models"] == 0
+    daemon.age_files()
     daemon.restart()
     assert clean_up(daemon)["models"] == 1
     assert f"{model['id']} was removed" in daemon.log.read_text()

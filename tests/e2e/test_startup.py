@@ -18,7 +18,9 @@ from harness import PROGRAMS, refusal
         ({"listen": "7468"}, "HOST:PORT"),
         ({"listen": "127.0.0.1:70000"}, "HOST:PORT"),
         ({"max_queued_jobs": "0"}, "above 0"),
-        ({"database": "postgres://lab"}, "sqlite://FILE"),
+        ({"database": "mysql://lab"}, "sqlite://FILE"),
+        ({"s3_url": "https://localhost/models"}, "needs --database postgresql://"),
+        ({"lease_s": "0.5"}, "at least 1"),
         ({"worker": "/nowhere/worker"}, "/nowhere/worker"),
         ({"lock_file": "/nowhere/lock"}, "--lock-file"),
     ],
@@ -27,6 +29,7 @@ def test_a_bad_flag_is_named(tmp_path, flags, cause):
     assert cause in refusal(tmp_path, **flags)
 
 
+@pytest.mark.usefixtures("sqlite")
 def test_a_port_a_data_folder_or_a_database_in_use_is_refused(daemon, tmp_path):
     assert "in use" in refusal(tmp_path, listen=f"127.0.0.1:{daemon.port}")
     assert "Another aneprofd" in refusal(tmp_path, data_dir=daemon.data)
@@ -49,6 +52,7 @@ def test_a_machine_keeps_the_name_that_it_had_at_its_first_start(daemon):
     assert daemon.get("/v1/machine").json()["name"] == "before-dhcp"
 
 
+@pytest.mark.usefixtures("sqlite")
 def test_a_config_file_sets_what_flags_set(start_daemon, tmp_path):
     config = tmp_path / "aneprof.toml"
     text = f'machine = "mini 1"  # the lab\'s\r\ndatabase = "sqlite://{tmp_path}/own.db"\r\n'
@@ -108,7 +112,13 @@ def test_the_printed_config_has_every_flag_and_works_with_all_of_them_uncommente
     )
     assert tomllib.loads(text) == {}
     config = tmp_path / "aneprofd.toml"
-    config.write_text(re.sub(r"(?m)^# ([a-z-]+ = )", r"\1", text))
-    flags = set(re.findall(r"--([a-z-]+)", usage)) - {"help", "version", "config", "print-config"}
+    config.write_text(re.sub(r"(?m)^# ([a-z\d-]+ = )", r"\1", text))
+    flags = set(re.findall(r"--([a-z\d-]+)", usage)) - {
+        "help",
+        "version",
+        "config",
+        "print-config",
+        "copy-to",
+    }
     assert set(tomllib.loads(config.read_text())) == flags
     assert start_daemon("--config", config).profile(relu)["state"] == "succeeded"

@@ -2,7 +2,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from . import analysis, fidelity, history, lowering, queueing, serving, table, upload
+from . import analysis, fidelity, fleet, history, lowering, queueing, serving, table, upload
 from .commands import BenchError
 from .figures import Figure, Target
 from .places import ROOT
@@ -22,6 +22,7 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "upload": upload.a_gibibyte,
     "upload-again": upload.with_another_graph,
     "claim": queueing.claiming,
+    "fleet": fleet.beside_pgbench,
     "backlog": queueing.after_a_backlog,
     "idle": queueing.idling,
 }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "clients/cli/input_arguments.hpp"
+#include "clients/cli/machine_choice.hpp"
 #include "clients/cli/mcp/tool_call.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/report/comparison_text.hpp"
@@ -59,11 +60,8 @@ Answer measure_fallback(ToolCall& call, const ModelDescription& model,
 Answer fallback_tool(ToolCall& call) {
   const ModelDescription model = call.upload("path");
   const auto base = call.text("base").empty() ? std::nullopt : std::optional(call.upload("base"));
-  if (call.text("chip").empty()) {
-    const Machine machine = call.daemon().get_machine();
-    if (can_measure_fallback(machine, model) && (!base || can_measure_fallback(machine, *base)))
-      return measure_fallback(call, model, base);
-  }
+  if (call.text("chip").empty() && can_lab_measure_fallback(call.daemon(), {}, {model, base.value_or(model)}))
+    return measure_fallback(call, model, base);
   QueryParameters query = {{"ops", call.text("detail") == "ops" ? "true" : "false"}};
   for (const char* name : {"chip", "function"}) {
     if (!call.text(name).empty()) query[name] = call.text(name);

@@ -4,6 +4,7 @@
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
 #include "clients/cli/local_daemon.hpp"
+#include "clients/cli/machine_choice.hpp"
 #include "clients/cli/model_upload.hpp"
 #include "clients/cli/report_output.hpp"
 #include "clients/cli/status_line.hpp"
@@ -92,6 +93,17 @@ void add_jobs_of(const Benchmark& benchmark, DaemonClient& daemon, BatchRequest&
   }
 }
 
+std::vector<JobRequest> on_each_choice(const std::vector<JobRequest>& jobs,
+                                       const std::vector<Omittable<MachineChoice>>& choices) {
+  std::vector<JobRequest> placed;
+  for (const JobRequest& job : jobs) {
+    for (const Omittable<MachineChoice>& choice : choices) {
+      placed.emplace_back(job).on = choice;
+    }
+  }
+  return placed;
+}
+
 }  // namespace
 
 ExitStatus run_suite(const Invocation& invocation) {
@@ -107,6 +119,7 @@ ExitStatus run_suite(const Invocation& invocation) {
 
   DaemonClient daemon = connect_to_daemon(invocation);
   require_known_engines(suite, daemon.get_machine());
+  const std::vector<Omittable<MachineChoice>> choices = machine_choices(invocation, daemon);
   for (const Benchmark& benchmark : benchmarks) {
     try {
       add_jobs_of(benchmark, daemon, request);
@@ -116,6 +129,8 @@ ExitStatus run_suite(const Invocation& invocation) {
            .detail = fmt::format("{}: {}", suite.place_of(benchmark.entry->field), error.what())});
     }
   }
+
+  request.jobs = on_each_choice(request.jobs, choices);
 
   if (!invocation.no_wait) catch_interrupts();
   Batch batch = daemon.submit_batch(request);

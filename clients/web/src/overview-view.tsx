@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { apiPath, get } from "./api/client";
-import type { ChangeList, Job, JobList, Machine, Queue } from "./api/types";
+import type { ChangeList, FleetMachine, Job, JobList, Machine, MachineList, Queue } from "./api/types";
 import { useLoaded } from "./api/use-loaded";
 import { count } from "./format";
 import { RecentChanges } from "./history/recent-changes";
 import { JobProgress } from "./jobs/job-progress";
 import { JobTable } from "./jobs/job-table";
+import { FleetCard, MachineFacts } from "./machines";
 import { Tag } from "./parts/labels";
-import { Card, Facts, PageTitle } from "./parts/layout";
+import { Card, PageTitle } from "./parts/layout";
 import { Await, Empty } from "./parts/notices";
 import { linkTo } from "./route";
 import { DropZone } from "./upload/drop-zone";
@@ -16,6 +17,7 @@ const LISTED_JOBS = 8;
 
 interface Activity {
   machine: Machine;
+  machines: FleetMachine[];
   queue: Queue;
   running: Job[];
   ended: Job[];
@@ -24,15 +26,17 @@ interface Activity {
 async function loadActivity(): Promise<Activity> {
   const list = async (state: string, size: number): Promise<Job[]> =>
     (await get<JobList>(apiPath("jobs"), { state, page_size: size })).jobs;
-  const [machine, queue, running, ...ended] = await Promise.all([
+  const [machine, { machines }, queue, running, ...ended] = await Promise.all([
     get<Machine>(apiPath("machine")),
+    get<MachineList>(apiPath("machines")),
     get<Queue>(apiPath("queue")),
-    list("running", 1),
+    list("running", LISTED_JOBS),
     list("succeeded", LISTED_JOBS),
     list("failed", LISTED_JOBS),
   ]);
   return {
     machine,
+    machines,
     queue,
     running,
     ended: ended
@@ -42,55 +46,30 @@ async function loadActivity(): Promise<Activity> {
   };
 }
 
-function MachineFacts({ machine }: { machine: Machine }): JSX.Element {
-  const engines = machine.engines.map((engine) => (
-    <span title={engine.reason ?? undefined}>
-      <Tag tone={engine.test_double ? "doubt" : engine.available ? "good" : "plain"}>
-        {engine.available
-          ? `${engine.name} ${engine.test_double ? "(test double)" : (engine.version ?? "")}`
-          : `no ${engine.name}`}
-      </Tag>{" "}
-    </span>
-  ));
-  return (
-    <Facts
-      of={[
-        ["Chip", machine.chip],
-        ["Cores", machine.cpu_count],
-        [
-          "Memory",
-          machine.memory_bytes === null ? "unknown" : `${Math.round(machine.memory_bytes / 2 ** 30)} GiB`,
-        ],
-        [
-          "System",
-          machine.os_version.includes(machine.os)
-            ? machine.os_version
-            : `${machine.os} ${machine.os_version}`,
-        ],
-        ["Build", machine.os_build],
-        ["Engines", engines],
-        ["aneprof", machine.aneprof_version],
-      ]}
-    />
-  );
+function isFleet({ machine, machines }: Activity): boolean {
+  return machines.length !== 1 || machines[0]?.name !== machine.name || machines[0].state === "stopped";
 }
 
-function QueueCard({ queue, running: [job] }: Activity): JSX.Element {
+function QueueCard(activity: Activity): JSX.Element {
+  const { queue, running } = activity;
   return (
     <Card title="Queue" aside={queue.state !== "open" && <Tag tone="doubt">{queue.state}</Tag>}>
-      {job && (
-        <div class="stack tight">
-          <a href={linkTo("jobs", job.id)}>
-            <strong>{job.model.name}</strong>
-          </a>
+      {running.map((job) => (
+        <div class="stack tight" key={job.id}>
+          <p>
+            <a href={linkTo("jobs", job.id)}>
+              <strong>{job.model.name}</strong>
+            </a>
+            {isFleet(activity) && <span class="muted"> on {job.machine}</span>}
+          </p>
           <JobProgress job={job} />
         </div>
-      )}
+      ))}
       {queue.queued > 0 && <JobTable jobs={queue.next} />}
       {queue.queued > queue.next.length && (
         <a href={linkTo("jobs", "", { state: "queued" })}>All {count(queue.queued, "queued job")}</a>
       )}
-      {!job && queue.queued === 0 && <Empty>Nothing is running or waiting.</Empty>}
+      {running.length === 0 && queue.queued === 0 && <Empty>Nothing is running or waiting.</Empty>}
     </Card>
   );
 }
@@ -111,11 +90,17 @@ export function OverviewView(): JSX.Element {
     <DropZone>
       {(prompt) => (
         <>
-          <PageTitle title={loaded.value?.machine.name ?? "Overview"} />
+          <PageTitle
+            title={loaded.value && !isFleet(loaded.value) ? loaded.value.machine.name : "Overview"}
+          />
           <Await loaded={loaded}>
             {(activity) => (
               <>
-                <MachineFacts machine={activity.machine} />
+                {isFleet(activity) ? (
+                  <FleetCard {...activity} />
+                ) : (
+                  <MachineFacts machine={activity.machine} />
+                )}
                 {prompt}
                 <QueueCard {...activity} />
                 <ChangesCard latestJob={activity.ended[0]?.id ?? ""} />

@@ -59,7 +59,7 @@ class Client:
             raise RequestError('chip= takes one chip, such as "m4". Make a call for each.')
         link = self._connect()
         stored = upload_model(link, model, chosen.pop("name", None))
-        if "chip" in chosen or not _can_measure_fallback(link.machine, stored):
+        if "chip" in chosen or not _can_measure_fallback(link, stored):
             return _predict_fallback(link, stored, chosen)
         job = run_job(link, job_request(link, "fallback", stored, chosen))
         return read_fallback(job["result"]["fallback"], job_id=job["id"], url=dashboard_url(link, job))
@@ -171,12 +171,14 @@ def _id_to_look_for(link: Link, model: ModelSource) -> str:
         raise RequestError(f"{error} To follow a model by its name, use name=.", error.code) from None
 
 
-def _can_measure_fallback(machine: Document, model: Document) -> bool:
+def _can_measure_fallback(link: Link, model: Document) -> bool:
     return bool(model["runnable"]) and any(
         engine["name"] == CORE_ML
         and engine["available"]
         and "ane" in engine["devices"]
         and model["format"] in engine["formats"]
+        for machine in link.get("/v1/machines")["machines"]
+        if machine["state"] not in ("stopped", "lost")
         for engine in machine["engines"]
     )
 
@@ -184,7 +186,7 @@ def _can_measure_fallback(machine: Document, model: Document) -> bool:
 def _predict_fallback(link: Link, model: Document, options: Mapping[str, Any]) -> Fallback:
     query = {name: options[name] for name in ("chip", "function", "ops") if name in options}
     document = link.get(f"/v1/models/{model['id']}/fallback", query, timeout_s=SLOW_TIMEOUT_S)
-    unused = [name for name in ("shapes", "inputs", "engine_options") if options.get(name)]
+    unused = [name for name in ("shapes", "inputs", "engine_options", "on") if options.get(name)]
     if listed(options.get("compute_units")) not in (None, [document["compute_units"]]):
         unused.append("compute_units")
     notes = [*document["notes"], *(f"A prediction does not use {name}=." for name in unused)]

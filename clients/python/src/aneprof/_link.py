@@ -32,8 +32,7 @@ class Link:
         chosen_retry_s = _chosen_retry_s()
         # Asking first finds a wrong URL or token before gigabytes are hashed.
         self.retry_s = chosen_retry_s or 0.0
-        self.machine = self.get("/v1/machine")
-        if "engines" not in self.machine:
+        if "engines" not in self.get("/v1/machine"):
             raise self._not_a_daemon(200)
         self.retry_s = USUAL_RETRY_S if chosen_retry_s is None else chosen_retry_s
 
@@ -148,5 +147,5 @@ def _json_object_in(reply: Reply) -> Document:
 
 
 def _asks_for_patience(reply: Reply) -> bool:
-    """A daemon that is stopping or crowded, or a proxy that cannot reach it."""
+    """A daemon that is stopping, crowded or without its database, or a proxy that cannot reach it."""
     return 502 <= reply.status <= 504 and _json_object_in(reply).get("code") != "draining"

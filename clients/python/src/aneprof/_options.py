@@ -24,6 +24,13 @@ Time = Union[datetime, date, str]
 CONTEXT_FIELDS = ("project", "benchmark", "branch", "commit", "commit_time", "repository", "source", "tags")
 
 
+class MachineChoice(TypedDict, total=False):
+    chip: str
+    os_version: str
+    labels: Sequence[str]
+    machine: str
+
+
 class _JobOptions(TypedDict, total=False):
     name: str | None
     compute_units: ComputeUnits | Sequence[ComputeUnits] | None
@@ -32,6 +39,7 @@ class _JobOptions(TypedDict, total=False):
     inputs: Mapping[str, Input] | None
     engine_options: Mapping[str, str | int | bool] | None
     ops: bool | None
+    on: MachineChoice | None
     priority: Literal["low", "normal", "high"] | None
     timeout_s: float | None
     launch_timeout_s: float | None

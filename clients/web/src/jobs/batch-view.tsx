@@ -39,6 +39,7 @@ function BatchReport({ batch }: { batch: Batch }): JSX.Element {
               <tr>
                 <td class="name">
                   {job ? <a href={linkTo("jobs", job.id)}>{entry.benchmark}</a> : entry.benchmark}
+                  {entry.chip !== undefined && <span class="muted"> on {entry.chip}</span>}
                 </td>
                 <td>
                   <Status of={job?.state ?? (entry.action === "refused" ? "failed" : "skipped")} />

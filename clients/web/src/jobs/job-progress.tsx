@@ -6,7 +6,9 @@ export function hasEnded(job: Job): boolean {
   return job.state !== "queued" && job.state !== "running";
 }
 
-export function progressText({ progress, queue_position: place, estimated_start: start }: Job): string {
+export function progressText(job: Job): string {
+  const { progress, queue_position: place, estimated_start: start } = job;
+  if (job.waiting_for !== undefined) return job.waiting_for;
   if (place !== null)
     return `Place ${place} in the queue${start === null ? "" : `, to start about ${moment(start)}`}`;
   if (!progress) return "Starting";

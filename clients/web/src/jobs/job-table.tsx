@@ -47,8 +47,10 @@ export function Outcome({ job }: { job: Job }): JSX.Element {
 }
 
 export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
+  const hasSeveralMachines = new Set(jobs.flatMap((job) => job.machine ?? [])).size > 1;
+  const where = hasSeveralMachines ? ["Machine"] : [];
   return (
-    <Table headings={["Model", "State", "Result", "Kind", "Branch", "Commit", "Submitted"]}>
+    <Table headings={["Model", "State", "Result", ...where, "Kind", "Branch", "Commit", "Submitted"]}>
       {jobs.map((job) => {
         const { branch, commit, repository } = job.request.context ?? {};
         return (
@@ -64,6 +66,7 @@ export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
             <td>
               <Outcome job={job} />
             </td>
+            {hasSeveralMachines && <td class="name short">{job.machine}</td>}
             <td>{job.kind}</td>
             <td class="name short" title={branch}>
               {branch}

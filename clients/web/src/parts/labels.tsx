@@ -16,6 +16,10 @@ const STATUSES: Record<string, [Tone, string]> = {
   regressed: ["bad", "×"],
   improved: ["good", "✓"],
   unchanged: ["plain", "="],
+  idle: ["good", "○"],
+  busy: ["busy", "●"],
+  troubled: ["doubt", "!"],
+  lost: ["bad", "×"],
   inconclusive: ["doubt", "?"],
 };
 
@@ -23,7 +27,7 @@ export function Tag({ tone = "plain", children }: { tone?: Tone; children: strin
   return <span class={`tag ${tone}`}>{children}</span>;
 }
 
-/** A job's state, a check's status or a verdict. */
+/** A job's or a machine's state, a check's status or a verdict. */
 export function Status({ of }: { of: string }): JSX.Element {
   const [tone, sign] = STATUSES[of] ?? ["plain", "–"];
   return (

@@ -1,8 +1,9 @@
-#include "server/store/connection.hpp"
+#include "server/store/sqlite/sqlite_connection.hpp"
 
 #include <sqlite3.h>
 
 #include "core/documents/error.hpp"
+#include "server/store/dialect.hpp"
 
 namespace aneprof {
 namespace {
@@ -36,7 +37,8 @@ int release_for_reuse(sqlite3_stmt* statement) {
 
 }  // namespace
 
-Connection::Connection(const std::filesystem::path& path, Access access) : handle_(nullptr, sqlite3_close) {
+SqliteConnection::SqliteConnection(const std::filesystem::path& path, Access access)
+    : handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   const int flags =
       access == Access::read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
@@ -51,14 +53,28 @@ Connection::Connection(const std::filesystem::path& path, Access access) : handl
   set_cache(Cache::small);
 }
 
-void Connection::set_cache(Cache cache) {
+void SqliteConnection::set_cache(Cache cache) {
   run_script(cache == Cache::small ? "PRAGMA cache_size = -256" : "PRAGMA cache_size = -32768");
 }
 
-std::vector<Row> Connection::query(const std::string& sql, const SqlValues& parameters) {
+std::vector<Row> SqliteConnection::fetch_rows(const std::string& sql, const SqlValues& parameters) {
+  std::vector<Row> rows;
+  step_through(sql, parameters, [&](Row row) { rows.push_back(std::move(row)); });
+  return rows;
+}
+
+void SqliteConnection::send(const std::string& sql, const SqlValues& parameters) {
+  query(sql, parameters);
+}
+
+void SqliteConnection::scan(const std::string& sql, const std::function<void(Row)>& take) {
+  step_through(sql, {}, take);
+}
+
+void SqliteConnection::step_through(const std::string& sql, const SqlValues& parameters,
+                                    const std::function<void(Row)>& take) {
   const Statement statement(prepare(sql), release_for_reuse);
   bind(statement.get(), parameters);
-  std::vector<Row> rows;
   Row::Names names;
   int status = SQLITE_OK;
   while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
@@ -67,33 +83,29 @@ std::vector<Row> Connection::query(const std::string& sql, const SqlValues& para
     for (int column = 0; SqlValue& value : values) {
       value = read_column(statement.get(), column++);
     }
-    rows.emplace_back(names, std::move(values));
+    take(Row(names, std::move(values)));
   }
   check(status);
-  return rows;
 }
 
-std::optional<Row> Connection::query_one(const std::string& sql, const SqlValues& parameters) {
-  std::vector<Row> rows = query(sql, parameters);
-  if (rows.empty()) return std::nullopt;
-  return std::move(rows.front());
+std::int64_t SqliteConnection::format() {
+  return query("PRAGMA user_version").front()["user_version"].integer();
 }
 
-std::int64_t Connection::execute(const std::string& sql, const SqlValues& parameters) {
-  query(sql, parameters);
-  return sqlite3_changes64(handle_.get());
+void SqliteConnection::set_format(std::int64_t format) {
+  run_script(fmt::format("PRAGMA user_version = {}", format));
 }
 
-void Connection::run_script(const std::string& sql) {
+void SqliteConnection::run_script(const std::string& sql) {
   check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-void Connection::roll_back() noexcept {
+void SqliteConnection::roll_back() noexcept {
   // This fails, harmlessly, where SQLite has rolled back by itself.
   sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
-void Connection::check(int status) const {
+void SqliteConnection::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
   const bool is_the_systems = status == SQLITE_IOERR || status == SQLITE_CANTOPEN;
   if (status == SQLITE_FULL || (is_the_systems && means_a_full_disk(sqlite3_system_errno(handle_.get())))) {
@@ -103,15 +115,15 @@ void Connection::check(int status) const {
   throw Error(ErrorCode::internal, "The database failed: {}.", sqlite3_errmsg(handle_.get()));
 }
 
-sqlite3_stmt* Connection::prepare(const std::string& sql) {
+sqlite3_stmt* SqliteConnection::prepare(const std::string& sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
   sqlite3_stmt* statement = nullptr;
-  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
+  check(sqlite3_prepare_v2(handle_.get(), in_sqlite(sql).c_str(), -1, &statement, nullptr));
   statements_.emplace(sql, Statement(statement, sqlite3_finalize));
   return statement;
 }
 
-void Connection::bind(sqlite3_stmt* statement, const SqlValues& parameters) const {
+void SqliteConnection::bind(sqlite3_stmt* statement, const SqlValues& parameters) const {
   int position = 0;
   for (const SqlValue& parameter : parameters) {
     ++position;

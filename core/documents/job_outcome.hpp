@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/documents/history.hpp"
+#include "core/documents/job.hpp"
+
+namespace aneprof {
+
+struct JobOutcome {
+  JobState state = JobState::failed;
+  std::optional<Failure> error;
+  std::optional<JobResult> result;
+  std::vector<Series> history;
+};
+
+// One that waits in the data folder for the database to come back.
+struct KeptOutcome {
+  Job job;
+  JobOutcome outcome;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+namespace aneprof {
+
+// A library that is loaded only by those who use it, and then stays.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::string& path);
+
+  template <class Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address_of(name));
+  }
+
+ private:
+  void* address_of(const char* name) const;
+
+  void* handle_;
+};
+
+}  // namespace aneprof
+
+// In a struct that has a SharedLibrary called `library`, declares a member with a C function's name and type.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator cannot have them.
+#define ANEPROF_LOADED(function) \
+  decltype(&::function) function = library.find<decltype(::function)>(#function)

@@ -1,0 +1,71 @@
+#include "server/daemon/storage.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/report/quantities.hpp"
+#include "core/system/stopwatch.hpp"
+#include "server/store/lab_copy.hpp"
+#include "server/store/local_blobs.hpp"
+#include "server/store/sqlite/sqlite_database.hpp"
+
+namespace aneprof {
+
+std::unique_ptr<Database> open_database(const Settings& settings, const DataDirectory& directory) {
+  if (settings.postgres_url.empty()) {
+    directory.require_the_database_of_its_blobs();
+    return std::make_unique<SqliteDatabase>(directory.database());
+  }
+  // The locks of a daemon that froze must be free well before any lease runs out.
+  auto database = std::make_unique<PostgresDatabase>(
+      PostgresAddress{.url = settings.postgres_url, .longest_silence_s = settings.lease_s / 3});
+  require_no_unfinished_copy(*database);
+  if (std::filesystem::exists(directory.database()) && !std::filesystem::exists(directory.file_cache()) &&
+      SqliteDatabase(directory.database()).id() != database->id()) {
+    spdlog::warn(
+        "The jobs and the history in {:?} are not in PostgreSQL. --copy-to brings them to an empty one",
+        directory.database().string());
+  }
+  return database;
+}
+
+std::unique_ptr<BlobStore> open_blobs(const Settings& settings, const DataDirectory& directory,
+                                      Database& database, Leases& leases, RightOfWay& right_of_way) {
+  const std::int64_t min_free_bytes = settings.limits.min_free_bytes;
+  if (!database.is_shared()) return std::make_unique<LocalBlobs>(directory, leases, min_free_bytes);
+  return std::make_unique<SharedBlobs>(
+      database, directory, settings.shared_files, min_free_bytes,
+      Courtesy{.while_sending = [&right_of_way] { right_of_way.give_way(); },
+               .while_fetching = [&right_of_way] { right_of_way.wait_for_the_loop(); }});
+}
+
+void copy_to_postgres(const Settings& settings) {
+  const std::filesystem::path file = settings.database_file.empty()
+                                         ? std::filesystem::path(settings.data_directory) / database_file_name
+                                         : std::filesystem::path(settings.database_file);
+  if (!std::filesystem::exists(file))
+    throw Error(ErrorCode::not_found, "There is no database {:?} to copy. Check --data-dir.", file.string());
+  const DataDirectory directory(settings.data_directory, settings.database_file);
+  const std::unique_ptr<Database> from = open_database(settings, directory);
+  Leases leases;
+  const LocalBlobs from_blobs(directory, leases, 0);
+  PostgresDatabase to({.url = settings.copy_to_url});
+  const SharedBlobs to_blobs(to, directory, settings.shared_files, 0);
+
+  Stopwatch silence;
+  const CopyReport report =
+      copy_lab(*from, from_blobs, to, to_blobs, [&](std::int64_t done, std::int64_t files) {
+        if (silence.seconds() < 5) return;
+        spdlog::info("Copied {} of {} files", done, files);
+        silence = Stopwatch();
+      });
+  if (report.was_copied_before) {
+    fmt::print("This lab was copied there before. Nothing was changed, and nothing newer was added.\n");
+    return;
+  }
+  fmt::print("Copied {}, {}, {}, {} and {}. Start aneprofd with that URL as its --database.\n",
+             count_text(report.jobs, "job", "jobs"), count_text(report.models, "model", "models"),
+             count_text(report.files, "file", "files"), count_text(report.tokens, "token", "tokens"),
+             count_text(report.points, "point of history", "points of history"));
+}
+
+}  // namespace aneprof

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "server/store/postgres/postgres_database.hpp"
+#include "server/store/shared_files/shared_blobs.hpp"
+
+namespace aneprof {
+
+struct CopyReport {
+  // By an earlier run, so that this one changed nothing.
+  bool was_copied_before = false;
+  std::int64_t jobs = 0;
+  std::int64_t models = 0;
+  std::int64_t tokens = 0;
+  std::int64_t points = 0;
+  std::int64_t files = 0;
+};
+
+// Copies a lab that stands alone into an empty database of a fleet. After an interruption it keeps the files
+// that arrived. The rows arrive last, and all at once.
+CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabase& to,
+                    const SharedBlobs& to_blobs,
+                    const std::function<void(std::int64_t done, std::int64_t files)>& tell_progress);
+
+// Throws while a copy is unfinished, since it would replace whatever a daemon stored.
+void require_no_unfinished_copy(Database& database);
+
+}  // namespace aneprof

@@ -1,0 +1,41 @@
+#include "server/store/outages.hpp"
+
+#include <utility>
+
+namespace aneprof {
+namespace {
+
+std::function<void()>& pause_of_this_thread() {
+  thread_local std::function<void()> pause;
+  return pause;
+}
+
+}  // namespace
+
+bool is_outage(const std::exception& exception) {
+  const auto* error = dynamic_cast<const Error*>(&exception);
+  return error != nullptr && error->code() == ErrorCode::store_unavailable;
+}
+
+Patience::Patience(std::function<void()> pause)
+    : outer_(std::exchange(pause_of_this_thread(), std::move(pause))) {}
+
+Patience::~Patience() {
+  pause_of_this_thread() = std::move(outer_);
+}
+
+void through_outages(const std::function<void()>& work) {
+  while (true) {
+    try {
+      work();
+      return;
+    } catch (const Error& error) {
+      if (!is_outage(error) || !pause_of_this_thread()) throw;
+    }
+    // A copy, since it may itself set another.
+    const std::function<void()> pause = pause_of_this_thread();
+    pause();
+  }
+}
+
+}  // namespace aneprof

@@ -1,0 +1,31 @@
+#include "server/store/postgres/postgres_address.hpp"
+
+#include <memory>
+
+#include "core/documents/error.hpp"
+#include "server/store/postgres/libpq.hpp"
+
+namespace aneprof {
+
+bool is_postgres_url(const std::string& url) {
+  return url.starts_with("postgresql://") || url.starts_with("postgres://");
+}
+
+// libpq's own complaints quote the URL. And with an @ or a / in the password, it would take the rest of that
+// for a host, a port or a database, and name it when it fails to connect.
+void require_sound_url(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
+      libpq().PQconninfoParse(url.c_str(), nullptr), libpq().PQconninfoFree);
+  bool is_sound = options != nullptr;
+  for (const PQconninfoOption* option = options.get(); is_sound && option->keyword != nullptr; ++option) {
+    const std::string_view keyword = option->keyword;
+    const std::string_view value = option->val == nullptr ? "" : option->val;
+    is_sound = keyword == "user" || keyword.ends_with("password") || value.find('@') == std::string::npos;
+  }
+  if (is_sound) return;
+  throw Error(ErrorCode::invalid_request,
+              "PostgreSQL's URL is malformed: expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a "
+              "password, write @ as %40, / as %2F and % as %25.");
+}
+
+}  // namespace aneprof

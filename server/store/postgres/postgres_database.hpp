@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "server/store/database.hpp"
+#include "server/store/postgres/connection_pool.hpp"
+
+namespace aneprof {
+
+class Notifications;
+
+// The database of a fleet. Calls throw store_unavailable while the server is away.
+class PostgresDatabase final : public Database {
+ public:
+  // Creates the tables, or migrates them to this version's format. Daemons that start together take turns.
+  explicit PostgresDatabase(const PostgresAddress& address);
+
+  void read(const Transaction& transaction) override;
+  // For a transaction that may take any time.
+  void write_at_length(const Transaction& transaction);
+
+  bool is_shared() const override { return true; }
+  std::uint64_t revision() const override { return 0; }
+  // Only a daemon that listens can announce.
+  void announce(const std::string& topic) override;
+  std::shared_ptr<void> listen(Listener listener) override;
+
+  void copy_to(const std::filesystem::path& file) override;
+  std::int64_t size_bytes() override;
+
+ private:
+  void write_rows(const Transaction& transaction, Durability durability) override;
+  void run(const std::string& begin, const Transaction& transaction);
+
+  PostgresAddress address_;
+  ConnectionPool pool_;
+  std::weak_ptr<Notifications> notifications_;
+};
+
+}  // namespace aneprof

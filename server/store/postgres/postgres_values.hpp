@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/store/postgres/libpq.hpp"
+#include "server/store/row.hpp"
+
+namespace aneprof {
+
+// A statement's parameters as libpq takes them. The values must outlive it.
+class PostgresParameters {
+ public:
+  explicit PostgresParameters(const SqlValues& values);
+
+  int count() const { return static_cast<int>(starts_.size()); }
+  const char* const* starts() const { return starts_.data(); }
+  const int* lengths() const { return lengths_.data(); }
+  const int* formats() const { return formats_.data(); }
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<const char*> starts_;
+  std::vector<int> lengths_;
+  std::vector<int> formats_;
+};
+
+constexpr int binary_format = 1;
+// Of a result in that format.
+std::vector<Row> rows_of(const PGresult* result);
+
+}  // namespace aneprof

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/store/connection.hpp"
+
+namespace aneprof {
+
+// Gives an empty database format 4, inside the caller's transaction.
+void create_postgres_tables(Connection& connection);
+// After rows were inserted with their numbers.
+void resume_sequences(Connection& connection);
+
+}  // namespace aneprof

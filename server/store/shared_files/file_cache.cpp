@@ -1,0 +1,104 @@
+#include "server/store/shared_files/file_cache.hpp"
+
+namespace aneprof {
+
+namespace fs = std::filesystem;
+
+FileCache::FileCache(fs::path folder, std::int64_t max_bytes)
+    : folder_(std::move(folder)), max_bytes_(max_bytes) {
+  fs::create_directories(folder_);
+  std::multimap<Timestamp, Blob> by_age;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_)) {
+    if (const std::optional<Digest> digest = Digest::of_file_name(file.path().filename().native())) {
+      by_age.emplace(last_change_of(file.path()),
+                     Blob{.digest = *digest, .size_bytes = static_cast<std::int64_t>(file.file_size())});
+    }
+  }
+  for (const auto& [time, blob] : by_age) {
+    places_[blob.digest] = entries_.insert(entries_.end(), {.blob = blob});
+    bytes_ += blob.size_bytes;
+  }
+  shrink_to(max_bytes_);
+}
+
+std::optional<LocalFile> FileCache::find(const Digest& digest, const std::function<void()>& pause) {
+  std::unique_lock lock(mutex_);
+  const auto found = places_.find(digest);
+  if (found == places_.end()) return std::nullopt;
+  const Place entry = found->second;
+  const bool is_verified = entry->is_verified;
+  LocalFile file = use(entry);
+  lock.unlock();
+  if (!fs::exists(file.path)) return std::nullopt;
+  if (is_verified) return file;
+
+  Sha256 hash;
+  read_in_chunks(file.path, [&](std::string_view bytes) {
+    pause();
+    hash.add(bytes);
+  });
+  if (hash.finish() != digest) return std::nullopt;
+  const std::scoped_lock marking(mutex_);
+  entry->is_verified = true;
+  return file;
+}
+
+LocalFile FileCache::add(const Blob& blob, const fs::path& file) {
+  const fs::path path = folder_ / blob.digest.hex();
+  const std::scoped_lock lock(mutex_);
+  const auto found = places_.find(blob.digest);
+  if (found != places_.end() && found->second->is_verified && fs::exists(path)) return use(found->second);
+  // People do clear caches by hand.
+  fs::create_directories(folder_);
+  fs::remove(path);
+  fs::create_hard_link(file, path);
+  const Place entry = found != places_.end() ? found->second : entries_.emplace(entries_.end());
+  places_[blob.digest] = entry;
+  bytes_ += blob.size_bytes - entry->blob.size_bytes;
+  entry->blob = blob;
+  entry->is_verified = true;
+  return use(entry);
+}
+
+void FileCache::make_room_for(std::int64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  shrink_to(max_bytes_ - bytes);
+}
+
+void FileCache::free_up_to(std::int64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  shrink_to(bytes_ - bytes);
+}
+
+void FileCache::discard(const Digest& digest) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = places_.find(digest); found != places_.end() && found->second->users == 0)
+    erase(found->second);
+}
+
+LocalFile FileCache::use(Place entry) {
+  entries_.splice(entries_.end(), entries_, entry);
+  ++entry->users;
+  const auto release = [this, entry](void*) {
+    const std::scoped_lock lock(mutex_);
+    --entry->users;
+    shrink_to(max_bytes_);
+  };
+  return {.path = folder_ / entry->blob.digest.hex(), .pin = {nullptr, release}};
+}
+
+void FileCache::shrink_to(std::int64_t bytes) {
+  for (auto entry = entries_.begin(); entry != entries_.end() && bytes_ > bytes;) {
+    entry = entry->users == 0 ? erase(entry) : std::next(entry);
+  }
+}
+
+FileCache::Place FileCache::erase(Place entry) {
+  std::error_code ignored;
+  fs::remove(folder_ / entry->blob.digest.hex(), ignored);
+  bytes_ -= entry->blob.size_bytes;
+  places_.erase(entry->blob.digest);
+  return entries_.erase(entry);
+}
+
+}  // namespace aneprof

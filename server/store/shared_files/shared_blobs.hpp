@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "server/store/blob_store.hpp"
+#include "server/store/data_directory.hpp"
+#include "server/store/shared_files/bucket.hpp"
+#include "server/store/shared_files/file_cache.hpp"
+#include "server/store/shared_files/postgres_chunks.hpp"
+
+namespace aneprof {
+
+struct SharedFileSettings {
+  BucketAddress bucket;
+  std::int64_t max_cache_bytes = std::int64_t{20} << 30;
+};
+
+// How transfers keep out of a measurement's way. Each is called between their pieces.
+struct Courtesy {
+  std::function<void()> while_sending = [] {};
+  std::function<void()> while_fetching = [] {};
+};
+
+// The blobs of a fleet. The database lists them. Their chunks go to the bucket if there is one, and else to
+// the database too.
+class SharedBlobs final : public BlobStore {
+ public:
+  SharedBlobs(Database& database, const DataDirectory& directory, const SharedFileSettings& settings,
+              std::int64_t min_free_bytes, Courtesy courtesy = {});
+
+  std::optional<Blob> find(const Digest& digest) const override;
+  LocalFile fetch(const Digest& digest) const override;
+  std::vector<StoredBlob> list() const override;
+  std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const override;
+  bool was_renewed_since(const Digest& digest, Timestamp cutoff) const override;
+  std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const override;
+  void tidy() const override;
+
+  // Stores a file without a copy in the cache. Throws if it does not have that digest.
+  void send(const StoredBlob& stored, const std::filesystem::path& file) const;
+
+ private:
+  void keep(const Blob& blob, const std::filesystem::path& file) const override;
+  void free_if_possible(std::int64_t bytes) const override { cache_.free_up_to(bytes); }
+
+  const ChunkStore& store_at(const std::string& place) const;
+  // Returns false if another upload of that digest came first.
+  bool mark_whole(const std::string& id, const Digest& digest) const;
+  // Takes rows of `files` that are not whole.
+  void destroy(const std::vector<Row>& files) const;
+  std::vector<Row> query(const std::string& sql, const SqlValues& parameters = {}) const;
+  std::vector<Row> change(const std::string& sql, const SqlValues& parameters,
+                          Durability durability = Durability::acknowledged) const;
+
+  Database& database_;
+  PostgresChunks in_database_;
+  std::unique_ptr<Bucket> bucket_;
+  mutable FileCache cache_;
+  Courtesy courtesy_;
+};
+
+}  // namespace aneprof
