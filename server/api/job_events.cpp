@@ -7,6 +7,9 @@
 namespace aneprof {
 namespace {
 
+// A notification of each stage would wake every Mac of the fleet, though one daemon at most is listening.
+constexpr std::chrono::milliseconds stage_poll_interval(250);
+
 // JSON text has no line break, so it is always one `data` line.
 std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id) {
   return fmt::format("{}event: {}\ndata: {}\n\n", id ? fmt::format("id: {}\n", *id) : "", name_of(event.type),
@@ -16,12 +19,13 @@ std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id)
 // Remembers what one client has been told.
 class Follower {
  public:
-  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs)
-      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs) {}
+  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs, bool is_fleet)
+      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs), is_fleet_(is_fleet) {}
 
   EventBatch operator()() try {
     const JobNews news = jobs_->news_of(job_id_, last_event_);
     EventBatch batch{.is_last = has_ended(news.state)};
+    if (is_fleet_ && news.state == JobState::running) batch.look_again_after = stage_poll_interval;
     for (const auto& [number, event] : news.events) {
       batch.text += to_event_text(event, number);
       last_event_ = number;
@@ -43,7 +47,7 @@ class Follower {
     return batch;
   } catch (const Error& error) {
     if (!is_outage(error)) throw;
-    return {};
+    return {.look_again_after = std::chrono::seconds(1)};
   }
 
  private:
@@ -51,6 +55,7 @@ class Follower {
   std::int64_t last_event_;
   std::optional<std::int64_t> last_position_;
   const JobReader* jobs_;
+  bool is_fleet_;
 };
 
 }  // namespace
@@ -64,7 +69,7 @@ Reply follow_job(const Call& call, Services& services) {
   return EventStream{
       .watch = [id, &services, place = services.watchers.take_subscription(services.limits.max_subscribers)](
                    std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
-      .next = Follower(id, last_event, services.jobs)};
+      .next = Follower(id, last_event, services.jobs, services.machines.is_fleet())};
 }
 
 }  // namespace aneprof

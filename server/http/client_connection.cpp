@@ -203,13 +203,16 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     Response head;
     head.headers = {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"}};
     co_await transport_.write(begin_response(head, std::nullopt));
+    Clock::time_point heartbeat_due = Clock::now() + heartbeat_interval;
     while (wants_body_ && !server_.is_stopping) {
       EventBatch batch;
       co_await run_on(server_.quick_work, [&] { batch = events.next(); });
+      if (batch.text.empty() && Clock::now() >= heartbeat_due) batch.text = ":\n\n";
+      if (!batch.text.empty()) heartbeat_due = Clock::now() + heartbeat_interval;
       co_await transport_.write(batch.text);
       if (batch.is_last) break;
-      const bool was_woken = co_await sleep_until_woken(Clock::now() + heartbeat_interval);
-      if (!was_woken) co_await transport_.write(":\n\n");
+      co_await sleep_until_woken(batch.look_again_after ? Clock::now() + *batch.look_again_after
+                                                        : heartbeat_due);
     }
   }
 
@@ -237,13 +240,13 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     alarm_.cancel();
   }
 
-  awaitable<bool> sleep_until_woken(Clock::time_point deadline) {
+  awaitable<void> sleep_until_woken(Clock::time_point deadline) {
     if (!is_woken_) {
       alarm_.expires_at(deadline);
       co_await alarm_.async_wait(asio::as_tuple(asio::use_awaitable));
     }
     if (has_client_left_) throw beast::system_error(asio::error::eof);
-    co_return std::exchange(is_woken_, false);
+    is_woken_ = false;
   }
 
   void wind_down() {

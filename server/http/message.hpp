@@ -77,6 +77,8 @@ struct Postponed {
 struct EventBatch {
   std::string text;
   bool is_last = false;
+  // For what happens without a wake-up.
+  std::optional<std::chrono::milliseconds> look_again_after;
 };
 
 // Server-sent events. `next` is asked at once and after each wake-up.

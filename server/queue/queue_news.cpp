@@ -3,7 +3,6 @@
 namespace aneprof {
 namespace {
 
-// Any other topic is a job's id.
 constexpr const char* work_topic = "work";
 constexpr const char* cancel_topic = "cancel";
 constexpr const char* movement_topic = "movement";
@@ -29,7 +28,7 @@ void QueueNews::tell_of_movement() {
 }
 
 void QueueNews::tell_of_progress(const std::string& job_id) {
-  tell(job_id);
+  watchers_.wake(job_id);
 }
 
 void QueueNews::assume_anything() {
@@ -58,10 +57,6 @@ void QueueNews::tell(const std::string& topic) {
 }
 
 void QueueNews::hear(const std::optional<std::string>& topic) {
-  if (topic && topic != work_topic && topic != cancel_topic && topic != movement_topic) {
-    watchers_.wake(*topic);
-    return;
-  }
   if (!topic || topic == cancel_topic) ++cancel_count_;
   if (!topic || topic == work_topic) {
     const std::scoped_lock lock(mutex_);

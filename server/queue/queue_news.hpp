@@ -22,8 +22,9 @@ class QueueNews {
   void tell_of_cancel();
   // A job has started or ended, which moves the others.
   void tell_of_movement();
+  // These three are for this daemon alone.
   void tell_of_progress(const std::string& job_id);
-  // For this daemon alone, in case word was lost.
+  // In case word was lost.
   void assume_anything();
   void tell_of_shutdown();
 

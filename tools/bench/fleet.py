@@ -49,6 +49,14 @@ class Lab:
         self.drop(url)
         return jobs / float(seconds)
 
+    def notification_rate(self, machines: int) -> float:
+        count, url = 200, self.server.url("postgres")
+        return (
+            machines
+            * count
+            / float(output_of([SIMULATOR, "notify", url, str(machines), str(count), self.job_file]))
+        )
+
     def pgbench_rate(self, machines: int) -> float:
         url = self.new_queue(machines, CLAIMS)
         # The planner's settings are those of the daemon's connections.
@@ -78,5 +86,7 @@ def beside_pgbench() -> Iterator[Figure]:
             if machines == 64:
                 whole = statistics.median(lab.our_rate("run", machines, 256) for _ in range(ROUNDS))
                 detail += f". Whole jobs, each with 100 stages and a result: {rounded(whole)} a second"
+                heard = statistics.median(lab.notification_rate(machines) for _ in range(ROUNDS))
+                detail += f". Notifications delivered: {rounded(heard)} a second"
             what = f"Claims on PostgreSQL, by {machines} simulated machine{'s' * (machines > 1)}"
             yield Figure(what, "`pgbench` with the claim's statement", at_least(0.5), sides.ratios(), detail)

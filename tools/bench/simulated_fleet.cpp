@@ -1,11 +1,13 @@
 // Machines that run nothing, on the daemon's own store. Each is a thread with a connection of its own.
 //   simulated-fleet statement
-//   simulated-fleet prepare|claim|run URL MACHINES JOBS_OF_EACH JOB_FILE
-// `claim` and `run` print the seconds that they took. `run` also stores each job's stages and the result in
-// JOB_FILE.
+//   simulated-fleet prepare|claim|run|notify URL MACHINES JOBS_OF_EACH JOB_FILE
+// The last three print the seconds that they took. `run` also stores each job's stages and the result in
+// JOB_FILE. `notify` has all machines hear of each job, and waits for them before the next.
 #include <fmt/format.h>
 
 #include <future>
+#include <list>
+#include <semaphore>
 
 #include "core/documents/json_text.hpp"
 #include "core/documents/series_points.hpp"
@@ -15,6 +17,7 @@
 #include "server/store/dialect.hpp"
 #include "server/store/job_writer.hpp"
 #include "server/store/model_store.hpp"
+#include "server/store/postgres/notifications.hpp"
 #include "server/store/postgres/postgres_database.hpp"
 
 namespace aneprof {
@@ -88,6 +91,27 @@ double time_machines(const PostgresAddress& address, int machines, int jobs_of_e
   return running.seconds();
 }
 
+double time_notifications(const PostgresAddress& address, int machines, int count) {
+  std::counting_semaphore<> heard(0);
+  const auto wait_for = [&](int listeners) {
+    for (int listener = 0; listener < listeners; ++listener) {
+      heard.acquire();
+    }
+  };
+  std::list<Notifications> daemons;
+  for (int daemon = 0; daemon <= machines; ++daemon) {
+    daemons.emplace_back(address, [&](const std::optional<std::string>& /*topic*/) { heard.release(); });
+  }
+  // Each says so once it has connected.
+  wait_for(machines + 1);
+  const Stopwatch running;
+  for (int number = 0; number < count; ++number) {
+    daemons.front().announce("work");
+    wait_for(machines);
+  }
+  return running.seconds();
+}
+
 }  // namespace
 }  // namespace aneprof
 
@@ -105,6 +129,8 @@ int main(int argc, char** argv) try {
   const auto sample = from_json_text<Job>(read_file(words.at(4)));
   if (task == "prepare") {
     prepare(address, machines, jobs_of_each, sample);
+  } else if (task == "notify") {
+    fmt::print("{}\n", time_notifications(address, machines, jobs_of_each));
   } else {
     fmt::print("{}\n",
                time_machines(address, machines, jobs_of_each, task == "run" ? sample.result : std::nullopt));
