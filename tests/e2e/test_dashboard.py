@@ -390,3 +390,21 @@ def test_each_link_of_the_command_line_opens_its_view_even_on_a_narrow_screen(br
         page.get_by_role("button", name="Light theme").click()
         page.reload()
         expect(page.locator("html")).to_have_attribute("data-theme", "light")
+
+
+def test_the_overview_shows_each_machine_of_a_fleet_and_what_it_runs(browser, fleet, relu):
+    old = fleet.add("<b>old", chip="Apple M1")
+    new = fleet.add("new", "--labels", "quiet", chip="Apple M4")
+    wait_until_held = new.hold_next_job()
+    job_id = old.submit(relu, on={"machine": "new"})
+    wait_until_held()
+    with dashboard(browser, old) as page:
+        page.goto(old.url)
+        rows = card(page, "Machines").get_by_role("row")
+        expect(rows.filter(has_text="<b>old")).to_contain_text(re.compile("idle.*Apple M1", re.I))
+        busy = rows.filter(has_text="Apple M4")
+        expect(busy).to_contain_text(re.compile("busy.*quiet", re.I))
+        expect(busy.get_by_role("link", name="relu")).to_have_attribute("href", f"#/jobs/{job_id}")
+        new.release()
+        new.stop()
+        expect(busy).to_contain_text(re.compile("stopped", re.I))
