@@ -1,6 +1,7 @@
 #include "clients/cli/machine_choice.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace aneprof {
@@ -32,7 +33,11 @@ void read_machine_choice(const std::string& argument, Invocation& invocation) {
   Omittable<MachineChoice>& chosen = invocation.request.on;
   MachineChoice& choice = chosen ? *chosen : chosen.emplace();
   if (key == "label") {
-    (choice.labels ? *choice.labels : choice.labels.emplace()).push_back(value);
+    if (!choice.labels) choice.labels.emplace();
+    // As in the daemon's --labels.
+    for (const auto label : std::views::split(value, ',')) {
+      choice.labels->emplace_back(label.begin(), label.end());
+    }
     return;
   }
   Omittable<std::string>& name_or_version = key == "os" ? choice.os_version : choice.machine;

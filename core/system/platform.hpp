@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "core/system/descriptor.hpp"
 
@@ -17,6 +18,9 @@ std::filesystem::path program_directory();
 std::filesystem::path default_data_directory();
 
 std::filesystem::path default_cache_directory();
+
+// Differs between machines whose disks are clones, as far as the system knows.
+std::string hardware_id();
 
 const char* utf8_locale_name();
 

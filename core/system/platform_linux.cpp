@@ -31,6 +31,12 @@ std::filesystem::path default_cache_directory() {
   return xdg_directory("XDG_CACHE_HOME", ".cache");
 }
 
+std::string hardware_id() {
+  std::string id;
+  std::ifstream("/etc/machine-id") >> id;
+  return id;
+}
+
 const char* utf8_locale_name() {
   return "C.UTF-8";
 }

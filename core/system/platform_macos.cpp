@@ -1,5 +1,6 @@
 #include <crt_externs.h>
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <libproc.h>
 #include <mach-o/dyld.h>
 #include <malloc/malloc.h>
@@ -7,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
@@ -31,6 +33,13 @@ std::filesystem::path default_data_directory() {
 std::filesystem::path default_cache_directory() {
   const char* home = std::getenv("HOME");
   return std::filesystem::path(home == nullptr ? "" : home) / "Library/Caches/aneprof";
+}
+
+std::string hardware_id() {
+  std::array<unsigned char, sizeof(uuid_t)> id{};
+  const timespec without_a_limit{};
+  ::gethostuuid(id.data(), &without_a_limit);
+  return fmt::format("{:02x}", fmt::join(id, ""));
 }
 
 const char* utf8_locale_name() {

@@ -23,6 +23,7 @@ class SharedLibrary {
 }  // namespace aneprof
 
 // In a struct that has a SharedLibrary called `library`, declares a member with a C function's name and type.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator cannot have them.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declarator cannot have them.
 #define ANEPROF_LOADED(function) \
   decltype(&::function) function = library.find<decltype(::function)>(#function)
+// NOLINTEND(bugprone-macro-parentheses)

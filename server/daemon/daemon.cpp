@@ -172,8 +172,10 @@ void run_daemon(const Settings& settings) {
   if (!settings.no_worker) {
     own = join(machines, machine, settings, directory);
     machine.name = own->machine.name;
+    if (machines.is_fleet()) spdlog::info("Joined the fleet in PostgreSQL as {:?}", machine.name);
   } else if (!machines.is_fleet()) {
     machines.note_that_none_is_online();
+    spdlog::warn("With --no-worker and SQLite, nothing runs the jobs");
   }
   Heartbeat heartbeat(machines, own, news, shutdown);
   std::optional<JobRunner> runner;

@@ -106,9 +106,12 @@ void add_fleet(CLI::App& app, Settings& settings) {
 }
 
 void complete_fleet(Settings& settings) {
-  if (!settings.copy_to_url.empty() &&
-      (!is_postgres_url(settings.copy_to_url) || !settings.postgres_url.empty()))
-    throw CLI::ValidationError("--copy-to", "copies from SQLite to postgresql://USER@HOST/DATABASE");
+  if (!settings.copy_to_url.empty()) {
+    if (!is_postgres_url(settings.copy_to_url))
+      throw CLI::ValidationError("--copy-to", "copies from SQLite to postgresql://USER@HOST/DATABASE");
+    // The settings may name the fleet already.
+    settings.postgres_url.clear();
+  }
   if (settings.lease_s < 1) throw CLI::ValidationError("--lease-s", "expected at least 1");
   BucketAddress& bucket = settings.shared_files.bucket;
   if (bucket.url.empty()) return;

@@ -12,6 +12,7 @@ namespace aneprof {
 
 std::unique_ptr<Database> open_database(const Settings& settings, const DataDirectory& directory) {
   if (settings.postgres_url.empty()) {
+    if (settings.database_file.empty() && settings.copy_to_url.empty()) directory.require_no_fleet_mark();
     directory.require_the_database_of_its_blobs();
     return std::make_unique<SqliteDatabase>(directory.database());
   }
@@ -19,12 +20,14 @@ std::unique_ptr<Database> open_database(const Settings& settings, const DataDire
   auto database = std::make_unique<PostgresDatabase>(
       PostgresAddress{.url = settings.postgres_url, .longest_silence_s = settings.lease_s / 3});
   require_no_unfinished_copy(*database);
-  if (std::filesystem::exists(directory.database()) && !std::filesystem::exists(directory.file_cache()) &&
-      SqliteDatabase(directory.database()).id() != database->id()) {
+  if (std::filesystem::exists(directory.database()) &&
+      !std::filesystem::exists(directory.fleet_mark_file()) &&
+      !is_a_copy_of(*database, SqliteDatabase(directory.database()).id())) {
     spdlog::warn(
         "The jobs and the history in {:?} are not in PostgreSQL. --copy-to brings them to an empty one",
         directory.database().string());
   }
+  write_file(directory.fleet_mark_file(), "");
   return database;
 }
 
@@ -62,10 +65,12 @@ void copy_to_postgres(const Settings& settings) {
     fmt::print("This lab was copied there before. Nothing was changed, and nothing newer was added.\n");
     return;
   }
-  fmt::print("Copied {}, {}, {}, {} and {}. Start aneprofd with that URL as its --database.\n",
-             count_text(report.jobs, "job", "jobs"), count_text(report.models, "model", "models"),
-             count_text(report.files, "file", "files"), count_text(report.tokens, "token", "tokens"),
-             count_text(report.points, "point of history", "points of history"));
+  fmt::print(
+      "Copied {}, {}, {}, {} and {}. Start aneprofd with that URL as its --database, and with the same "
+      "--machine as before, which its history goes by.\n",
+      count_text(report.jobs, "job", "jobs"), count_text(report.models, "model", "models"),
+      count_text(report.files, "file", "files"), count_text(report.tokens, "token", "tokens"),
+      count_text(report.points, "point of history", "points of history"));
 }
 
 }  // namespace aneprof

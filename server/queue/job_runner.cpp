@@ -70,6 +70,8 @@ void JobRunner::serve() {
       if (const auto machine = std::exchange(has_swept, true) ? std::nullopt : take_the_machine())
         facilities_.coreml_storage.sweep();
       const std::uint64_t work_count = premises_.news.work_count();
+      // So that trouble shows before a job comes.
+      facilities_.blobs.require_fit_for_jobs();
       const bool has_run = attempts_.has_jobs_to_start() && run_next();
       last_fault.clear();
       if (has_run) continue;
@@ -114,8 +116,7 @@ void JobRunner::require_a_fit_disk() const {
   const Descriptor file = Descriptor::open(trial, O_WRONLY | O_CREAT | O_TRUNC);
   std::filesystem::remove(trial);
   file.write_all(std::string(trial_bytes, ' '));
-  // There a job begins with downloads.
-  if (facilities_.machines.is_fleet()) facilities_.blobs.require_room(0);
+  facilities_.blobs.require_fit_for_jobs();
 }
 
 std::optional<Descriptor> JobRunner::take_the_machine() const {
@@ -160,7 +161,8 @@ JobOutcome JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
       unless_the_store_is_out([&] { is_wanted = attempts_.is_still_wanted(job); });
     return !is_wanted;
   };
-  const Patience patience([&] {
+  const Patience patience([&, has_told = false]() mutable {
+    if (!std::exchange(has_told, true)) spdlog::warn("Job {} waits for the database or the bucket", job.id);
     news.pause(retry_pause);
     premises_.shutdown.throw_if_requested();
     if (is_canceled()) throw Error(cancellation());

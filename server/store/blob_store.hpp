@@ -48,6 +48,8 @@ class BlobStore {
   virtual std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const = 0;
   // Removes what transfers that broke off have left.
   virtual void tidy() const {}
+  // Throws if a job could not get its files.
+  virtual void require_fit_for_jobs() const {}
   // Whether this machine's disk is low, and removing blobs would help.
   virtual bool crowds_the_disk() const { return false; }
 

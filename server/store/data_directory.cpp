@@ -1,8 +1,11 @@
 #include "server/store/data_directory.hpp"
 
+#include <sys/stat.h>
+
 #include "core/documents/error.hpp"
 #include "core/system/exclusive_use.hpp"
 #include "core/system/files.hpp"
+#include "core/system/platform.hpp"
 #include "core/system/uuid.hpp"
 
 namespace aneprof {
@@ -25,12 +28,15 @@ DataDirectory::DataDirectory(const fs::path& root, const fs::path& database_file
   fs::create_directories(scratch());
 }
 
+void DataDirectory::require_no_fleet_mark() const {
+  if (!fs::exists(fleet_mark_file())) return;
+  throw Error(
+      ErrorCode::invalid_request,
+      "{:?} is the folder of a fleet's machine. Give its --database. To leave the fleet, remove {:?}.",
+      root_.string(), fleet_mark_file().filename().string());
+}
+
 void DataDirectory::require_the_database_of_its_blobs() const {
-  if (!fs::exists(database_) && fs::exists(file_cache())) {
-    throw Error(ErrorCode::invalid_request,
-                "{:?} is the folder of a fleet's machine. Give its --database, or choose another --data-dir.",
-                root_.string());
-  }
   // A new database would have no tokens, and clean-up would find every model unused.
   if ((!fs::exists(database_) || fs::is_empty(database_)) && fs::exists(blobs()) && !fs::is_empty(blobs())) {
     throw Error(ErrorCode::internal,
@@ -43,7 +49,9 @@ void DataDirectory::require_the_database_of_its_blobs() const {
 std::string DataDirectory::id() const {
   const fs::path file = root_ / "folder-id";
   if (first_line_of(file).empty()) write_file(file, new_uuid() + '\n');
-  return first_line_of(file);
+  struct stat facts{};
+  ::stat(file.c_str(), &facts);
+  return fmt::format("{} {} {}", first_line_of(file), facts.st_ino, hardware_id());
 }
 
 }  // namespace aneprof

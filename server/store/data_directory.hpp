@@ -15,14 +15,18 @@ class DataDirectory {
   // `database_file` is empty unless the database is kept elsewhere.
   DataDirectory(const std::filesystem::path& root, const std::filesystem::path& database_file);
 
+  // A forgotten --config must not bring back the lab as it was before it joined a fleet.
+  void require_no_fleet_mark() const;
   // Before SQLite would make a new database beside the files of one that is lost.
   void require_the_database_of_its_blobs() const;
-  // Made at the first call. It tells a daemon that restarts from another with the same name.
+  // Made at the first call. It tells a daemon that restarts from another with the same name. A copy
+  // of the folder, or of the disk, has only the first word in common.
   std::string id() const;
 
   const std::filesystem::path& database() const { return database_; }
   std::filesystem::path blobs() const { return root_ / blobs_folder_name; }
   std::filesystem::path file_cache() const { return root_ / "file-cache"; }
+  std::filesystem::path fleet_mark_file() const { return root_ / "in-a-fleet"; }
   std::filesystem::path kept_outcome_file() const { return root_ / "undelivered-result.json"; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
   std::filesystem::path machine_name_file() const { return root_ / machine_name_file_name; }

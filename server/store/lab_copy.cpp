@@ -1,6 +1,7 @@
 #include "server/store/lab_copy.hpp"
 
 #include "core/documents/error.hpp"
+#include "core/system/uuid.hpp"
 #include "server/store/postgres/schema.hpp"
 #include "server/store/table_copy.hpp"
 
@@ -14,10 +15,9 @@ bool is_being_copied_to(Connection& connection) {
 void require_unused(Connection& connection) {
   for (const char* table : {"jobs", "models", "tokens"}) {
     if (!connection.query_one(fmt::format("SELECT 1 FROM {} LIMIT 1", table))) continue;
-    throw Error(
-        ErrorCode::conflict,
-        "The PostgreSQL database already has another lab's {}. Copy into an empty one. Nothing was changed.",
-        table);
+    throw Error(ErrorCode::conflict,
+                "The PostgreSQL database already has {}. Copy into a new, empty one. Nothing was changed.",
+                table);
   }
   if (const auto machine =
           connection.query_one("SELECT name FROM machines WHERE is_stopped = 0 AND lease_until > CLOCK()")) {
@@ -29,15 +29,13 @@ void require_unused(Connection& connection) {
 
 // Returns false if that lab is there already.
 bool begin_copy(Database& database, const std::string& id) {
-  bool is_needed = true;
+  if (is_a_copy_of(database, id)) return false;
   database.write([&](Connection& connection) {
-    is_needed = !connection.query_one("SELECT 1 FROM identity WHERE id = ?", {id});
-    if (!is_needed) return;
     require_unused(connection);
     connection.execute("DELETE FROM unfinished_copy");
     connection.execute("INSERT INTO unfinished_copy (id) VALUES (?)", {id});
   });
-  return is_needed;
+  return true;
 }
 
 CopyReport count_contents(PostgresDatabase& database) {
@@ -62,7 +60,8 @@ CopyReport count_contents(PostgresDatabase& database) {
 CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabase& to,
                     const SharedBlobs& to_blobs,
                     const std::function<void(std::int64_t, std::int64_t)>& tell_progress) {
-  if (!begin_copy(to, from.id())) return {.was_copied_before = true};
+  const std::string from_id = from.id();
+  if (!begin_copy(to, from_id)) return {.was_copied_before = true};
   const std::vector<StoredBlob> files = from_blobs.list();
   for (std::int64_t done = 0; const StoredBlob& file : files) {
     if (!to_blobs.find(file.blob.digest)) to_blobs.send(file, from_blobs.fetch(file.blob.digest).path);
@@ -73,10 +72,16 @@ CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabas
       require_unused(target);
       copy_tables(source, target);
       resume_sequences(target);
+      // The two part ways here, so neither may replace the other's backups.
+      target.execute("UPDATE identity SET id = ?", {from_id + '+' + new_uuid()});
       target.execute("DELETE FROM unfinished_copy");
     });
   });
   return count_contents(to);
+}
+
+bool is_a_copy_of(Database& database, const std::string& id) {
+  return database.id().starts_with(id + '+');
 }
 
 void require_no_unfinished_copy(Database& database) {

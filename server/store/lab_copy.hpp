@@ -27,4 +27,6 @@ CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabas
 // Throws while a copy is unfinished, since it would replace whatever a daemon stored.
 void require_no_unfinished_copy(Database& database);
 
+bool is_a_copy_of(Database& database, const std::string& id);
+
 }  // namespace aneprof

@@ -26,8 +26,10 @@ std::optional<Row> lock_machine(Connection& connection, const std::string& name)
 bool may_succeed(const Applicant& applicant, const Row& holder, Succession succession) {
   const bool is_online = holder["is_online"].integer() != 0;
   if (holder["session"].text() == applicant.session) return true;
-  return holder["owner"].text() == applicant.owner ? succession.of_itself || !is_online
-                                                   : succession.of_a_stranger && !is_online;
+  const std::string& owner = holder["owner"].text();
+  if (is_online) return succession.of_itself && owner == applicant.owner;
+  // A folder that was moved keeps its name.
+  return succession.of_a_stranger || owner.starts_with(applicant.owner.substr(0, applicant.owner.find(' ')));
 }
 
 void write_offers(Connection& connection, const FleetMachine& machine) {
@@ -169,12 +171,21 @@ std::vector<FleetMachine> MachineStore::list() const {
 }
 
 void MachineStore::forget(const std::string& name) {
+  static const std::string sql_of_stranded_job = fmt::format(
+      "SELECT id FROM jobs WHERE state = 'queued' AND {} AND NOT EXISTS (SELECT 1 FROM machines WHERE name "
+      "!= ?1 AND {}) LIMIT 1",
+      sql_of_suiting("?1", "jobs.route"), sql_of_suiting("name", "jobs.route"));
   database_.write([&](Connection& connection) {
     const std::optional<Row> machine = lock_machine(connection, name);
     if (!machine)
       throw Error(ErrorCode::not_found, "There is no machine {:?}. `aneprof machines` lists them.", name);
     if ((*machine)["is_online"].integer() != 0)
       throw Error(ErrorCode::conflict, "The machine {:?} is online. Stop its daemon first.", name);
+    if (const auto job = connection.query_one(sql_of_stranded_job, {name})) {
+      throw Error(ErrorCode::conflict,
+                  "Job {} is queued, and only {:?} could run it. Cancel such jobs first.",
+                  (*job)["id"].text(), name);
+    }
     keep_latest_turn(connection);
     connection.execute("DELETE FROM machines WHERE name = ?", {name});
   });

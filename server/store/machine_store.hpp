@@ -56,7 +56,7 @@ class MachineStore {
 
   // By name.
   std::vector<FleetMachine> list() const;
-  // Throws if it is online or unknown. Its jobs and its history stay.
+  // Throws if it is online or unknown, or a queued job needs it. Its jobs and its history stay.
   void forget(const std::string& name);
 
  private:

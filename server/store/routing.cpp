@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "core/system/sha256.hpp"
 
 namespace aneprof {
@@ -58,8 +60,11 @@ std::optional<std::string> lack_of_machines(Connection& connection, const std::s
   for (const Row& row : connection.query("SELECT need FROM needs WHERE route = ?", {route})) {
     needs.insert(row["need"].text());
   }
-  return fmt::format("No machine{}{} is at work. `aneprof machines` says why.", needs.empty() ? "" : " with ",
-                     fmt::join(needs, " and "));
+  // Beside what the user asked for, the engine is only noise.
+  const auto is_engine = [](const std::string& need) { return need.starts_with("the engine"); };
+  if (!std::ranges::all_of(needs, is_engine)) std::erase_if(needs, is_engine);
+  return fmt::format("It waits for a machine{}{}. `aneprof machines` shows why none is at work.",
+                     needs.empty() ? "" : " with ", fmt::join(needs, " and "));
 }
 
 }  // namespace aneprof

@@ -87,6 +87,16 @@ def test_the_copy_is_the_same_lab_and_goes_on_from_there(lab, fleet):
     lab.stop()
     assert "copied there before" in copy(lab, fleet.url)
     assert len(other.jobs()) == 26
+    assert "a fleet's machine" in refusal(lab.data.parent)
+
+
+def test_the_old_lab_cannot_replace_the_fleets_backup_nor_a_restored_one_its_database(lab, fleet, tmp_path):
+    copy(lab, fleet.url)
+    fleet.add("front", "--no-worker").cli("backup", tmp_path / "backup")
+    lab.start()
+    assert "another database" in lab.cli("backup", tmp_path / "backup", status=2).stderr
+    run_cli("backup", tmp_path / "backup", "--restore", "--data-dir", tmp_path / "data")
+    assert "a new, empty one" in refusal(tmp_path, copy_to=fleet.url, database=fleet.url)
 
 
 def test_a_copy_that_was_killed_can_be_run_again(lab, fleet, tmp_path):
@@ -115,7 +125,7 @@ def test_a_copy_replaces_nothing_and_needs_a_lab_at_rest(daemon, fleet, relu, tm
     mac = fleet.add("mac")
     assert "Stop its daemon first" in copy(daemon, fleet.url, status=1)
     job = mac.profile(relu)
-    assert "another lab's jobs" in copy(daemon, fleet.url, status=1)
+    assert "already has jobs" in copy(daemon, fleet.url, status=1)
     assert mac.job(job["id"]) == job
     assert "no database" in refusal(tmp_path, copy_to=fleet.url)
 

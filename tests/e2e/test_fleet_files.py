@@ -141,12 +141,24 @@ def test_clean_up_empties_the_bucket_of_what_is_unused_or_broke_off(fleet, s3, b
     assert s3.keys_under(prefix) == fleet.query("SELECT id FROM files") == []
 
 
-def test_a_bucket_can_be_added_later_and_is_then_needed(fleet, s3, bucket, tmp_path):
-    earlier = fleet.add("first").put_blob(b"in the database")
+def test_a_deleted_model_leaves_each_macs_cache_at_its_clean_up(fleet, relu):
+    front, mac = fleet.add("front", "--no-worker"), fleet.add("mac")
+    model_id = front.profile(relu)["model"]["id"]
+    assert len(cached(mac)) == 1
+    front.cli("delete", model_id)
+    mac.post("/v1/clean-up").json()
+    assert not cached(mac)
+
+
+def test_a_bucket_can_be_added_later_and_is_then_needed(fleet, s3, bucket, relu, tmp_path):
+    first = fleet.add("first")
+    earlier = first.put_blob(b"in the database")
     with_bucket = fleet.add("second", *bucket)
     assert with_bucket.get(f"/v1/blobs/{earlier}").body == b"in the database"
     with_bucket.put_blob(b"in the bucket")
     assert "has no --s3-url" in refusal(tmp_path, database=fleet.url)
+    assert [with_bucket.profile(relu)["machine"] for _ in range(3)] == ["second"] * 3
+    eventually(lambda: first.states()["first"] == "troubled")
 
     keys = {"database": fleet.url, "s3_access_key": s3.access_key, "s3_secret_key": s3.secret_key}
     assert "not in this bucket" in refusal(tmp_path, s3_url=s3.url + "/elsewhere", **keys)
@@ -162,7 +174,7 @@ def test_while_the_bucket_is_away_uploads_are_refused_and_jobs_wait(fleet, s3, b
         s3.stop()
     try:
         assert "bucket is unavailable" in front.post("/v1/blobs", b"new").problem(503, "store_unavailable")
-        eventually(lambda: front.job(job_id)["state"] == "running")
+        mac.wait_for_log(f"Job {job_id} waits for")
     finally:
         s3.start()
     assert front.wait(job_id)["state"] == "succeeded"

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 
 import aneprof
 import pytest
-from harness import EXAMPLE, QUICK_FLAGS, WAIT
+from fleet import eventually
+from harness import EXAMPLE, QUICK_FLAGS, WAIT, refusal
 from model_builders import save_onnx
 from project import Project
 
@@ -33,6 +35,31 @@ def test_machines_are_listed_until_they_are_forgotten(macs):
     old.delete("/v1/machines/new").problem(404, "not_found")
 
 
+def test_a_machine_that_a_queued_job_needs_is_not_forgotten(macs, relu):
+    old, new = macs
+    new.stop()
+    job_id = old.submit(relu, on={"chip": "m4"})
+    assert job_id in old.delete("/v1/machines/new").problem(409, "conflict")
+    old.post(f"/v1/jobs/{job_id}/cancel")
+    old.cli("machines", "--forget", "new")
+
+
+def test_a_copy_of_a_folder_takes_its_name_only_once_the_first_has_stopped(fleet, start_daemon, tmp_path):
+    mac = fleet.add("mac")
+    shutil.copytree(mac.data, tmp_path / "daemon-0/data")
+    assert "is online" in refusal(tmp_path / "daemon-0", database=fleet.url, machine="mac")
+    mac.stop()
+    assert (
+        start_daemon("--database", fleet.url, "--machine", "mac").get("/v1/machine").json()["name"] == "mac"
+    )
+
+
+def test_a_machine_that_is_short_of_disk_says_so_before_any_job_comes(fleet):
+    full = fleet.add("full", "--min-free-bytes", "900TB")
+    eventually(lambda: full.states() == {"full": "troubled"})
+    assert "less than --min-free-bytes" in full.cli("machines").stdout
+
+
 def test_a_daemon_that_stands_alone_is_a_fleet_of_one(start_daemon, relu):
     daemon = start_daemon("--machine", "mini", "--labels", "quiet")
     assert [one["name"] for one in daemon.get("/v1/machines").json()["machines"]] == ["mini"]
@@ -44,7 +71,7 @@ def test_a_daemon_that_stands_alone_is_a_fleet_of_one(start_daemon, relu):
 def test_a_job_goes_where_it_asks_to(macs, relu):
     old, new = macs
     version = old.get("/v1/machine").json()["os_version"]
-    for where in (["chip=M4"], ["label=quiet", "label=fanless"], ["machine=new", f"os={version}"]):
+    for where in (["chip=M4"], ["label=quiet", "label=fanless,quiet"], ["machine=new", f"os={version}"]):
         flags = [word for one in where for word in ("--on", one)]
         assert (
             json.loads(old.cli("profile", relu, *QUICK_FLAGS, *flags, "--json").stdout)["jobs"][0]["machine"]

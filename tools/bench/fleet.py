@@ -67,7 +67,8 @@ class Lab:
             "plan_cache_mode=force_generic_plan",
         ]
         options = quote(" ".join(f"-c {setting}" for setting in settings))
-        flags = f"-n -M prepared -c {machines} -j {machines} -t {CLAIMS // machines} -D session=1 -D now=1".split()
+        flags = f"-n -M prepared -c {machines} -j {machines} -t {CLAIMS // machines}".split()
+        flags += ["-D", "session=1", "-D", "now=1"]
         report = output_of(
             [self.server.programs / "pgbench", *flags, "-f", self.script, f"{url}?options={options}"]
         )

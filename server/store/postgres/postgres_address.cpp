@@ -24,7 +24,8 @@ void require_sound_url(const std::string& url) {
   }
   if (is_sound) return;
   throw Error(ErrorCode::invalid_request,
-              "PostgreSQL's URL is malformed: expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE. In a "
+              "PostgreSQL's URL is malformed: expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and "
+              "after a ? only options that libpq knows. In a "
               "password, write @ as %40, / as %2F and % as %25.");
 }
 

@@ -199,6 +199,9 @@ void PostgresConnection::check(const pg_result* result) {
   if (state == "53100")
     throw Error(ErrorCode::disk_full, "PostgreSQL's disk is full. Try again once there is room.");
   if (state == "22021") throw Error(ErrorCode::invalid_request, "A name or an id is not UTF-8.");
+  if (state == "42501")
+    throw Error(ErrorCode::internal, "PostgreSQL refused: {}. The daemon's role must own the database.",
+                message);
   if (state == "54000")
     throw Error(ErrorCode::too_large, "A name or a path is too long for PostgreSQL: {}.", message);
   throw Error(ErrorCode::internal, "The database failed: {}.", message);

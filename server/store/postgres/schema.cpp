@@ -178,6 +178,7 @@ CREATE TABLE files (
 );
 CREATE UNIQUE INDEX files_by_digest ON files (digest) WHERE is_whole = 1;
 CREATE INDEX files_by_start ON files (start_digest);
+CREATE INDEX files_in_the_bucket ON files (is_whole) WHERE place = 's3';
 
 CREATE TABLE chunks (
   file   TEXT NOT NULL REFERENCES files (id),

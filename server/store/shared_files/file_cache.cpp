@@ -76,6 +76,13 @@ void FileCache::discard(const Digest& digest) {
     erase(found->second);
 }
 
+void FileCache::keep_only(const std::set<Digest>& digests) {
+  const std::scoped_lock lock(mutex_);
+  for (auto entry = entries_.begin(); entry != entries_.end();) {
+    entry = entry->users == 0 && !digests.contains(entry->blob.digest) ? erase(entry) : std::next(entry);
+  }
+}
+
 LocalFile FileCache::use(Place entry) {
   entries_.splice(entries_.end(), entries_, entry);
   ++entry->users;

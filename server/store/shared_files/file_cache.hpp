@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "server/store/blob_store.hpp"
 
@@ -27,6 +28,7 @@ class FileCache {
   void make_room_for(std::int64_t bytes);
   void free_up_to(std::int64_t bytes);
   void discard(const Digest& digest);
+  void keep_only(const std::set<Digest>& digests);
 
  private:
   struct Entry {

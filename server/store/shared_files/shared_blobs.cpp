@@ -118,6 +118,22 @@ std::optional<std::int64_t> SharedBlobs::remove(const Digest& digest, Timestamp 
 void SharedBlobs::tidy() const {
   destroy(change("UPDATE files SET asked_at = 0 WHERE is_whole = 0 AND asked_at < ? RETURNING *",
                  {Timestamp::now().plus_seconds(-longest_upload_pause_s)}));
+  // Another daemon may have removed them.
+  std::set<Digest> stored;
+  for (const StoredBlob& file : list()) {
+    stored.insert(file.blob.digest);
+  }
+  cache_.keep_only(stored);
+}
+
+void SharedBlobs::require_fit_for_jobs() const {
+  if (!bucket_ && !query("SELECT 1 FROM files WHERE place = 's3' AND is_whole = 1 LIMIT 1").empty())
+    store_at("s3");
+  try {
+    require_room(0);
+  } catch (const Error& error) {
+    throw Error(error.code(), "Its disk has less than --min-free-bytes free.");
+  }
 }
 
 void SharedBlobs::keep(const Blob& blob, const std::filesystem::path& file) const {

@@ -36,6 +36,7 @@ class SharedBlobs final : public BlobStore {
   bool was_renewed_since(const Digest& digest, Timestamp cutoff) const override;
   std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const override;
   void tidy() const override;
+  void require_fit_for_jobs() const override;
 
   // Stores a file without a copy in the cache. Throws if it does not have that digest.
   void send(const StoredBlob& stored, const std::filesystem::path& file) const;
