@@ -92,6 +92,7 @@ def test_a_token_is_taken_as_it_is_pasted(daemon):
     assert token not in daemon.holding(f"{token}\nX-Other: 1").cli("jobs", status=2).stderr
 
 
+@pytest.mark.usefixtures("sqlite")
 def test_the_first_token_is_made_before_the_daemon_first_starts(start_daemon, tmp_path):
     # No machine has this address, which is for documentation, so listening is all that can still fail.
     flags = {"listen": "192.0.2.1:0", "data_dir": tmp_path / "daemon-0/data"}
@@ -106,6 +107,7 @@ def test_the_first_token_is_made_before_the_daemon_first_starts(start_daemon, tm
     assert run_cli("queue", ANEPROF_DATA_DIR=daemon.data).stdout.startswith("The queue is open.")
 
 
+@pytest.mark.usefixtures("sqlite")
 def test_looking_at_a_stopped_daemons_tokens_starts_no_job_and_no_new_folder(daemon, relu, tmp_path):
     with daemon.queue_held():
         job_id = daemon.submit(relu)

@@ -191,7 +191,9 @@ def test_fallback_is_a_job_only_with_a_neural_engine_a_whole_model_and_no_chip(r
 
     def as_a_mac(call, document):
         core_ml = {"name": "coreml", "available": True, "devices": devices, "formats": ["mlpackage"]}
-        return document | {"engines": [core_ml]} if call.path == "/v1/machine" else document
+        if call.path != "/v1/machines":
+            return document
+        return {"machines": [machine | {"engines": [core_ml]} for machine in document["machines"]]}
 
     relay.edit = as_a_mac
     weightless = shutil.copytree(EXAMPLE, home / "graph.mlpackage", ignore=shutil.ignore_patterns("*.bin"))

@@ -111,6 +111,6 @@ def test_the_daemon_and_jsonschema_agree_on_which_requests_are_valid(module_daem
 def test_the_docs_list_every_error_code_and_limit():
     enumerators = re.search(r"\(ErrorCode,([^)]*)\)", (ROOT / "core/documents/error.hpp").read_text())[1]
     flags = re.findall(r'"(--max-[a-z-]+)"', (ROOT / "server/daemon/settings.cpp").read_text())
-    docs = (ROOT / "docs/api.md").read_text() + (ROOT / "docs/daemon.md").read_text()
+    docs = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("api", "daemon", "fleet"))
     assert flags
     assert [name for name in re.findall(r"\w+", enumerators) + flags if f"`{name}`" not in docs] == []
