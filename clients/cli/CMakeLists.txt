@@ -6,7 +6,7 @@ add_subdirectory(suite)
 add_program(aneprof
   SOURCES
     admin_commands.cpp backup_command.cpp compare_command.cpp coreml_cli_command.cpp daemon_client.cpp
-    daemon_link.cpp doctor_command.cpp environment.cpp exit_status.cpp external_command.cpp
+    daemon_link.cpp doctor_command.cpp engine_flags.cpp environment.cpp exit_status.cpp external_command.cpp
     fallback_command.cpp http_client.cpp import_command.cpp input_arguments.cpp interrupt.cpp job_batch.cpp
     local_daemon.cpp lookup_commands.cpp machine_choice.cpp main.cpp model_upload.cpp profile_command.cpp
     report_output.cpp saved_outputs.cpp status_line.cpp invocation.cpp job_flags.cpp

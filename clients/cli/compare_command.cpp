@@ -65,6 +65,8 @@ ExitStatus run_compare(const Invocation& invocation) {
   const std::optional<ModelDescription> candidate = upload_one(daemon, invocation.paths[1], found_candidate);
   if (!base || !candidate) return ExitStatus::bad_input;
   request.base = invocation.base;
+  if (!texts_of(invocation.base_engine_options).empty())
+    request.base->engine_options = invocation.base_engine_options;
   request.base->id = base->id;
   request.base->name = base->name;
 

@@ -49,8 +49,8 @@ JobRequest request_of(const Invocation& invocation) {
     request.ops = request.ops || invocation.json;
   } else {
     request.iterations = request.iterations.value_or(usual_iterations);
-    request.compute_units =
-        request.compute_units.value_or(std::vector(every_compute_units.begin(), every_compute_units.end()));
+    request.compute_units = request.compute_units.value_or(
+        std::vector(core_ml_compute_units.begin(), core_ml_compute_units.end()));
   }
   return request;
 }

@@ -43,6 +43,7 @@ struct Invocation {
 
   // All but the model itself.
   BaseReference base;
+  EngineOptions base_engine_options;
 
   std::vector<std::string> chosen_tags;
   std::vector<std::string> chosen_benchmarks;

@@ -9,6 +9,7 @@
 #include <ranges>
 #include <regex>
 
+#include "clients/cli/engine_flags.hpp"
 #include "clients/cli/flag_helpers.hpp"
 #include "clients/cli/machine_choice.hpp"
 #include "core/report/report_formats.hpp"
@@ -22,18 +23,6 @@ std::vector<Enum> to_enumerators(std::string_view flag, const std::vector<std::s
   std::ranges::transform(names, std::back_inserter(values),
                          [&](const std::string& name) { return to_enumerator<Enum>(flag, name); });
   return values;
-}
-
-void add_engine_options(CLI::App& app, EngineOptions& options) {
-  app.option_defaults()->group("Engine options");
-  add_choice(app, "--reshape-frequency", options.reshape_frequency,
-             "coreml: frequent, or infrequent, which can let a flexible model use the Neural Engine");
-  add_choice(app, "--specialization-strategy", options.specialization_strategy,
-             "coreml: standard or fast_prediction");
-  app.add_flag_callback(
-      "--low-precision-gpu-accumulation", [&options] { options.low_precision_gpu_accumulation = true; },
-      "coreml: let the GPU add up in float16");
-  add_field(app, "--threads", options.threads, "onnxruntime: the threads that share one op");
 }
 
 void add_compute_units(CLI::App& app, JobRequest& request, const std::string& meaning) {
@@ -54,9 +43,9 @@ void add_plan_timeout(CLI::App& app, JobRequest& request) {
 // The flags of coreml-cli, which `profile` takes too.
 void add_shared_profile_flags(CLI::App& app, Invocation& invocation) {
   JobRequest& request = invocation.request;
-  add_compute_units(
-      app, request,
-      "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, with commas. By default every one");
+  add_compute_units(app, request,
+                    "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, neural_engine, with commas. "
+                    "By default all that the engine has");
   app.add_flag("--ops", request.ops, "List the ops, slowest first");
   app.add_flag("-d,--detailed", request.detailed,
                "Like --ops, with each op's back ends and rejection messages from a private Core ML API");
@@ -71,7 +60,7 @@ void add_shared_profile_flags(CLI::App& app, Invocation& invocation) {
 void add_measuring_options(CLI::App& app, JobRequest& request) {
   app.option_defaults()->group("Measuring");
   add_field(app, "--engine", request.engine,
-            "coreml or onnxruntime. By default the first that can run the model");
+            "coreml, onnxruntime, ane or iree. By default the first that can run the model");
   add_field(app, "--budget-s", request.budget_s,
             "Seconds of timed predictions in each launch, without --iterations");
   add_field(app, "--warmup-iterations", request.warmup_iterations, "The least number of untimed predictions");
@@ -284,6 +273,7 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
   add_gate_options(app, request);
   add_compute_units(app, request, "The settings to compare, with commas. By default every one");
   add_field(app, "--base-engine", invocation.base.engine, "The base's own engine");
+  add_base_engine_options(app, invocation.base_engine_options);
   app.add_option_function<std::vector<std::string>>(
          "--base-units",
          [&invocation](const auto& names) {

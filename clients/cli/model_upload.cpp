@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 
 #include "clients/cli/status_line.hpp"
 #include "core/report/quantities.hpp"
@@ -50,17 +51,19 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
                         .digest = upload_file(daemon, files[file.index])});
   }
   show_status("Inspecting " + bundle.name);
-  ModelDescription model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
-
-  // Only now is it known which files beside it an .onnx or a .mil needs.
-  const std::size_t own_count = manifest.size();
-  for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
-    const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
-    if (is_plain_relative_path(path) && std::filesystem::is_regular_file(neighbour))
-      manifest.push_back({.path = path, .digest = upload_file(daemon, neighbour)});
-  }
-  if (manifest.size() > own_count)
+  // Only the daemon can read which files beside it a model names. A chain's programs then name more.
+  ModelDescription model;
+  std::set<std::string> sought;
+  for (std::size_t sent_count = 0; sent_count < manifest.size();) {
+    sent_count = manifest.size();
     model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
+    for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
+      const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
+      if (sought.insert(path).second && is_plain_relative_path(path) &&
+          std::filesystem::is_regular_file(neighbour))
+        manifest.push_back({.path = path, .digest = upload_file(daemon, neighbour)});
+    }
+  }
   model.name = bundle.name;
   return model;
 }

@@ -42,8 +42,9 @@ void tell_of_unsaved(const Job& job, const Measurement& measurement) {
     if (std::ranges::find(measurement.outputs, output.name, &OutputSummary::name) !=
         measurement.outputs.end())
       continue;
-    print_notice(
-        fmt::format("Output {:?} is not saved, since it is a {}.", output.name, name_of(output.kind)));
+    print_notice(fmt::format(
+        "Output {:?} is not saved, since it {}.", output.name,
+        output.kind == FeatureKind::tensor ? "could not be read" : "is a " + name_of(output.kind)));
   }
 }
 

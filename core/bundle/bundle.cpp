@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view expected_models =
-    "an .mlpackage or .mlmodelc folder, or an .mlmodel, .mil or .onnx file";
+    "an .mlpackage or .mlmodelc folder, or an .mlmodel, .mil, .chain, .onnx, .mlir or .tflite file";
 
 std::string without_model_extension(const std::string& file_name) {
   return format_of_name(file_name) ? fs::path(file_name).stem().string() : file_name;
@@ -111,6 +111,12 @@ class Owners {
   bool encloses_a_bundle_;
 };
 
+using Located = std::pair<const fs::path, Bundle>;
+
+bool is_a_chain(const Bundle& bundle) {
+  return bundle.format == ModelFormat::chain;
+}
+
 // Repositories often ship a compiled copy beside each model.
 void drop_compiled_twins(std::map<fs::path, Bundle>& bundles) {
   std::set<fs::path> sources;
@@ -170,6 +176,10 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
     throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models,
                 has_archive ? " To open an archive in it, give that archive's own path." : "");
   }
+  // What is sent under a chain's name are that chain's programs.
+  if (format_of_name(root_name) == ModelFormat::chain &&
+      std::ranges::any_of(bundles, is_a_chain, &Located::second))
+    std::erase_if(bundles, [](const Located& entry) { return !is_a_chain(entry.second); });
   drop_compiled_twins(bundles);
   make_names_distinct(bundles);
 

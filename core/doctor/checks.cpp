@@ -166,6 +166,18 @@ Check check_disk(const Evidence& evidence) {
                  "Free some space. Compiling a large model can need tens of gigabytes.");
 }
 
+Check check_engine(const EngineTrial& trial) {
+  const EngineInfo& engine = trial.engine;
+  if (engine.reason && engine.allowed == true)
+    return verdict(failed, *engine.reason, "Take it out of allow-engines, or use a Mac that has it.");
+  if (engine.reason) return verdict(skipped, *engine.reason);
+  if (trial.failure)
+    return verdict(failed, *trial.failure,
+                   fmt::format("The other engines work without it. {}", send_us_this));
+  return verdict(ok, fmt::format("{} compiled and ran a small program, and its answer was right.",
+                                 engine.test_double ? "A test double" : "It"));
+}
+
 constexpr auto all_checks = std::to_array<std::pair<const char*, Check (*)(const Evidence&)>>({
     {"core_ml", check_core_ml},
     {"devices", check_devices},
@@ -186,6 +198,10 @@ std::vector<Check> run_checks(const Evidence& evidence) {
   for (const auto& [name, check] : all_checks) {
     checks.push_back(check(evidence));
     checks.back().name = name;
+  }
+  for (const EngineTrial& trial : evidence.trials) {
+    checks.push_back(check_engine(trial));
+    checks.back().name = trial.engine.name + "_engine";
   }
   return checks;
 }

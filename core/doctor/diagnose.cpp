@@ -35,6 +35,11 @@ void anonymise(JobResult& result, const std::vector<std::string>& private_folder
 
 Diagnosis diagnose(Evidence evidence) {
   anonymise(evidence.first, evidence.private_folders);
+  for (EngineTrial& trial : evidence.trials) {
+    for (std::optional<std::string>* text : {&trial.engine.reason, &trial.failure}) {
+      if (*text) *text = without_paths(**text, evidence.private_folders);
+    }
+  }
   return {.machine = evidence.first.machine,
           .checks = run_checks(evidence),
           .questions = answer_open_questions(evidence),

@@ -7,12 +7,19 @@
 
 namespace aneprof {
 
+struct EngineTrial {
+  EngineInfo engine;
+  // Why it did not get its own small model right. One that is not available is not tried.
+  std::optional<std::string> failure;
+};
+
 // What a doctor job gathered.
 struct Evidence {
   // A cold, detailed profile.
   JobResult first;
   // The same model's again, from other new paths.
   std::vector<Measurement> repeated;
+  std::vector<EngineTrial> trials;
   std::int64_t free_disk_bytes_before = 0;
   std::int64_t free_disk_bytes = 0;
   // Folders whose names may tell who the user is.

@@ -79,7 +79,8 @@ std::vector<EntryWithJob> entries_with_jobs(const Batch& batch) {
 }
 
 std::string title_of(const BatchEntry& entry) {
-  return entry.chip ? entry.benchmark + " on " + *entry.chip : entry.benchmark;
+  return entry.benchmark + (entry.engine ? " with " + *entry.engine : "") +
+         (entry.chip ? " on " + *entry.chip : "");
 }
 
 }  // namespace aneprof

@@ -39,6 +39,8 @@ struct BatchEntry {
   std::optional<std::string> detail;
   // The one that its job asked for.
   Omittable<std::string> chip;
+  // Where the batch has this benchmark on several.
+  Omittable<std::string> engine;
 };
 
 struct Batch {
@@ -70,7 +72,7 @@ struct EntryWithJob {
 };
 
 std::vector<EntryWithJob> entries_with_jobs(const Batch& batch);
-// With its chip, since a batch may have one benchmark on several.
+// With its chip and its engine, since a batch may have one benchmark on several.
 std::string title_of(const BatchEntry& entry);
 
 }  // namespace aneprof

@@ -58,6 +58,38 @@ struct MovedOp {
   Device to = Device::cpu;
 };
 
+struct OutputAccuracy {
+  std::string name;
+  // Null where it would be infinite, either way.
+  std::optional<double> snr_db;
+  std::optional<double> max_abs_error;
+  bool exact = false;
+  std::int64_t nan_count = 0;
+  std::int64_t infinity_count = 0;
+};
+
+// One model's outputs on the candidate's engine, against those on the base's.
+struct OutputAgreement {
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  bool agree = false;
+  std::vector<OutputAccuracy> outputs;
+};
+
+// The medians of the launches' 99th percentiles.
+struct TailComparison {
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  double base_p99_ms = 0;
+  double candidate_p99_ms = 0;
+  double ratio = 1;
+  std::vector<double> ci95;
+};
+
+// What set the sides apart besides their models, in words.
+struct SideSettings {
+  std::string base;
+  std::string candidate;
+};
+
 struct ComparisonSummary {
   Verdict verdict = Verdict::inconclusive;
   ComparisonMethod method = ComparisonMethod::interleaved;
@@ -67,6 +99,9 @@ struct ComparisonSummary {
   bool test_double = false;
   std::map<std::string, std::int64_t> op_count_changes;
   std::vector<MovedOp> moved_ops;
+  Omittable<SideSettings> ran_with;
+  Omittable<std::vector<OutputAgreement>> agreement;
+  Omittable<std::vector<TailComparison>> tails;
   std::vector<std::string> warnings;
 };
 

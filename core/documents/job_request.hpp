@@ -8,6 +8,7 @@
 #include "core/documents/chip.hpp"
 #include "core/documents/comparison.hpp"
 #include "core/documents/digest.hpp"
+#include "core/documents/engine_options.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
 #include "core/documents/omittable.hpp"
@@ -17,8 +18,6 @@ namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare)
 BOOST_DEFINE_ENUM_CLASS(Priority, low, normal, high)
-BOOST_DEFINE_ENUM_CLASS(ReshapeFrequency, frequent, infrequent)
-BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 
 struct ModelReference {
   Omittable<Digest> id;
@@ -33,6 +32,7 @@ struct BaseReference {
   Omittable<std::string> commit;
   Omittable<std::string> name;
   Omittable<std::string> engine;
+  Omittable<EngineOptions> engine_options;
   Omittable<std::vector<ComputeUnits>> compute_units;
 };
 
@@ -41,13 +41,6 @@ struct InputSource {
   Omittable<double> constant;
   Omittable<std::vector<double>> range;
   Omittable<std::string> text;
-};
-
-struct EngineOptions {
-  Omittable<int> threads;
-  Omittable<ReshapeFrequency> reshape_frequency;
-  Omittable<SpecializationStrategy> specialization_strategy;
-  Omittable<bool> low_precision_gpu_accumulation;
 };
 
 // What a machine must be to run a job.

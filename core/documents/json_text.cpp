@@ -93,6 +93,7 @@ ANEPROF_DOCUMENT(ServiceLog);
 ANEPROF_DOCUMENT(ServiceStatus);
 ANEPROF_DOCUMENT(TokenList);
 ANEPROF_DOCUMENT(TokenRequest);
+ANEPROF_DOCUMENT(ToolRecord);
 ANEPROF_DOCUMENT(UploadQuery);
 ANEPROF_DOCUMENT(WorkerMessage);
 ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::AnalysedModel>);

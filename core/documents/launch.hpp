@@ -13,8 +13,9 @@ namespace aneprof {
 // The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
 // `settle` waits, for at most the job's `cooldown_s`, until the machine is quiet.
+// `outputs` predicts once, as the engine would when timed. `trial` checks an engine on a model of its own.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, stay_awake, compile, prime, cold,
-                        warm, plan, details, reference, accuracy, turns, settle)
+                        warm, plan, details, reference, accuracy, turns, settle, outputs, trial)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
                         cooldown)
 
@@ -25,6 +26,8 @@ constexpr int worker_message_descriptor = 3;
 constexpr int blocks_in_a_launch = 10;
 
 constexpr const char* compiled_model_name = "model.mlmodelc";
+// A ToolRecord in the cache directory, beside its files. It is there however the launch ended.
+constexpr const char* tool_record_name = "tools.json";
 
 struct LaunchRequest {
   LaunchKind kind = LaunchKind::probe;
@@ -37,10 +40,18 @@ struct LaunchRequest {
   // Shared by the launches of one setting, for whatever the engine keeps between them. A compile
   // launch leaves its result there, as compiled_model_name.
   std::string cache_directory;
+  // For whatever the engine keeps from job to job, and what it is good for.
+  std::string lasting_directory;
+  std::string chip;
+  std::string os_build;
+  // For a probe.
+  std::vector<std::string> allowed_engines;
   std::map<std::string, std::string> input_files;
+  // The worker fills these in for a .tflite, which is compiled for its shapes.
+  std::map<std::string, Shape> input_shapes;
   // Where to write 0.npy, 1.npy and so on, in the order of LaunchResult::outputs.
   Omittable<std::string> outputs_directory;
-  // For an accuracy launch: by output name, the files that the reference launch wrote.
+  // By output name, the files of another launch to hold the outputs against.
   std::map<std::string, std::string> reference_files;
   // For a fallback launch: what Core ML said of the ops. Without it, the launch predicts.
   Omittable<std::vector<OperationResult>> measured;

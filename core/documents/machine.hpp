@@ -12,15 +12,18 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(ComputeUnits, all, cpu_only, cpu_and_gpu, cpu_and_neural_engine)
+BOOST_DEFINE_ENUM_CLASS(ComputeUnits, all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, neural_engine)
 
 BOOST_DEFINE_ENUM_CLASS(Device, cpu, gpu, ane)
 
+constexpr std::array core_ml_compute_units = {ComputeUnits::all, ComputeUnits::cpu_only,
+                                              ComputeUnits::cpu_and_gpu, ComputeUnits::cpu_and_neural_engine};
 constexpr std::array every_compute_units = {ComputeUnits::all, ComputeUnits::cpu_only,
-                                            ComputeUnits::cpu_and_gpu, ComputeUnits::cpu_and_neural_engine};
+                                            ComputeUnits::cpu_and_gpu, ComputeUnits::cpu_and_neural_engine,
+                                            ComputeUnits::neural_engine};
 
 constexpr bool allows_neural_engine(ComputeUnits units) {
-  return units == ComputeUnits::all || units == ComputeUnits::cpu_and_neural_engine;
+  return units != ComputeUnits::cpu_only && units != ComputeUnits::cpu_and_gpu;
 }
 
 constexpr std::string_view coreml_engine_name = "coreml";
@@ -31,8 +34,14 @@ struct EngineInfo {
   std::optional<std::string> version;
   bool available = false;
   std::optional<std::string> reason;
+  // Only for an engine that is off until the daemon's settings allow it.
+  Omittable<bool> allowed;
   bool test_double = false;
   std::vector<ModelFormat> formats;
+  // Formats that the engine knows but cannot take on this machine, and why.
+  Omittable<std::map<std::string, std::string>> withheld_formats;
+  // The names of its engine options.
+  Omittable<std::vector<std::string>> options;
   std::vector<Device> devices;
   std::vector<ComputeUnits> compute_units;
   // Settings that the engine knows but cannot offer on this machine, and why.

@@ -13,8 +13,12 @@
 namespace aneprof {
 
 // Spelled as the file extensions are.
-BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil)
+BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil, chain, mlir, tflite)
 BOOST_DEFINE_ENUM_CLASS(FeatureKind, tensor, image, number, string, dictionary, sequence, other)
+
+constexpr bool holds_core_ml_ops(ModelFormat format) {
+  return format != ModelFormat::onnx && format != ModelFormat::mlir && format != ModelFormat::tflite;
+}
 
 using Shape = std::vector<std::int64_t>;
 constexpr std::int64_t unknown_size = -1;
@@ -120,7 +124,7 @@ struct ModelDescription {
   Omittable<std::vector<Signature>> functions;
   Omittable<std::vector<PipelineStage>> stages;
   std::map<std::string, std::int64_t> op_counts;
-  // The files that an .onnx or a .mil names, relative to its own folder.
+  // The files that an .onnx, a .mil or a .chain names, relative to its own folder.
   Omittable<std::vector<std::string>> external_files;
   Omittable<CompilerSummary> compiler_summary;
   bool runnable = false;
@@ -138,7 +142,7 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
 
 // Stored descriptions and predictions from another version are made again. Raise it when the readers or the
 // rules of core/fallback say something new.
-constexpr int analyser_version = 5;
+constexpr int analyser_version = 6;
 
 struct ModelList {
   std::vector<ModelDescription> models;

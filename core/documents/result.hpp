@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/breakdown.hpp"
 #include "core/documents/comparison.hpp"
 #include "core/documents/error.hpp"
 #include "core/documents/fallback.hpp"
@@ -64,22 +65,14 @@ struct LaunchRecord {
   std::optional<double> median_ms;
   std::optional<std::int64_t> peak_memory_bytes;
   Omittable<std::int64_t> peak_neural_memory_bytes;
+  Omittable<Breakdown> breakdown;
+  Omittable<std::vector<Breakdown>> programs;
   MachineState machine_state;
   Omittable<bool> disturbed;
   Omittable<std::vector<double>> predict_ms;
 };
 
 BOOST_DEFINE_ENUM_CLASS(AccuracySource, measured, simulated)
-
-struct OutputAccuracy {
-  std::string name;
-  // Null where it would be infinite, either way.
-  std::optional<double> snr_db;
-  std::optional<double> max_abs_error;
-  bool exact = false;
-  std::int64_t nan_count = 0;
-  std::int64_t infinity_count = 0;
-};
 
 // A float16 op whose result, computed in float32, is too large for float16.
 struct Overflow {
@@ -128,6 +121,9 @@ struct Measurement {
   std::optional<PredictStatistics> predict;
   std::optional<std::int64_t> peak_memory_bytes;
   Omittable<std::int64_t> peak_neural_memory_bytes;
+  Omittable<Breakdown> breakdown;
+  Omittable<std::vector<Breakdown>> programs;
+  Omittable<ToolRecord> tools;
   std::optional<Placement> placement;
   Omittable<Accuracy> accuracy;
   Omittable<Cooldown> cooldown;

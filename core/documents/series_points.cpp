@@ -9,14 +9,6 @@ std::optional<std::string> function_unless_default(const JobRequest& request, co
   return request.function.value_or(usual) == usual ? std::nullopt : request.function;
 }
 
-EngineOptions without_defaults(EngineOptions options) {
-  if (options.reshape_frequency == ReshapeFrequency::frequent) options.reshape_frequency.reset();
-  if (options.specialization_strategy == SpecializationStrategy::standard)
-    options.specialization_strategy.reset();
-  if (options.low_precision_gpu_accumulation == false) options.low_precision_gpu_accumulation.reset();
-  return options;
-}
-
 // The shapes that ran, whether `shapes` or an .npy file set them.
 std::map<std::string, Shape> shapes_unless_default(const std::vector<InputSummary>& used,
                                                    const std::vector<Feature>& declared) {

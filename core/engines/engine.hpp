@@ -2,45 +2,20 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/documents/launch.hpp"
-#include "core/model/tensor.hpp"
+#include "core/engines/loaded_model.hpp"
 
 namespace aneprof {
 
-struct NamedTensor {
-  std::string name;
-  Tensor tensor;
-};
-
-struct InputValues {
-  std::vector<NamedTensor> tensors;
-  // For strings, and for sequences and dictionaries of them.
-  std::map<std::string, std::string> texts;
-};
-
-// The thing that is timed. Copying and converting happen outside predict().
-class LoadedModel {
- public:
-  virtual ~LoadedModel() = default;
-
-  virtual void set_inputs(InputValues inputs) = 0;
-  virtual void predict() = 0;
-  // Those of the latest prediction.
-  virtual std::vector<NamedTensor> outputs() = 0;
-  // Only the model of a reference launch can tell.
-  virtual std::optional<Overflow> first_overflow() { return std::nullopt; }
-};
-
-// A runtime inside the worker's process. Starting it is not part of any timing.
+// A runtime, as a worker drives it. Starting it is not part of any timing.
 class Engine {
  public:
   virtual ~Engine() = default;
 
+  // What depends on the machine. The rest is in its EngineKind.
   virtual EngineInfo info() const = 0;
   // Whether an optional input that the job does not mention can be left out.
   virtual bool has_defaults_for_optional_inputs() const { return false; }
@@ -53,12 +28,22 @@ class Engine {
                                             const std::function<InputValues()>& make_inputs) = 0;
   // What more the engine knows of each op than it promises to tell.
   virtual std::vector<OperationResult> details(const LaunchRequest& request);
+  // For the doctor: a model that takes `b` and then `a`, and gives b - a. Returns its file.
+  virtual std::filesystem::path write_trial_model(const std::filesystem::path& folder) const;
 };
 
-// Throws Error(engine_unavailable).
-std::unique_ptr<Engine> start_engine(const std::string& name);
-
-// Tries to start each engine that this build has.
-std::vector<EngineInfo> probe_engines();
+// What is known of an engine without starting it.
+struct EngineKind {
+  std::string name;
+  std::vector<ModelFormat> formats;
+  // The names of its engine options.
+  std::vector<std::string> options;
+  // If not empty, the engine is off until the daemon's settings allow it, for this reason.
+  std::string caution;
+  // Throws Error(engine_unavailable), with the way to get it.
+  std::unique_ptr<Engine> (*start)() = nullptr;
+  // For those of its formats that core/model does not read. It gives nothing for the others.
+  std::optional<ModelDescription> (*describe)(const std::filesystem::path&, ModelFormat) = nullptr;
+};
 
 }  // namespace aneprof

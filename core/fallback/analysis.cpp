@@ -94,7 +94,7 @@ std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
 }  // namespace
 
 Fallback analyse_fallback(const LaunchRequest& request) {
-  if (request.model.format == ModelFormat::onnx) refuse_to_predict("onnx");
+  if (!holds_core_ml_ops(request.model.format)) refuse_to_predict(name_of(request.model.format));
   const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
   const std::optional<std::string> obstacle = unpredictable_type(model);
   if (obstacle && !request.measured) refuse_to_predict(*obstacle);

@@ -54,6 +54,23 @@ double fan_of(const TensorFacts& weight) {
   return weight.elements / last_size(weight, std::max<std::size_t>(weight.shape.size(), 1));
 }
 
+Rates arithmetic_rates(const std::string& type, double work_for_a_byte) {
+  if (type == "conv_transpose") return transposed_convolution;
+  if (is_among(type, {"gru", "linear", "lstm", "rnn"}))
+    return work_for_a_byte < 32 ? thin_linear : ordinary_product;
+  if (type != "conv") return ordinary_product;
+  if (work_for_a_byte < 8) return thin_convolution;
+  return work_for_a_byte < 64 ? ordinary_product : dense_convolution;
+}
+
+Rates memory_rates(const std::string& type) {
+  if (type == "relu") return rectifying;
+  if (is_among(type, {"add", "maximum", "minimum", "mul", "real_div", "sub"})) return combining;
+  return type.starts_with("gather") ? gathering : moving;
+}
+
+}  // namespace
+
 double multiply_adds(const OpFacts& op) {
   const std::string& type = op.type();
   const TensorFacts& x = op.input("x");
@@ -71,23 +88,6 @@ double multiply_adds(const OpFacts& op) {
   }
   return x.elements / last_size(x) * weights;
 }
-
-Rates arithmetic_rates(const std::string& type, double work_for_a_byte) {
-  if (type == "conv_transpose") return transposed_convolution;
-  if (is_among(type, {"gru", "linear", "lstm", "rnn"}))
-    return work_for_a_byte < 32 ? thin_linear : ordinary_product;
-  if (type != "conv") return ordinary_product;
-  if (work_for_a_byte < 8) return thin_convolution;
-  return work_for_a_byte < 64 ? ordinary_product : dense_convolution;
-}
-
-Rates memory_rates(const std::string& type) {
-  if (type == "relu") return rectifying;
-  if (is_among(type, {"add", "maximum", "minimum", "mul", "real_div", "sub"})) return combining;
-  return type.starts_with("gather") ? gathering : moving;
-}
-
-}  // namespace
 
 Cost estimate_cost(const OpFacts& op) {
   // The ops inside a block have costs of their own, and a shape is known without reading the tensor.

@@ -10,6 +10,9 @@ struct Cost {
   double ane = 0;
 };
 
+// Those of a convolution, a product or a recurrent layer. Any other op has none.
+double multiply_adds(const OpFacts& op);
+
 Cost estimate_cost(const OpFacts& op);
 
 }  // namespace aneprof

@@ -97,6 +97,16 @@ void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>
   }
 }
 
+// Unlike a converter's batch axis, a `?` that someone wrote has no likely size.
+void require_given_shapes(const std::vector<Feature>& features, const std::vector<InputPlan>& plans) {
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    if (!plans[input].shape_is_assumed) continue;
+    throw Error(ErrorCode::invalid_input,
+                "Input {0:?} has dynamic dimensions. Give its sizes in `shapes`, or as in --shape {0}={1}.",
+                features[input].name, fmt::join(plans[input].shape, ","));
+  }
+}
+
 bool takes_text(const Feature& feature) {
   const std::string string_type = name_of(DataType::string);
   return feature.kind == FeatureKind::string || feature.dtype == string_type ||
@@ -151,6 +161,7 @@ std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
                                    !request.job.shapes.contains(feature.name);
   }
   tie_shapes(features, plans);
+  if (request.model.format == ModelFormat::mlir) require_given_shapes(features, plans);
   settle_lengths(features, plans);
   return plans;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/engines/registry.hpp"
 #include "core/fallback/analysis.hpp"
 #include "core/measure/accuracy.hpp"
 #include "core/measure/apple_host.hpp"
@@ -14,19 +15,20 @@
 #include "core/measure/inputs.hpp"
 #include "core/measure/machine.hpp"
 #include "core/measure/timed_loop.hpp"
-#include "core/model/describe.hpp"
+#include "core/measure/trial.hpp"
 #include "core/model/npy.hpp"
 #include "core/stats/drift.hpp"
 #include "core/stats/summary.hpp"
 #include "core/system/files.hpp"
 #include "core/system/mapped_file.hpp"
+#include "core/system/stopwatch.hpp"
 
 namespace aneprof {
 namespace {
 
-LaunchResult probe() {
+LaunchResult probe(const LaunchRequest& request) {
   Machine machine = describe_machine();
-  machine.engines = probe_engines();
+  machine.engines = probe_engines(request.allowed_engines);
   return {.machine = machine, .folders = find_coreml_folders()};
 }
 
@@ -66,7 +68,7 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
 // A shape that was assumed, or a default that is too small, is the likeliest reason for a failure here.
 double time_first_prediction(LoadedModel& model, const LaunchRequest& request,
                              const LaunchResult& result) try {
-  return time_one_prediction(model);
+  return model.time_prediction();
 } catch (const Error& error) {
   std::string detail;
   for (const Warning& warning : result.warnings) {
@@ -95,6 +97,14 @@ void take_outputs(LoadedModel& model, const LaunchRequest& request, LaunchResult
   }
 }
 
+LaunchRequest with_input_shapes(LaunchRequest request) {
+  if (request.model.format != ModelFormat::tflite) return request;
+  for (const InputPlan& plan : plan_inputs(request)) {
+    request.input_shapes[plan.name] = plan.shape;
+  }
+  return request;
+}
+
 void load_and_predict(const LaunchRequest& request, const StageListener& announce,
                       const ResultListener& deliver, const std::function<void()>& wait_for_turn) {
   const bool takes_turns = request.kind == LaunchKind::turns;
@@ -104,10 +114,11 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
   record = {
       .kind = name_of(request.kind), .started_at = Timestamp::now(), .machine_state = read_machine_state()};
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
+  const LaunchRequest shaped = with_input_shapes(request);
 
   announce(Stage::load);
   const Stopwatch loading;
-  const std::unique_ptr<LoadedModel> model = engine->load(request);
+  const std::unique_ptr<LoadedModel> model = engine->load(shaped);
   record.load_ms = loading.milliseconds();
   read_peak_memory(record);
 
@@ -132,6 +143,7 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
     announce(Stage::outputs);
     take_outputs(*model, request, result);
   }
+  model->add_figures(result);
   record.finished_at = Timestamp::now();
   // While the model lives, since letting it go can crash or hang.
   deliver(result);
@@ -172,10 +184,10 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
                     const ResultListener& deliver, const std::function<void()>& wait_for_turn) {
   run_as_user_initiated();
   switch (request.kind) {
-    case LaunchKind::probe: deliver(probe()); break;
+    case LaunchKind::probe: deliver(probe(request)); break;
     case LaunchKind::inspect:
       announce(Stage::read);
-      deliver({.model = describe_model(request.model_path, request.model.format)});
+      deliver({.model = describe_any_model(request.model_path, request.model.format)});
       break;
     case LaunchKind::check_inputs:
       announce(Stage::inputs);
@@ -206,6 +218,12 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       announce(Stage::plan);
       deliver({.operations = start_engine(request.engine)->details(request)});
       break;
+    case LaunchKind::trial:
+      announce(Stage::load);
+      try_engine(request);
+      deliver({});
+      break;
+    case LaunchKind::outputs:
     case LaunchKind::reference:
     case LaunchKind::accuracy: deliver(predict_once(request, announce)); break;
     case LaunchKind::prime:

@@ -3,12 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "core/engines/engine.hpp"
-#include "core/system/stopwatch.hpp"
+#include "core/engines/loaded_model.hpp"
 
 namespace aneprof {
-
-double time_one_prediction(LoadedModel& model);
 
 // Warms up until both the job's count and its time have passed, then returns each timed prediction's
 // milliseconds.

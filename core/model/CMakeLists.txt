@@ -1,7 +1,7 @@
 add_part(model
   SOURCES
-    compiled_header.cpp compiled_metadata.cpp compiled_reader.cpp coreml_features.cpp coreml_model.cpp
-    coreml_types.cpp data_type.cpp decompress.cpp describe.cpp graph.cpp graph_index.cpp
+    chain.cpp compiled_header.cpp compiled_metadata.cpp compiled_reader.cpp coreml_features.cpp
+    coreml_model.cpp coreml_types.cpp data_type.cpp decompress.cpp describe.cpp graph.cpp graph_index.cpp
     input_roles.cpp json_files.cpp mask_value.cpp
     mil_reader.cpp mil_scanner.cpp mil_text_interface.cpp mil_text_reader.cpp mil_text_values.cpp
     network_reader.cpp npy.cpp onnx_description.cpp onnx_reader.cpp onnx_sketch.cpp package.cpp

@@ -1,9 +1,14 @@
 #include "core/model/coreml_model.hpp"
 
+#include <algorithm>
+
+#include "core/documents/suggestion.hpp"
+#include "core/model/chain.hpp"
 #include "core/model/compiled_reader.hpp"
 #include "core/model/mil_text_reader.hpp"
 #include "core/model/package.hpp"
 #include "core/model/specification_reader.hpp"
+#include "core/model/weights.hpp"
 
 namespace aneprof {
 namespace {
@@ -17,6 +22,7 @@ CoreMlModel read_package(const std::filesystem::path& package) {
 
 CoreMlModel read_by_format(const std::filesystem::path& path, ModelFormat format) {
   if (format == ModelFormat::mlpackage) return read_package(path);
+  if (format == ModelFormat::chain) return read_chain(path);
   if (format == ModelFormat::mlmodelc) return read_compiled_model(path);
   return format == ModelFormat::mil ? read_mil_text(path, "The file") : read_specification(path, "The file");
 }
@@ -27,6 +33,24 @@ CoreMlModel read_coreml_model(const std::filesystem::path& path, ModelFormat for
   CoreMlModel model = read_by_format(path, format);
   model.description.format = format;
   return model;
+}
+
+void transpose_weights(CoreMlModel& model, const std::vector<std::string>& files) {
+  if (files.empty()) return;
+  std::vector<std::string> known;
+  for_each_stage(model, [&](const CoreMlModel& stage, const std::string& /*name*/) {
+    if (stage.program)
+      std::ranges::copy_if(weight_files_of(*stage.program), std::back_inserter(known), is_npy_name);
+  });
+  for (const std::string& file : files) {
+    if (std::ranges::count(known, file) > 0) continue;
+    throw Error(ErrorCode::invalid_input, "`transpose` names {:?}, which is no .npy weight of the model. {}",
+                file, known.empty() ? "It has none." : suggest(file, known));
+  }
+  model.transposed_weights = files;
+  for (CoreMlModel& stage : model.stages) {
+    stage.transposed_weights = files;
+  }
 }
 
 void for_each_stage(const CoreMlModel& model,

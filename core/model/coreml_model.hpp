@@ -32,10 +32,17 @@ struct CoreMlModel {
   std::vector<CoreMlModel> stages;
   // What "@model_path" stands for.
   std::filesystem::path directory;
+  // Empty unless the program was read from MIL's text form.
+  std::filesystem::path text_file;
+  // Those of its .npy weight files that are to be transposed.
+  std::vector<std::string> transposed_weights;
 };
 
-// Takes every format but ONNX.
+// Takes Core ML's formats, MIL text and chains.
 CoreMlModel read_coreml_model(const std::filesystem::path& path, ModelFormat format);
+
+// Throws Error(invalid_input) for a name that is no .npy file of the model.
+void transpose_weights(CoreMlModel& model, const std::vector<std::string>& files);
 
 // Visits the model itself, with an empty name, or else each stage that is no pipeline, in order.
 // A slash joins the names of nested stages.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/model/graph.hpp"
+#include "core/system/files.hpp"
 
 namespace aneprof {
 namespace {
@@ -16,10 +17,8 @@ bool is_word_character(char character) {
 
 }  // namespace
 
-MilScanner::MilScanner(std::string_view text, std::string label) : text_(text), label_(std::move(label)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text_.starts_with(byte_order_mark)) text_.remove_prefix(byte_order_mark.size());
-}
+MilScanner::MilScanner(std::string_view text, std::string label)
+    : text_(without_byte_order_mark(text)), label_(std::move(label)) {}
 
 char MilScanner::peek() {
   return is_at_end() ? '\0' : text_[position_];

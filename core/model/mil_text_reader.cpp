@@ -146,6 +146,7 @@ CoreMlModel read_mil_text(const std::filesystem::path& file, const std::string& 
   refuse_lfs_pointer(mapped.bytes(), label);
   CoreMlModel model = ProgramParser(mapped.bytes(), label).read();
   model.directory = file.parent_path();
+  model.text_file = file;
   return model;
 }
 

@@ -1,12 +1,17 @@
 #include "core/model/weights.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstring>
 #include <set>
 #include <utility>
 
 #include "core/bundle/lfs_pointer.hpp"
+#include "core/model/npy.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
@@ -20,6 +25,38 @@ struct BlobRecord {
   std::uint64_t size;
   std::uint64_t data_offset;
 };
+
+// The file's header, each record and each blob's data start at a multiple of this.
+constexpr std::uint64_t blob_alignment = 64;
+
+Shape without_ones(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+Tensor transposed_halves(const Tensor& matrix) {
+  const Shape sizes = without_ones(matrix.shape());
+  if (sizes.size() < 2) return matrix;
+  std::string bytes(matrix.bytes().size(), '\0');
+  for (std::int64_t row = 0; row < sizes[0]; ++row) {
+    for (std::int64_t column = 0; column < sizes[1]; ++column) {
+      std::memcpy(&bytes[2 * ((column * sizes[0]) + row)], &matrix.bytes()[2 * ((row * sizes[1]) + column)],
+                  2);
+    }
+  }
+  return {DataType::float16, {sizes[1], sizes[0]}, std::move(bytes)};
+}
+
+Tensor halves_of_npy(std::string_view file, const std::string& name) try {
+  Tensor values = parse_npy(file);
+  values.for_each_value([](double value) {
+    if (!std::isinf(value) && !std::isnan(value) && !can_hold(DataType::float16, value))
+      throw Error(ErrorCode::invalid_model, "It holds {}, which is too large for float16.", value);
+  });
+  return std::move(values).converted_to(DataType::float16);
+} catch (const Error& error) {
+  throw Error(ErrorCode::invalid_model, "{}: {}", name, error.what());
+}
 
 std::string path_inside_model(const std::string& file) {
   constexpr std::string_view prefix = "@model_path/";
@@ -67,10 +104,28 @@ std::vector<std::string> weight_files_of(const Program& program) {
   return {files.begin(), files.end()};
 }
 
+bool is_npy_name(const std::string& file) {
+  return boost::algorithm::iends_with(file, ".npy");
+}
+
+std::string weight_file_of(const Tensor& halves) {
+  constexpr std::array<std::uint32_t, 2> count_and_version = {1, 2};
+  constexpr std::uint32_t float16_code = 1;
+  const BlobRecord record{.sentinel = BlobRecord::expected_sentinel,
+                          .data_type = float16_code,
+                          .size = halves.bytes().size(),
+                          .data_offset = 2 * blob_alignment};
+  std::string file(record.data_offset, '\0');
+  std::memcpy(file.data(), count_and_version.data(), sizeof count_and_version);
+  std::memcpy(&file[blob_alignment], &record, sizeof record);
+  return file += halves.bytes();
+}
+
 Tensor Weights::load(const Constant& constant) {
   if (const auto* tensor = std::get_if<Tensor>(&constant.content)) return *tensor;
   const auto* location = std::get_if<BlobLocation>(&constant.content);
   if (location == nullptr) throw Error(ErrorCode::invalid_model, "A constant holds no numbers.");
+  if (is_npy_name(location->file)) return npy_values(*location, constant.type, false);
   return tensor_of_bytes(constant.type.element, constant.type.shape.value_or(Shape()),
                          blob_bytes(*location, constant.type));
 }
@@ -81,7 +136,11 @@ std::vector<Failure> Weights::find_problems(const Program& program) {
   for_each_blob(program, [&](const BlobLocation& location, const ValueType& type) {
     if (faulty_files.contains(location.file)) return;
     try {
-      blob_bytes(location, type);
+      if (is_npy_name(location.file)) {
+        npy_values(location, type, true);
+      } else {
+        blob_bytes(location, type);
+      }
     } catch (const Error& error) {
       faulty_files.insert(location.file);
       problems.push_back(to_failure(error));
@@ -99,6 +158,33 @@ std::string_view Weights::file_bytes(const std::string& relative_path) {
   const std::string_view bytes = files_.try_emplace(relative_path, path).first->second.bytes();
   refuse_lfs_pointer(bytes, relative_path);
   return bytes;
+}
+
+Tensor Weights::npy_values(const BlobLocation& location, const ValueType& type, bool in_either_order) {
+  const std::string name = path_inside_model(location.file);
+  if (type.element != DataType::float16 || location.offset != blob_alignment) {
+    throw Error(ErrorCode::invalid_model, "{} becomes one blob, so its constant must be fp16, at offset {}.",
+                name, blob_alignment);
+  }
+  Tensor values = halves_of_npy(file_bytes(name), name);
+  const Shape shape = type.shape.value_or(Shape());
+  const Shape given = without_ones(values.shape());
+  const bool fits_as_it_is = given == without_ones(shape);
+  const bool fits_transposed =
+      given.size() <= 2 && Shape(given.rbegin(), given.rend()) == without_ones(shape);
+  const bool transposes = in_either_order ? !fits_as_it_is : std::ranges::count(transposed_, name) > 0;
+  if (transposes && !in_either_order && fits_as_it_is && !fits_transposed) {
+    throw Error(ErrorCode::invalid_model,
+                "{} fits the program as it is, and would not if its two axes that are longer than 1 were "
+                "swapped. Leave it out of `transpose`.",
+                name);
+  }
+  if (!(transposes ? fits_transposed : fits_as_it_is)) {
+    throw Error(ErrorCode::invalid_model, "{} has the shape {}, and the program wants {}.{}", name,
+                values.shape(), shape,
+                fits_transposed ? " Name it in `engine_options.transpose`, or with --transpose." : "");
+  }
+  return {DataType::float16, shape, (transposes ? transposed_halves(values) : values).bytes()};
 }
 
 std::string_view Weights::blob_bytes(const BlobLocation& location, const ValueType& type) {

@@ -16,22 +16,31 @@ Tensor tensor_of_bytes(DataType type, const Shape& shape, std::string_view bytes
 // Relative to the model's folder.
 std::vector<std::string> weight_files_of(const Program& program);
 
+// A program may name one array in NumPy's format in the place of a weight file.
+bool is_npy_name(const std::string& file);
+
+// A weight file that holds these float16 values as its one blob.
+std::string weight_file_of(const Tensor& halves);
+
 // The weight files beside a model's specification.
 class Weights {
  public:
-  explicit Weights(std::filesystem::path model_directory) : directory_(std::move(model_directory)) {}
+  explicit Weights(std::filesystem::path model_directory, std::vector<std::string> transposed = {})
+      : directory_(std::move(model_directory)), transposed_(std::move(transposed)) {}
 
   // The constant's numbers, wherever they are kept.
   Tensor load(const Constant& constant);
 
-  // The first fault of each weight file that the program uses. Reads only the records' headers.
+  // The first fault of each weight file that the program uses. Of blobs it reads only the headers.
   std::vector<Failure> find_problems(const Program& program);
 
  private:
   std::string_view file_bytes(const std::string& relative_path);
   std::string_view blob_bytes(const BlobLocation& location, const ValueType& type);
+  Tensor npy_values(const BlobLocation& location, const ValueType& type, bool in_either_order);
 
   std::filesystem::path directory_;
+  std::vector<std::string> transposed_;
   std::map<std::string, MappedFile> files_;
 };
 

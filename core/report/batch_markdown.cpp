@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "core/documents/series_points.hpp"
 #include "core/report/batch_text.hpp"
@@ -52,8 +54,8 @@ class Comment {
   std::string text(std::size_t most_rows) const {
     std::string text = fmt::format("## aneprof: {}\n\n{}.{}\n\n{}", headline_of(batch_), tally_text(batch_),
                                    commits_text(), notices_text());
-    for (const MarkdownSection* section :
-         {&regressions_, &improvements_, &placement_, &unclear_, &problems_, &chips_, &measured_}) {
+    for (const MarkdownSection* section : {&regressions_, &improvements_, &placement_, &unclear_, &engines_,
+                                           &problems_, &chips_, &measured_}) {
       text += section->text(most_rows);
     }
     std::string rest;
@@ -82,8 +84,10 @@ class Comment {
     std::string text;
     if (has_double_)
       text += "> **Test double.** A stand-in for Core ML made up these figures. None is a measurement.\n\n";
-    if (other_engine_)
-      text += fmt::format("> Timings from {} are not Core ML's.\n\n", markdown_code(*other_engine_));
+    if (!other_engines_.empty()) {
+      text += fmt::format("> Timings from {} are not Core ML's.\n\n",
+                          fmt::join(std::views::transform(other_engines_, markdown_code), " and "));
+    }
     return text;
   }
 
@@ -100,7 +104,7 @@ class Comment {
     for (const Measurement& measurement : result.measurements) {
       if (measurement.status != MeasurementStatus::ok) continue;
       has_double_ = has_double_ || measurement.test_double;
-      if (measurement.engine != coreml_engine_name) other_engine_ = measurement.engine;
+      if (measurement.engine != coreml_engine_name) other_engines_.insert(measurement.engine);
       if (job->kind != JobKind::compare) add_measurement(name, measurement, result);
     }
     if (result.comparison) add_comparison(name, result);
@@ -137,6 +141,9 @@ class Comment {
                             interval_text(one), fmt::to_string(fmt::join(verdict, ", "))});
     }
     const ComparisonSummary& summary = result.comparison.value();
+    for (const std::string& remark : engine_remarks(summary)) {
+      engines_.add({name + ':', markdown_code(remark)});
+    }
     for (const MovedOp& op : summary.moved_ops) {
       placement_.add({name, name_of(op.compute_units), markdown_code(op.name), markdown_code(op.type),
                       name_of(op.from), name_of(op.to)});
@@ -152,11 +159,12 @@ class Comment {
   const Batch& batch_;
   std::int64_t older_bases_ = 0;
   bool has_double_ = false;
-  std::optional<std::string> other_engine_;
+  std::set<std::string> other_engines_;
   MarkdownSection regressions_ = comparison_section("Regressions");
   MarkdownSection improvements_ = comparison_section("Improvements");
   MarkdownSection placement_{"Placement changes", {"Benchmark", "Compute units", "Op", "Type", "From", "To"}};
   MarkdownSection unclear_ = comparison_section("Inconclusive");
+  MarkdownSection engines_{"Engines", {}};
   MarkdownSection problems_{"Not measured", {}};
   MarkdownSection chips_ = chip_section(chip_table(batch_));
   MarkdownSection measured_{

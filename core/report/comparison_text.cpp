@@ -58,6 +58,28 @@ std::string graph_changes_text(const ComparisonSummary& summary) {
                             table.text("    "));
 }
 
+std::string agreement_text(const OutputAgreement& agreement) {
+  const OutputAccuracy* worst = nullptr;
+  for (const OutputAccuracy& output : agreement.outputs) {
+    if (!output.exact && (worst == nullptr || output.snr_db < worst->snr_db)) worst = &output;
+  }
+  if (worst == nullptr)
+    return agreement.agree ? "The two engines' outputs are identical." : "The engines share no output.";
+  if (worst->nan_count + worst->infinity_count > 0 && !worst->snr_db)
+    return fmt::format("The output {:?} is not finite, so it cannot be compared.", worst->name);
+  if (!worst->snr_db)
+    return fmt::format("The base's {:?} has another size, or is all zero or not finite.", worst->name);
+  return fmt::format("The two engines' outputs {} {:.1f} dB, in {:?} at worst.",
+                     agreement.agree ? "agree to" : "differ, with a signal-to-noise ratio of", *worst->snr_db,
+                     worst->name);
+}
+
+std::string tail_text(const TailComparison& tail) {
+  return fmt::format("The 99th percentile went from {} to {}: {} (95% interval: {} to {}).",
+                     milliseconds_text(tail.base_p99_ms), milliseconds_text(tail.candidate_p99_ms),
+                     rise_text(tail.ratio), rise_text(tail.ci95.at(0)), rise_text(tail.ci95.at(1)));
+}
+
 }  // namespace
 
 std::string remark_on(const Comparison& comparison) {
@@ -80,6 +102,17 @@ std::string interval_text(const Comparison& comparison) {
              : "-";
 }
 
+std::vector<std::string> engine_remarks(const ComparisonSummary& summary) {
+  std::vector<std::string> remarks;
+  if (const auto& sides = summary.ran_with)
+    remarks.push_back(
+        fmt::format("The base ran on {}. The candidate ran on {}.", sides->base, sides->candidate));
+  if (summary.agreement)
+    std::ranges::transform(*summary.agreement, std::back_inserter(remarks), agreement_text);
+  if (summary.tails) std::ranges::transform(*summary.tails, std::back_inserter(remarks), tail_text);
+  return remarks;
+}
+
 std::string comparison_text(const ComparisonReport& report) {
   const ComparisonSummary& summary = report.comparison;
   std::string text = fmt::format("{} against {}: {}\n", printable(summary.candidate.name),
@@ -89,6 +122,9 @@ std::string comparison_text(const ComparisonReport& report) {
   text += fmt::format(
       "{}  * decides the verdict. {}{}\n{}", metrics_table(report.comparisons), method_text(summary.method),
       summary.same_model ? " The two models' files are the same." : "", graph_changes_text(summary));
+  for (const std::string& remark : engine_remarks(summary)) {
+    text += fmt::format("  {}\n", printable(remark));
+  }
   for (const std::string& warning : summary.warnings) {
     text += fmt::format("  Warning: {}\n", printable(warning));
   }

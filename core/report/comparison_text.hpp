@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/documents/comparison.hpp"
 
@@ -8,6 +9,9 @@ namespace aneprof {
 
 // The verdict first, then each metric, and what changed in the graph.
 std::string comparison_text(const ComparisonReport& report);
+
+// Each side's engine where they differ, whether their outputs agree, and their tails.
+std::vector<std::string> engine_remarks(const ComparisonSummary& summary);
 
 std::string interval_text(const Comparison& comparison);
 // Whether fresh pairs confirmed it, or what an inconclusive one could have shown.

@@ -29,6 +29,12 @@ std::string title(const Series& series) {
   if (options.reshape_frequency) key.push_back(name_of(*options.reshape_frequency) + " reshapes");
   if (options.specialization_strategy) key.push_back(name_of(*options.specialization_strategy));
   if (options.low_precision_gpu_accumulation) key.emplace_back("low-precision GPU accumulation");
+  if (options.realtime) key.emplace_back("real-time");
+  if (options.dynamic_weights)
+    key.push_back(fmt::format("dynamic {}", fmt::join(*options.dynamic_weights, " and ")));
+  if (options.transpose) key.push_back(fmt::format("transposed {}", fmt::join(*options.transpose, " and ")));
+  if (options.driver) key.push_back(*options.driver);
+  if (options.target_cpu) key.push_back("for " + *options.target_cpu);
   for (const auto& [name, shape] : series.shapes) {
     key.push_back(fmt::format("{} {}", name, shape));
   }

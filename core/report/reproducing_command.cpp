@@ -6,17 +6,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/documents/shell_word.hpp"
+
 namespace aneprof {
 namespace {
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-.,:=/+").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  return '\'' + boost::algorithm::replace_all_copy(text, "'", R"('\'')") + '\'';
-}
 
 class CommandLine {
  public:
@@ -65,17 +58,22 @@ void add_inputs(CommandLine& line, const JobRequest& request) {
   if (request.seed != 0) line.set("--seed", request.seed);
 }
 
+void add_engine_flags(CommandLine& line, const std::string& prefix, const EngineOptions& options) {
+  for (const auto& [name, values] : texts_of(options)) {
+    const std::string flag = prefix + boost::algorithm::replace_all_copy(name, "_", "-");
+    for (const std::string& value : values) {
+      line.add(fmt::format("{}={}", flag, value));
+    }
+  }
+}
+
 void add_timing(CommandLine& line, const JobRequest& request, const JobResult& result) {
   if (!result.measurements.empty()) line.add("--engine=" + result.measurements.front().engine);
   line.set("--iterations", request.iterations);
   if (!request.iterations) line.set("--budget-s", request.budget_s);
   line.set("--warmup-iterations", request.warmup_iterations);
   line.set("--warmup-s", request.warmup_s);
-  const EngineOptions& options = request.engine_options;
-  line.set("--threads", options.threads);
-  line.set("--reshape-frequency", options.reshape_frequency);
-  line.set("--specialization-strategy", options.specialization_strategy);
-  line.add_if(options.low_precision_gpu_accumulation == true, "--low-precision-gpu-accumulation");
+  add_engine_flags(line, "--", request.engine_options);
   add_inputs(line, request);
 }
 
@@ -97,6 +95,7 @@ void add_comparing(CommandLine& line, const JobRequest& request) {
     line.set(fmt::format("--floor={}.absolute", metric), floor.absolute);
   }
   line.set("--base-engine", request.base.value().engine);
+  add_engine_flags(line, "--base-", request.base.value().engine_options.value_or(EngineOptions()));
   line.set("--base-units", request.base.value().compute_units);
 }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <ranges>
 #include <span>
+#include <utility>
 
 #include "core/report/accuracy_text.hpp"
+#include "core/report/breakdown_text.hpp"
 #include "core/report/comparison_text.hpp"
 #include "core/report/diagnosis_text.hpp"
 #include "core/report/fallback_text.hpp"
@@ -63,7 +65,16 @@ std::string spread_text(const PredictStatistics& predict) {
 
 std::string failure_text(const Failure& failure) {
   if (!failure.launch || !failure.stage) return failure.detail;
-  return fmt::format("{} ({} launch, {} stage)", failure.detail, *failure.launch, *failure.stage);
+  const char gap = failure.detail.find('\n') == std::string::npos ? ' ' : '\n';
+  return fmt::format("{}{}({} launch, {} stage)", failure.detail, gap, *failure.launch, *failure.stage);
+}
+
+// A compiler's message has lines that point at each other.
+void add_failure(Table& notes, std::string title, const Failure& failure) {
+  const std::string text = failure_text(failure);
+  for (const auto line : std::views::split(text, '\n')) {
+    notes.add({std::exchange(title, ""), std::string(line.begin(), line.end())});
+  }
 }
 
 void add_stderr(Table& notes, std::string_view tail) {
@@ -92,7 +103,7 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
                                       count_text(count, "op", "ops"))});
     }
     if (measurement.error) {
-      notes.add({setting, failure_text(*measurement.error)});
+      add_failure(notes, setting, *measurement.error);
       add_stderr(notes, measurement.error->stderr_tail.value_or(""));
     }
     for (const Warning& warning : measurement.warnings) {
@@ -113,11 +124,17 @@ std::string engine_notices(const JobResult& result) {
     const auto gave_times = [&](const Measurement& measurement) {
       return measurement.engine == engine.name && measurement.status == MeasurementStatus::ok;
     };
-    if (engine.name == coreml_engine_name || std::ranges::none_of(result.measurements, gave_times)) continue;
+    const bool ran_the_base =
+        result.base_measurements && std::ranges::any_of(*result.base_measurements, gave_times);
+    if (engine.name == coreml_engine_name ||
+        (!ran_the_base && std::ranges::none_of(result.measurements, gave_times)))
+      continue;
     text += fmt::format(
-        "  These are not Core ML's timings: {} {} ran the model{}.\n", printable(engine.name),
-        printable(engine.version.value_or("")),
-        !result.model || result.model->format == ModelFormat::onnx ? "" : ", lowered to ONNX in float32");
+        "  These are not Core ML's timings: {} ran the model{}.\n",
+        printable(engine.version ? engine.name + ' ' + *engine.version : "the " + engine.name + " engine"),
+        engine.name == onnxruntime_engine_name && result.model && holds_core_ml_ops(result.model->format)
+            ? ", lowered to ONNX in float32"
+            : "");
   }
   return text;
 }
@@ -146,7 +163,8 @@ std::string result_text(const Job& job) {
                       conditions_text(job), engine_notices(result));
   text += accuracy_text(result.measurements, job.request.min_snr_db);
   for (const Measurement& measurement : result.measurements) {
-    if (measurement.operations)
+    text += breakdown_text(measurement) + tools_text(measurement);
+    if (measurement.operations && !measurement.operations->empty())
       text += '\n' + operations_text(measurement.compute_units, *measurement.operations);
   }
   return text;

@@ -29,6 +29,19 @@ std::vector<double> launch_values(const Measurement& measurement, Metric metric)
   return values;
 }
 
+constexpr std::size_t least_samples_for_a_tail = 100;
+
+// Each warm launch's 99th percentile. Empty unless each has one.
+std::vector<double> tails_of(const Measurement& measurement) {
+  std::vector<double> tails;
+  for (const LaunchRecord& launch : measurement.launches) {
+    if (!launch.predict_ms) continue;
+    if (launch.predict_ms->size() < least_samples_for_a_tail) return {};
+    tails.push_back(quantile(*launch.predict_ms, 0.99));
+  }
+  return tails;
+}
+
 std::vector<const Measurement*> good_measurements(const Job& job) {
   std::vector<const Measurement*> good;
   if (job.result) {
@@ -171,6 +184,27 @@ void add_setting(ComparisonSummary& summary, const Measurement& base, const Meas
                                  .from = earlier->second,
                                  .to = *operation.device});
   }
+}
+
+void add_tail(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
+  const std::vector<double> before = tails_of(base);
+  const std::vector<double> after = tails_of(candidate);
+  std::vector<double> ratios;
+  if (before.size() == after.size())
+    std::ranges::transform(after, before, std::back_inserter(ratios), std::divides());
+  const std::optional<RatioEstimate> estimate = RatioEstimate::of_pairs(ratios);
+  if (!estimate) {
+    summary.warnings.push_back(fmt::format(
+        "The tail was not compared, since that takes {} predictions in each launch. Raise `iterations`.",
+        least_samples_for_a_tail));
+    return;
+  }
+  (summary.tails ? *summary.tails : summary.tails.emplace())
+      .push_back({.compute_units = candidate.compute_units,
+                  .base_p99_ms = median(before),
+                  .candidate_p99_ms = median(after),
+                  .ratio = estimate->ratio(),
+                  .ci95 = estimate->ci95()});
 }
 
 ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings) {

@@ -36,6 +36,11 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string first_line_of(const std::filesystem::path& path) {
   std::string line;
   std::getline(std::ifstream(path), line);

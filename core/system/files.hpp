@@ -11,6 +11,7 @@ namespace aneprof {
 
 void read_in_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& consume);
 std::string read_file(const std::filesystem::path& path);
+std::string_view without_byte_order_mark(std::string_view text);
 // Empty if the file cannot be read.
 std::string first_line_of(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <spawn.h>
+#include <sys/resource.h>
 
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/system/descriptor.hpp"
 
@@ -46,5 +48,9 @@ char** process_environment();
 
 // What the process holds of its own, without the files that it maps. Nothing if it has gone.
 std::optional<std::int64_t> memory_of_process(pid_t process);
+
+std::vector<pid_t> children_of_process(pid_t process);
+
+std::int64_t peak_resident_bytes(const rusage& usage);
 
 }  // namespace aneprof

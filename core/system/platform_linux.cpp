@@ -1,9 +1,11 @@
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 
 #include "core/system/platform.hpp"
 
@@ -69,6 +71,15 @@ std::optional<std::int64_t> memory_of_process(pid_t process) {
   std::int64_t of_files = 0;
   if (!(pages >> mapped >> resident >> of_files)) return std::nullopt;
   return (resident - of_files) * ::sysconf(_SC_PAGESIZE);
+}
+
+std::vector<pid_t> children_of_process(pid_t process) {
+  std::ifstream ids(fmt::format("/proc/{0}/task/{0}/children", process));
+  return {std::istream_iterator<pid_t>(ids), {}};
+}
+
+std::int64_t peak_resident_bytes(const rusage& usage) {
+  return usage.ru_maxrss * 1024;
 }
 
 void release_free_memory() {

@@ -75,6 +75,18 @@ std::optional<std::int64_t> memory_of_process(pid_t process) {
   return static_cast<std::int64_t>(usage.ri_phys_footprint);
 }
 
+std::vector<pid_t> children_of_process(pid_t process) {
+  constexpr int most = 64;
+  std::vector<pid_t> children(most);
+  const int count = ::proc_listchildpids(process, children.data(), most * sizeof(pid_t));
+  children.resize(count > 0 && count <= most ? count : 0);
+  return children;
+}
+
+std::int64_t peak_resident_bytes(const rusage& usage) {
+  return usage.ru_maxrss;
+}
+
 void release_free_memory() {
   ::malloc_zone_pressure_relief(nullptr, 0);
 }

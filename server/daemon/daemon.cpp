@@ -4,7 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include <cstdio>
+#include <cstdlib>
 
+#include "core/documents/suggestion.hpp"
 #include "core/system/files.hpp"
 #include "server/api/router.hpp"
 #include "server/daemon/storage.hpp"
@@ -19,6 +21,29 @@ LaunchResult probe(Inspector& inspector, const Settings& settings) try {
   return inspector.probe();
 } catch (const LaunchError& error) {
   throw Error(error.code(), "{:?} does not work: {}", settings.worker_program, error.detail_with_stderr());
+}
+
+// Workers inherit it.
+void put_first_on_the_path(const std::vector<std::string>& folders) {
+  if (folders.empty()) return;
+  std::string path;
+  for (const std::string& folder : folders) {
+    if (!std::filesystem::is_directory(folder))
+      throw Error(ErrorCode::invalid_path, "--tool-folders names {:?}, which is no folder.", folder);
+    path += std::filesystem::absolute(folder).string() + ':';
+  }
+  const char* usual = std::getenv("PATH");
+  ::setenv("PATH", (path + (usual != nullptr ? usual : "/usr/bin:/bin")).c_str(), 1);
+}
+
+void require_known_engines(const std::vector<std::string>& allowed, const Machine& machine) {
+  std::vector<std::string> names;
+  std::ranges::transform(machine.engines, std::back_inserter(names), &EngineInfo::name);
+  for (const std::string& name : allowed) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw Error(ErrorCode::invalid_request, "--allow-engines cannot have {:?}. {}", name,
+                suggest(name, names));
+  }
 }
 
 // A Mac takes its name from the network, and each change would split its history.
@@ -76,6 +101,7 @@ void tell_local_clients(const DataDirectory& directory, const Server& server, co
 
 void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
+  put_first_on_the_path(settings.tool_folders);
   const DataDirectory directory(settings.data_directory, settings.database_file);
   const std::unique_ptr<Database> opened = open_database(settings, directory);
   Database& database = *opened;
@@ -100,9 +126,10 @@ void run_daemon(const Settings& settings) {
                            .right_of_way = right_of_way,
                            .metrics = metrics},
                           shutdown);
-  Inspector inspector(launcher, right_of_way, limits.max_launch_s);
+  Inspector inspector(launcher, right_of_way, limits.max_launch_s, settings.allowed_engines);
   const LaunchResult probed = probe(inspector, settings);
   Machine machine = probed.machine.value();
+  require_known_engines(settings.allowed_engines, machine);
   machine.name =
       settings.machine_name.empty() ? first_host_name(directory, machine.name) : settings.machine_name;
   const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
@@ -132,7 +159,8 @@ void run_daemon(const Settings& settings) {
                               .coreml_storage = coreml_storage,
                               .abandoned_loads = abandoned_loads,
                               .metrics = metrics,
-                              .scratch = directory.scratch()};
+                              .scratch = directory.scratch(),
+                              .engine_caches = directory.engine_caches()};
   QueueNews news(database, watchers, shutdown);
   JobQueue queue(database, facilities, news);
 

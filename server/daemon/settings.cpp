@@ -84,6 +84,13 @@ void add_places(CLI::App& app, Settings& settings) {
       ->type_name("FILE");
 }
 
+void add_engines(CLI::App& app, Settings& settings) {
+  app.option_defaults()->group("Engines");
+  add_list(app, "--allow-engines", settings.allowed_engines,
+           "Engines to switch on: ane, which uses a private API");
+  add_list(app, "--tool-folders", settings.tool_folders, "Where to look for IREE's tools before the PATH");
+}
+
 void add_fleet(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Fleet");
   add_list(app, "--labels", settings.labels, "Words by which a job can ask for this machine");
@@ -211,6 +218,7 @@ void expand_paths(Settings& settings) {
     *path = with_home(*path);
   }
   std::ranges::transform(settings.path_roots, settings.path_roots.begin(), with_home);
+  std::ranges::transform(settings.tool_folders, settings.tool_folders.begin(), with_home);
   if (settings.data_directory.empty()) settings.data_directory = default_data_directory();
 }
 
@@ -227,6 +235,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
           ->configurable(false);
   add_places(app, settings);
   add_access(app, settings);
+  add_engines(app, settings);
   add_fleet(app, settings);
   add_limits(app, settings.limits);
   add_retention(app, settings.retention);

@@ -22,6 +22,8 @@ struct Settings {
   // Empty for the host's name.
   std::string machine_name;
   std::vector<std::string> labels;
+  std::vector<std::string> allowed_engines;
+  std::vector<std::string> tool_folders;
   bool no_worker = false;
   double lease_s = 30;
   SharedFileSettings shared_files;

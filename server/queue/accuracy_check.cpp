@@ -3,26 +3,30 @@
 #include <algorithm>
 
 namespace aneprof {
-namespace {
 
-bool passes(const std::vector<OutputAccuracy>& outputs, double least_snr_db) {
+bool all_reach(const std::vector<OutputAccuracy>& outputs, double least_snr_db) {
   return !outputs.empty() && std::ranges::all_of(outputs, [&](const OutputAccuracy& output) {
     return output.exact || output.snr_db >= least_snr_db;
   });
 }
 
-}  // namespace
+std::map<std::string, std::string> saved_files_of(const LaunchResult& launch,
+                                                  const std::filesystem::path& folder) {
+  std::map<std::string, std::string> files;
+  for (std::size_t index = 0; index < launch.outputs.size(); ++index) {
+    files[launch.outputs[index].name] = folder / fmt::format("{}.npy", index);
+  }
+  return files;
+}
 
 void AccuracyCheck::add_to(Measurement& measurement, LaunchRequest request) try {
   const LaunchResult& expected = reference(request, measurement);
-  for (std::size_t index = 0; index < expected.outputs.size(); ++index) {
-    request.reference_files[expected.outputs[index].name] = folder_.path() / fmt::format("{}.npy", index);
-  }
+  request.reference_files = saved_files_of(expected, folder_.path());
   Accuracy accuracy{.source = request.engine == onnxruntime_engine_name ? AccuracySource::simulated
                                                                         : AccuracySource::measured,
                     .outputs = launches_.launch(request, LaunchKind::accuracy, measurement).accuracy,
                     .first_overflow = expected.first_overflow};
-  if (request.job.min_snr_db) accuracy.passed = passes(accuracy.outputs, *request.job.min_snr_db);
+  if (request.job.min_snr_db) accuracy.passed = all_reach(accuracy.outputs, *request.job.min_snr_db);
   measurement.accuracy = std::move(accuracy);
 } catch (const LaunchError& error) {
   measurement.warnings.push_back(

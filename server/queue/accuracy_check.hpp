@@ -6,6 +6,11 @@
 
 namespace aneprof {
 
+bool all_reach(const std::vector<OutputAccuracy>& outputs, double least_snr_db);
+// By output name, what a launch wrote to its outputs directory.
+std::map<std::string, std::string> saved_files_of(const LaunchResult& launch,
+                                                  const std::filesystem::path& folder);
+
 // Compares each setting of one job with the float32 lowering, which it runs at most once.
 class AccuracyCheck {
  public:

@@ -56,7 +56,8 @@ EngineInfo check_run(const JobRequest& request, const ModelDescription& model, C
                      const Facilities& facilities) {
   require_runnable(model);
   EngineInfo engine = candidates.settle_engine(request, model.format);
-  if (request.function || !request.shapes.empty() || !request.inputs.empty()) {
+  if (request.function || !request.shapes.empty() || !request.inputs.empty() ||
+      model.format == ModelFormat::mlir) {
     const std::vector<LocalFile> inputs = fetch_input_files(request, facilities.blobs);
     facilities.inspector.check_inputs(
         {.model = model, .job = request, .input_files = find_input_files(request, facilities.blobs)});
@@ -92,11 +93,15 @@ void admit_base(JobRequest& request, const std::string& model_name, Candidates& 
     base.id = earlier.id;
     base.name = base.name.value_or(earlier.name);
   }
-  const JobRequest own = request_for_base(request);
+  const JobRequest own = request_for_base(request, facilities.machine);
   candidates.keep_passing([&](const Machine& machine) { require_named_engine(own, machine); });
   const ModelDescription model = find_model(own.model, facilities);
   check_run(own, model, candidates, facilities);
-  base = {.id = model.id, .name = model.name, .engine = base.engine, .compute_units = base.compute_units};
+  base = {.id = model.id,
+          .name = model.name,
+          .engine = base.engine,
+          .engine_options = base.engine_options,
+          .compute_units = base.compute_units};
 }
 
 void require_own_fields(const JobRequest& request) {
@@ -132,7 +137,8 @@ NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& 
   const ModelIdentity identity{.id = model.id, .name = model.name};
   request.cold = request.cold.value_or(request.kind == JobKind::profile || request.kind == JobKind::doctor);
   if (request.kind == JobKind::fallback) {
-    if (request.engine == onnxruntime_engine_name || !candidates.keep_measurers_of_fallback(model)) {
+    if (request.engine.value_or(std::string(coreml_engine_name)) != coreml_engine_name ||
+        !candidates.keep_measurers_of_fallback(model)) {
       return {.request = request, .model = identity, .outcome = predict_fallback(request, model, facilities)};
     }
     request.compute_units = request.compute_units.value_or(std::vector{ComputeUnits::cpu_and_neural_engine});

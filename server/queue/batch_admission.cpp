@@ -1,6 +1,8 @@
 #include "server/queue/batch_admission.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "core/report/quantities.hpp"
@@ -16,7 +18,12 @@ bool is_the_daemons_trouble(const Error& error) {
 class BatchAdmission {
  public:
   BatchAdmission(const BatchRequest& request, const Facilities& facilities, const JobReader& jobs)
-      : request_(request), facilities_(facilities), jobs_(jobs) {}
+      : request_(request), facilities_(facilities), jobs_(jobs) {
+    for (const JobRequest& job : request.jobs) {
+      engines_[benchmark_of(overlaid(request.context, job.context), name_in(job.model))].insert(
+          job.engine.value_or(""));
+    }
+  }
 
   // Nothing for an entry that needs no job.
   std::optional<NewJob> admit_entry(JobRequest wanted, BatchEntry& entry) const {
@@ -26,6 +33,7 @@ class BatchAdmission {
     if (!wanted.supersede) wanted.supersede = request_.supersede;
     entry.benchmark = benchmark_of(wanted.context, name_in(wanted.model));
     if (wanted.on) entry.chip = wanted.on->chip;
+    if (engines_.at(entry.benchmark).size() > 1) entry.engine = wanted.engine;
     try {
       NewJob job = admit(wanted, facilities_, jobs_);
       entry.benchmark = benchmark_of(wanted.context, job.model.name);
@@ -86,6 +94,8 @@ class BatchAdmission {
   const BatchRequest& request_;
   const Facilities& facilities_;
   const JobReader& jobs_;
+  // By benchmark.
+  std::map<std::string, std::set<std::string>> engines_;
 };
 
 }  // namespace

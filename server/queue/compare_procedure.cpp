@@ -1,5 +1,7 @@
 #include "server/queue/compare_procedure.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <iterator>
@@ -10,6 +12,7 @@
 #include "server/queue/engine_choice.hpp"
 #include "server/queue/measurement_doubts.hpp"
 #include "server/queue/measurement_summary.hpp"
+#include "server/queue/output_agreement.hpp"
 #include "server/queue/pair_timing.hpp"
 #include "server/queue/profile_procedure.hpp"
 #include "server/queue/subject.hpp"
@@ -37,11 +40,19 @@ bool both_fit_in_memory(const std::array<LaunchRecord, 2>& loads) {
          static_cast<double>(loads[1].machine_state.available_memory_bytes.value_or(INT64_MAX));
 }
 
+std::string engine_text(const EngineInfo& engine, const JobRequest& request) {
+  std::string text = engine.name;
+  for (const auto& [option, values] : texts_of(request.engine_options)) {
+    text += fmt::format(", {}={}", option, fmt::join(values, "+"));
+  }
+  return text;
+}
+
 class Compare {
  public:
   Compare(const Job& job, const Facilities& facilities, JobLaunches& launches)
       : request_(job.request),
-        base_request_(request_for_base(job.request)),
+        base_request_(request_for_base(job.request, facilities.machine)),
         facilities_(facilities),
         launches_(launches),
         machine_(current_machine(facilities)),
@@ -49,7 +60,11 @@ class Compare {
               machine_, facilities, launches),
         candidate_(request_, job.model, machine_, facilities, launches),
         timer_(launches, request_.seed.value_or(0)),
-        summary_(summarise_changes(base_.model(), candidate_.model())) {}
+        summary_(summarise_changes(base_.model(), candidate_.model())) {
+    const SideSettings sides{.base = engine_text(base_.engine(), base_request_),
+                             .candidate = engine_text(candidate_.engine(), request_)};
+    if (sides.base != sides.candidate) summary_.ran_with = sides;
+  }
 
   JobOutcome run() {
     const std::vector<ComputeUnits> settings =
@@ -57,7 +72,8 @@ class Compare {
     std::vector<Contest> contests(settings.size());
     for (std::size_t index = 0; index < settings.size(); ++index) {
       const auto& own = request_.base.value().compute_units;
-      hold(contests[index], own ? own->at(std::min(index, own->size() - 1)) : settings[index],
+      hold(contests[index],
+           own ? own->at(std::min(index, own->size() - 1)) : counterpart_of(settings[index], base_.engine()),
            settings[index]);
     }
 
@@ -105,7 +121,15 @@ class Compare {
           weigh_doubts(side.measurement);
         }
         add_setting(summary_, base, candidate);
+        if (base_request_.engine_options.realtime || request_.engine_options.realtime)
+          add_tail(summary_, base, candidate);
       });
+      if (!candidate.error && summary_.same_model && base.engine != candidate.engine)
+        check_agreement(contest.sides, facilities_.scratch, launches_, summary_);
+      for (const std::size_t side : {base_side, candidate_side}) {
+        if (contest.staged[side])
+          subject(side).collect_tools(*contest.staged[side], contest.sides[side].measurement);
+      }
       if (candidate.error && !launches_.stop()) {
         candidate.error->detail.insert(0, preparing.value_or(timer_.latest_side()) == base_side
                                               ? "The base failed. "
@@ -200,18 +224,17 @@ class Compare {
 
 }  // namespace
 
-JobRequest request_for_base(const JobRequest& request) {
+JobRequest request_for_base(const JobRequest& request, const Machine& machine) {
   const BaseReference& base = request.base.value();
   JobRequest own = request;
   own.model = {.id = base.id, .path = base.path, .name = base.name};
-  if (!base.engine) return own;
-  // It keeps the options that are its engine's.
-  own.engine = base.engine;
-  if (*base.engine == onnxruntime_engine_name) {
-    own.engine_options = {.threads = request.engine_options.threads};
-  } else {
-    own.engine_options.threads.reset();
+  if (base.engine) own.engine = base.engine;
+  for (const EngineInfo& engine : machine.engines) {
+    if (engine.name == base.engine)
+      own.engine_options =
+          only_those_named(own.engine_options, engine.options.value_or(std::vector<std::string>()));
   }
+  own.engine_options = overlaid(own.engine_options, base.engine_options.value_or(EngineOptions()));
   return own;
 }
 

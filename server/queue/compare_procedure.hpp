@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// The request as it holds for the base: with that model, and with its own engine if it names one.
-JobRequest request_for_base(const JobRequest& request);
+// The request as it holds for the base: with that model, and with its own engine and options if it has any.
+JobRequest request_for_base(const JobRequest& request, const Machine& machine);
 
 JobOutcome run_compare(const Job& job, const Facilities& facilities, JobLaunches& launches);
 

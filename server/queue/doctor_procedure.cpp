@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/doctor/diagnose.hpp"
+#include "server/queue/subject.hpp"
 
 namespace aneprof {
 namespace {
@@ -18,6 +19,26 @@ std::vector<std::string> private_folders(const Facilities& facilities) {
   }
   if (const char* home = std::getenv("HOME")) folders.emplace_back(home);
   return folders;
+}
+
+// The doctor's profile tries the first two.
+std::vector<EngineTrial> try_other_engines(const Facilities& facilities, JobLaunches& launches) {
+  std::vector<EngineTrial> trials;
+  for (const EngineInfo& engine : facilities.machine.engines) {
+    if (engine.name == coreml_engine_name || engine.name == onnxruntime_engine_name) continue;
+    EngineTrial& trial = trials.emplace_back(EngineTrial{.engine = engine});
+    if (!engine.available) continue;
+    const TemporaryDirectory folder(facilities.scratch);
+    LaunchRequest request = request_to(engine, folder.path(), facilities);
+    request.compute_units = engine.compute_units.at(0);
+    Measurement unreported;
+    try {
+      launches.launch(request, LaunchKind::trial, unreported);
+    } catch (const LaunchError& error) {
+      trial.failure = error.detail_with_stderr();
+    }
+  }
+  return trials;
 }
 
 }  // namespace
@@ -39,8 +60,12 @@ JobOutcome run_doctor(const Job& job, const Facilities& facilities, JobLaunches&
     return {.state = repeat.state, .error = repeat.error, .result = outcome.result};
 
   JobResult& result = outcome.result.value();
+  std::vector<EngineTrial> trials =
+      launches.stop() ? std::vector<EngineTrial>() : try_other_engines(facilities, launches);
+  if (launches.stop() && !outcome.error) return outcome_of_measurements(result.measurements, launches);
   result.diagnosis = diagnose({.first = result,
                                .repeated = repeat.result.value_or(JobResult()).measurements,
+                               .trials = std::move(trials),
                                .free_disk_bytes_before = free_before,
                                .free_disk_bytes = free_disk_bytes(facilities),
                                .private_folders = private_folders(facilities)});

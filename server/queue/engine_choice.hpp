@@ -15,6 +15,8 @@ const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, c
 
 // These include the settings that are withheld, so that a report says why a row has no figures.
 std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine);
+// The same setting, unless one of two engines has the Neural Engine alone and the other does not.
+ComputeUnits counterpart_of(ComputeUnits units, const EngineInfo& engine);
 std::optional<Failure> reason_not_offered(const EngineInfo& engine, ComputeUnits units);
 
 double default_warmup_s(const EngineInfo& engine);

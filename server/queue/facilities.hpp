@@ -31,6 +31,7 @@ struct Facilities {
   const AbandonedLoads& abandoned_loads;
   Metrics& metrics;
   std::filesystem::path scratch;
+  std::filesystem::path engine_caches;
 };
 
 }  // namespace aneprof

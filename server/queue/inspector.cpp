@@ -7,7 +7,7 @@
 namespace aneprof {
 
 LaunchResult Inspector::probe() {
-  return launch({.kind = LaunchKind::probe});
+  return launch({.kind = LaunchKind::probe, .allowed_engines = allowed_engines_});
 }
 
 ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format) {

@@ -9,8 +9,12 @@ namespace aneprof {
 // Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
 class Inspector {
  public:
-  Inspector(const Launcher& launcher, RightOfWay& right_of_way, double timeout_s)
-      : launcher_(launcher), right_of_way_(right_of_way), timeout_s_(timeout_s) {}
+  Inspector(const Launcher& launcher, RightOfWay& right_of_way, double timeout_s,
+            std::vector<std::string> allowed_engines)
+      : launcher_(launcher),
+        right_of_way_(right_of_way),
+        timeout_s_(timeout_s),
+        allowed_engines_(std::move(allowed_engines)) {}
 
   LaunchResult probe();
   ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
@@ -26,6 +30,7 @@ class Inspector {
   const Launcher& launcher_;
   RightOfWay& right_of_way_;
   double timeout_s_;
+  std::vector<std::string> allowed_engines_;
   std::counting_semaphore<max_at_once> places_{max_at_once};
 };
 

@@ -40,8 +40,9 @@ LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measure
                                  Turn turn) try {
   request.kind = kind;
   const LaunchControl control = control_for(request, measurement, turn);
-  return request.engine == coreml_engine_name ? launch_watching_the_compiler(request, control)
-                                              : facilities_.launcher.launch(request, control);
+  return request.engine == coreml_engine_name || request.compute_units == ComputeUnits::neural_engine
+             ? launch_watching_the_compiler(request, control)
+             : facilities_.launcher.launch(request, control);
 } catch (const LaunchError& error) {
   note_failure(error.failure());
   throw;

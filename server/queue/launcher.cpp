@@ -31,6 +31,15 @@ constexpr int check_interval_ms = 50;
 constexpr std::chrono::seconds exit_grace(5);
 constexpr std::size_t pipe_bytes = std::size_t{64} * 1024;
 
+// An engine's tools count as its worker.
+std::int64_t memory_with_descendants(pid_t process) {
+  std::int64_t bytes = memory_of_process(process).value_or(0);
+  for (const pid_t child : children_of_process(process)) {
+    bytes += memory_with_descendants(child);
+  }
+  return bytes;
+}
+
 // One worker process and what it has said so far.
 class Worker {
  public:
@@ -117,7 +126,7 @@ class Worker {
 
   // Polled, because macOS has no limit that it enforces.
   void check_memory() const {
-    const std::int64_t held = memory_of_process(process_.id()).value_or(0);
+    const std::int64_t held = memory_with_descendants(process_.id());
     if (held <= setting_.max_memory_bytes) return;
     throw Error(ErrorCode::memory_limit,
                 "The worker held {} bytes of memory, and the limit is {} (--max-worker-memory-bytes).", held,

@@ -55,7 +55,7 @@ void withdraw_placement(Measurement& measurement) {
 void note_test_double(Measurement& measurement) {
   measurement.test_double = true;
   warn_once(measurement, WarningCode::test_double,
-            "A test double stood in for Core ML. No figure here is a measurement.");
+            "A test double stood in for Apple's frameworks. No figure here is a measurement.");
 }
 
 void note_ane_failure(Measurement& measurement, std::string_view sign) {

@@ -22,7 +22,40 @@ std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operat
   return shares_of(weights);
 }
 
+// Compiling is the first load's, and each other time is the median of the warm launches'.
+void take_medians(Breakdown& summary, const std::vector<Breakdown>& launches) {
+  for (const BreakdownTime& time : breakdown_times) {
+    std::vector<double> values;
+    for (const Breakdown& launch : launches) {
+      if (const Omittable<double>& value = launch.*time.field) values.push_back(*value);
+    }
+    if (!values.empty() && time.field != &Breakdown::compile_ms) summary.*time.field = median(values);
+  }
+  settle_rate(summary);
+}
+
+void summarise_breakdowns(Measurement& measurement) {
+  std::vector<Breakdown> wholes;
+  std::map<std::size_t, std::vector<Breakdown>> parts;
+  for (const LaunchRecord& launch : measurement.launches) {
+    if (!launch.predict_ms) continue;
+    if (launch.breakdown) wholes.push_back(*launch.breakdown);
+    for (std::size_t place = 0; const Breakdown& part : launch.programs.value_or(std::vector<Breakdown>())) {
+      parts[place++].push_back(part);
+    }
+  }
+  if (measurement.breakdown) take_medians(*measurement.breakdown, wholes);
+  for (std::size_t place = 0; measurement.programs && place < measurement.programs->size(); ++place) {
+    take_medians((*measurement.programs)[place], parts[place]);
+  }
+}
+
 }  // namespace
+
+void add_first_load(Measurement& measurement, const LaunchRecord& launch) {
+  measurement.breakdown = launch.breakdown;
+  measurement.programs = launch.programs;
+}
 
 void add_warm_launch(Measurement& measurement, LaunchResult launch) {
   if (measurement.outputs.empty()) {
@@ -53,6 +86,7 @@ void summarise_warm_launches(Measurement& measurement) {
   measurement.warm_compile_ms = median(loads);
   measurement.first_predict_ms = median(first_predictions);
   measurement.predict = summarise_predictions(samples);
+  summarise_breakdowns(measurement);
   if (!measurement.peak_memory_bytes) {
     measurement.unmeasured["peak_memory_bytes"] = "The system did not report it.";
   }

@@ -6,6 +6,8 @@ namespace aneprof {
 
 // Folds the results of one setting's launches into its measurement.
 
+// The load that compiles, timed or not.
+void add_first_load(Measurement& measurement, const LaunchRecord& launch);
 void add_warm_launch(Measurement& measurement, LaunchResult launch);
 // Once the last warm launch has been added.
 void summarise_warm_launches(Measurement& measurement);

@@ -53,7 +53,9 @@ ModelList add_each(const std::vector<Bundle>& bundles,
     try {
       list.models.push_back(add(bundle));
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::invalid_model && error.code() != ErrorCode::incomplete_model) throw;
+      if (error.code() != ErrorCode::invalid_model && error.code() != ErrorCode::incomplete_model &&
+          error.code() != ErrorCode::engine_unavailable)
+        throw;
       refused.push_back(to_failure(error));
     }
   }
@@ -164,17 +166,20 @@ ModelDescription ModelIntake::add_file(const std::string& file_name, const Diges
   return library_.add(bundle.name, bundle.format, {{.digest = digest}});
 }
 
-// Only a worker can read which files an .onnx or a .mil needs, so such a model is first taken in without
-// them.
+// Only a worker can read which files a model names, so it is first taken in without them. A chain's programs
+// then name more.
 ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vector<ManifestFile> files,
                                                   const Neighbours& find) {
-  ModelDescription alone = library_.add(bundle.name, bundle.format, files);
-  const std::size_t own_count = files.size();
-  for (const std::string& path : alone.external_files.value_or(std::vector<std::string>())) {
-    if (const std::optional<Digest> digest = find(path)) files.push_back({.path = path, .digest = *digest});
+  std::set<std::string> sought;
+  while (true) {
+    ModelDescription model = library_.add(bundle.name, bundle.format, files);
+    const std::size_t known_count = files.size();
+    for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
+      if (!sought.insert(path).second) continue;
+      if (const std::optional<Digest> digest = find(path)) files.push_back({.path = path, .digest = *digest});
+    }
+    if (files.size() == known_count) return model;
   }
-  if (files.size() == own_count) return alone;
-  return library_.add(bundle.name, bundle.format, files);
 }
 
 // Hashes before it copies, because most submissions bring weights that are stored already.

@@ -48,16 +48,19 @@ class Profile {
   Measurement measure(ComputeUnits units) {
     Measurement measurement = subject_.begin(units);
     if (measurement.error) return measurement;
-    attempt(measurement, [&] { run_launches(measurement); });
+    std::unique_ptr<StagedSetting> setting;
+    attempt(measurement, [&] { run_launches(setting, measurement); });
+    if (setting) subject_.collect_tools(*setting, measurement);
+    setting.reset();
     weigh_doubts(measurement);
     facilities_.coreml_storage.sweep();
     return measurement;
   }
 
-  void run_launches(Measurement& measurement) {
+  void run_launches(std::unique_ptr<StagedSetting>& setting, Measurement& measurement) {
     const bool is_timed = job_.kind != JobKind::fallback;
     if (is_timed) launches_.cool_down(measurement);
-    const std::unique_ptr<StagedSetting> setting = subject_.stage(measurement);
+    setting = subject_.stage(measurement);
     if (is_timed) {
       load_first(*setting, measurement);
       predict_warm(setting->request, measurement);
@@ -80,6 +83,7 @@ class Profile {
     const LaunchRecord record =
         launches_.launch(setting.request, LaunchKind::cold, measurement).record.value();
     measurement.launches.push_back(record);
+    add_first_load(measurement, record);
     measurement.cold_compile_ms = record.load_ms;
     measurement.cold = subject_.is_on_core_ml()
                            ? ColdMethod{.method = "new_path",

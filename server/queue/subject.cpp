@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/documents/json_text.hpp"
 #include "server/queue/admission.hpp"
 #include "server/queue/engine_choice.hpp"
 #include "server/queue/measurement_doubts.hpp"
@@ -26,6 +27,15 @@ Machine current_machine(const Facilities& facilities) {
     machine.engines = facilities.inspector.probe().machine.value().engines;
   }
   return machine;
+}
+
+LaunchRequest request_to(const EngineInfo& engine, const std::filesystem::path& cache_directory,
+                         const Facilities& facilities) {
+  return {.engine = engine.name,
+          .cache_directory = cache_directory,
+          .lasting_directory = facilities.engine_caches / engine.name,
+          .chip = facilities.machine.chip,
+          .os_build = facilities.machine.os_build};
 }
 
 Subject::Subject(const JobRequest& request, const ModelIdentity& model, const Machine& machine,
@@ -57,12 +67,11 @@ std::unique_ptr<StagedSetting> Subject::stage(Measurement& measurement) {
 
   auto setting = std::make_unique<StagedSetting>(facilities_.scratch);
   LaunchRequest& request = setting->request;
-  request = {.model = model_,
-             .job = request_,
-             .engine = engine_.name,
-             .compute_units = measurement.compute_units,
-             .cache_directory = setting->cache_directory.path(),
-             .input_files = find_input_files(request_, facilities_.blobs)};
+  request = request_to(engine_, setting->cache_directory.path(), facilities_);
+  request.model = model_;
+  request.job = request_;
+  request.compute_units = measurement.compute_units;
+  request.input_files = find_input_files(request_, facilities_.blobs);
   if (staging_) {
     const auto compile = [&](const std::filesystem::path& source, const std::filesystem::path& folder) {
       LaunchRequest compiling = request;
@@ -81,7 +90,9 @@ std::unique_ptr<StagedSetting> Subject::stage(Measurement& measurement) {
 
 LaunchRecord Subject::prime(const StagedSetting& setting, Measurement& measurement) {
   measurement.unmeasured["cold_compile_ms"] = "The job's `cold` is false.";
-  return launches_.launch(setting.request, LaunchKind::prime, measurement).record.value();
+  LaunchRecord record = launches_.launch(setting.request, LaunchKind::prime, measurement).record.value();
+  add_first_load(measurement, record);
+  return record;
 }
 
 void Subject::plan(const StagedSetting& setting, Measurement& measurement, bool is_needed) {
@@ -97,6 +108,20 @@ void Subject::plan(const StagedSetting& setting, Measurement& measurement, bool 
   if (staging_ && request_.detailed && !launches_.stop()) add_details_to_plan(setting.request, measurement);
   if (staging_ && !request_.cold.value())
     facilities_.coreml_storage.keep_new_cache_entries(model_.id, setting.cached_before);
+}
+
+void Subject::collect_tools(const StagedSetting& setting, Measurement& measurement) const try {
+  const std::filesystem::path& folder = setting.cache_directory.path();
+  if (!std::filesystem::exists(folder / tool_record_name)) return;
+  measurement.tools = from_json_text<ToolRecord>(read_file(folder / tool_record_name));
+  for (ToolFile& file : measurement.tools->files) {
+    const std::filesystem::path path = folder / std::filesystem::path(file.name).filename();
+    facilities_.blobs.require_room(static_cast<std::int64_t>(std::filesystem::file_size(path)));
+    file.blob = facilities_.blobs.add_copy_of(path).digest;
+  }
+} catch (const std::exception& exception) {
+  measurement.warnings.push_back(make_warning(
+      WarningCode::file_not_kept, "What the tools made could not be kept. " + to_failure(exception).detail));
 }
 
 void Subject::end(const std::vector<Measurement>& measurements) const {

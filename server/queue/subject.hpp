@@ -16,6 +16,10 @@ namespace aneprof {
 // A device that was missing when the daemon started, as it may be before a login, can be there now.
 Machine current_machine(const Facilities& facilities);
 
+// With what every launch of that engine is told.
+LaunchRequest request_to(const EngineInfo& engine, const std::filesystem::path& cache_directory,
+                         const Facilities& facilities);
+
 // A model laid out for one setting. A cold load must find nothing that an earlier one left, so the paths are
 // new.
 struct StagedSetting {
@@ -46,6 +50,8 @@ class Subject {
   LaunchRecord prime(const StagedSetting& setting, Measurement& measurement);
   // Unless `is_needed`, a launch that fails only warns.
   void plan(const StagedSetting& setting, Measurement& measurement, bool is_needed);
+  // What the engine ran and made, however its launches ended.
+  void collect_tools(const StagedSetting& setting, Measurement& measurement) const;
   // Once the job has measured every setting.
   void end(const std::vector<Measurement>& measurements) const;
 

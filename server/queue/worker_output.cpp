@@ -41,6 +41,8 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
     case LaunchKind::details:
     case LaunchKind::reference:
     case LaunchKind::accuracy:
+    case LaunchKind::outputs:
+    case LaunchKind::trial:
     case LaunchKind::plan: break;
   }
   return true;

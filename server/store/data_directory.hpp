@@ -29,6 +29,7 @@ class DataDirectory {
   std::filesystem::path fleet_mark_file() const { return root_ / "in-a-fleet"; }
   std::filesystem::path kept_outcome_file() const { return root_ / "undelivered-result.json"; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
+  std::filesystem::path engine_caches() const { return root_ / "engine-caches"; }
   std::filesystem::path machine_name_file() const { return root_ / machine_name_file_name; }
   std::filesystem::path url_file() const { return root_ / url_file_name; }
   std::filesystem::path owner_token_file() const { return root_ / owner_token_file_name; }

@@ -1,4 +1,4 @@
-# The Core ML test double. It is a project of its own, so it has its own compiler and is never installed.
+# The test double of Core ML and of AppleNeuralEngine. It is a project of its own, so it has its own compiler and is never installed.
 #   OBJC_PREFIX  Debian's GNUstep packages, unpacked. Those that the system already had are under /usr.
 cmake_minimum_required(VERSION 3.28)
 project(coreml_double LANGUAGES OBJC)
@@ -15,8 +15,8 @@ find_file(BLOCKS_HEADER Block.h PATHS ${roots} PATH_SUFFIXES include NO_DEFAULT_
 configure_file(${BLOCKS_HEADER} include/objc/blocks_runtime.h COPYONLY)
 
 add_library(coreml_double MODULE
-  analytics.m compute_plan.m configuration.m feature_values.m host.m model.m multi_array.m pixel_buffer.m
-  prediction.m scenario.m)
+  analytics.m compute_plan.m configuration.m feature_values.m host.m kernel.m model.m multi_array.m
+  neural_engine.m pixel_buffer.m prediction.m scenario.m surface.m)
 target_include_directories(coreml_double SYSTEM PRIVATE ${FOUNDATION_HEADERS} ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(coreml_double PRIVATE _GNU_SOURCE)
 target_compile_options(coreml_double PRIVATE

@@ -11,7 +11,7 @@ from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from fleet import Fleet
 from full_disk import FullDisk
-from harness import ROOT, Daemon, common_postgres
+from harness import IREE_TOOLS, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
@@ -112,6 +112,16 @@ def start_mac(start_daemon, double):
 @pytest.fixture
 def mac(start_mac):
     return start_mac()
+
+
+@pytest.fixture
+def ane(start_mac):
+    return start_mac("--allow-engines", "ane")
+
+
+@pytest.fixture
+def iree(start_daemon):
+    return start_daemon("--tool-folders", IREE_TOOLS)
 
 
 @pytest.fixture

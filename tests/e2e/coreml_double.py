@@ -13,7 +13,7 @@ ON_ANE = {"compute_units": ["cpu_and_neural_engine"]}
 
 
 def fault(at, do, text="", units=None):
-    """`at` is compile, load, predict, release, plan or analytics. scenario.m lists what it can `do`."""
+    """`at` is a step that the double passes to Misbehave, and scenario.m lists what it can `do`."""
     return {"at": at, "do": do, "text": text} | ({"units": units} if units else {})
 
 
@@ -84,6 +84,12 @@ class CoreMlDouble:
             *self.temporary.glob("*/mpsgraph-*"),
             *self.cache.glob("*/*/*"),
         ]
+
+    def compiled_programs(self):
+        return sorted((self.home / "aned").iterdir())
+
+    def program_folders(self):
+        return list(self.temporary.glob("*_*_*"))
 
     def profile(self, daemon, model, **options):
         self.expect(model)

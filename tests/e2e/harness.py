@@ -11,6 +11,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +24,7 @@ from lab_servers import Postgres
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("ANEPROF_TEST_BIN", ROOT / "build/bin")).resolve()
 EXAMPLE = ROOT / "examples/keyword-spotter.mlpackage"
+IREE_TOOLS = Path(sys.executable).parent
 # Only a test that is failing waits this long.
 PATIENCE_S = 120
 WAIT = {"Prefer": f"wait={PATIENCE_S}"}
@@ -44,6 +46,10 @@ for name in set(os.environ) - {"ANEPROF_REQUIRE_DOUBLE"}:
 # A busy or full machine must not hold the tests up. Those of these settings give their own values.
 TEST_SETTINGS = {"ANEPROF_MAX_COOLDOWN_S": "0", "ANEPROF_MIN_FREE_BYTES": "0", "ANEPROF_RETRY_S": "0"}
 os.environ |= TEST_SETTINGS
+# A daemon has IREE only where a test gives it.
+os.environ["PATH"] = os.pathsep.join(
+    folder for folder in os.environ["PATH"].split(os.pathsep) if not Path(folder, "iree-compile").exists()
+)
 
 
 @cache
@@ -269,7 +275,7 @@ class Daemon:
     def profile(self, path, **options):
         return self.post_job(path, WAIT, **options).json()
 
-    def compare(self, base, candidate, **options):
+    def compare(self, base, candidate, /, **options):
         return self.profile(
             candidate, **({"kind": "compare", "base": {"path": str(base)}, "pairs": 4} | options)
         )

@@ -147,7 +147,7 @@ def test_engine_options_reach_every_load_and_start_a_series_of_their_own(mac, do
 
 def test_an_option_of_another_engine_is_refused(mac):
     reply = mac.post_job(EXAMPLE, engine="coreml", engine_options={"threads": 2})
-    assert "is for the onnxruntime engine" in reply.problem(400, "invalid_request")
+    assert "is for the onnxruntime or iree engine" in reply.problem(400, "invalid_request")
 
 
 @pytest.mark.parametrize(

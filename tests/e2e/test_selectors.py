@@ -37,6 +37,53 @@ PRIVATE = {
     ): "an `{owner}`.\n5. `-{name}` (`NSError **`, may be NULL) returns an NSDictionary",
 }
 
+IN_MEMORY = "_ANEInMemoryModel"
+STEP = (
+    "`compileWithQoS:options:error:`, `loadWithQoS:options:error:` | "
+    "**unsigned int**, NSDictionary, NSError**; BOOL"
+)
+GETTERS = "`hexStringIdentifier`, `localModelPath`, `sharedConnection` | objects"
+CACHE = "`compiledModelExists`; `purgeCompiledModel` | BOOL; void"
+REAL_TIME = (
+    "`{owner}` | `+sharedConnection`; `beginRealTimeTask`, `endRealTimeTask` | the last two return BOOL"
+)
+REQUEST = "requestWithInputs:inputIndices:outputs:outputIndices:weightsBuffer:perfStats:procedureIndex:"
+PRIVATE |= {
+    (
+        "_ANEInMemoryModelDescriptor",
+        "+",
+        "modelWithMILText:weights:optionsPlist:",
+        "@",
+        "@ @ @",
+    ): "`{owner}` | `+{name}` | NSData, NSDictionary",
+    (IN_MEMORY, "+", "inMemoryModelWithDescriptor:", "@", "@"): "`{owner}` | `+{name}` | object",
+    (IN_MEMORY, "-", "hexStringIdentifier", "@", ""): GETTERS,
+    (IN_MEMORY, "-", "localModelPath", "@", ""): GETTERS,
+    (IN_MEMORY, "-", "sharedConnection", "@", ""): GETTERS,
+    (IN_MEMORY, "-", "compiledModelExists", "B", ""): CACHE,
+    (IN_MEMORY, "-", "purgeCompiledModel", "v", ""): CACHE,
+    (IN_MEMORY, "-", "compileWithQoS:options:error:", "B", "I @ ^@"): STEP,
+    (IN_MEMORY, "-", "loadWithQoS:options:error:", "B", "I @ ^@"): STEP,
+    (
+        IN_MEMORY,
+        "-",
+        "evaluateWithQoS:options:request:error:",
+        "B",
+        "I @ @ ^@",
+    ): "`{name}` | unsigned int, NSDictionary, request, NSError**; BOOL",
+    (IN_MEMORY, "-", "unloadWithQoS:error:", "B", "I ^@"): "`{name}` | unsigned int, NSError**; BOOL",
+    (
+        "_ANEIOSurfaceObject",
+        "+",
+        "objectWithIOSurface:",
+        "@",
+        "^{__IOSurface=}",
+    ): "`{owner}` | `+{name}` | IOSurfaceRef",
+    ("_ANERequest", "+", REQUEST, "@", "@ @ @ @ @ @ @"): "`{owner}` | `+{name}` | seven objects",
+    ("_ANEClient", "-", "beginRealTimeTask", "B", ""): REAL_TIME,
+    ("_ANEClient", "-", "endRealTimeTask", "B", ""): REAL_TIME,
+}
+
 
 def normal(method):
     """A class is an object, and Apple's table does not say what a plain pointer points to."""

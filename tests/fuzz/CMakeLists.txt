@@ -8,6 +8,7 @@ endfunction()
 
 add_fuzzer(compiled_header USES documents model)
 add_fuzzer(mil_text USES documents model system)
+add_fuzzer(mlir_outline USES documents iree_engine)
 add_fuzzer(npy USES documents model)
 add_fuzzer(weights USES documents model system)
 add_fuzzer(request USES api documents import rules)

@@ -115,6 +115,14 @@ def header_seeds():
     return [struct.pack("<i24xQi28xQ", 502, 0, 8, len(one)) + one for one in headers] + [suppression]
 
 
+def mlir_seeds():
+    header = 'func.func @main(%x: tensor<?x4xf32> {ml_program.identifier = "x"}, %n: i32)'
+    body = "{\n  %y = arith.addf %x, %x : tensor<?x4xf32> // twice\n  return %y : tensor<?x4xf32>\n}"
+    texts = [f"module @m {{ {header} -> (tensor<?x4xf32>) attributes {{a = [1]}} {body} }}"]
+    texts.append('func.func private @f(i8)\nfunc.func @"a b"(%v: !torch.vtensor<[1,?],si64> loc("v")) {}')
+    return [text.encode() for text in texts]
+
+
 def npy_seeds():
     values = np.arange(12).reshape(2, 3, 2)
     arrays = [values.astype(dtype) for dtype in ("<f2", ">f4", "<f8", "i1", ">i4", "<i8", "u1", "?")]
@@ -155,6 +163,7 @@ def request_seeds():
 SEEDS = {
     "compiled_header": header_seeds,
     "mil_text": mil_seeds,
+    "mlir_outline": mlir_seeds,
     "npy": npy_seeds,
     "request": request_seeds,
     "weights": weight_seeds,

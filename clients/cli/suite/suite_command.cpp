@@ -60,10 +60,13 @@ void require_known_engines(const Suite& suite, const Machine& machine) {
   std::vector<std::string> names;
   std::ranges::transform(machine.engines, std::back_inserter(names), &EngineInfo::name);
   for (const SuiteEntry& entry : suite.entries) {
-    const auto& engine = entry.request.engine;
-    if (engine && std::ranges::count(names, *engine) == 0)
-      suite.refuse(entry.field + ".engine",
-                   fmt::format("There is no engine {:?}. {}", *engine, suggest(*engine, names)));
+    std::vector<std::string> engines = entry.engines;
+    if (entry.request.engine) engines.push_back(*entry.request.engine);
+    for (const std::string& engine : engines) {
+      if (std::ranges::count(names, engine) == 0)
+        suite.refuse(entry.field + ".engine",
+                     fmt::format("There is no engine {:?}. {}", engine, suggest(engine, names)));
+    }
   }
 }
 
@@ -75,8 +78,34 @@ ModelList upload_benchmark(DaemonClient& daemon, const Benchmark& benchmark) {
   return {.models = {upload_model(daemon, found.bundles.at(0), found.files)}};
 }
 
+// Each engine gets the options that are its own. One that is nobody's is left for the daemon to refuse.
+std::vector<JobRequest> on_each_engine(const JobRequest& request, const std::vector<std::string>& engines,
+                                       const Machine& machine) {
+  if (engines.empty()) return {request};
+  const auto options_of = [&](const std::string& engine) {
+    return std::ranges::find(machine.engines, engine, &EngineInfo::name)
+        ->options.value_or(std::vector<std::string>());
+  };
+  std::vector<std::string> strays;
+  for (const auto& option : texts_of(request.engine_options)) {
+    const auto takes_it = [&](const std::string& engine) {
+      return std::ranges::count(options_of(engine), option.first) > 0;
+    };
+    if (std::ranges::none_of(engines, takes_it)) strays.push_back(option.first);
+  }
+  std::vector<JobRequest> jobs;
+  for (const std::string& engine : engines) {
+    JobRequest& job = jobs.emplace_back(request);
+    job.engine = engine;
+    job.engine_options = overlaid(only_those_named(request.engine_options, options_of(engine)),
+                                  only_those_named(request.engine_options, strays));
+  }
+  return jobs;
+}
+
 // Each model of an archive that holds several is a benchmark of its own.
-void add_jobs_of(const Benchmark& benchmark, DaemonClient& daemon, BatchRequest& batch) {
+void add_jobs_of(const Benchmark& benchmark, const Machine& machine, DaemonClient& daemon,
+                 BatchRequest& batch) {
   JobRequest request = benchmark.entry->request;
   for (const auto& [name, file] : benchmark.entry->input_files) {
     request.inputs[name].blob = upload_file(daemon, file);
@@ -86,7 +115,8 @@ void add_jobs_of(const Benchmark& benchmark, DaemonClient& daemon, BatchRequest&
     request.context.benchmark =
         list.models.size() == 1 && !list.refused ? benchmark.name : benchmark.name + '/' + model.name;
     request.model = {.id = model.id, .name = request.context.benchmark};
-    batch.jobs.push_back(request);
+    std::ranges::move(on_each_engine(request, benchmark.entry->engines, machine),
+                      std::back_inserter(batch.jobs));
   }
   for (const Failure& failure : list.refused.value_or(std::vector<Failure>())) {
     batch.missing.push_back({.benchmark = benchmark.name, .detail = failure.detail});
@@ -118,11 +148,12 @@ ExitStatus run_suite(const Invocation& invocation) {
   }
 
   DaemonClient daemon = connect_to_daemon(invocation);
-  require_known_engines(suite, daemon.get_machine());
+  const Machine machine = daemon.get_machine();
+  require_known_engines(suite, machine);
   const std::vector<Omittable<MachineChoice>> choices = machine_choices(invocation, daemon);
   for (const Benchmark& benchmark : benchmarks) {
     try {
-      add_jobs_of(benchmark, daemon, request);
+      add_jobs_of(benchmark, machine, daemon, request);
     } catch (const Error& error) {
       request.missing.push_back(
           {.benchmark = benchmark.name,

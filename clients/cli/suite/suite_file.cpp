@@ -4,6 +4,7 @@
 #include <toml.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "core/documents/json_text.hpp"
 #include "core/schema/validator.hpp"
@@ -119,6 +120,12 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
   }
   for (const char* key : {"source", "tags"}) {
     if (table.contains(key)) table["context"][key] = table[key];
+  }
+  if (table.contains("engine") && table["engine"].is_array()) {
+    entry.engines = table["engine"].get<std::vector<std::string>>();
+    if (std::set(entry.engines.begin(), entry.engines.end()).size() < entry.engines.size())
+      suite.refuse(field + ".engine", "`engine` lists an engine twice.");
+    table.erase("engine");
   }
   entry.request = from_json_text<JobRequest>(table.dump());
   const json inputs = table.value("inputs", json::object());

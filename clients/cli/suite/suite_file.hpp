@@ -20,6 +20,8 @@ struct SuiteEntry {
   std::optional<std::string> url;
   Digest sha256;
   std::optional<std::string> filename;
+  // Where it lists several, a job is made for each.
+  std::vector<std::string> engines;
   // Without its model.
   JobRequest request;
   std::map<std::string, std::filesystem::path> input_files;

@@ -59,6 +59,7 @@ const SETTINGS: Record<string, string> = {
   cpu_only: "CPU only",
   cpu_and_gpu: "CPU and GPU",
   cpu_and_neural_engine: "CPU and ANE",
+  neural_engine: "ANE alone",
 };
 
 export function setting(computeUnits: string): string {

@@ -32,7 +32,8 @@ std::int64_t code_of(ComputeUnits units) {
     case ComputeUnits::cpu_only: return 0;
     case ComputeUnits::cpu_and_gpu: return 1;
     case ComputeUnits::all: return 2;
-    case ComputeUnits::cpu_and_neural_engine: break;
+    case ComputeUnits::cpu_and_neural_engine:
+    case ComputeUnits::neural_engine: break;
   }
   return 3;
 }
@@ -52,12 +53,9 @@ DataType array_type_of(std::int64_t code) {
 }
 
 EngineInfo describe_engine(const std::vector<Device>& devices) {
-  EngineInfo engine{.name = std::string(coreml_engine_name),
-                    .available = true,
-                    .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::mlmodelc},
-                    .devices = devices};
+  EngineInfo engine{.devices = devices};
   const auto lacks = [&](Device device) { return std::ranges::find(devices, device) == devices.end(); };
-  for (const ComputeUnits units : every_compute_units) {
+  for (const ComputeUnits units : core_ml_compute_units) {
     if (allows_neural_engine(units) && lacks(Device::ane)) {
       // On a virtual Mac, a load that was allowed the Neural Engine has hung for half an hour.
       engine.withheld_compute_units[name_of(units)] =

@@ -1,9 +1,8 @@
-#include "core/engines/coreml/coreml_engine.hpp"
-
 #include "core/engines/coreml/compute_plan.hpp"
 #include "core/engines/coreml/conventions.hpp"
 #include "core/engines/coreml/loaded_model.hpp"
 #include "core/engines/coreml/private_analytics.hpp"
+#include "core/engines/engine.hpp"
 #include "core/engines/objc/block.hpp"
 #include "core/engines/objc/foundation.hpp"
 #include "core/model/package.hpp"
@@ -67,8 +66,11 @@ class CoreMlEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> start_coreml() {
-  return std::make_unique<CoreMlEngine>();
+EngineKind coreml_engine() {
+  return {.name = std::string(coreml_engine_name),
+          .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::mlmodelc},
+          .options = {"reshape_frequency", "specialization_strategy", "low_precision_gpu_accumulation"},
+          .start = []() -> std::unique_ptr<Engine> { return std::make_unique<CoreMlEngine>(); }};
 }
 
 }  // namespace aneprof

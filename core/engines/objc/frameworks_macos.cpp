@@ -14,8 +14,9 @@ bool is_test_double() {
 }
 
 void* open_framework(const std::string& name) {
+  const char* folder = name == "AppleNeuralEngine" ? "PrivateFrameworks" : "Frameworks";
   void* library =
-      ::dlopen(fmt::format("/System/Library/Frameworks/{0}.framework/{0}", name).c_str(), RTLD_LAZY);
+      ::dlopen(fmt::format("/System/Library/{0}/{1}.framework/{1}", folder, name).c_str(), RTLD_LAZY);
   if (library == nullptr)
     throw Error(ErrorCode::engine_unavailable, "{} did not load: {}", name, ::dlerror());
   return library;

@@ -15,6 +15,7 @@ namespace aneprof::objc {
 struct BlockLiteral;
 struct PixelBufferInstance;
 using PixelBufferRef = PixelBufferInstance*;
+using SurfaceRef = struct SurfaceInstance*;
 
 // The runtime's letter for a type, as on arm64. A type with none cannot be sent.
 template <class T>
@@ -25,6 +26,8 @@ template <>
 inline constexpr std::string_view encoding<bool> = "B";
 template <>
 inline constexpr std::string_view encoding<double> = "d";
+template <>
+inline constexpr std::string_view encoding<std::uint32_t> = "I";
 template <>
 inline constexpr std::string_view encoding<std::int64_t> = "q";
 template <>
@@ -37,6 +40,8 @@ template <>
 inline constexpr std::string_view encoding<const void*> = "^v";
 template <>
 inline constexpr std::string_view encoding<PixelBufferRef> = "^{__CVBuffer=}";
+template <>
+inline constexpr std::string_view encoding<SurfaceRef> = "^{__IOSurface=}";
 template <>
 inline constexpr std::string_view encoding<Id> = "@";
 template <>

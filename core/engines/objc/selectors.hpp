@@ -10,6 +10,7 @@ using Integer = std::int64_t;
 using Count = std::uint64_t;
 using ErrorOut = Id*;
 using Handler = BlockLiteral*;
+using Quality = std::uint32_t;
 
 // clang-format off
 inline const ClassMethod<Id()>          alloc{"NSObject", "alloc"};
@@ -31,6 +32,8 @@ inline const ClassMethod<Id(Integer)>   number_with_integer{"NSNumber", "numberW
 inline const ClassMethod<Id(double)>    number_with_double{"NSNumber", "numberWithDouble:"};
 inline const Method<Integer()>          integer_value{"NSNumber", "longLongValue"};
 inline const Method<double()>           double_value{"NSNumber", "doubleValue"};
+inline const ClassMethod<Id(const void*, Count)> data_with_bytes{"NSData", "dataWithBytes:length:"};
+inline const ClassMethod<Id(Id)>        data_of_file{"NSData", "dataWithContentsOfFile:"};
 inline const ClassMethod<Id()>          empty_array{"NSMutableArray", "array"};
 inline const Method<void(Id)>           add_object{"NSMutableArray", "addObject:"};
 inline const Method<Count()>            count{"NSArray", "count"};
@@ -126,6 +129,23 @@ inline const Method<void(Integer)>      set_profiling_options{"MLModelConfigurat
 inline const Method<Id()>               engine_of_model{"MLDelegateModel", "program"};
 inline const Method<Id()>               program_library{"MLE5Engine", "programLibrary"};
 inline const Method<Id(ErrorOut)>       segmentation_analytics{"MLE5ProgramLibrary", "segmentationAnalyticsAndReturnError:"};
+
+// Private, of AppleNeuralEngine. Only the `ane` engine sends these, and it is off unless it is allowed.
+inline const ClassMethod<Id(Id, Id, Id)> describe_program{"_ANEInMemoryModelDescriptor", "modelWithMILText:weights:optionsPlist:"};
+inline const ClassMethod<Id(Id)>        program_with_descriptor{"_ANEInMemoryModel", "inMemoryModelWithDescriptor:"};
+inline const Method<Id()>               program_identifier{"_ANEInMemoryModel", "hexStringIdentifier"};
+inline const Method<Id()>               program_folder{"_ANEInMemoryModel", "localModelPath"};
+inline const Method<Id()>               program_client{"_ANEInMemoryModel", "sharedConnection"};
+inline const Method<bool()>             program_is_compiled{"_ANEInMemoryModel", "compiledModelExists"};
+inline const Method<void()>             purge_program{"_ANEInMemoryModel", "purgeCompiledModel"};
+inline const Method<bool(Quality, Id, ErrorOut)>     compile_program{"_ANEInMemoryModel", "compileWithQoS:options:error:"};
+inline const Method<bool(Quality, Id, ErrorOut)>     load_program{"_ANEInMemoryModel", "loadWithQoS:options:error:"};
+inline const Method<bool(Quality, Id, Id, ErrorOut)> evaluate_program{"_ANEInMemoryModel", "evaluateWithQoS:options:request:error:"};
+inline const Method<bool(Quality, ErrorOut)>         unload_program{"_ANEInMemoryModel", "unloadWithQoS:error:"};
+inline const ClassMethod<Id(SurfaceRef)> wrap_surface{"_ANEIOSurfaceObject", "objectWithIOSurface:"};
+inline const ClassMethod<Id(Id, Id, Id, Id, Id, Id, Id)> make_request{"_ANERequest", "requestWithInputs:inputIndices:outputs:outputIndices:weightsBuffer:perfStats:procedureIndex:"};
+inline const Method<bool()>             begin_real_time{"_ANEClient", "beginRealTimeTask"};
+inline const Method<bool()>             end_real_time{"_ANEClient", "endRealTimeTask"};
 // clang-format on
 
 }  // namespace aneprof::objc::sel

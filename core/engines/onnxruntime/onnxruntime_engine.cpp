@@ -1,11 +1,10 @@
-#include "core/engines/onnxruntime/onnxruntime_engine.hpp"
-
 #include <onnx.pb.h>
 
 #include <algorithm>
 #include <chrono>
 #include <set>
 
+#include "core/engines/engine.hpp"
 #include "core/engines/onnxruntime/attribution.hpp"
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 #include "core/engines/onnxruntime/lowering/lowering.hpp"
@@ -47,8 +46,9 @@ SessionSettings settings_for(const LaunchRequest& request) {
 
 std::vector<Overflow> lower(const LaunchRequest& request, Float16Values float16_values,
                             const fs::path& destination) {
-  return lower_to_onnx(read_coreml_model(request.model_path, request.model.format), request.job.function,
-                       float16_values, destination);
+  CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
+  transpose_weights(model, request.job.engine_options.transpose.value_or(std::vector<std::string>()));
+  return lower_to_onnx(model, request.job.function, float16_values, destination);
 }
 
 // When it saves weights apart, ONNX Runtime 1.24 lists a nested graph's twice, and then refuses its own file.
@@ -119,18 +119,13 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, Inp
 class OnnxRuntimeEngine : public Engine {
  public:
   EngineInfo info() const override {
-    return {.name = std::string(onnxruntime_engine_name),
-            .version = version_,
-            .available = true,
-            .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::mlmodelc,
-                        ModelFormat::onnx, ModelFormat::mil},
-            .devices = {Device::cpu},
-            .compute_units = {ComputeUnits::cpu_only}};
+    return {.version = version_, .devices = {Device::cpu}, .compute_units = {ComputeUnits::cpu_only}};
   }
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
     SessionSettings settings = settings_for(request);
-    if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns)
+    if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns ||
+        request.kind == LaunchKind::outputs)
       return open_session(optimised_path(request), settings);
     // These two are not optimised, so that each value that the model names is really computed.
     if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
@@ -169,8 +164,12 @@ class OnnxRuntimeEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> start_onnxruntime() {
-  return std::make_unique<OnnxRuntimeEngine>();
+EngineKind onnxruntime_engine() {
+  return {.name = std::string(onnxruntime_engine_name),
+          .formats = {ModelFormat::mlpackage, ModelFormat::mlmodel, ModelFormat::mlmodelc, ModelFormat::onnx,
+                      ModelFormat::mil},
+          .options = {"threads", "transpose"},
+          .start = []() -> std::unique_ptr<Engine> { return std::make_unique<OnnxRuntimeEngine>(); }};
 }
 
 }  // namespace aneprof

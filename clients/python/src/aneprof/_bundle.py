@@ -13,7 +13,7 @@ from ._errors import RequestError
 from ._quantities import some_of
 
 FOLDER_FORMATS = (".mlpackage", ".mlmodelc")
-FILE_FORMATS = (".mlmodel", ".onnx", ".mil")
+FILE_FORMATS = (".mlmodel", ".onnx", ".mil", ".chain", ".mlir", ".tflite")
 ARCHIVE_ENDINGS = (
     ".zip",
     ".tar",
@@ -28,7 +28,8 @@ ARCHIVE_ENDINGS = (
 )
 ARCHIVE = "archive"
 EXPECTED = (
-    "an .mlpackage or .mlmodelc folder, an .mlmodel, .mil or .onnx file, or a zip or tar archive of one"
+    "an .mlpackage or .mlmodelc folder, an .mlmodel, .mil, .chain, .onnx, .mlir or .tflite file, "
+    "or a zip or tar archive of one"
 )
 # Stops a search that was pointed at a home folder or a whole disk.
 MAX_FILES = 100_000

@@ -68,14 +68,14 @@ def _upload(link: Link, bundle: Bundle) -> Document:
     description = _add(link, bundle, digests)
     if bundle.format == ARCHIVE:
         return description
-    # Only now is it known which files beside it an .onnx or a .mil needs.
-    neighbours = {
+    # Only now is it known which files beside it a model names. A chain's programs then name more.
+    while neighbours := {
         path: upload_file(link, bundle.location.parent / path)
         for path in description.get("external_files", ())
-        if _is_plain(path) and (bundle.location.parent / path).is_file()
-    }
-    if neighbours:
-        description = _add(link, bundle, digests | neighbours)
+        if path not in digests and _is_plain(path) and (bundle.location.parent / path).is_file()
+    }:
+        digests |= neighbours
+        description = _add(link, bundle, digests)
     return {**description, "name": bundle.name}
 
 

@@ -14,7 +14,9 @@ from ._errors import RequestError
 from ._inputs import Input
 
 # The Enum is coremltools.ComputeUnit.
-ComputeUnits = Union[Literal["all", "cpu_only", "cpu_and_gpu", "cpu_and_neural_engine"], Enum]
+ComputeUnits = Union[
+    Literal["all", "cpu_only", "cpu_and_gpu", "cpu_and_neural_engine", "neural_engine"], Enum
+]
 Chip = Literal["m1", "m2", "m3", "m4", "m5"]
 Metric = Literal[
     "predict_ms", "cold_compile_ms", "warm_compile_ms", "peak_memory_bytes", "size_bytes", "ane_percent"
@@ -37,7 +39,7 @@ class _JobOptions(TypedDict, total=False):
     function: str | None
     shapes: Mapping[str, Sequence[int]] | None
     inputs: Mapping[str, Input] | None
-    engine_options: Mapping[str, str | int | bool] | None
+    engine_options: Mapping[str, str | int | bool | Sequence[str]] | None
     ops: bool | None
     on: MachineChoice | None
     priority: Literal["low", "normal", "high"] | None

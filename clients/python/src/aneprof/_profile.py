@@ -46,6 +46,7 @@ class Measurement:
     peak_memory_bytes: int | None
     ane_percent: float | None
     accuracy: Accuracy | None
+    breakdown: Mapping[str, float | str]
     warnings: tuple[str, ...]
     operations: tuple[Operation, ...] = field(repr=False)
     raw: Document = field(repr=False)
@@ -106,6 +107,7 @@ def _read_measurement(document: Document) -> Measurement:
             predict_ms=predict["median_ms"] if predict else None,
             ane_percent=placement["by_count"]["ane"] if placement else None,
             accuracy=_read_accuracy(document["accuracy"]) if document.get("accuracy") else None,
+            breakdown=document.get("breakdown", {}),
             warnings=tuple(warning["message"] for warning in document["warnings"]),
             operations=read_operations(document),
         )

@@ -40,6 +40,17 @@ export async function post<T>(path: string, body?: object): Promise<T> {
   return (await send(path, { method: "POST", body: JSON.stringify(body) })) as T;
 }
 
+/** A plain link would carry no token. */
+export async function download(path: string, name: string): Promise<void> {
+  const response = await fetch(path, { headers: credentials() });
+  if (!response.ok) readAnswer(response.status, response.headers.get("Content-Type"), await response.text());
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
 export function messageOf(fault: unknown): string {
   return fault instanceof Error ? fault.message : String(fault);
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Comparison, ComparisonReport } from "../api/types";
-import { count, METRICS, percent, rise, setting } from "../format";
+import { count, METRICS, milliseconds, percent, rise, setting } from "../format";
 import { DeviceName, Status, Tag } from "../parts/labels";
 import { Card, Table } from "../parts/layout";
 import { LongTable } from "../parts/long-table";
@@ -75,6 +75,21 @@ export function ComparisonDetails({
           The hatched band is the floor: a change within it does not count. {METHODS[comparison.method]}{" "}
           {comparison.same_model && "The two models' files are the same."}
         </p>
+        {comparison.ran_with && (
+          <Notice kind="note">
+            The base ran on {comparison.ran_with.base}. The candidate ran on {comparison.ran_with.candidate}.
+          </Notice>
+        )}
+        {comparison.agreement?.map(
+          ({ agree, compute_units: units }) =>
+            agree && <Notice kind="note">{setting(units)}: the two engines' outputs agree.</Notice>,
+        )}
+        {comparison.tails?.map((tail) => (
+          <Notice kind="note">
+            The 99th percentile went from {milliseconds(tail.base_p99_ms)} to{" "}
+            {milliseconds(tail.candidate_p99_ms)}.
+          </Notice>
+        ))}
         {comparison.warnings.map((warning) => (
           <Notice kind="warning">{warning}</Notice>
         ))}

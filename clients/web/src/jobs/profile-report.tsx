@@ -9,6 +9,7 @@ import { EngineTag } from "../parts/labels";
 import { Card, Table } from "../parts/layout";
 import { Notice } from "../parts/notices";
 import { AccuracyCard } from "./accuracy-card";
+import { BreakdownCard, ToolsCard } from "./breakdown-card";
 import { Distribution } from "./distribution";
 import { fastestOf, SettingsTable } from "./settings-table";
 
@@ -92,6 +93,10 @@ export function ProfileReport({
         <SettingsTable measurements={measurements} shown={shown} />
         <Doubts job={job} measurements={measurements} />
       </Card>
+      {shown.breakdown && (
+        <BreakdownCard whole={shown.breakdown} programs={shown.programs ?? []} aside={label} />
+      )}
+      {shown.tools && <ToolsCard tools={shown.tools} />}
       {shown.launches.some((launch) => launch.predict_ms) && (
         <Card title="Predictions, launch by launch" aside={label}>
           <Distribution measurement={shown} />
@@ -106,7 +111,9 @@ export function ProfileReport({
           />
         </Card>
       )}
-      {model?.type === "ml_program" && !imported && <PredictedCauses job={job} machine={result.machine} />}
+      {model?.type === "ml_program" && !imported && shown.engine !== "ane" && (
+        <PredictedCauses job={job} machine={result.machine} />
+      )}
       {shown.accuracy && <AccuracyCard accuracy={shown.accuracy} leastSnr={job.request.min_snr_db} />}
       {shown.inputs.length + shown.outputs.length > 0 && <TensorsCard of={shown} />}
     </>

@@ -59,7 +59,9 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
         <>
           <div>
             <strong>Drop a model here to profile it</strong>
-            <p class="muted">.mlpackage, .mlmodelc, .mlmodel, .onnx, or a zip or tar of them</p>
+            <p class="muted">
+              .mlpackage, .mlmodelc, .mlmodel, .onnx, .mlir, .tflite, or a zip or tar of them
+            </p>
           </div>
           <div class="row">
             <Chooser label="Choose files" isFolder={false} onChoice={choose} />

@@ -77,7 +77,7 @@ class PipelineLowering {
 
   void lower_program(const CoreMlModel& stage, const Function& function, const std::string& name) {
     Emitter edges(model_.builder, "");
-    Weights weights(stage.directory);
+    Weights weights(stage.directory, stage.transposed_weights);
     Scope scope(weights);
     for (const Variable& input : function.body.inputs) {
       scope.define(input, feature(input.name, input.type, edges).value());
