@@ -2,7 +2,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from . import analysis, fidelity, fleet, history, lowering, queueing, serving, table, upload
+from . import analysis, fidelity, fleet, history, iree, lowering, queueing, serving, table, upload
 from .commands import BenchError
 from .figures import Figure, Target
 from .places import ROOT
@@ -10,6 +10,7 @@ from .places import ROOT
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "fidelity": fidelity.beside_a_bare_loop,
     "under-load": fidelity.under_load,
+    "iree": iree.beside_its_own_tool,
     "lowering": lowering.predict_time,
     "lowering-memory": lowering.peak_memory,
     "job": queueing.default_job,
