@@ -15,10 +15,11 @@ from .places import PUBLIC_MODELS
 
 TOOLS = Path(sys.executable).parent
 SECONDS = 0.5
-ROUNDS = 11
+WARMUP_S = 0.2
+REPETITIONS = 25
+ROUNDS = 15
 PRODUCT = """func.func @main(%a: tensor<256x256xf32>, %b: tensor<256x256xf32>) -> tensor<256x256xf32> {
-  %y = linalg.matmul ins(%a, %b : tensor<256x256xf32>, tensor<256x256xf32>)
-                     outs(%a : tensor<256x256xf32>) -> tensor<256x256xf32>
+  %y = stablehlo.dot %a, %b : (tensor<256x256xf32>, tensor<256x256xf32>) -> tensor<256x256xf32>
   return %y : tensor<256x256xf32>
 }
 """
@@ -34,14 +35,20 @@ def compile_by_hand(mlir: bytes, folder: Path) -> None:
 def by_hand_ms(folder: Path, driver: str, inputs: list[str]) -> float:
     module = ["--module=model.vmfb", f"--device={driver}", "--function=main"]
     module += [f"--input={one}" for one in inputs]
-    timing = [f"--benchmark_min_time={SECONDS}s", "--benchmark_time_unit=ms", "--benchmark_format=json"]
+    timing = [f"--benchmark_min_warmup_time={WARMUP_S}", f"--benchmark_min_time={SECONDS / REPETITIONS}s"]
+    timing += [
+        f"--benchmark_repetitions={REPETITIONS}",
+        "--benchmark_time_unit=ms",
+        "--benchmark_format=json",
+    ]
     report = output_of([TOOLS / "iree-benchmark-module", *module, *timing], folder)
-    return float(json.loads(report)["benchmarks"][0]["real_time"])
+    (median,) = (row for row in json.loads(report)["benchmarks"] if row.get("aggregate_name") == "median")
+    return float(median["real_time"])
 
 
 def reported_ms(daemon: Daemon, model: str, driver: str) -> float:
-    options: dict[str, Any] = {"launches": 1, "budget_s": SECONDS, "cooldown_s": 0, "cold": False}
-    options |= {"engine": "iree", "engine_options": {"driver": driver}}
+    options: dict[str, Any] = {"launches": 1, "budget_s": SECONDS, "warmup_s": WARMUP_S, "cooldown_s": 0}
+    options |= {"cold": False, "engine": "iree", "engine_options": {"driver": driver}}
     return float(daemon.measure(model, options)["predict"]["median_ms"])
 
 
