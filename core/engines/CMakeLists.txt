@@ -13,5 +13,5 @@ endforeach()
 
 file(CONFIGURE OUTPUT generated/core/engines/engine_list.inc CONTENT "${engine_list}")
 list(TRANSFORM engines APPEND _engine)
-add_part(engines SOURCES registry.cpp USES documents model ${engines})
-target_include_directories(engines PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_part(engines SOURCES registry.cpp USES documents engine_interface model ${engines})
+target_include_directories(engine_interface PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -46,4 +46,9 @@ struct EngineKind {
   std::optional<ModelDescription> (*describe)(const std::filesystem::path&, ModelFormat) = nullptr;
 };
 
+// Each engine's folder defines its own.
+#define ANEPROF_ENGINE(name) EngineKind name##_engine();
+#include "core/engines/engine_list.inc"
+#undef ANEPROF_ENGINE
+
 }  // namespace aneprof

@@ -6,10 +6,6 @@
 
 namespace aneprof {
 
-#define ANEPROF_ENGINE(name) EngineKind name##_engine();
-#include "core/engines/engine_list.inc"
-#undef ANEPROF_ENGINE
-
 namespace {
 
 std::vector<EngineKind> engine_kinds() {

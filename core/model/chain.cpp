@@ -106,6 +106,7 @@ void describe_ends(CoreMlModel& chain) {
 
 std::vector<std::map<std::string, ChainLink>> link_programs(const std::vector<Signature>& programs) {
   std::vector<std::map<std::string, ChainLink>> links;
+  links.reserve(programs.size());
   for (std::size_t place = 0; place < programs.size(); ++place) {
     links.push_back(link_program(programs, place));
   }

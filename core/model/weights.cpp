@@ -166,7 +166,7 @@ Tensor Weights::npy_values(const BlobLocation& location, const ValueType& type, 
     throw Error(ErrorCode::invalid_model, "{} becomes one blob, so its constant must be fp16, at offset {}.",
                 name, blob_alignment);
   }
-  Tensor values = halves_of_npy(file_bytes(name), name);
+  const Tensor values = halves_of_npy(file_bytes(name), name);
   const Shape shape = type.shape.value_or(Shape());
   const Shape given = without_ones(values.shape());
   const bool fits_as_it_is = given == without_ones(shape);

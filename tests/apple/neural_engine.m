@@ -27,6 +27,7 @@ static BOOL Passes(NSString* step, unsigned quality, id options, NSError** slot)
   return error == nil;
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier): these are the framework's names.
 @interface _ANEInMemoryModelDescriptor : Record
 @end
 @implementation _ANEInMemoryModelDescriptor
@@ -201,3 +202,4 @@ static NSArray* SurfacesOf(NSArray* objects, NSArray* indices) {
 }
 
 @end
+// NOLINTEND(bugprone-reserved-identifier)

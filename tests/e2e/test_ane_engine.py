@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from coreml_double import fault, warnings_of
+from coreml_double import fault
 from coremltools.libmilstoragepython import _BlobStorageReader
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, WAIT, only_measurement, refusal
 from kernels import SHAPE, baked, doubling, given, half, outputs_of, scaling, values, write_blobs

@@ -134,8 +134,8 @@ def test_each_floating_type_goes_in_and_comes_out(iree, mlir, element):
 
 def test_a_failed_prediction_gives_the_runtimes_words_without_its_banner(iree, mlir):
     mlir.write_text(
-        "func.func @main(%fine: i1) -> i1 {\n%no = arith.constant false\n%n = util.optimization_barrier %no : i1\n"
-        'cf.assert %n, "out of luck"\nreturn %fine : i1\n}'
+        "func.func @main(%fine: i1) -> i1 {\n%no = arith.constant false\n"
+        '%n = util.optimization_barrier %no : i1\ncf.assert %n, "out of luck"\nreturn %fine : i1\n}'
     )
     error = run(iree, mlir)["error"]
     assert error["code"] == "predict_failed"

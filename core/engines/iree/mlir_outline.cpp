@@ -127,7 +127,7 @@ void read_type(Tokens tokens, MlirValue& value) {
     return;
   }
   const Tokens parameters = take_group(tokens);
-  value.type = {kind.data(), parameters.back().data() + parameters.back().size()};
+  value.type = {std::to_address(kind.begin()), std::to_address(parameters.back().end())};
   const std::vector<Tokens> items = items_of(parameters);
   if (kind == "tensor" && !items.empty() && items[0].size() == 1) {
     std::string_view rest = items[0].front();
@@ -235,20 +235,21 @@ std::string with_fixed_shapes(std::string_view text, const MlirFunction& functio
                               const std::map<std::string, Shape>& shapes) {
   std::string fixed;
   std::string casts;
-  const char* copied_to = text.data();
+  std::size_t copied_to = 0;
+  const auto copy_up_to = [&](std::size_t end) { fixed += text.substr(copied_to, end - copied_to); };
   for (const MlirValue& input : function.inputs) {
     if (!input.shape || !shapes.contains(input.name) || shapes.at(input.name) == input.shape) continue;
     const std::string identifier = fmt::format("%fixed_{}", input.identifier.substr(1));
     const std::string type =
         fmt::format("tensor<{}x{}>", fmt::join(shapes.at(input.name), "x"), input.element);
-    fixed.append(copied_to, input.identifier.data()).append(identifier).append(": ").append(type);
-    copied_to = input.type.data() + input.type.size();
+    copy_up_to(input.identifier.data() - text.data());
+    fixed += fmt::format("{}: {}", identifier, type);
+    copied_to = input.type.data() + input.type.size() - text.data();
     casts +=
         fmt::format("\n    {} = tensor.cast {} : {} to {}", input.identifier, identifier, type, input.type);
   }
-  return fixed.append(copied_to, text.data() + function.body_offset)
-      .append(casts)
-      .append(text.substr(function.body_offset));
+  copy_up_to(function.body_offset);
+  return fixed.append(casts).append(text.substr(function.body_offset));
 }
 
 }  // namespace aneprof::iree
