@@ -10,6 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(SANITIZE "" CACHE STRING "address, with undefined behaviour; thread; or fuzzer, which needs clang")
 
+include(cmake/commit.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/embedded_files.cmake)

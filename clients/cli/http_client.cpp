@@ -6,6 +6,7 @@
 #include "clients/cli/exit_status.hpp"
 #include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
+#include "core/system/packaged_file.hpp"
 
 namespace aneprof {
 namespace {
@@ -74,6 +75,8 @@ void set_body(Transfer& transfer) {
 }
 
 void set_trust(CURL* handle, const TlsTrust& trust) {
+  if (const auto file = packaged_copy_of(packaged_certificates))
+    curl_easy_setopt(handle, CURLOPT_CAINFO, file->c_str());
   if (trust.authority_file) curl_easy_setopt(handle, CURLOPT_CAINFO, trust.authority_file->c_str());
   if (!trust.public_key_file) return;
   // The one key takes the place of both the chain and the name.
@@ -151,6 +154,7 @@ HttpResponse HttpClient::send(const HttpRequest& request, const TlsTrust& trust)
 HttpResponse HttpClient::download(const HttpRequest& request) {
   constexpr long stalled_s = 60;
   Transfer transfer{.handle = handle_.get(), .request = request};
+  set_trust(transfer.handle, {});
   curl_easy_setopt(transfer.handle, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(transfer.handle, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(transfer.handle, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));

@@ -11,7 +11,7 @@
 #include "clients/cli/commands.hpp"
 #include "clients/cli/flag_helpers.hpp"
 #include "clients/cli/job_flags.hpp"
-#include "core/documents/version.hpp"
+#include "core/system/flag_list.hpp"
 
 namespace aneprof {
 namespace {
@@ -240,7 +240,7 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   Invocation invocation;
   if (const char* url = std::getenv("ANEPROF_URL")) invocation.url = url;
   CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
-  app.set_version_flag("--version", version());
+  add_self_description(app);
   app.require_subcommand(0, 1);
   add_commands(app, commands, add_client_options, invocation);
   add_commands(*app.add_subcommand("token", "Manage who may call the daemon"), token_commands,

@@ -60,6 +60,7 @@ struct Machine {
   std::optional<int> cpu_count;
   std::optional<std::int64_t> memory_bytes;
   std::string aneprof_version;
+  Omittable<std::string> aneprof_commit;
   // What started the daemon. Null unless it was `aneprof service`.
   std::optional<std::string> service;
   std::vector<EngineInfo> engines;

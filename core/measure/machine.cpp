@@ -21,7 +21,8 @@ Machine describe_machine() {
                   .architecture = system.machine,
                   .cpu_count = static_cast<int>(std::thread::hardware_concurrency()),
                   .memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE),
-                  .aneprof_version = std::string(version())};
+                  .aneprof_version = version()};
+  if (const std::optional<std::string> commit = built_commit()) machine.aneprof_commit = *commit;
   if (const char* service = std::getenv("ANEPROF_SERVICE")) machine.service = service;
   describe_platform(machine);
   return machine;

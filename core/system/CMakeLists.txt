@@ -1,5 +1,5 @@
 add_part(system
-  SOURCES child_process.cpp descriptor.cpp exclusive_use.cpp files.cpp mapped_file.cpp
+  SOURCES child_process.cpp descriptor.cpp exclusive_use.cpp files.cpp mapped_file.cpp packaged_file.cpp
           platform_${PLATFORM}.cpp sha256.cpp shared_library.cpp utf8_locale.cpp uuid.cpp
   USES documents OpenSSL::Crypto ${CMAKE_DL_LIBS})
 # Boost's SSE version does not compile with GCC when optimisation is off.

@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 
 #include "core/documents/error.hpp"
+#include "core/system/packaged_file.hpp"
 
 namespace aneprof {
 
 SharedLibrary::SharedLibrary(const std::string& path)
-    : handle_(::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    : handle_(::dlopen(packaged_copy_of(path).value_or(path).c_str(), RTLD_NOW | RTLD_LOCAL)) {
   if (handle_ == nullptr) throw Error(ErrorCode::internal, "A library did not load: {}", ::dlerror());
 }
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/documents/error.hpp"
-#include "core/documents/version.hpp"
+#include "core/system/flag_list.hpp"
 #include "core/system/platform.hpp"
 #include "server/daemon/config_file.hpp"
 #include "server/store/postgres/postgres_address.hpp"
@@ -228,7 +228,7 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   Settings settings{.worker_program = program_directory() / "aneprof-worker"};
   CLI::App app("Queues and measures profiles of Core ML models, and serves them over HTTP.", "aneprofd");
   app.footer("Each option is also a variable: --max-job-s is ANEPROF_MAX_JOB_S.");
-  app.set_version_flag("--version", version());
+  add_self_description(app);
   app.add_option("--config", "A TOML file of these options")->type_name("FILE")->configurable(false);
   const CLI::Option* print_config =
       app.add_flag("--print-config", "Print such a file, with every default and its meaning")

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
+#include "core/system/packaged_file.hpp"
 
 namespace aneprof {
 namespace {
@@ -150,7 +151,8 @@ class OnnxSession : public Session {
 }  // namespace
 
 std::string load_onnxruntime() {
-  void* library = ::dlopen(ONNXRUNTIME_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  void* library = ::dlopen(packaged_copy_of(ONNXRUNTIME_LIBRARY).value_or(ONNXRUNTIME_LIBRARY).c_str(),
+                           RTLD_NOW | RTLD_LOCAL);
   void* entry = library == nullptr ? nullptr : ::dlsym(library, "OrtGetApiBase");
   if (entry == nullptr)
     throw Error(ErrorCode::engine_unavailable, "ONNX Runtime did not load: {}", ::dlerror());

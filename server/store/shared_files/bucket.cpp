@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/documents/error.hpp"
+#include "core/system/packaged_file.hpp"
 #include "core/system/sha256.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/system/uuid.hpp"
@@ -70,6 +71,7 @@ BucketAnswer send_signed(const BucketAddress& address, const char* method, const
   }
   BucketAnswer answer;
   set(CURLOPT_URL, url.c_str());
+  if (const auto file = packaged_copy_of(packaged_certificates)) set(CURLOPT_CAINFO, file->c_str());
   set(CURLOPT_CUSTOMREQUEST, method);
   set(CURLOPT_HTTPHEADER, headers.get());
   set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", address.region).c_str());
