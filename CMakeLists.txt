@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(SANITIZE "" CACHE STRING "address, with undefined behaviour; thread; or fuzzer, which needs clang")
+option(WARNINGS_ARE_ERRORS "Off for a build with a compiler that the project was not tried with" ON)
 
 include(cmake/commit.cmake)
 include(cmake/dependencies.cmake)
@@ -19,6 +20,10 @@ add_subdirectory(schemas)
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(clients/cli)
+add_custom_target(layers ALL
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
+  COMMENT "Checking the direction of dependencies")
+include(cmake/install.cmake)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
   add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)

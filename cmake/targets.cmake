@@ -27,7 +27,10 @@ elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CROSSCOMPILING)
   add_compile_options(-O1)
 endif()
 
-set(PROJECT_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+set(PROJECT_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(WARNINGS_ARE_ERRORS)
+  list(APPEND PROJECT_WARNINGS -Werror)
+endif()
 
 # Parsing the standard library is most of the time that a small file takes to compile.
 add_library(precompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)

@@ -171,6 +171,13 @@ need_servers() {
   export ANEPROF_TEST_POSTGRESQL_BIN PATH=$PATH:$ANEPROF_TEST_POSTGRESQL_BIN
 }
 
+# Puts patchelf on the PATH. A Mac has its own tools for that.
+need_packaging_tools() {
+  if on_macos; then return; fi
+  install_conda_environment "$root/environments/package.yml" "$build/env-package"
+  export PATH=$PATH:$build/env-package/bin
+}
+
 # Puts nginx, wrk and GNU time on the PATH.
 need_bench_programs() {
   if on_macos; then

@@ -1,0 +1,6 @@
+# What `./dev package` installs on Linux, into build/env-package.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - patchelf >=0.17,<1

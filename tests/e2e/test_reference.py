@@ -1,0 +1,58 @@
+"""The pages, man pages and completions that are made from the schemas and the flags."""
+
+import re
+import subprocess
+
+import pytest
+from harness import PROGRAMS, ROOT
+from markdown_it import MarkdownIt
+from reference.generated import generated_files
+
+
+def test_they_are_up_to_date():
+    stale = [file for file, text in generated_files(ROOT, PROGRAMS).items() if file.read_text() != text]
+    assert stale == [], "Run ./dev docs."
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("aneprof pro", ["profile"]),
+        ("aneprof --url u service st", ["start", "stop", "status"]),
+        ("aneprof profile token --min-s", ["--min-snr"]),
+        ("aneprof token create --sc", ["--scope"]),
+        ("aneprof profile mod", []),
+        ("aneprofd --tls", ["--tls-certificate", "--tls-key"]),
+    ],
+)
+def test_bash_completes_commands_and_their_own_flags(typed, offered):
+    words = typed.split()
+    script = f'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _{words[0]}; echo "${{COMPREPLY[@]}}"'
+    command = ["bash", "-c", script, ROOT / "packaging/completions/bash" / words[0], *words]
+    assert subprocess.check_output(command, text=True).split() == offered
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    for block in MarkdownIt().enable("table").parse(page.read_text()):
+        for token in block.children or []:
+            if target := token.attrGet("href") or token.attrGet("src"):
+                yield target
+
+
+def test_every_link_of_the_manual_leads_somewhere_and_the_readme_reaches_every_page():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+    broken = []
+    for page in pages:
+        for link in (link for link in links_of(page) if "://" not in link):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+    listed = {ROOT / link for link in links_of(ROOT / "README.md")}
+    assert set(pages) - listed == {ROOT / "README.md"}
