@@ -55,9 +55,6 @@ class Member(Daemon):
     def wait_for_log(self, text):
         eventually(lambda: text in self.log.read_text())
 
-    def wait_until_healthy(self):
-        eventually(lambda: self.get("/healthz").status == 200)
-
 
 class Fleet(ExitStack):
     def __init__(self, folder, server):

@@ -19,7 +19,9 @@ def test_each_setting_that_is_offered_is_timed_and_placed(core_ml):
     ran = [one for one in job["result"]["measurements"] if one["status"] != "skipped"]
     assert "cpu_only" in [one["compute_units"] for one in ran]
     for measurement in ran:
-        assert (measurement["status"], measurement["test_double"]) == ("ok", not IS_REAL), measurement["error"]
+        assert (measurement["status"], measurement["test_double"]) == ("ok", not IS_REAL), measurement[
+            "error"
+        ]
         times = [measurement[f"{step}_compile_ms"] for step in ("package", "cold", "warm")]
         assert min(*times, measurement["predict"]["median_ms"]) > 0
         assert sum(measurement["placement"]["by_count"].values()) == pytest.approx(100)

@@ -32,7 +32,10 @@ def test_the_archive_profiles_and_serves_with_only_its_own_libraries(unpacked, t
     telling = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": tmp_path / "loaded", "DYLD_PRINT_LIBRARIES": "1"}
     options = {"env": TEST_SETTINGS | telling | {"HOME": tmp_path}, "text": True, "stdout": subprocess.PIPE}
     command = [unpacked / "bin/aneprofd", "--listen", "127.0.0.1:0", "--lock-file", tmp_path / "lock"]
-    with (tmp_path / "loaded.log").open("w") as log, subprocess.Popen(command, stderr=log, **options) as daemon:
+    with (
+        (tmp_path / "loaded.log").open("w") as log,
+        subprocess.Popen(command, stderr=log, **options) as daemon,
+    ):
         try:
             url = daemon.stdout.readline().split()[-1]
             model = unpacked / "share/aneprof/examples/keyword-spotter.mlpackage"
@@ -48,7 +51,12 @@ def test_the_archive_profiles_and_serves_with_only_its_own_libraries(unpacked, t
 
 def test_it_has_the_man_pages_the_completions_and_each_librarys_licence(unpacked):
     share = unpacked / "share"
-    for file in ("man/man1/aneprofd.1", "zsh/site-functions/_aneprof", "doc/aneprof/LICENSE", "../bin/coreml-cli"):
+    for file in (
+        "man/man1/aneprofd.1",
+        "zsh/site-functions/_aneprof",
+        "doc/aneprof/LICENSE",
+        "../bin/coreml-cli",
+    ):
         assert (share / file).is_file()
     for package in ("onnxruntime", "openssl", "boost", "protobuf", "preact"):
         assert [*share.glob(f"doc/aneprof/licences/*{package}*/*")], package

@@ -27,7 +27,7 @@ def test_no_route_field_flag_or_exit_code_is_gone_or_has_changed_its_type(releas
         ("openapi.json", '"/v1/changes"', '"/v1/steps"', "route GET /v1/changes 200"),
         ("floor.json", '"number"', '"string"', "field floor.percent takes number"),
         ("common.json", '"cpu_only", ', "", "field measurement.compute_units can be cpu_only"),
-        ("job-request.json", '["model"]', '["model", "kind"]', "field job-request needs [\'model\']"),
+        ("job-request.json", '["model"]', '["model", "kind"]', "field job-request needs ['model']"),
     ],
 )
 def test_such_a_change_would_be_noticed(tmp_path, file, old, new, broken):
@@ -64,11 +64,19 @@ def test_its_lab_opens_whole_and_goes_on(start_daemon, tmp_path, release, databa
 
     for target, released in expected["answers"].items():
         assert cut_to(released, daemon.get(target).json()) == released, target
-    assert [digest_of(daemon.get(f"/v1/blobs/{blob}").body) for blob in expected["blobs"]] == expected["blobs"]
+    assert [digest_of(daemon.get(f"/v1/blobs/{blob}").body) for blob in expected["blobs"]] == expected[
+        "blobs"
+    ]
     keyed = expected["keyed"]
     assert cut_to(keyed["events"], list(daemon.events(keyed["id"]))) == keyed["events"]
-    assert daemon.post("/v1/jobs", keyed["request"], {"Idempotency-Key": keyed["key"]}).json()["id"] == keyed["id"]
-    assert (daemon.holding(expected["token"]).get("/v1/jobs").status, daemon.holding(None).get("/v1/jobs").status) == (200, 401)
+    assert (
+        daemon.post("/v1/jobs", keyed["request"], {"Idempotency-Key": keyed["key"]}).json()["id"]
+        == keyed["id"]
+    )
+    assert (
+        daemon.holding(expected["token"]).get("/v1/jobs").status,
+        daemon.holding(None).get("/v1/jobs").status,
+    ) == (200, 401)
     assert daemon.job(expected["queued"])["state"] == "queued"
     daemon.post("/v1/queue/resume").json()
     assert daemon.wait(expected["queued"])["state"] == "succeeded"

@@ -43,7 +43,9 @@ def test_the_ane_loop_goes_as_the_tutorial_shows(shell):
 
 
 def test_getting_started_goes_as_it_says(shell):
-    profile, fallback, comparison, history = (shell(commands) for commands, _ in steps_of("docs/getting-started.md"))
+    profile, fallback, comparison, history = (
+        shell(commands) for commands, _ in steps_of("docs/getting-started.md")
+    )
     assert "slowest first" in profile
     assert "Fix: Unroll" in fallback
     assert "two-seconds against keyword-spotter" in comparison

@@ -40,7 +40,9 @@ def fill(daemon):
         {"compute_units": ["cpu_and_gpu"]},
     ):
         daemon.post("/v1/jobs", profile | more, WAIT).json()
-    batch = daemon.post("/v1/batches", {"context": context, "jobs": [QUICK | {"model": {"id": model}}]}, WAIT).json()
+    batch = daemon.post(
+        "/v1/batches", {"context": context, "jobs": [QUICK | {"model": {"id": model}}]}, WAIT
+    ).json()
     rows = [f"imported,i{day},2026-01-{day:02},{5 + day % 2 / 100 + (day > 5)}" for day in range(1, 11)]
     daemon.import_results("\n".join(["benchmark,commit,commit_time,predict_ms", *rows])).json(201)
     (change,) = daemon.get("/v1/changes").json()["changes"]
@@ -74,10 +76,14 @@ def record_lab(name, database):
 
 
 if FOLDER.exists():
-    raise SystemExit(f"{FOLDER.name} is recorded already. A release is never recorded again: raise the version.")
+    raise SystemExit(
+        f"{FOLDER.name} is recorded already. A release is never recorded again: raise the version."
+    )
 FOLDER.mkdir()
 try:
-    (FOLDER / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(surface_of(ROOT, PROGRAMS, aneprof))))
+    (FOLDER / "surface.txt").write_text(
+        "".join(f"{line}\n" for line in sorted(surface_of(ROOT, PROGRAMS, aneprof)))
+    )
     record_lab("sqlite", None)
     record_lab("postgresql", common_postgres().new_database())
 except BaseException:

@@ -48,7 +48,9 @@ def main() -> None:
     loaded = [Path(line) for line in (given.build / "loaded-libraries.txt").read_text().splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch, name)
-        subprocess.run(["cmake", "--install", given.build, "--prefix", tree], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            ["cmake", "--install", given.build, "--prefix", tree], check=True, stdout=subprocess.DEVNULL
+        )
         (tree / "lib/aneprof").mkdir(parents=True)
         programs = [tree / "bin" / program for program in PROGRAMS]
         # One that is named without a folder is the system's.

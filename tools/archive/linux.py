@@ -32,7 +32,9 @@ def bring_libraries(programs: list[Path], loaded: list[Path], prefix: Path, fold
             shutil.copy(original, folder / name)
             copies[original] = name
     for program in programs:
-        subprocess.run(["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/aneprof", program], check=True)
+        subprocess.run(
+            ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/aneprof", program], check=True
+        )
     return set(copies)
 
 
@@ -45,7 +47,9 @@ def licences_of(originals: set[Path], prefix: Path) -> dict[str, tuple[str, list
             continue
         unpacked = Path(package["extracted_package_dir"])
         if not unpacked.is_dir():
-            raise SystemExit(f"The licence of {package['name']} left conda's cache. Remove {prefix}, and try again.")
+            raise SystemExit(
+                f"The licence of {package['name']} left conda's cache. Remove {prefix}, and try again."
+            )
         files = [*unpacked.glob("info/licenses")]
         files += [prefix / file for file in package["files"] if file.startswith("share/licenses/")]
         licences[package["name"]] = (f"{package['version']}, {package['license']}", files)

@@ -17,7 +17,7 @@ TOOLS = Path(sys.executable).parent
 SECONDS = 0.5
 WARMUP_S = 0.2
 REPETITIONS = 25
-ROUNDS = 15
+ROUNDS = 41
 PRODUCT = """func.func @main(%a: tensor<256x256xf32>, %b: tensor<256x256xf32>) -> tensor<256x256xf32> {
   %y = stablehlo.dot %a, %b : (tensor<256x256xf32>, tensor<256x256xf32>) -> tensor<256x256xf32>
   return %y : tensor<256x256xf32>

@@ -30,7 +30,12 @@ def route_parts(schemas: Schemas) -> Iterator[str]:
             if forms and status != "default":
                 facts.append(f"{status.capitalize()}: {', '.join(forms)}.")
         rows = [
-            (f"`{one.path.split()[1]}`", one.path.split()[0], type_text(one, schemas, FIELDS_PAGE), meaning_text(one))
+            (
+                f"`{one.path.split()[1]}`",
+                one.path.split()[0],
+                type_text(one, schemas, FIELDS_PAGE),
+                meaning_text(one),
+            )
             for one in route.parameters
         ]
         yield from (f"## `{route.method} {route.path}`", " ".join(facts))
@@ -46,7 +51,11 @@ def field_parts(schemas: Schemas) -> Iterator[str]:
     for name, schema in schemas.documents().items():
         whole, *fields = schemas.fields(schema, f"{name}.json")
         rows = [
-            (f"**`{one.path}`**" if one.required else f"`{one.path}`", type_text(one, schemas, ""), meaning_text(one))
+            (
+                f"**`{one.path}`**" if one.required else f"`{one.path}`",
+                type_text(one, schemas, ""),
+                meaning_text(one),
+            )
             for one in fields
             if one.meaning or one.values or set(one.types) & set(schemas.documents())
         ]
@@ -54,5 +63,7 @@ def field_parts(schemas: Schemas) -> Iterator[str]:
 
 
 def fields_page(schemas: Schemas) -> str:
-    opening = "Each document is served at `/v1/schemas/NAME`. A field in bold is there whenever its parent is."
+    opening = (
+        "Each document is served at `/v1/schemas/NAME`. A field in bold is there whenever its parent is."
+    )
     return page("Fields", opening, field_parts(schemas))

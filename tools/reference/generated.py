@@ -11,7 +11,10 @@ from .schemas import Schemas
 
 def generated_files(root: Path, programs: Path) -> dict[Path, str]:
     schemas = Schemas(root / "schemas")
-    files = {"docs/reference/routes.md": routes_page(schemas), "docs/reference/fields.md": fields_page(schemas)}
+    files = {
+        "docs/reference/routes.md": routes_page(schemas),
+        "docs/reference/fields.md": fields_page(schemas),
+    }
     for name, other, guide in (
         ("aneprof", "aneprofd", "[The command line](../cli.md)"),
         ("aneprofd", "aneprof", "[Running the daemon](../daemon.md)"),

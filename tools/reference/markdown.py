@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 
 def page(title: str, opening: str, parts: Iterable[str]) -> str:
-    return "\n\n".join([f"# {title}", f"{opening} `./dev docs` writes this page.", *filter(None, parts)]) + "\n"
+    return (
+        "\n\n".join([f"# {title}", f"{opening} `./dev docs` writes this page.", *filter(None, parts)]) + "\n"
+    )
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

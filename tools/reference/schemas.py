@@ -63,7 +63,9 @@ class Schemas:
         yield Field(path, tuple(dict.fromkeys(types)), tuple(values), required, default, meaning)
         for form, home in forms:
             for name, inner in form.get("properties", {}).items():
-                yield from self.fields(inner, home, f"{path}.{name}".lstrip("."), name in form.get("required", []))
+                yield from self.fields(
+                    inner, home, f"{path}.{name}".lstrip("."), name in form.get("required", [])
+                )
             for key, step in (("items", "[]"), ("additionalProperties", ".*")):
                 if isinstance(form.get(key), dict):
                     yield from self.fields(form[key], home, path + step)

@@ -25,7 +25,11 @@ def group_title(flag: Flag) -> str:
 
 def command_section(command: Command, program: Command) -> Section:
     is_program = command is program
-    own = [flag for flag in command.flags if flag.group == UNGROUPED and (is_program or flag not in program.flags)]
+    own = [
+        flag
+        for flag in command.flags
+        if flag.group == UNGROUPED and (is_program or flag not in program.flags)
+    ]
     groups = dict.fromkeys(group_title(flag) for flag in command.shown_flags() if flag.group != UNGROUPED)
     text = command.summary + "."
     if is_program and program.commands:
@@ -45,7 +49,10 @@ def group_sections(program: Command) -> Iterator[Section]:
         title, _, remark = group.partition(". ")
         all_takers = {name for names in takers.values() for name in names}
         rows = [
-            (flag.usage(), flag.explanation() + ("" if set(names) == all_takers else f" For {', '.join(names)}."))
+            (
+                flag.usage(),
+                flag.explanation() + ("" if set(names) == all_takers else f" For {', '.join(names)}."),
+            )
             for flag, names in takers.items()
         ]
         yield Section(title, "", remark and remark + ".", rows)

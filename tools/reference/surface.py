@@ -14,7 +14,11 @@ from .schemas import Field, Schemas
 
 def value_facts(name: str, field: Field, is_sent: bool) -> Iterator[str]:
     """What is sent may come to take more types, and what is received may not."""
-    yield from (f"{name} takes {one}" for one in field.types) if is_sent else [f"{name} is {'|'.join(sorted(field.types))}"]
+    yield from (
+        (f"{name} takes {one}" for one in field.types)
+        if is_sent
+        else [f"{name} is {'|'.join(sorted(field.types))}"]
+    )
     yield from (f"{name} can be {value}" for value in field.values)
     if field.required and not is_sent:
         yield f"{name} is always there"
@@ -35,7 +39,9 @@ def api_facts(schemas: Schemas) -> Iterator[str]:
         for field in fields:
             yield from value_facts(f"field {document}.{field.path}".rstrip("."), field, is_sent)
             if is_sent and "object" in field.types:
-                needed = [one.path for one in fields if one.required and one.path.rpartition(".")[0] == field.path]
+                needed = [
+                    one.path for one in fields if one.required and one.path.rpartition(".")[0] == field.path
+                ]
                 yield f"field {document}.{field.path}".rstrip(".") + f" needs {needed}"
     for field in schemas.fields(schemas.files["mcp-tools.json"], "mcp-tools.json"):
         yield from value_facts(f"tool {field.path}".strip(), field, is_sent=True)
@@ -45,7 +51,13 @@ def flag_facts(program: Path) -> Iterator[str]:
     for command in read_program(program).with_all_below():
         yield f"command {command.title} needs {[one.argument or one.names[-1] for one in command.flags if one.required]}"
         for flag in command.flags:
-            kind = {"": "a switch", "INT": "a number", "UINT": "a number", "FLOAT": "a number", "N": "a number"}
+            kind = {
+                "": "a switch",
+                "INT": "a number",
+                "UINT": "a number",
+                "FLOAT": "a number",
+                "N": "a number",
+            }
             for name in flag.names or [flag.argument]:
                 yield f"flag {command.title} {name} is {kind.get(flag.value, 'a text')}"
                 if flag.repeats:
@@ -67,7 +79,9 @@ def python_facts(package: ModuleType) -> Iterator[str]:
         if inspect.isfunction(thing):
             yield from (f"python {name}({option})" for option in options_of(thing))
             continue
-        fields = [field.name for field in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
+        fields = (
+            [field.name for field in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
+        )
         yield from (f"python {name}.{member}" for member in [*fields, *vars(thing)] if member[0] != "_")
 
 
