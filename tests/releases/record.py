@@ -72,7 +72,7 @@ def record_lab(name, database):
             (folder / "dump.sql").write_text(common_postgres().run("pg_dump", "--no-owner", database))
         with tarfile.open(FOLDER / f"{name}.tar.xz", "w:xz") as archive:
             for path in (daemon.data, folder / "expected.json", *folder.glob("dump.sql")):
-                archive.add(path, path.name, filter=lambda one: one.replace(uid=0, gid=0, uname="", gname=""))
+                archive.add(path, path.name, filter=lambda one: one.replace(uid=0, gid=0, uname="", gname="", deep=False))
 
 
 if FOLDER.exists():

@@ -32,7 +32,7 @@ def copy_licences(by_package: dict[str, tuple[str, list[Path]]], folder: Path) -
 
 
 def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def main() -> None:
@@ -57,10 +57,10 @@ def main() -> None:
         loaded = [library for library in loaded if library.is_absolute()]
         originals = system.bring_libraries(programs, loaded, given.libraries, tree / "lib/aneprof")
         copy_licences(system.licences_of(originals, given.libraries), tree / "share/doc/aneprof/licences")
-        archive = given.destination / f"{name}.tar.gz"
+        archive = Path(scratch, f"{name}.tar.gz")
         with tarfile.open(archive, "w:gz", compresslevel=6) as file:
             file.add(tree, name, filter=without_owner)
-    print(archive)
+        print(shutil.move(archive, given.destination / archive.name))
 
 
 main()
