@@ -69,14 +69,11 @@ def test_its_lab_opens_whole_and_goes_on(start_daemon, tmp_path, release, databa
     ]
     keyed = expected["keyed"]
     assert cut_to(keyed["events"], list(daemon.events(keyed["id"]))) == keyed["events"]
+    ci = daemon.holding(expected["token"])
     assert (
-        daemon.post("/v1/jobs", keyed["request"], {"Idempotency-Key": keyed["key"]}).json()["id"]
-        == keyed["id"]
+        ci.post("/v1/jobs", keyed["request"], {"Idempotency-Key": keyed["key"]}).json()["id"] == keyed["id"]
     )
-    assert (
-        daemon.holding(expected["token"]).get("/v1/jobs").status,
-        daemon.holding(None).get("/v1/jobs").status,
-    ) == (200, 401)
+    assert daemon.holding(None).get("/v1/jobs").status == 401
     assert daemon.job(expected["queued"])["state"] == "queued"
     daemon.post("/v1/queue/resume").json()
     assert daemon.wait(expected["queued"])["state"] == "succeeded"

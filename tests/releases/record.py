@@ -32,7 +32,8 @@ def fill(daemon):
     context = {"project": "asr", "branch": "main", "commit": "c1", "tags": ["small"]}
     profile = QUICK | {"model": {"id": model}, "context": context}
     keyed = profile | {"save_outputs": True, "accuracy": True}
-    first = daemon.post("/v1/jobs", keyed, WAIT | {"Idempotency-Key": "build 1"}).json()
+    ci = daemon.user("ci")
+    first = ci.post("/v1/jobs", keyed, WAIT | {"Idempotency-Key": "build 1"}).json()
     blobs += [output["blob"] for output in first["result"]["measurements"][0]["outputs"]]
     for more in (
         {"kind": "compare", "base": {"id": model}, "pairs": 2},
@@ -47,7 +48,6 @@ def fill(daemon):
     daemon.import_results("\n".join(["benchmark,commit,commit_time,predict_ms", *rows])).json(201)
     (change,) = daemon.get("/v1/changes").json()["changes"]
     daemon.post(f"/v1/changes/{change['change_point']['id']}/mark", {"mark": "intended"}).json()
-    token = daemon.user("ci").token
 
     targets = [f"/v1/jobs/{job['id']}?ops=true&samples=true" for job in daemon.jobs()]
     targets += [f"/v1/models/{model}", f"/v1/batches/{batch['id']}", "/v1/changes"]
@@ -57,7 +57,7 @@ def fill(daemon):
     daemon.post("/v1/queue/pause").json()
     queued = daemon.post("/v1/jobs", profile).json(202)["id"]
     keyed_job = {"request": keyed, "key": "build 1", "id": first["id"], "events": events}
-    return {"answers": answers, "blobs": blobs, "token": token, "queued": queued, "keyed": keyed_job}
+    return {"answers": answers, "blobs": blobs, "token": ci.token, "queued": queued, "keyed": keyed_job}
 
 
 def record_lab(name, database):
@@ -72,7 +72,11 @@ def record_lab(name, database):
             (folder / "dump.sql").write_text(common_postgres().run("pg_dump", "--no-owner", database))
         with tarfile.open(FOLDER / f"{name}.tar.xz", "w:xz") as archive:
             for path in (daemon.data, folder / "expected.json", *folder.glob("dump.sql")):
-                archive.add(path, path.name, filter=lambda one: one.replace(uid=0, gid=0, uname="", gname="", deep=False))
+                archive.add(
+                    path,
+                    path.name,
+                    filter=lambda one: one.replace(uid=0, gid=0, uname="", gname="", deep=False),
+                )
 
 
 if FOLDER.exists():

@@ -43,7 +43,8 @@ def route_parts(schemas: Schemas) -> Iterator[str]:
 
 
 def routes_page(schemas: Schemas) -> str:
-    opening = f"[The HTTP API](../api.md) says how they work together. Any refusal is a [problem]({FIELDS_PAGE}#problem)."
+    opening = "[The HTTP API](../api.md) says how they work together. "
+    opening += f"Any refusal is a [problem]({FIELDS_PAGE}#problem)."
     return page("Routes", opening, route_parts(schemas))
 
 

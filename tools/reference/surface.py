@@ -49,7 +49,8 @@ def api_facts(schemas: Schemas) -> Iterator[str]:
 
 def flag_facts(program: Path) -> Iterator[str]:
     for command in read_program(program).with_all_below():
-        yield f"command {command.title} needs {[one.argument or one.names[-1] for one in command.flags if one.required]}"
+        required = [one.argument or one.names[-1] for one in command.flags if one.required]
+        yield f"command {command.title} needs {required}"
         for flag in command.flags:
             kind = {
                 "": "a switch",
