@@ -11,6 +11,21 @@ install(DIRECTORY packaging/completions/zsh/ DESTINATION ${CMAKE_INSTALL_DATADIR
 install(DIRECTORY packaging/completions/fish/ DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# What the manual links to, at the same relative paths.
+file(GLOB pages CONFIGURE_DEPENDS docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(REGEX MATCHALL "\\(\\.\\./[^)#]+" links "${text}")
+  list(TRANSFORM links REPLACE "\\(\\.\\./" "")
+  foreach(link IN LISTS links)
+    cmake_path(GET link PARENT_PATH folder)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${link})
+      install(DIRECTORY ${link} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    else()
+      install(FILES ${link} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+    endif()
+  endforeach()
+endforeach()
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/aneprof PATTERN __pycache__ EXCLUDE)
 
 # For tools/archive, which cannot see in a program what it loads later.

@@ -10,7 +10,7 @@ add_program(aneprof
     fallback_command.cpp http_client.cpp import_command.cpp input_arguments.cpp interrupt.cpp job_batch.cpp
     local_daemon.cpp lookup_commands.cpp machine_choice.cpp main.cpp model_upload.cpp profile_command.cpp
     report_output.cpp saved_outputs.cpp status_line.cpp invocation.cpp job_flags.cpp
-    dashboard_links.cpp mcp/mcp_command.cpp mcp/protocol.cpp mcp/tool_call.cpp mcp/tools.cpp
+    commit_time.cpp dashboard_links.cpp mcp/mcp_command.cpp mcp/protocol.cpp mcp/tool_call.cpp mcp/tools.cpp
     service/launchd.cpp service/service.cpp service/service_commands.cpp service/service_manager.cpp
     service/systemd.cpp suite/benchmarks.cpp suite/download.cpp suite/git_repository.cpp suite/run_context.cpp
     suite/suite_command.cpp

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "clients/cli/commands.hpp"
+#include "clients/cli/commit_time.hpp"
 #include "clients/cli/input_arguments.hpp"
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
@@ -18,6 +19,8 @@ namespace {
 ExitStatus compare_stored(const Invocation& invocation) {
   if (invocation.request.gates)
     throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
+  if (invocation.request.accuracy)
+    throw Error(ErrorCode::invalid_request, "--accuracy is for models. Stored jobs are not run again.");
   QueryParameters query = {{"base", invocation.paths.at(0)}, {"candidate", invocation.paths.at(1)}};
   if (invocation.format != "text" || !invocation.report_files.empty())
     throw Error(ErrorCode::invalid_request, "Stored jobs are compared as text, or with --json.");
@@ -56,6 +59,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   request.kind = JobKind::compare;
   request.shapes = parse_shapes(invocation.shapes);
   request.inputs = inputs.generated;
+  add_commit_time(request.context);
 
   DaemonClient daemon = connect_to_daemon(invocation);
   for (const auto& [name, file] : inputs.files) {

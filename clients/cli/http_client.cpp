@@ -3,6 +3,8 @@
 #include <curl/curl.h>
 #include <fcntl.h>
 
+#include <array>
+
 #include "clients/cli/exit_status.hpp"
 #include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
@@ -21,6 +23,7 @@ struct Transfer {
   Descriptor file;
   HttpResponse response;
   std::exception_ptr fault;
+  std::array<char, CURL_ERROR_SIZE> reason{};
 
   bool attempt(const std::function<void()>& step) noexcept {
     try {
@@ -103,6 +106,7 @@ CURLcode perform(Transfer& transfer) {
   curl_easy_setopt(handle, CURLOPT_NOPROGRESS, request.on_progress ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, tell_progress);
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &transfer);
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer.reason.data());
   set_body(transfer);
 
   const CURLcode outcome = curl_easy_perform(handle);
@@ -138,10 +142,12 @@ HttpResponse HttpClient::send(const HttpRequest& request, const TlsTrust& trust)
                 trust.authority_file.value_or(""));
   }
   if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
-    throw UntrustedDaemon(
-        "The daemon's certificate could not be verified, so nothing was sent. Check that it is for this host "
-        "name and has not expired. "
-        "If your lab signed it, give the signer's certificate with --ca-file or ANEPROF_CA_FILE.");
+    throw UntrustedDaemon(fmt::format(
+        "The daemon's certificate could not be verified, so nothing was sent: {:?}.{}",
+        std::string_view(transfer.reason.data()),
+        trust.authority_file
+            ? ""
+            : " If your lab signed it, give the signer's certificate with --ca-file or ANEPROF_CA_FILE."));
   }
   if (outcome == CURLE_URL_MALFORMAT || outcome == CURLE_UNSUPPORTED_PROTOCOL) {
     throw Error(ErrorCode::invalid_request,

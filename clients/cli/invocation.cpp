@@ -240,6 +240,9 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   Invocation invocation;
   if (const char* url = std::getenv("ANEPROF_URL")) invocation.url = url;
   CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
+  app.footer(
+      "A token is read from ANEPROF_TOKEN. The exit status is 1 if a job failed, 2 for bad input, 3 if a "
+      "gate failed, and 4 if there is no daemon.");
   add_self_description(app);
   app.require_subcommand(0, 1);
   add_commands(app, commands, add_client_options, invocation);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/status_line.hpp"
@@ -13,9 +14,19 @@
 namespace aneprof {
 namespace {
 
+std::int64_t seconds_in(const Progress& progress) {
+  return (Timestamp::now().microseconds() - progress.since.microseconds()) / 1'000'000;
+}
+
+bool waits_for_quiet(const JobEvent& event) {
+  constexpr std::int64_t longest_look_s = 3;
+  return event.progress && event.progress->stage == "cooldown" &&
+         seconds_in(*event.progress) > longest_look_s;
+}
+
 // A load can sit for minutes with nothing to report, so a clock shows that the job is alive.
 std::string elapsed_text(const Progress& progress) {
-  const std::int64_t seconds = (Timestamp::now().microseconds() - progress.since.microseconds()) / 1'000'000;
+  const std::int64_t seconds = seconds_in(progress);
   return seconds < 2 ? "" : fmt::format(", {} s", seconds);
 }
 
@@ -88,11 +99,15 @@ void JobBatch::note(ExitStatus status) {
 void JobBatch::wait_for(Job& job) {
   std::string logged = fmt::format("Job {} is for {:?}", job.id, job.model.name);
   if (logs_stages_) print_notice(logged);
+  bool told_of_cooldown = false;
   while (!has_ended(job.state)) {
     if (job.waiting_for) print_notice(printable(fmt::format("Job {} waits. {}", job.id, *job.waiting_for)));
     daemon_.follow_job(job.id, [&](const JobEvent& latest) {
       if (logs_stages_ && latest.progress && progress_text(*latest.progress) != logged)
         print_notice(logged = progress_text(*latest.progress));
+      if (waits_for_quiet(latest) && !std::exchange(told_of_cooldown, true))
+        print_notice(
+            "The machine is busy or hot, so the job waits for up to its `cooldown_s` (--cooldown-s).");
       show_event(job.model.name, latest);
     });
     job = daemon_.get_job(job.id);

@@ -122,7 +122,7 @@ void add_context_options(CLI::App& app, JobContext& context) {
   add_field(app, "--commit", context.commit, "The commit that made the model");
   app.add_option_function<std::string>(
       "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
-      "The result's place in the history, as `git show -s --format=%cI` gives it");
+      "The result's place in the history. By default Git's time for a hash that it knows here, or else now");
   add_field(app, "--repository", context.repository, "Its web address, for the dashboard's links to commits")
       ->type_name("URL");
 }
@@ -271,6 +271,7 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
       "--no-interleave", [&request] { request.interleave = false; },
       "Run a pair's processes one after the other");
   add_gate_options(app, request);
+  app.add_flag("--accuracy", request.accuracy, "Also compare the candidate's outputs with the base's");
   add_compute_units(app, request, "The settings to compare, with commas. By default every one");
   add_field(app, "--base-engine", invocation.base.engine, "The base's own engine");
   add_base_engine_options(app, invocation.base_engine_options);
@@ -305,7 +306,9 @@ void describe_suite(CLI::App& app, Invocation& invocation) {
   app.add_flag("--record", invocation.record, "Record, on any branch")->excludes("--base");
   app.add_flag("--compare-unchanged", invocation.compare_unchanged,
                "Do not skip a model whose files are its base's");
-  app.add_flag("--check", invocation.check_only, "Only check the file, and say what would be done");
+  app.add_flag("--check", invocation.check_only,
+               "Only check the file and say what would be done, without a daemon. Engines, inputs and the "
+               "token are not checked");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued batch and return");
   add_report_options(app, invocation);
   add_queue_options(app, invocation, FanOut::allowed);
@@ -315,7 +318,7 @@ void describe_suite(CLI::App& app, Invocation& invocation) {
 void add_report_options(CLI::App& app, Invocation& invocation) {
   app.add_option_function<std::string>(
          "--format", [&invocation](const std::string& name) { invocation.format = report_format(name).name; },
-         "text, markdown, csv, junit, bmf, github-action-benchmark or google-benchmark")
+         fmt::format("One of {}", fmt::join(report_format_names(), ", ")))
       ->excludes("--json");
   app.add_option_function<std::vector<std::string>>(
          "--report",

@@ -94,9 +94,10 @@ ExitStatus run_history(const Invocation& invocation) {
   const Metric metric = enum_named<Metric>(filters["metric"]).value_or(Metric::predict_ms);
   const std::string link =
       history.series.empty() ? "" : link_text(DashboardLinks(daemon).history(invocation.filters));
-  print_document(
-      invocation, history,
-      invocation.format == "csv" ? history_csv(history.series, metric) : history_text(history.series) + link);
+  const std::size_t most_rows = invocation.filters.contains("max_points") ? SIZE_MAX : usual_history_rows;
+  print_document(invocation, history,
+                 invocation.format == "csv" ? history_csv(history.series, metric)
+                                            : history_text(history.series, most_rows) + link);
   return ExitStatus::fine;
 }
 

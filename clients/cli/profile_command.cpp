@@ -1,4 +1,5 @@
 #include "clients/cli/commands.hpp"
+#include "clients/cli/commit_time.hpp"
 #include "clients/cli/input_arguments.hpp"
 #include "clients/cli/interrupt.hpp"
 #include "clients/cli/job_batch.hpp"
@@ -28,6 +29,7 @@ ExitStatus run_profile(const Invocation& invocation) {
   JobRequest request = invocation.request;
   request.shapes = parse_shapes(invocation.shapes);
   request.inputs = inputs.generated;
+  add_commit_time(request.context);
   request.save_outputs = invocation.outputs_directory.has_value();
   if (invocation.outputs_directory) make_outputs_directory(*invocation.outputs_directory);
 

@@ -28,3 +28,6 @@ jobs:
       # Convert the models here, if the repository does not hold them.
       # OWNER is whoever hosts your copy of aneprof.
       - uses: OWNER/aneprof/clients/github-action@main
+        # For a shared daemon:
+        # with: {url: "https://bench.example.com:7468", token: "${{ secrets.ANEPROF_TOKEN }}"}
+        # env: {ANEPROF_CA_FILE: certificate.pem}

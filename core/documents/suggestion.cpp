@@ -7,6 +7,7 @@
 #include <cctype>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace aneprof {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::size_t shortest_abbreviation = 3;
 
 bool same_letter(unsigned char a, unsigned char b) {
   return std::tolower(a) == std::tolower(b);
+}
+
+bool begins_with(std::string_view text, std::string_view start) {
+  return start.size() > shortest_abbreviation &&
+         std::ranges::equal(text.substr(0, start.size()), start, same_letter);
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -39,14 +45,17 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
   unknown = unknown.substr(0, longest_compared);
 
   const std::string* nearest = nullptr;
-  std::size_t least = std::numeric_limits<std::size_t>::max();
+  // The start of a name comes before any typo: CPU_AND_NE is not cpu_and_gpu.
+  std::pair least(true, std::numeric_limits<std::size_t>::max());
   for (const std::string& name : known) {
     const std::size_t distance = edit_distance(unknown, std::string_view(name).substr(0, longest_compared));
     const bool is_typo = distance <= std::max<std::size_t>(2, name.size() / 3) && 2 * distance < name.size();
     const bool is_part = unknown.size() >= shortest_abbreviation && name.find(unknown) != std::string::npos;
-    if ((is_typo || is_part) && distance < least) {
+    const bool is_start = begins_with(name, unknown);
+    const std::pair remoteness(!is_start, distance);
+    if ((is_typo || is_part || is_start || begins_with(unknown, name)) && remoteness < least) {
       nearest = &name;
-      least = distance;
+      least = remoteness;
     }
   }
   if (nearest != nullptr) return fmt::format("Did you mean {:?}?", *nearest);

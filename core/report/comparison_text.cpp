@@ -64,12 +64,12 @@ std::string agreement_text(const OutputAgreement& agreement) {
     if (!output.exact && (worst == nullptr || output.snr_db < worst->snr_db)) worst = &output;
   }
   if (worst == nullptr)
-    return agreement.agree ? "The two engines' outputs are identical." : "The engines share no output.";
+    return agreement.agree ? "The two sides' outputs are identical." : "The two sides share no output.";
   if (worst->nan_count + worst->infinity_count > 0 && !worst->snr_db)
     return fmt::format("The output {:?} is not finite, so it cannot be compared.", worst->name);
   if (!worst->snr_db)
     return fmt::format("The base's {:?} has another size, or is all zero or not finite.", worst->name);
-  return fmt::format("The two engines' outputs {} {:.1f} dB, in {:?} at worst.",
+  return fmt::format("The two sides' outputs {} {:.1f} dB, in {:?} at worst.",
                      agreement.agree ? "agree to" : "differ, with a signal-to-noise ratio of", *worst->snr_db,
                      worst->name);
 }
@@ -91,7 +91,7 @@ std::string remark_on(const Comparison& comparison) {
   // With two pairs the figure can run into the billions.
   constexpr double largest_telling_percent = 1000;
   if (*comparison.detectable_percent > largest_telling_percent) return "too noisy to show any change";
-  return fmt::format("could have shown {:.1f}%", *comparison.detectable_percent);
+  return fmt::format("could have shown a rise of {:.1f}%", *comparison.detectable_percent);
 }
 
 std::string interval_text(const Comparison& comparison) {

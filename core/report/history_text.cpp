@@ -82,13 +82,16 @@ std::string change_line(Metric metric, const ChangePoint& change) {
                       ? "with no known change of model or system"
                       : fmt::format("with a new {}", fmt::join(change.changed_with, " and ")));
   if (change.mark != ChangeMark::none) parts.push_back("marked " + name_of(change.mark));
-  return fmt::format("  At {}, {}.\n    Change {}\n",
+  const std::string before = change.previous_commit
+                                 ? fmt::format("The last measured before it is {}. ",
+                                               printable(commit_text(*change.previous_commit)))
+                                 : "";
+  return fmt::format("  At {}, {}.\n    {}Change {}\n",
                      change.commit ? printable(commit_text(*change.commit)) : time_text(change.time),
-                     fmt::join(parts, ", "), printable(change.id));
+                     fmt::join(parts, ", "), before, printable(change.id));
 }
 
-std::string series_text(const Series& series) {
-  constexpr std::size_t most_rows = 10;
+std::string series_text(const Series& series, std::size_t most_rows) {
   const std::size_t left_out = series.points.size() - std::min(series.points.size(), most_rows);
   std::string text = title(series) + (series.points.size() > 2 ? chart_text(series) : "");
   for (const ChangePoint& change : series.change_points) {
@@ -97,14 +100,16 @@ std::string series_text(const Series& series) {
 
   Table table({left, left, right, right, left});
   table.add({"Time", "Commit", name_of(series.metric), "Change", "Job"});
-  double previous = left_out > 0 ? series.points[left_out - 1].value : 0;
+  const HistoryPoint* previous = left_out > 0 ? &series.points[left_out - 1] : nullptr;
   for (const HistoryPoint& point : std::span(series.points).subspan(left_out)) {
-    const std::string change =
-        previous > 0 ? fmt::format("{:+.1f}%", ((point.value / previous) - 1) * 100) : "";
+    const std::string change = previous != nullptr && previous->value > 0
+                                   ? fmt::format("{:+.1f}%", ((point.value / previous->value) - 1) * 100)
+                                   : "";
+    const bool has_new_model = previous != nullptr && previous->model != point.model;
     table.add({time_text(point.time), commit_text(point.commit.value_or("-")),
                value_text(series.metric, point.value), change,
-               point.job + (point.suspect ? " (suspect)" : "")});
-    previous = point.value;
+               point.job + (has_new_model ? " (new model)" : "") + (point.suspect ? " (suspect)" : "")});
+    previous = &point;
   }
   return text + table.text("  ") +
          (left_out > 0
@@ -120,13 +125,16 @@ std::string changes_text(const std::vector<Change>& changes) {
   for (const Change& change : changes) {
     text += title(change.series) + change_line(change.series.metric, change.change_point);
   }
-  return text.empty() ? "No change point matches.\n" : text;
+  return text.empty() ? "No change point matches. A new level must last for three commits, and stand out "
+                        "from the noise.\n"
+                      : text;
 }
 
-std::string history_text(const std::vector<Series>& history) {
+std::string history_text(const std::vector<Series>& history, std::size_t most_rows) {
   if (history.empty()) return "No history matches.\n";
   std::vector<std::string> sections;
-  std::ranges::transform(history, std::back_inserter(sections), series_text);
+  std::ranges::transform(history, std::back_inserter(sections),
+                         [&](const Series& series) { return series_text(series, most_rows); });
   return fmt::to_string(fmt::join(sections, "\n"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/documents/batch.hpp"
 
@@ -12,6 +13,8 @@ struct ReportFormat {
   std::string_view content_type;
   std::string (*render)(const Batch&);
 };
+
+std::vector<std::string> report_format_names();
 
 // Throws with a suggestion if there is none of that name.
 const ReportFormat& report_format(std::string_view name);

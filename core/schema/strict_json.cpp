@@ -63,8 +63,9 @@ Json parse_strictly(std::string_view text, int max_depth) {
   if (text.empty()) throw Error(ErrorCode::invalid_json, "The body is empty: expected a JSON object.");
   // The library takes a zero byte for the end of the text.
   if (text.find('\0') != std::string_view::npos) {
-    throw Error(ErrorCode::invalid_json,
-                "The body is not valid JSON: it has zero bytes. Expected UTF-8 text.");
+    throw Error(
+        ErrorCode::invalid_json,
+        "The body is not valid JSON: it holds NUL bytes, as a binary file does. Expected UTF-8 text.");
   }
   Checker checker(max_depth);
   Json::sax_parse(text, &checker);

@@ -118,7 +118,23 @@ class Check {
       if (has_type(value_, allowed)) return;
     }
     const std::string type = rule_of_type->front();
-    refuse("must be {} {}, and not {}.", type.find_first_of("aeiou") == 0 ? "an" : "a", type, shown(value_));
+    refuse("must be {} {}, and not {}.{}", type.find_first_of("aeiou") == 0 ? "an" : "a", type, shown(value_),
+           fields_hint());
+  }
+
+  std::string fields_hint() const {
+    constexpr std::size_t most_worth_listing = 8;
+    const std::vector<std::string> fields = declared_fields();
+    if (fields.empty() || fields.size() > most_worth_listing) return "";
+    return fmt::format(" Its fields are {}.", fmt::join(fields, ", "));
+  }
+
+  std::vector<std::string> declared_fields() const {
+    std::vector<std::string> fields;
+    for (const auto& [name, ignored] : rules("properties").items()) {
+      fields.push_back(name);
+    }
+    return fields;
   }
 
   void check_enum() const {
@@ -189,12 +205,8 @@ class Check {
   }
 
   [[noreturn]] void refuse_unknown(const std::string& key) const {
-    std::vector<std::string> known;
-    for (const auto& [name, ignored] : rules("properties").items()) {
-      known.push_back(name);
-    }
     throw SchemaFault(name_of_member(key), fmt::format("{} has an unknown field {}. {}", subject(),
-                                                       shown(key), suggest(key, known)));
+                                                       shown(key), suggest(key, declared_fields())));
   }
 
   void check_presence() const {

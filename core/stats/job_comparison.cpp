@@ -85,7 +85,6 @@ std::vector<std::string> differences(const Job& base, const Measurement& before,
        to_json_text(candidate.request.engine_options));
   note("function", base.request.function.value_or("the default"),
        candidate.request.function.value_or("the default"));
-  note("set of input shapes", to_json_text(shapes_of(before)), to_json_text(shapes_of(after)));
   if (after.engine != coreml_engine_name)
     warnings.push_back(
         fmt::format("The engine was {}, so these do not count as Core ML's timings.", after.engine));
@@ -165,6 +164,12 @@ void add_setting(ComparisonSummary& summary, const Measurement& base, const Meas
         summary.warnings.push_back(
             fmt::format("The {}, with {}: {}", side, name_of(measurement->compute_units), warning.message));
     }
+  }
+  if (shapes_of(base) != shapes_of(candidate)) {
+    const std::string warning =
+        fmt::format("The set of input shapes differs: {} and then {}.", to_json_text(shapes_of(base)),
+                    to_json_text(shapes_of(candidate)));
+    if (std::ranges::count(summary.warnings, warning) == 0) summary.warnings.push_back(warning);
   }
   summary.test_double = summary.test_double || base.test_double || candidate.test_double;
   if (!base.operations || !candidate.operations) return;

@@ -31,8 +31,11 @@ inline nlohmann::ordered_json flag_list_of(const CLI::App& app) {
   for (const CLI::App* command : app.get_subcommands(nullptr)) {
     commands.push_back(flag_list_of(*command));
   }
-  return {
-      {"name", app.get_name()}, {"summary", app.get_description()}, {"flags", flags}, {"commands", commands}};
+  return {{"name", app.get_name()},
+          {"summary", app.get_description()},
+          {"footer", app.get_footer()},
+          {"flags", flags},
+          {"commands", commands}};
 }
 
 // --version, and --list-flags, which the help leaves out.

@@ -14,7 +14,8 @@ Caller identify(const Request& request, const TokenStore& tokens) {
   if (!boost::algorithm::istarts_with(credentials, scheme)) {
     throw Error(ErrorCode::unauthorized,
                 "This daemon needs a token. Set ANEPROF_TOKEN, or send `Authorization: Bearer TOKEN`. An "
-                "admin makes one with `aneprof token create`.");
+                "admin makes one with `aneprof token create`, which on the daemon's own account needs none "
+                "if given --data-dir or no URL.");
   }
   const std::optional<AccessToken> token =
       tokens.find(boost::algorithm::trim_copy(credentials.substr(scheme.size())));

@@ -129,7 +129,8 @@ Handling begin(Request request, RequestTrace& trace, Services& services) {
     allowed.push_back(route.method);
   }
   if (allowed.empty()) {
-    throw Error(ErrorCode::not_found, "There is no route {:?}. GET /v1/openapi.json lists them.",
+    throw Error(ErrorCode::not_found,
+                "There is no route {:?}. GET /llms.txt is a short guide, and /v1/openapi.json lists them.",
                 request.path);
   }
   throw WrongMethod(request, fmt::to_string(fmt::join(allowed, ", ")));

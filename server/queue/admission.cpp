@@ -107,11 +107,12 @@ void admit_base(JobRequest& request, const std::string& model_name, Candidates& 
 void require_own_fields(const JobRequest& request) {
   const bool compares = request.kind == JobKind::compare;
   if (compares != request.base.has_value())
-    throw Error(ErrorCode::invalid_request, "`base` and the `kind` \"compare\" go together.");
-  if (compares && (request.cold == true || request.accuracy || request.min_snr_db || request.save_outputs)) {
-    throw Error(
-        ErrorCode::invalid_request,
-        "A compare job takes none of `cold`, `accuracy` and `save_outputs`. Profile each model for those.");
+    throw Error(ErrorCode::invalid_request, "`base` and the `kind` \"compare\" go together. Add {}.",
+                compares ? R"("base": {"id": …}, the model before the change)" : R"("kind": "compare")");
+  if (compares && (request.cold == true || request.min_snr_db || request.save_outputs)) {
+    throw Error(ErrorCode::invalid_request,
+                "A compare job takes none of `cold`, `min_snr_db` and `save_outputs`. Its `accuracy` holds "
+                "the candidate's outputs against the base's.");
   }
   if (request.kind == JobKind::fallback && request.compute_units && request.compute_units->size() > 1) {
     throw Error(ErrorCode::invalid_request, "A fallback job takes one setting as its `compute_units`.");
@@ -146,7 +147,7 @@ NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& 
   const EngineInfo engine = check_run(request, model, candidates, facilities);
   request.warmup_s = request.warmup_s.value_or(default_warmup_s(engine));
   request.accuracy = request.accuracy || request.min_snr_db;
-  if (request.accuracy) require_a_reference(model);
+  if (request.accuracy && !request.base) require_a_reference(model);
   if (request.base) admit_base(request, model.name, candidates, facilities, jobs);
   return {.request = request, .model = identity, .routing = candidates.routing(request, model.name)};
 }

@@ -124,7 +124,7 @@ class Compare {
         if (base_request_.engine_options.realtime || request_.engine_options.realtime)
           add_tail(summary_, base, candidate);
       });
-      if (!candidate.error && summary_.same_model && base.engine != candidate.engine)
+      if (!candidate.error && (request_.accuracy || (summary_.same_model && base.engine != candidate.engine)))
         check_agreement(contest.sides, facilities_.scratch, launches_, summary_);
       for (const std::size_t side : {base_side, candidate_side}) {
         if (contest.staged[side])

@@ -40,7 +40,7 @@ void require_own_options(const EngineOptions& options, const EngineInfo& engine,
       if (takes_option(other, option)) owners.push_back(other.name);
     }
     throw Error(ErrorCode::invalid_request,
-                "`engine_options.{}` is for the {} engine, and this job would run on {}.", option,
+                "`engine_options.{}` is for the {} engine, and this model would run on {}.", option,
                 fmt::join(owners, " or "), engine.name);
   }
 }

@@ -22,7 +22,7 @@ void check_agreement(std::array<PairSide, 2>& sides, const std::filesystem::path
   agreement.agree = all_reach(agreement.outputs, least_snr_db);
   if (!agreement.agree) {
     summary.warnings.push_back(
-        fmt::format("With {}, the two engines' outputs do not agree to the {} dB that are expected.",
+        fmt::format("With {}, the two sides' outputs do not agree to the {} dB that are expected.",
                     name_of(agreement.compute_units), least_snr_db));
   }
   (summary.agreement ? *summary.agreement : summary.agreement.emplace()).push_back(std::move(agreement));

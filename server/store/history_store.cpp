@@ -208,7 +208,8 @@ Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
   });
   const auto change = std::ranges::find(changes, id, [](const Change& one) { return one.change_point.id; });
   if (change == changes.end())
-    throw Error(ErrorCode::not_found, "There is no change point {:?}. GET /v1/changes lists them.", id);
+    throw Error(ErrorCode::not_found,
+                "There is no change point {:?}. `aneprof changes` and GET /v1/changes list them.", id);
 
   ChangePoint& point = change->change_point;
   database.write([&](Connection& connection) {

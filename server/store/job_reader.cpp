@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/documents/commit_hash.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
 #include "server/store/queue_order.hpp"
@@ -52,6 +53,8 @@ void note_deleted_jobs(Batch& batch) {
 }
 
 Selection select_jobs(const JobListQuery& query) {
+  // Reports abbreviate hashes. No hex digit sorts after g.
+  const bool is_hash = query.commit && is_commit_hash(*query.commit);
   return Selection()
       .where("state = ?", query.state)
       .where("kind = ?", query.kind)
@@ -59,7 +62,8 @@ Selection select_jobs(const JobListQuery& query) {
       .where("benchmark = ?", query.benchmark)
       .where("branch = ?", query.branch)
       .where("submitter = ?", query.submitter)
-      .where("commit_id = ?", query.commit)
+      .where(is_hash ? "commit_id >= ?" : "commit_id = ?", query.commit)
+      .where("commit_id < ?", is_hash ? std::optional(*query.commit + 'g') : std::nullopt)
       .where("model_id = ? OR model_name = ?", query.model)
       .where("created_at >= ?", query.since)
       .where("created_at < ?", query.until);

@@ -47,6 +47,10 @@ def test_the_first_commit_at_the_new_level_is_named_whatever_the_order_of_arriva
     chart, marks, sentence = daemon.cli("history").stdout.splitlines()[1:4]
     assert chart[marks.index("^") - 1 : marks.index("^") + 1] == "▁▃"
     assert sentence == "  At c6, predict_ms went from 10.0 ms to 11.0 ms (+10.0%), with a new model."
+    text = daemon.cli("history", "--max-points", 50).stdout
+    assert "The last measured before it is c5." in text
+    assert [" c6 " in line for line in text.splitlines() if "(new model)" in line] == [True]
+    assert "--json also has" not in text
 
 
 def test_changes_are_listed_across_a_project_and_can_be_marked(daemon, worker, tmp_path):

@@ -158,6 +158,21 @@ def test_a_request_that_is_no_comparison_is_refused(module_daemon, relu, options
     assert cause in module_daemon.post_job(relu, **options).problem(400, "invalid_request")
 
 
+def test_on_request_the_candidates_outputs_are_held_against_the_bases(daemon, old, new, tmp_path):
+    renamed = shutil.copyfile(old, tmp_path / "renamed.onnx")
+    for candidate, agree in ((renamed, True), (new, False)):
+        comparison = daemon.compare(old, candidate, pairs=2, accuracy=True)["result"]["comparison"]
+        assert [one["agree"] for one in comparison["agreement"]] == [agree]
+        assert any("do not agree" in warning for warning in comparison["warnings"]) != agree
+    assert "agreement" not in daemon.compare(old, new, pairs=2)["result"]["comparison"]
+
+
+def test_inputs_of_other_shapes_are_pointed_out(daemon, tmp_path):
+    short, long = (save_onnx(tmp_path / f"{size}.onnx", shape=(1, size)) for size in (4, 8))
+    warnings = daemon.compare(short, long, pairs=2, accuracy=True)["result"]["comparison"]["warnings"]
+    assert 'The set of input shapes differs: {"x":[1,4]} and then {"x":[1,8]}.' in warnings
+
+
 def test_a_side_that_fails_is_named(daemon, old, tmp_path):
     broken = save_onnx(tmp_path / "broken.onnx", "Shimmer")
     assert daemon.compare(broken, old)["error"]["detail"].startswith("The base failed.")

@@ -57,12 +57,12 @@ def test_the_cli_profiles_over_https_with_a_token(serve, files):
 def test_the_cli_refuses_an_unknown_authority_and_another_hosts_certificate(serve, files, tmp_path):
     other = issue(tmp_path / "other", "lab.example")
     daemon, misnamed = serve(files), serve(other)
-    for client, flags in [
-        (daemon, []),
-        (daemon, ["--ca-file", other.authority]),
-        (misnamed, ["--ca-file", other.authority]),
+    for client, flags, cause in [
+        (daemon, [], "--ca-file"),
+        (daemon, ["--ca-file", other.authority], "certificate"),
+        (misnamed, ["--ca-file", other.authority], "127.0.0.1"),
     ]:
-        assert "certificate" in client.cli("jobs", *flags, status=4).stderr
+        assert cause in client.cli("jobs", *flags, status=4).stderr
         assert "/v1/jobs" not in client.log.read_text()
 
 

@@ -62,6 +62,16 @@ def test_it_has_the_man_pages_the_completions_and_each_librarys_licence(unpacked
         assert [*share.glob(f"doc/aneprof/licences/*{package}*/*")], package
 
 
+def test_its_manual_has_no_dead_link(unpacked):
+    manual = unpacked / "share/doc/aneprof"
+    pages = [*manual.glob("*.md"), *manual.glob("docs/**/*.md")]
+    links = [
+        page.parent / link for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert len(links) > len(pages)
+    assert [link for link in links if not link.exists()] == []
+
+
 def test_the_version_and_the_commit_are_the_same_everywhere(daemon):
     machine = daemon.get("/v1/machine").json()
     version, commit = machine["aneprof_version"], machine.get("aneprof_commit")

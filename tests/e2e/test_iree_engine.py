@@ -232,7 +232,7 @@ def test_one_onnx_model_is_compared_with_onnx_runtime_and_their_outputs_agree(ir
         assert (
             "The base ran on onnxruntime, threads=1. The candidate ran on iree, target_cpu=generic" in report
         )
-        assert "The two engines' outputs" in report
+        assert "The two sides' outputs" in report
 
 
 def test_outputs_that_differ_are_told(start_daemon, dense, tmp_path):

@@ -39,6 +39,14 @@ def test_a_job_can_be_canceled_while_it_waits(start_mac, double):
     assert daemon.post(f"/v1/jobs/{job_id}/cancel").json()["state"] == "canceled"
 
 
+def test_a_long_wait_is_explained_in_a_log(start_mac, double):
+    double.set(thermal_state=1)
+    done = start_mac(*MAY_WAIT).cli(
+        "profile", EXAMPLE, "-u", "cpu_only", "--launches", 1, "-n", 2, "--cooldown-s", 7
+    )
+    assert done.stderr.count("The machine is busy or hot") == 1
+
+
 def test_a_quiet_machine_brings_no_warning(start_daemon, worker, relu):
     worker.before("settle", """echo '{"result": {"cooldown": {"settled": true}}}' >&3; exit""")
     daemon = start_daemon("--worker", worker.path, *MAY_WAIT)

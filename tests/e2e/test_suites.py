@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from harness import EXAMPLE, only_measurement
+from harness import EXAMPLE, QUICK_FLAGS, only_measurement
 from model_builders import save_onnx, save_onnx_text
 from project import actions_of
 
@@ -139,6 +139,31 @@ def test_the_ci_names_the_branch_of_a_detached_head(project, variables, branch, 
     project.git("checkout", "--detach")
     plan = project.plan(**variables)
     assert (plan["context"]["branch"], plan["base_commits"]) == (branch, [commit] if compares else [])
+
+
+@pytest.mark.parametrize("flag", ["--depth=1", "--single-branch"])
+def test_a_clone_of_one_branch_does_not_take_it_for_main(project, tmp_path, flag):
+    project.write_suite(ONE)
+    save_onnx(project.folder / "a.onnx")
+    project.commit()
+    project.git("branch", "--move", "trunk")
+    project.git("clone", project.folder.as_uri(), tmp_path / "whole")
+    project.git("checkout", "-b", "topic")
+    project.commit()
+    project.git("clone", flag, "--branch=topic", project.folder.as_uri(), tmp_path / "part")
+    assert 'no branch or commit called "main"' in project.suite(tmp_path / "part", status=2).stderr
+    assert project.plan(tmp_path / "whole")["base_commits"] == []
+
+
+def test_a_commit_that_is_profiled_late_takes_its_place_and_is_found_as_reports_print_it(project, relu):
+    first, second = project.commit(), project.commit()
+    for commit in (second, first):
+        project.daemon.cli("profile", relu, *QUICK_FLAGS, "--commit", commit, cwd=project.folder)
+    (series,) = project.daemon.history()
+    assert [point["commit"] for point in series["points"]] == [first, second]
+    for typed, found in ((first, [first]), (first[:12], [first]), (first[:6], [])):
+        jobs = project.daemon.get(f"/v1/jobs?commit={typed}").json()["jobs"]
+        assert [job["request"]["context"]["commit"] for job in jobs] == found
 
 
 def test_without_git_it_records_and_without_the_base_it_says_what_to_fetch(project):

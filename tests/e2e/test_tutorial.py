@@ -37,9 +37,11 @@ def shell(daemon, tmp_path):
 
 def test_the_ane_loop_goes_as_the_tutorial_shows(shell):
     steps = steps_of("docs/ane-loop.md")
-    assert sum(bool(shown) for _, shown in steps) == 3
+    assert sum(bool(shown) for _, shown in steps) == 2
     for commands, shown in steps:
-        assert shown in shell(commands)
+        printed = shell(commands)
+        assert shown in printed
+    assert "The two sides' outputs agree" in printed
 
 
 def test_getting_started_goes_as_it_says(shell):

@@ -45,6 +45,9 @@ TEST_CASE("JSON is written whole, whatever the text or the number") {
 
 TEST_CASE("a near miss gets one suggestion, and anything else the whole list") {
   CHECK(suggest("lanches", {"iterations", "launches"}) == "Did you mean \"launches\"?");
+  CHECK(suggest("CPU_AND_NE", {"cpu_and_gpu", "cpu_and_neural_engine"}) ==
+        "Did you mean \"cpu_and_neural_engine\"?");
+  CHECK(suggest("baseline", {"base", "model"}) == "Did you mean \"base\"?");
   CHECK(suggest("colour", {"iterations", "launches"}) == "Choose from: iterations, launches.");
 }
 

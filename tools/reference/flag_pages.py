@@ -24,7 +24,7 @@ def man_page(program: Command, other: str) -> str:
     name = program.title
     lines = ['.\\" Written by ./dev docs.', f".TH {name.upper()} 1", ".SH NAME"]
     lines += [f"{name} \\- {roff(program.summary)}", ".SH SYNOPSIS", roff(program.usage() + " [FLAG...]")]
-    lines.append(".SH DESCRIPTION")
+    lines += [".SH DESCRIPTION", roff(program.footer)]
     for section in sections_of(program):
         lines.append(f".SS {roff(section.usage or section.title)}")
         if section.text:

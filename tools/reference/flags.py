@@ -40,6 +40,7 @@ class Flag:
 class Command:
     words: tuple[str, ...]
     summary: str
+    footer: str
     flags: tuple[Flag, ...]
     commands: tuple["Command", ...]
 
@@ -67,7 +68,7 @@ def command_of(listed: Any, above: tuple[str, ...] = ()) -> Command:
         for one in listed["flags"]
     )
     commands = tuple(command_of(one, words) for one in listed["commands"])
-    return Command(words, listed["summary"].rstrip("."), flags, commands)
+    return Command(words, listed["summary"].rstrip("."), listed["footer"], flags, commands)
 
 
 def read_program(program: Path) -> Command:

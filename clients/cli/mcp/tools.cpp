@@ -88,7 +88,7 @@ Answer compare_stored_jobs(ToolCall& call) {
   const std::string candidate = call.text("candidate");
   if (!names_a_job(base) || !names_a_job(candidate))
     throw Error(ErrorCode::invalid_request, "Give two job ids or two models, and not one of each.");
-  for (const char* name : {"compute_units", "engine", "function", "shapes", "inputs", "pairs"}) {
+  for (const char* name : {"compute_units", "engine", "function", "shapes", "inputs", "accuracy", "pairs"}) {
     if (call.arguments().contains(name))
       throw Error(ErrorCode::invalid_request, "`{}` is for two models. Jobs are compared as they ran.", name);
   }

@@ -49,6 +49,8 @@ std::optional<std::string> GitRepository::current_branch() const {
 }
 
 std::optional<std::string> GitRepository::default_branch() const {
+  // In a clone of one branch, origin/HEAD is whichever branch that was.
+  if (!line_of({"config", "--get-all", "remote.origin.fetch", "[*]"})) return std::nullopt;
   return line_of({"for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/origin/HEAD"});
 }
 

@@ -68,9 +68,9 @@ std::string require_merge_base(const GitRepository& git, const std::string& targ
   if (const std::optional<std::string> base = tips.empty() ? std::nullopt : git.merge_base_with(tips))
     return *base;
   throw Error(ErrorCode::invalid_request,
-              "This clone has no commit that HEAD shares with {:?}. Fetch the whole history (`fetch-depth: "
+              "This clone has no {} {:?}. Fetch the whole history (`fetch-depth: "
               "0` in GitHub Actions), set `main_branch` in the suite file, or give --base or --record.",
-              target);
+              tips.empty() ? "branch or commit called" : "commit that HEAD shares with", target);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ std::string advice_on(const toml::error_info& error, std::string_view line) {
     return "Separate folders with /, or write a backslash twice.";
   if (line.find("benchmark]") != std::string_view::npos) return "Each benchmark opens with [[benchmark]].";
   if (error.title().find("already") != std::string::npos) return "Keep one, or open another [[benchmark]].";
-  return R"(Expected such as name = "text", launches = 5 or tags = ["a", "b"].)";
+  return R"(A line looks like name = "text", launches = 5 or tags = ["a", "b"].)";
 }
 
 toml::value parse_toml(const std::filesystem::path& file) {

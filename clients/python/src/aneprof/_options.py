@@ -65,12 +65,12 @@ class _TimingOptions(_JobOptions, total=False):
     cold: bool | None
     samples: bool | None
     seed: int | None
+    accuracy: bool | None
 
 
 class ProfileOptions(_TimingOptions, total=False):
     launches: int | None
     detailed: bool | None
-    accuracy: bool | None
     min_snr_db: float | None
 
 

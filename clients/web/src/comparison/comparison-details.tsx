@@ -82,7 +82,7 @@ export function ComparisonDetails({
         )}
         {comparison.agreement?.map(
           ({ agree, compute_units: units }) =>
-            agree && <Notice kind="note">{setting(units)}: the two engines' outputs agree.</Notice>,
+            agree && <Notice kind="note">{setting(units)}: the two sides' outputs agree.</Notice>,
         )}
         {comparison.tails?.map((tail) => (
           <Notice kind="note">
