@@ -102,6 +102,10 @@ class Compare {
  private:
   Subject& subject(std::size_t side) { return side == base_side ? base_ : candidate_; }
 
+  bool compares_outputs() const {
+    return request_.accuracy || (summary_.same_model && base_.engine().name != candidate_.engine().name);
+  }
+
   // Both measurements end with the same status, and an error says whose it was.
   void hold(Contest& contest, ComputeUnits base_units, ComputeUnits units) {
     Measurement& base = contest.sides[base_side].measurement = base_.begin(base_units);
@@ -124,7 +128,7 @@ class Compare {
         if (base_request_.engine_options.realtime || request_.engine_options.realtime)
           add_tail(summary_, base, candidate);
       });
-      if (!candidate.error && (request_.accuracy || (summary_.same_model && base.engine != candidate.engine)))
+      if (!candidate.error && compares_outputs())
         check_agreement(contest.sides, facilities_.scratch, launches_, summary_);
       for (const std::size_t side : {base_side, candidate_side}) {
         if (contest.staged[side])

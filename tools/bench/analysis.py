@@ -10,7 +10,7 @@ from .figures import Figure, at_least, at_most, sides_of, take_turns
 from .models import made
 from .peers import peer_or_baseline, programs_of
 
-COREMLTOOLS_BASELINE = Cost(seconds=4.91, peak_mb=147)
+COREMLTOOLS_BASELINE = Cost(seconds=1.73, peak_mb=153)
 LOAD_INTO_MIL = """
 import sys
 import coremltools

@@ -21,9 +21,9 @@ MOST_IN_ONE_IMPORT = 50_000
 SERIES = "/v1/history?benchmark=b7"
 # The first machine, the eighth test, and the field `execution_time`.
 LNT_SERIES = "/api/db_default/v4/nts/graph/1/8/3"
-OTAVA_BASELINE_S = 13.5
+OTAVA_BASELINE_S = 3.7
 # Seconds to import, and milliseconds to read.
-LNT_BASELINE = (79.1, 10.4)
+LNT_BASELINE = (25.0, 3.08)
 
 # For each commit, the value of each benchmark.
 type Results = list[list[float]]
