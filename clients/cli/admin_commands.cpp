@@ -81,6 +81,18 @@ ExitStatus run_token_list(const Invocation& invocation) {
   return ExitStatus::fine;
 }
 
+ExitStatus run_token_confirm(const Invocation& invocation) {
+  BorrowedDaemon daemon(invocation);
+  TokenList confirmed;
+  std::string text;
+  for (const std::string& name : invocation.token_names) {
+    text += fmt::format("Confirmed {}.\n",
+                        printable(confirmed.tokens.emplace_back(daemon.client().confirm_token(name)).name));
+  }
+  print_document(invocation, confirmed, text);
+  return ExitStatus::fine;
+}
+
 ExitStatus run_token_revoke(const Invocation& invocation) {
   const AccessToken token = BorrowedDaemon(invocation).client().revoke_token(invocation.token_name);
   print_document(invocation, token, tokens_text({token}));

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -7,6 +8,7 @@
 #include <functional>
 #include <set>
 
+#include "clients/cli/backup_folder.hpp"
 #include "clients/cli/commands.hpp"
 #include "clients/cli/local_daemon.hpp"
 #include "clients/cli/report_output.hpp"
@@ -24,10 +26,6 @@ namespace {
 namespace fs = std::filesystem;
 using ByteSink = std::function<void(std::string_view)>;
 
-// A backup is a folder with the manifest, and with each file that it lists under its digest. The manifest is
-// replaced last, so a backup that is cut off leaves the one before it whole.
-constexpr const char* manifest_name = "backup.json";
-constexpr const char* files_name = "backup-files";
 constexpr const char* partial_name = "incoming.part";
 
 // Returns false, and leaves `to` as it was, if the bytes do not have the digest.
@@ -49,14 +47,9 @@ bool write_checked(const Digest& digest, const fs::path& to, mode_t mode,
   return true;
 }
 
-std::vector<Blob> everything_in(const BackupManifest& manifest) {
-  std::vector<Blob> all = manifest.files;
-  all.push_back(manifest.database);
-  return all;
-}
-
-BackupSummary summary_of(const BackupManifest& manifest, const fs::path& folder) {
-  BackupSummary summary{.folder = folder, .created_at = manifest.created_at};
+BackupSummary summary_of(const Generation& generation, const fs::path& folder) {
+  const BackupManifest& manifest = generation.manifest;
+  BackupSummary summary{.folder = folder, .created_at = manifest.created_at, .generation = generation.name};
   for (const Blob& blob : everything_in(manifest)) {
     ++summary.files;
     summary.size_bytes += blob.size_bytes;
@@ -65,7 +58,7 @@ BackupSummary summary_of(const BackupManifest& manifest, const fs::path& folder)
 }
 
 void require_new_or_a_backup(const fs::path& folder) {
-  if (!fs::exists(folder) || fs::exists(folder / files_name)) return;
+  if (!fs::exists(folder) || fs::exists(BackupFolder(folder).files())) return;
   const auto is_litter = [](const fs::directory_entry& entry) {
     return is_finder_litter(entry.path().filename().native());
   };
@@ -74,63 +67,129 @@ void require_new_or_a_backup(const fs::path& folder) {
               folder.string());
 }
 
-BackupManifest read_manifest(const fs::path& folder) try {
-  return from_json_text<BackupManifest>(read_file(folder / manifest_name));
-} catch (const std::exception& exception) {
-  throw Error(ErrorCode::invalid_path, "{:?} is not a finished backup. {}", folder.string(),
-              exception.what());
+std::vector<Generation> require_generations(const fs::path& folder) {
+  std::vector<Generation> generations = BackupFolder(folder).generations();
+  if (generations.empty())
+    throw Error(ErrorCode::invalid_path, "{:?} is not a finished backup.", folder.string());
+  return generations;
 }
 
-// A daemon whose data was lost starts anew, and its next nightly backup must not replace the good one.
+// A daemon whose data was lost starts anew, and its nightly backups must not push the good ones out.
 void require_same_database(const fs::path& folder, const BackupManifest& manifest) {
-  if (!fs::exists(folder / manifest_name) || read_manifest(folder).database_id == manifest.database_id)
-    return;
+  const std::vector<Generation> earlier = BackupFolder(folder).generations();
+  if (earlier.empty() || earlier.front().manifest.database_id == manifest.database_id) return;
   throw Error(ErrorCode::invalid_path,
               "{:?} is the backup of another database, and was left as it is. Check --url or --data-dir, or "
               "name a new folder.",
               folder.string());
 }
 
-BackupSummary back_up(DaemonClient& daemon, const fs::path& folder) {
-  const BackupManifest manifest = daemon.prepare_backup();
-  const fs::path files = folder / files_name;
-  make_private_directory(folder);
-  fs::create_directories(files);
-  const Descriptor turn = Descriptor::open(files, O_RDONLY);
-  if (::flock(turn.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw Error(ErrorCode::invalid_path, "Another backup is being written to {:?}.", folder.string());
-  require_same_database(folder, manifest);
+bool has_sound_copy(const BackupFolder& backup, const Digest& digest) {
+  return fs::exists(backup.file_of(digest)) && digest_of_file(backup.file_of(digest)) == digest;
+}
 
-  BackupSummary summary = summary_of(manifest, folder);
-  std::set<Digest> listed;
-  for (const Blob& blob : everything_in(manifest)) {
-    show_status(fmt::format("Copying file {} of {}", listed.size() + 1, summary.files));
-    listed.insert(blob.digest);
-    const fs::path file = files / blob.digest.hex();
-    if (fs::exists(file) && digest_of_file(file) == blob.digest) continue;
-    const auto fetch =
-        blob.digest == manifest.database.digest ? &DaemonClient::get_database_copy : &DaemonClient::get_blob;
-    if (!write_checked(blob.digest, file, S_IRUSR,
-                       [&](const ByteSink& sink) { (daemon.*fetch)(blob.digest, sink); })) {
-      throw Error(ErrorCode::internal,
-                  "The daemon's file {}/{} is damaged. Remove it from the data folder, and back up again. "
-                  "The next upload of its model brings it back.",
-                  blobs_folder_name, blob.digest.hex());
+// Returns the bytes that it copied.
+std::int64_t fetch_into(const BackupFolder& backup, const Blob& blob,
+                        const std::function<void(const ByteSink&)>& pour) {
+  if (has_sound_copy(backup, blob.digest)) return 0;
+  if (write_checked(blob.digest, backup.file_of(blob.digest), S_IRUSR, pour)) return blob.size_bytes;
+  throw Error(ErrorCode::internal, "The daemon's file {} arrived damaged. Check its disk, and back up again.",
+              blob.digest.text());
+}
+
+// The daemon holds one copy of its database at a time, so another backup can take this one's away.
+BackupManifest fetch_database(DaemonClient& daemon, const fs::path& folder, std::int64_t& copied_bytes) {
+  constexpr int most_tries = 5;
+  for (int tries = 1;; ++tries) {
+    BackupManifest manifest = daemon.prepare_backup();
+    const Digest& digest = manifest.database.digest;
+    try {
+      require_same_database(folder, manifest);
+      copied_bytes += fetch_into(BackupFolder(folder), manifest.database,
+                                 [&](const ByteSink& sink) { daemon.get_database_copy(digest, sink); });
+      daemon.delete_database_copy(digest);
+      return manifest;
+    } catch (const Error& error) {
+      daemon.delete_database_copy(digest);
+      if (error.code() != ErrorCode::not_found || tries == most_tries) throw;
     }
-    summary.copied_bytes += blob.size_bytes;
   }
-  write_file(files / partial_name, to_json_text(manifest) + '\n');
-  move_into_place(files / partial_name, folder / manifest_name);
-  for (const fs::directory_entry& entry : fs::directory_iterator(files)) {
-    const std::optional<Digest> digest = Digest::of_file_name(entry.path().filename().native());
-    if (digest && !listed.contains(*digest)) fs::remove(entry.path());
+}
+
+// A file that the daemon has lost stays in the backup if an earlier generation has it. Returns the others.
+std::vector<std::string> carry_over_lost_files(const BackupFolder& backup, BackupManifest& manifest) {
+  std::vector<std::string> beyond_help;
+  for (const Digest& digest : manifest.lost_files.value_or(std::vector<Digest>())) {
+    if (has_sound_copy(backup, digest)) {
+      manifest.files.push_back(
+          {.digest = digest, .size_bytes = static_cast<std::int64_t>(fs::file_size(backup.file_of(digest)))});
+    } else {
+      beyond_help.push_back(digest.text());
+    }
   }
-  return summary;
+  return beyond_help;
+}
+
+ExitStatus back_up(const Invocation& invocation, const fs::path& folder) {
+  require_new_or_a_backup(folder);
+  BorrowedDaemon borrowed(invocation);
+  DaemonClient& daemon = borrowed.client();
+  const BackupFolder backup(folder);
+  make_private_directory(folder);
+  fs::create_directories(backup.files());
+  const Descriptor lock = Descriptor::open(backup.files(), O_RDONLY);
+  if (::flock(lock.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw Error(ErrorCode::invalid_path, "Another backup is being written to {:?}.", folder.string());
+
+  std::int64_t copied_bytes = 0;
+  BackupManifest manifest = fetch_database(daemon, folder, copied_bytes);
+  for (std::size_t number = 0; const Blob& blob : manifest.files) {
+    show_status(fmt::format("Copying file {} of {}", ++number, manifest.files.size()));
+    copied_bytes +=
+        fetch_into(backup, blob, [&](const ByteSink& sink) { daemon.get_blob(blob.digest, sink); });
+  }
+  const std::vector<std::string> lost = carry_over_lost_files(backup, manifest);
+  BackupSummary summary = summary_of(backup.add(manifest), folder);
+  summary.copied_bytes = copied_bytes;
+  backup.thin_out(invocation.keep_backups, invocation.keep_backup_days);
+
+  print_document(
+      invocation, summary,
+      fmt::format("Backed up {} ({}, of which {} was new) to {}, as the generation {}.\n",
+                  count_text(summary.files, "file", "files"), bytes_text(summary.size_bytes),
+                  bytes_text(summary.copied_bytes), printable(summary.folder), summary.generation));
+  if (lost.empty()) return ExitStatus::fine;
+  print_notice(
+      fmt::format("aneprof: The backup lacks files that are damaged or gone on the daemon: {}. Upload their "
+                  "models again, or delete them.",
+                  fmt::join(lost, ", ")));
+  return ExitStatus::job_failed;
+}
+
+ExitStatus list_generations(const Invocation& invocation, const fs::path& folder) {
+  BackupGenerations list;
+  Table table({Align::left, Align::right, Align::right});
+  table.add({"Generation", "Files", "Size"});
+  for (const Generation& generation : require_generations(folder)) {
+    const BackupSummary& summary = list.generations.emplace_back(summary_of(generation, folder));
+    table.add({summary.generation, grouped_text(summary.files), bytes_text(summary.size_bytes)});
+  }
+  print_document(invocation, list, table.text());
+  return ExitStatus::fine;
+}
+
+// The start of a name, such as a date, means the latest generation that has it.
+Generation choose_generation(const fs::path& folder, const std::optional<std::string>& name) {
+  for (Generation& generation : require_generations(folder)) {
+    if (generation.name.starts_with(name.value_or(""))) return std::move(generation);
+  }
+  throw Error(ErrorCode::not_found, "The backup has no generation {:?}. --list shows those that it has.",
+              name.value_or(""));
 }
 
 // The database comes last, so a restore that is cut off can be run again.
-BackupSummary restore(const fs::path& folder, const fs::path& data) {
-  const BackupManifest manifest = read_manifest(folder);
+BackupSummary restore(const fs::path& folder, const Generation& generation, const fs::path& data) {
+  const BackupManifest& manifest = generation.manifest;
   const fs::path database = data / database_file_name;
   if (fs::exists(database) || fs::exists(database.native() + "-wal")) {
     throw Error(
@@ -142,7 +201,7 @@ BackupSummary restore(const fs::path& folder, const fs::path& data) {
   const Descriptor lock = claim_exclusively(data / daemon_lock_file_name, data, "--data-dir");
   fs::create_directories(data / blobs_folder_name);
   const auto copy = [&](const Blob& blob, const fs::path& to, mode_t mode) {
-    const fs::path from = folder / files_name / blob.digest.hex();
+    const fs::path from = BackupFolder(folder).file_of(blob.digest);
     show_status("Restoring " + blob.digest.text());
     if (fs::exists(from) &&
         write_checked(blob.digest, to, mode, [&](const ByteSink& sink) { read_in_chunks(from, sink); }))
@@ -154,8 +213,9 @@ BackupSummary restore(const fs::path& folder, const fs::path& data) {
     copy(blob, data / blobs_folder_name / blob.digest.hex(), S_IRUSR);
   }
   write_file(data / machine_name_file_name, manifest.machine + '\n');
+  write_file(data / restore_mark_file_name, "");
   copy(manifest.database, database, S_IRUSR | S_IWUSR);
-  BackupSummary summary = summary_of(manifest, data);
+  BackupSummary summary = summary_of(generation, data);
   summary.copied_bytes = summary.size_bytes;
   return summary;
 }
@@ -164,22 +224,18 @@ BackupSummary restore(const fs::path& folder, const fs::path& data) {
 
 ExitStatus run_backup(const Invocation& invocation) {
   const fs::path folder = invocation.paths.at(0);
-  if (invocation.restore) {
-    const BackupSummary summary =
-        restore(folder, invocation.data_directory.empty() ? local_data_directory()
-                                                          : fs::path(invocation.data_directory));
-    print_document(
-        invocation, summary,
-        fmt::format("Restored the backup of {} UTC into {}. Start aneprofd with that --data-dir.\n",
-                    time_text(summary.created_at), printable(summary.folder)));
-    return ExitStatus::fine;
-  }
-  require_new_or_a_backup(folder);
-  const BackupSummary summary = back_up(BorrowedDaemon(invocation).client(), folder);
+  if (invocation.list_generations) return list_generations(invocation, folder);
+  if (!invocation.restore) return back_up(invocation, folder);
+  const BackupSummary summary = restore(
+      folder, choose_generation(folder, invocation.generation),
+      invocation.data_directory.empty() ? local_data_directory() : fs::path(invocation.data_directory));
   print_document(invocation, summary,
-                 fmt::format("Backed up {} ({}, of which {} was new) to {}.\n",
-                             count_text(summary.files, "file", "files"), bytes_text(summary.size_bytes),
-                             bytes_text(summary.copied_bytes), printable(summary.folder)));
+                 fmt::format("Restored the backup of {} UTC into {}. Start aneprofd with that --data-dir.\n",
+                             time_text(summary.created_at), printable(summary.folder)));
+  print_notice(
+      "No token works until an admin confirms it. `aneprof token list` shows them, and `aneprof token "
+      "confirm` "
+      "takes their names, or `owner` in a lab that uses none.");
   return ExitStatus::fine;
 }
 

@@ -43,6 +43,7 @@ ExitStatus run_delete(const Invocation& invocation);
 ExitStatus run_clean_up(const Invocation& invocation);
 ExitStatus run_token_create(const Invocation& invocation);
 ExitStatus run_token_list(const Invocation& invocation);
+ExitStatus run_token_confirm(const Invocation& invocation);
 ExitStatus run_token_revoke(const Invocation& invocation);
 
 // backup_command.cpp

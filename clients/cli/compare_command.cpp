@@ -16,12 +16,30 @@
 namespace aneprof {
 namespace {
 
+// Whether any flag says how to run the models, or where their results go.
+bool has_flags_for_models(const Invocation& invocation) {
+  JobRequest rest = invocation.request;
+  rest.floors.reset();
+  rest.accept.reset();
+  rest.base = invocation.base;
+  return to_json_text(rest) != to_json_text(JobRequest{.base = BaseReference()}) ||
+         !texts_of(invocation.base_engine_options).empty() || !invocation.shapes.empty() ||
+         !invocation.inputs.empty() || !invocation.texts.empty();
+}
+
 ExitStatus compare_stored(const Invocation& invocation) {
   if (invocation.request.gates)
     throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
   if (invocation.request.accuracy)
     throw Error(ErrorCode::invalid_request, "--accuracy is for models. Stored jobs are not run again.");
+  if (has_flags_for_models(invocation))
+    throw Error(ErrorCode::invalid_request,
+                "Stored jobs are compared as they ran, so they take only --floor-percent, --floor-ms and "
+                "--accept. For the other flags, give two models.");
   QueryParameters query = {{"base", invocation.paths.at(0)}, {"candidate", invocation.paths.at(1)}};
+  if (invocation.request.accept &&
+      std::ranges::count(*invocation.request.accept, name_of(Metric::predict_ms)) > 0)
+    query["accept"] = name_of(Metric::predict_ms);
   if (invocation.format != "text" || !invocation.report_files.empty())
     throw Error(ErrorCode::invalid_request, "Stored jobs are compared as text, or with --json.");
   for (const auto& [metric, floor] : invocation.request.floors.value_or(std::map<std::string, Floor>())) {
@@ -33,9 +51,9 @@ ExitStatus compare_stored(const Invocation& invocation) {
   DaemonClient daemon = connect_to_daemon(invocation);
   const ComparisonReport report = daemon.compare_jobs(query);
   print_document(invocation, report,
-                 comparison_text(report) +
+                 comparison_report_text(report) +
                      link_text(DashboardLinks(daemon).comparison(query["base"], query["candidate"])));
-  return report.comparison.verdict == Verdict::regressed ? ExitStatus::gate_failed : ExitStatus::fine;
+  return status_of_gates(report.comparison.gates);
 }
 
 // Nothing if it was refused, which has been reported.
@@ -72,7 +90,7 @@ ExitStatus run_compare(const Invocation& invocation) {
   if (!texts_of(invocation.base_engine_options).empty())
     request.base->engine_options = invocation.base_engine_options;
   request.base->id = base->id;
-  request.base->name = base->name;
+  request.base->name = invocation.base.name.value_or(base->name);
 
   JobBatch batch(daemon, ExitStatus::fine);
   catch_interrupts();

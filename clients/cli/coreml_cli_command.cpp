@@ -88,6 +88,9 @@ ExitStatus run_coreml_cli(const Invocation& invocation) {
   for (std::size_t index = 0; index < batch.jobs().size(); ++index) {
     const Job& job = batch.jobs()[index];
     if (job.error) print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
+    for (const Warning& warning : job.warnings.value_or(std::vector<Warning>())) {
+      print_notice(printable(fmt::format("{}: {}", job.model.name, warning.message)));
+    }
     if (!has_answer(job)) continue;
     for (const std::string& note : job.result->fallback.value_or(Fallback()).notes) {
       print_notice(printable(fmt::format("{}: {}", job.model.name, note)));

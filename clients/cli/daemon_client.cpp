@@ -98,6 +98,14 @@ ModelList DaemonClient::add_models(const ModelSubmission& submission) {
   return fetch<ModelList>({.method = "POST", .url = "/v1/models", .body = to_json_text(submission)});
 }
 
+ModelList DaemonClient::add_archive(const std::filesystem::path& file,
+                                    std::function<void(std::int64_t)> on_progress) {
+  return fetch<ModelList>({.method = "POST",
+                           .url = with_query("/v1/models", {{"filename", file.filename()}}),
+                           .file = file,
+                           .on_progress = std::move(on_progress)});
+}
+
 ModelDescription DaemonClient::get_model(const Digest& id) {
   return fetch<ModelDescription>({.url = "/v1/models/" + id.text()});
 }
@@ -106,11 +114,33 @@ Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParamete
   return fetch<Fallback>({.url = with_query(fmt::format("/v1/models/{}/fallback", model.text()), query)});
 }
 
-Job DaemonClient::submit_job(const JobRequest& request) {
-  return fetch<Job>({.method = "POST",
-                     .url = "/v1/jobs",
-                     .headers = {new_idempotency_key()},
-                     .body = to_json_text(request)});
+bool DaemonClient::send_again(const JobRequest& request) {
+  std::vector<std::optional<Digest>> needed = {request.model.id, request.base.value_or(BaseReference()).id};
+  for (const auto& [name, source] : request.inputs) {
+    needed.push_back(source.blob);
+  }
+  std::erase_if(needed, [&](const std::optional<Digest>& id) { return !id || !sent_.contains(*id); });
+  for (const std::optional<Digest>& id : needed) {
+    // A copy, since sending it again replaces the item.
+    const SentItem item = sent_.at(id.value());
+    item.send_again(*this);
+  }
+  return !needed.empty();
+}
+
+Job DaemonClient::submit_job(JobRequest request) {
+  if (const auto sent = sent_.find(request.model.id.value_or(Digest())); sent != sent_.end())
+    request.model.origin = std::filesystem::absolute(sent->second.path).lexically_normal();
+  const HttpRequest post{
+      .method = "POST", .url = "/v1/jobs", .headers = {new_idempotency_key()}, .body = to_json_text(request)};
+  try {
+    return fetch<Job>(post);
+  } catch (const Error& error) {
+    if ((error.code() != ErrorCode::missing_blob && error.code() != ErrorCode::not_found) ||
+        !send_again(request))
+      throw;
+    return fetch<Job>(post);
+  }
 }
 
 Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
@@ -173,12 +203,8 @@ Batch DaemonClient::get_batch(const std::string& id) {
 }
 
 JobList DaemonClient::import_results(std::string bytes, const QueryParameters& query) {
-  const std::string path = with_query("/v1/results", query);
-  const Digest key = digest_of_bytes(path + digest_of_bytes(bytes).text());
-  return fetch<JobList>({.method = "POST",
-                         .url = path,
-                         .headers = {"Idempotency-Key: " + key.hex()},
-                         .body = std::move(bytes)});
+  return fetch<JobList>(
+      {.method = "POST", .url = with_query("/v1/results", query), .body = std::move(bytes)});
 }
 
 ComparisonReport DaemonClient::compare_jobs(const QueryParameters& query) {
@@ -219,6 +245,11 @@ AccessToken DaemonClient::revoke_token(const std::string& name) {
   return fetch<AccessToken>({.method = "DELETE", .url = "/v1/tokens/" + percent_encoded(name)});
 }
 
+AccessToken DaemonClient::confirm_token(const std::string& name) {
+  return fetch<AccessToken>(
+      {.method = "POST", .url = fmt::format("/v1/tokens/{}/confirm", percent_encoded(name))});
+}
+
 void DaemonClient::delete_job(const std::string& id) {
   call({.method = "DELETE", .url = job_path(id)});
 }
@@ -237,6 +268,10 @@ BackupManifest DaemonClient::prepare_backup() {
 
 void DaemonClient::get_database_copy(const Digest& digest, std::function<void(std::string_view)> receive) {
   call({.url = "/v1/backups/" + digest.text(), .receive = std::move(receive)});
+}
+
+void DaemonClient::delete_database_copy(const Digest& digest) {
+  call({.method = "DELETE", .url = "/v1/backups/" + digest.text()});
 }
 
 std::string DaemonClient::body_of(HttpResponse response) const {

@@ -19,6 +19,14 @@ using QueryParameters = std::map<std::string, std::string>;
 
 std::string with_query(std::string path, const QueryParameters& parameters);
 
+class DaemonClient;
+
+// A model or a file that this command has uploaded.
+struct SentItem {
+  std::filesystem::path path;
+  std::function<void(DaemonClient&)> send_again;
+};
+
 // The daemon's API as calls. A refusal is thrown as the Error that the daemon raised.
 class DaemonClient {
  public:
@@ -37,11 +45,17 @@ class DaemonClient {
                 std::function<void(std::int64_t)> on_progress);
   void get_blob(const Digest& digest, std::function<void(std::string_view)> receive);
   ModelList add_models(const ModelSubmission& submission);
+  ModelList add_archive(const std::filesystem::path& file, std::function<void(std::int64_t)> on_progress);
 
   ModelDescription get_model(const Digest& id);
 
   Fallback predict_fallback(const Digest& model, const QueryParameters& query);
-  Job submit_job(const JobRequest& request);
+  void note_sent(const Digest& id, SentItem item) { sent_[id] = std::move(item); }
+  // Uploads again whatever the job needs that this command had uploaded. Returns whether there was any.
+  bool send_again(const JobRequest& request);
+
+  // It tells the daemon where the model was found, and sends it again if the daemon has lost it since.
+  Job submit_job(JobRequest request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
   // Answers once it has ended, or after that long. It does not wait for a daemon that is away.
   Job await_job(const std::string& id, std::chrono::seconds patience);
@@ -52,7 +66,7 @@ class DaemonClient {
   void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
   Batch submit_batch(const BatchRequest& request);
   Batch get_batch(const std::string& id);
-  // The same bytes with the same query give the same jobs.
+  // The daemon adds no result twice.
   JobList import_results(std::string bytes, const QueryParameters& query);
   ComparisonReport compare_jobs(const QueryParameters& query);
   History get_history(const QueryParameters& filters);
@@ -66,11 +80,13 @@ class DaemonClient {
   AccessToken create_token(const TokenRequest& request);
   TokenList list_tokens();
   AccessToken revoke_token(const std::string& name);
+  AccessToken confirm_token(const std::string& name);
   void delete_job(const std::string& id);
   void delete_model(const Digest& id);
   CleanUpReport clean_up();
   BackupManifest prepare_backup();
   void get_database_copy(const Digest& digest, std::function<void(std::string_view)> receive);
+  void delete_database_copy(const Digest& digest);
 
  private:
   std::string body_of(HttpResponse response) const;
@@ -79,6 +95,7 @@ class DaemonClient {
   Document fetch(HttpRequest request);
 
   DaemonLink link_;
+  std::map<Digest, SentItem> sent_;
 };
 
 }  // namespace aneprof

@@ -37,7 +37,8 @@ std::string DashboardLinks::batch(const Batch& batch) const {
 }
 
 std::string DashboardLinks::prediction(const Fallback& fallback) const {
-  QueryParameters query = {{"chip", name_of(fallback.chip.value_or(default_chip))}};
+  QueryParameters query = {{"chip", name_of(fallback.chip.value_or(default_chip))},
+                           {"name", fallback.model.name}};
   if (fallback.function) query["function"] = *fallback.function;
   return with_query(fmt::format("{}/models/{}", root_, fallback.model.id.text()), query);
 }

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <stdexcept>
+
+#include "core/documents/gate.hpp"
 
 namespace aneprof {
 
@@ -14,14 +17,23 @@ enum class ExitStatus : std::uint8_t {
   bad_input = 2,
   gate_failed = 3,
   no_daemon = 4,
+  gate_unchecked = 5,
   // As a shell reports SIGINT.
   interrupted = 130,
 };
 
-// A failed gate is a clean answer, so anything that kept a model from being checked comes before it.
+// What the gates say is a clean answer, so any fault that kept a job from running comes before it.
 inline ExitStatus worse_of(ExitStatus one, ExitStatus other) {
-  const auto [lower, higher] = std::minmax(one, other);
-  return higher == ExitStatus::gate_failed && lower != ExitStatus::fine ? lower : higher;
+  using enum ExitStatus;
+  constexpr std::array mildest_first = {fine,      gate_unchecked, gate_failed, job_failed,
+                                        bad_input, no_daemon,      interrupted};
+  return std::ranges::find(mildest_first, one) > std::ranges::find(mildest_first, other) ? one : other;
+}
+
+inline ExitStatus status_of_gates(const std::vector<Gate>& gates) {
+  const GateStatus worst = worst_status(gates);
+  if (worst == GateStatus::passed) return ExitStatus::fine;
+  return worst == GateStatus::failed ? ExitStatus::gate_failed : ExitStatus::gate_unchecked;
 }
 
 class NoDaemon : public std::runtime_error {

@@ -31,18 +31,28 @@ class FallbackCommand {
     const Uploads uploads = upload_models(daemon_, found);
     status_ = uploads.status;
     if (found_base && !upload_base(*found_base)) return status_;
+    const Omittable<std::string>& name = invocation_.request.model.name;
+    if (name && uploads.models.size() > 1)
+      throw Error(ErrorCode::invalid_request, "--name is for one model, and there are {}.",
+                  uploads.models.size());
     catch_interrupts();
-
     std::vector<Reports> answers;
-    for (const ModelDescription& model : uploads.models) {
+    std::vector<Reports> only_for_gates;
+    for (ModelDescription model : uploads.models) {
       if (is_interrupted()) return ExitStatus::interrupted;
+      model.name = name.value_or(model.name);
       try {
-        if (Reports reports = analyse(model); !reports.empty()) answers.push_back(std::move(reports));
+        if (Reports reports = analyse(model, invocation_.request.function, base_); !reports.empty())
+          answers.push_back(std::move(reports));
+        for (const std::string& function : functions_that_only_gates_cover(model)) {
+          only_for_gates.push_back(analyse(model, function, std::nullopt));
+        }
       } catch (const Error& error) {
         note(report_fault(error));
       }
     }
     if (!answers.empty()) print(answers, std::max(found.bundles.size(), uploads.models.size()) == 1);
+    std::ranges::move(only_for_gates, std::back_inserter(answers));
     for (const Fallback& fallback : std::views::join(answers)) {
       apply_gates(fallback);
     }
@@ -62,11 +72,25 @@ class FallbackCommand {
     return base_.has_value();
   }
 
+  // The report is of one function, but a gate speaks for the whole model unless --function narrows it.
+  std::vector<std::string> functions_that_only_gates_cover(const ModelDescription& model) const {
+    if (invocation_.request.function || (!invocation_.min_ane_percent && !invocation_.max_cpu_ops)) return {};
+    return other_functions_of(model, std::nullopt);
+  }
+
   // A model and its base are both measured, or both predicted.
-  Reports analyse(const ModelDescription& model) {
+  Reports analyse(const ModelDescription& model, const Omittable<std::string>& function,
+                  const std::optional<ModelDescription>& base) {
     if (!invocation_.predict && invocation_.chips.empty() &&
         can_lab_measure_fallback(daemon_, invocation_.request.on, {model, base_.value_or(model)}))
-      return measure(model);
+      return measure(model, function, base);
+    if (const auto& units = invocation_.request.compute_units;
+        units && *units != std::vector{ComputeUnits::cpu_and_neural_engine}) {
+      throw Error(ErrorCode::compute_units_unavailable,
+                  "Only cpu_and_neural_engine can be predicted. Any other --units needs Core ML's own plan, "
+                  "from a Mac with a "
+                  "Neural Engine and without --predict or --chip.");
+    }
     if (invocation_.request.on) {
       throw Error(
           ErrorCode::no_machine,
@@ -75,26 +99,29 @@ class FallbackCommand {
     }
     Reports reports;
     for (const Chip chip : invocation_.chips.empty() ? std::vector{default_chip} : invocation_.chips) {
-      Fallback& fallback = reports.emplace_back(predict(model, chip, invocation_.request.ops));
-      if (base_) fallback.base = change_since(predict(*base_, chip, false), fallback);
+      Fallback& fallback = reports.emplace_back(predict(model, function, chip, invocation_.request.ops));
+      if (base) fallback.base = change_since(predict(*base, function, chip, false), fallback);
     }
     return reports;
   }
 
-  Fallback predict(const ModelDescription& model, Chip chip, bool lists_ops) {
+  Fallback predict(const ModelDescription& model, const Omittable<std::string>& function, Chip chip,
+                   bool lists_ops) {
     QueryParameters query = {{"chip", name_of(chip)}, {"ops", lists_ops ? "true" : "false"}};
-    if (invocation_.request.function) query["function"] = *invocation_.request.function;
+    if (function) query["function"] = *function;
     Fallback fallback = daemon_.predict_fallback(model.id, query);
     fallback.model.name = model.name;
-    note_unused_compute_units(fallback, invocation_.request.compute_units);
     return fallback;
   }
 
   // Empty if a job did not succeed, which is reported.
-  Reports measure(const ModelDescription& model) {
+  Reports measure(const ModelDescription& model, const Omittable<std::string>& function,
+                  const std::optional<ModelDescription>& base) {
     JobRequest request = invocation_.request;
     request.kind = JobKind::fallback;
-    const std::vector<ModelDescription> models = base_ ? std::vector{model, *base_} : std::vector{model};
+    request.function = function;
+    request.model = {};
+    const std::vector<ModelDescription> models = base ? std::vector{model, *base} : std::vector{model};
     JobBatch batch(daemon_, ExitStatus::fine);
     batch.submit(request, models);
     batch.wait();
@@ -104,9 +131,9 @@ class FallbackCommand {
         print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
     }
     if (batch.jobs().size() != models.size() || !std::ranges::all_of(batch.jobs(), has_answer)) return {};
-    measuring_jobs_[model.id.text()] = batch.jobs().front().id;
+    measuring_jobs_.emplace(model.id.text(), batch.jobs().front().id);
     Fallback fallback = batch.jobs().front().result.value().fallback.value();
-    if (base_) fallback.base = change_since(batch.jobs().back().result.value().fallback.value(), fallback);
+    if (base) fallback.base = change_since(batch.jobs().back().result.value().fallback.value(), fallback);
     return {fallback};
   }
 
@@ -133,8 +160,10 @@ class FallbackCommand {
 
   void apply_gates(const Fallback& fallback) {
     const auto fail = [&](const std::string& finding) {
-      print_notice(fmt::format("Gate failed: {}{} has {}.", printable(fallback.model.name),
-                               fallback.chip ? " on " + name_of(*fallback.chip) : "", finding));
+      print_notice(fmt::format(
+          "Gate failed: {}{}{} has {}.", printable(fallback.model.name),
+          fallback.other_functions ? ", function " + printable(fallback.function.value_or("")) + ',' : "",
+          fallback.chip ? " on " + name_of(*fallback.chip) : "", finding));
       note(ExitStatus::gate_failed);
     };
     const double percent = fallback.placement.by_count.ane;

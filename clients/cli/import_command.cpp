@@ -11,11 +11,15 @@
 namespace aneprof {
 namespace {
 
-std::string import_summary(const std::string& file, const std::vector<Job>& jobs) {
-  const auto failed = std::ranges::count(jobs, JobState::failed, &Job::state);
+std::string import_summary(const std::string& file, const JobList& list) {
+  const std::int64_t added = list.new_results.value_or(std::ssize(list.jobs));
+  const std::int64_t known = std::ssize(list.jobs) - added;
+  const auto failed = std::ranges::count(list.jobs, JobState::failed, &Job::state);
   return fmt::format(
-      "{}: imported {}{}.\n", printable(file), count_text(std::ssize(jobs), "result", "results"),
-      failed == 0 ? "" : fmt::format(", of which {} had failed and add nothing to the history", failed));
+      "{}: imported {}, of which {} new{}.{}\n", printable(file),
+      count_text(std::ssize(list.jobs), "result", "results"), count_text(added, "is", "are"),
+      known == 0 ? "" : " and " + count_text(known, "was", "were") + " there already",
+      failed == 0 ? "" : fmt::format(" {} had failed and add nothing to the history.", failed));
 }
 
 }  // namespace
@@ -31,7 +35,8 @@ ExitStatus run_import(const Invocation& invocation) {
       for (const std::string& warning : list.warnings.value_or(std::vector<std::string>())) {
         print_notice(printable(fmt::format("aneprof: {}: {}", file, warning)));
       }
-      if (!invocation.json) print_result(import_summary(file, list.jobs));
+      if (!invocation.json) print_result(import_summary(file, list));
+      all.new_results = all.new_results.value_or(0) + list.new_results.value_or(0);
       std::ranges::move(list.jobs, std::back_inserter(all.jobs));
     } catch (const Error& error) {
       status = std::max(status, report_fault(Error(error.code(), "{}: {}", file, error.what())));

@@ -48,12 +48,6 @@ std::optional<InputSource> to_generated(const std::string& text) {
   return std::nullopt;
 }
 
-// zsh leaves a ~ alone when it follows an equals sign.
-fs::path with_home_expanded(const std::string& path) {
-  const char* home = std::getenv("HOME");
-  return path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path;
-}
-
 Shape to_shape(const std::string& text) {
   const std::string sizes = boost::algorithm::trim_copy_if(text, boost::algorithm::is_any_of("[](), "));
   Shape shape;
@@ -71,6 +65,11 @@ Shape to_shape(const std::string& text) {
 }
 
 }  // namespace
+
+std::string with_home_expanded(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path;
+}
 
 InputArguments parse_inputs(const std::vector<std::string>& arguments,
                             const std::vector<std::string>& texts) {

@@ -19,6 +19,9 @@ InputArguments parse_inputs(const std::vector<std::string>& arguments, const std
 // Each is NAME=1,3,224,224. An x may stand for the commas, and brackets may enclose the sizes.
 std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& arguments);
 
+// No shell expands the ~ in an agent's path, and zsh leaves one alone after an equals sign.
+std::string with_home_expanded(const std::string& path);
+
 // As opposed to a model's path.
 bool names_a_job(const std::string& argument);
 

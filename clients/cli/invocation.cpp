@@ -134,17 +134,42 @@ void add_data_directory(CLI::App& app, Invocation& invocation) {
 }
 
 void describe_backup(CLI::App& app, Invocation& invocation) {
-  app.add_option("folder", invocation.paths, "The backup. One that is there is brought up to date")
+  app.add_option("folder", invocation.paths, "The backup. One that is there gains a generation")
       ->required()
       ->expected(1);
-  app.add_flag("--restore", invocation.restore, "Copy the backup into a new data folder instead")
-      ->excludes("--url");
+  CLI::Option* restore =
+      app.add_flag("--restore", invocation.restore, "Copy the backup into a new data folder instead")
+          ->excludes("--url");
+  app.add_option("--generation", invocation.generation,
+                 "The generation to restore, as --list names it. By default the latest")
+      ->type_name("NAME")
+      ->needs(restore);
+  CLI::Option* list =
+      app.add_flag("--list", invocation.list_generations, "List the backup's generations instead")
+          ->excludes(restore);
+  app.add_option("--keep", invocation.keep_backups, "How many of the latest generations to keep")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str()
+      ->excludes(restore, list);
+  app.add_option("--keep-days", invocation.keep_backup_days,
+                 "For how many days to keep each day's last generation too")
+      ->check(CLI::Range(0, 100'000))
+      ->capture_default_str()
+      ->excludes(restore, list);
   add_data_directory(app, invocation);
 }
 
 void describe_token_create(CLI::App& app, Invocation& invocation) {
   app.add_option("name,--name", invocation.token_name, "Whose it is, such as ci-asr")->required();
   add_choice(app, "--scope", invocation.scope, "read, submit (the default) or admin");
+  add_data_directory(app, invocation);
+}
+
+void describe_token_confirm(CLI::App& app, Invocation& invocation) {
+  app.add_option("name", invocation.token_names,
+                 "Their names or ids. In a lab without tokens, `owner` lets the daemon's own account call "
+                 "without one again")
+      ->required();
   add_data_directory(app, invocation);
 }
 
@@ -162,8 +187,9 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"profile", "Measure compile and predict time. Ctrl-C cancels", describe_profile, run_profile},
-    {"compare", "Say whether a candidate is slower than its base. Exits with 3 if so", describe_compare,
-     run_compare},
+    {"compare",
+     "Say whether a candidate is slower than its base. Exits with 3 if so, and 5 if that is unknown",
+     describe_compare, run_compare},
     {"suite", "Record the benchmarks of an aneprof.toml, or on a branch compare them", describe_suite,
      run_suite},
     {"fallback", "Say why ops are off the Neural Engine, with or without a Mac", describe_fallback,
@@ -191,6 +217,7 @@ constexpr auto token_commands = std::to_array<Command>({
     {"create", "Make a token and print it, this once. From the first on, every client needs one",
      describe_token_create, run_token_create},
     {"list", "List the tokens' names and scopes", add_data_directory, run_token_list},
+    {"confirm", "Let tokens work again after a restore", describe_token_confirm, run_token_confirm},
     {"revoke", "Refuse a token from now on", describe_token_revoke, run_token_revoke},
 });
 
@@ -242,7 +269,7 @@ std::variant<Invocation, ExitStatus> read_invocation(int argc, char** argv) {
   CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
   app.footer(
       "A token is read from ANEPROF_TOKEN. The exit status is 1 if a job failed, 2 for bad input, 3 if a "
-      "gate failed, and 4 if there is no daemon.");
+      "gate failed, 4 if there is no daemon, and 5 if a gate could not be checked.");
   add_self_description(app);
   app.require_subcommand(0, 1);
   add_commands(app, commands, add_client_options, invocation);

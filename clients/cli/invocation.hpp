@@ -60,10 +60,15 @@ struct Invocation {
   QueryParameters filters;
 
   std::string token_name;
+  std::vector<std::string> token_names;
   Omittable<Scope> scope;
   std::string queue_action;
   std::optional<std::string> machine_to_forget;
   bool restore = false;
+  bool list_generations = false;
+  std::optional<std::string> generation;
+  int keep_backups = 10;
+  int keep_backup_days = 30;
 
   bool system_service = false;
   int log_lines = 50;

@@ -42,10 +42,11 @@ void show_event(const std::string& model_name, const JobEvent& event) {
 }  // namespace
 
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
+  const Omittable<std::string> given_name = request.model.name;
   for (const ModelDescription& model : models) {
     if (is_interrupted()) return;
     if (request.supersede && !jobs_.empty()) request.same_push = true;
-    request.model = {.id = model.id, .name = model.name};
+    request.model = {.id = model.id, .name = given_name.value_or(model.name)};
     try {
       jobs_.push_back(daemon_.submit_job(request));
     } catch (const Error& error) {
@@ -77,11 +78,13 @@ void JobBatch::wait() {
   try {
     for (Job& job : jobs_) {
       wait_for(job);
-      if (has_failed(job)) {
-        note(ExitStatus::job_failed);
-      } else if (fails_its_gate(job)) {
-        note(ExitStatus::gate_failed);
+      if (job.error && job.error->is(ErrorCode::missing_blob) && !are_adopted_ &&
+          daemon_.send_again(job.request)) {
+        print_notice(
+            printable(fmt::format("A stored file of {} was damaged, so it was sent again.", job.model.name)));
+        wait_for(job = daemon_.submit_job(job.request));
       }
+      note(has_failed(job) ? ExitStatus::job_failed : status_of_gates(gates_of(job)));
     }
   } catch (const Interrupted&) {
     cancel();

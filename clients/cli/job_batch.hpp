@@ -23,7 +23,10 @@ class JobBatch {
   void submit(JobRequest request, const std::vector<ModelDescription>& models);
   // One job for each of the model's enumerated shapes, or else one for its default.
   void submit_each_shape(JobRequest request, const ModelDescription& model);
-  void adopt(std::vector<Job> submitted) { jobs_ = std::move(submitted); }
+  void adopt(std::vector<Job> submitted) {
+    jobs_ = std::move(submitted);
+    are_adopted_ = true;
+  }
   // Shows their progress until all have ended. Ctrl-C cancels them.
   void wait();
 
@@ -35,6 +38,8 @@ class JobBatch {
   DaemonClient& daemon_;
   ExitStatus status_;
   bool logs_stages_;
+  // The jobs of a daemon's batch cannot be submitted again by themselves.
+  bool are_adopted_ = false;
   std::vector<Job> jobs_;
 };
 

@@ -8,7 +8,9 @@
 #include <iterator>
 #include <ranges>
 #include <regex>
+#include <set>
 
+#include "clients/cli/accepted_gates.hpp"
 #include "clients/cli/engine_flags.hpp"
 #include "clients/cli/flag_helpers.hpp"
 #include "clients/cli/machine_choice.hpp"
@@ -190,6 +192,33 @@ void add_gate_options(CLI::App& app, JobRequest& request) {
             "How many comparisons are judged together with this one, itself included");
 }
 
+void add_accept_option(CLI::App& app, JobRequest& request) {
+  app.add_option_function<std::vector<std::string>>(
+         "--accept",
+         [&request](const std::vector<std::string>& names) {
+           for (const std::string& name : names) {
+             if (const auto fault = fault_in_accepted_gate(name))
+               throw Error(ErrorCode::invalid_request, "--accept: {}", *fault);
+           }
+           const std::set distinct(names.begin(), names.end());
+           request.accept.emplace(distinct.begin(), distinct.end());
+         },
+         "Gates that pass whatever is found, because the change is intended, with commas")
+      ->type_name("GATE")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_replace_option(CLI::App& app, JobRequest& request) {
+  app.add_flag_callback(
+      "--replace", [&request] { request.replace = true; },
+      "Record this model in the place of another that is recorded at this commit");
+}
+
+void add_name_option(CLI::App& app, JobRequest& request) {
+  add_field(app, "--name", request.model.name, "What to call the model. By default its file's name");
+}
+
 std::vector<Chip> to_chips(std::string name) {
   boost::algorithm::to_lower(name);
   if (name == "all") return {every_chip.begin(), every_chip.end()};
@@ -223,6 +252,8 @@ void describe_profile(CLI::App& app, Invocation& invocation) {
   add_queue_options(app, invocation, FanOut::allowed);
   add_context_options(app, invocation.request.context);
   add_benchmark_option(app, invocation.request.context);
+  add_name_option(app, request);
+  add_replace_option(app, request);
 }
 
 void describe_coreml_cli(CLI::App& app, Invocation& invocation) {
@@ -254,6 +285,7 @@ void describe_fallback(CLI::App& app, Invocation& invocation) {
   add_compute_units(app, invocation.request,
                     "Where Core ML is asked: all, or by default cpu_and_neural_engine");
   add_plan_timeout(app, invocation.request);
+  add_name_option(app, invocation.request);
   add_machine_option(app, invocation, FanOut::refused);
 }
 
@@ -271,6 +303,7 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
       "--no-interleave", [&request] { request.interleave = false; },
       "Run a pair's processes one after the other");
   add_gate_options(app, request);
+  add_accept_option(app, request);
   app.add_flag("--accuracy", request.accuracy, "Also compare the candidate's outputs with the base's");
   add_compute_units(app, request, "The settings to compare, with commas. By default every one");
   add_field(app, "--base-engine", invocation.base.engine, "The base's own engine");
@@ -291,6 +324,8 @@ void describe_compare(CLI::App& app, Invocation& invocation) {
   add_queue_options(app, invocation, FanOut::refused);
   add_context_options(app, request.context);
   add_benchmark_option(app, request.context);
+  add_name_option(app, request);
+  add_field(app, "--base-name", invocation.base.name, "What to call the base. By default its file's name");
 }
 
 void describe_suite(CLI::App& app, Invocation& invocation) {
@@ -303,14 +338,18 @@ void describe_suite(CLI::App& app, Invocation& invocation) {
       ->allow_extra_args(false);
   app.add_option("--base", invocation.base_revision,
                  "Compare with the merge base of this revision, on any branch");
-  app.add_flag("--record", invocation.record, "Record, on any branch")->excludes("--base");
+  app.add_flag("--record", invocation.record, "Record, on any branch and whatever state the checkout is in")
+      ->excludes("--base");
+  add_replace_option(app, invocation.request);
+  add_accept_option(app, invocation.request);
   app.add_flag("--compare-unchanged", invocation.compare_unchanged,
-               "Do not skip a model whose files are its base's");
+               "Do not skip a model that is the same as its base");
   app.add_flag("--check", invocation.check_only,
                "Only check the file and say what would be done, without a daemon. Engines, inputs and the "
                "token are not checked");
   app.add_flag("--no-wait", invocation.no_wait, "Print the queued batch and return");
   add_report_options(app, invocation);
+  app.get_option("--check")->excludes("--format", "--report");
   add_queue_options(app, invocation, FanOut::allowed);
   add_context_options(app, invocation.request.context);
 }

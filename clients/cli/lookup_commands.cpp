@@ -103,6 +103,7 @@ ExitStatus run_history(const Invocation& invocation) {
 
 ExitStatus run_changes(const Invocation& invocation) {
   const ChangeList list = connect_to_daemon(invocation).list_changes(invocation.filters);
+  if (list.unmatched) throw Error(ErrorCode::not_found, "{}", *list.unmatched);
   print_document(invocation, list, changes_text(list.changes));
   return ExitStatus::fine;
 }

@@ -21,15 +21,27 @@ bool is_named_by_path(const Bundle& bundle) {
   return format_of_name(bundle.name) == bundle.format;
 }
 
-}  // namespace
-
-Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
-  const std::string name = file.filename();
-  const std::int64_t size = size_of_regular_file(file);
-  const auto show_progress = [&](std::int64_t sent) {
+std::function<void(std::int64_t)> progress_of_upload(const std::filesystem::path& file) {
+  return [name = file.filename().string(), size = size_of_regular_file(file)](std::int64_t sent) {
     show_status(
         fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
   };
+}
+
+// The model's own file, or its folder.
+std::filesystem::path root_of(const Bundle& bundle, const std::vector<std::filesystem::path>& files) {
+  const BundleFile& first = bundle.files.front();
+  std::filesystem::path root = files[first.index];
+  for (std::filesystem::path inner = first.path; !inner.empty(); inner = inner.parent_path()) {
+    root = root.parent_path();
+  }
+  return root;
+}
+
+Digest send_file(DaemonClient& daemon, const std::filesystem::path& file) {
+  const std::string name = file.filename();
+  const std::int64_t size = size_of_regular_file(file);
+  const auto show_progress = progress_of_upload(file);
   // A large file is sent while it is hashed. The daemon then has that digest, unless the bytes changed on the
   // way.
   std::future<Digest> hashing = std::async(std::launch::async, digest_of_file, file);
@@ -40,15 +52,15 @@ Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
   return digest;
 }
 
-ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
-                              const std::vector<std::filesystem::path>& files) {
+ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
+                            const std::vector<std::filesystem::path>& files) {
   const std::string full_name =
       is_named_by_path(bundle) ? bundle.name : fmt::format("{}.{}", bundle.name, name_of(bundle.format));
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
   for (const BundleFile& file : bundle.files) {
     manifest.push_back({.path = file.path.empty() ? files[file.index].filename().string() : file.path,
-                        .digest = upload_file(daemon, files[file.index])});
+                        .digest = send_file(daemon, files[file.index])});
   }
   show_status("Inspecting " + bundle.name);
   // Only the daemon can read which files beside it a model names. A chain's programs then name more.
@@ -61,18 +73,50 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
       const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
       if (sought.insert(path).second && is_plain_relative_path(path) &&
           std::filesystem::is_regular_file(neighbour))
-        manifest.push_back({.path = path, .digest = upload_file(daemon, neighbour)});
+        manifest.push_back({.path = path, .digest = send_file(daemon, neighbour)});
     }
   }
   model.name = bundle.name;
   return model;
 }
 
+}  // namespace
+
+Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
+  Digest digest = send_file(daemon, file);
+  daemon.note_sent(digest,
+                   {.path = file, .send_again = [file](DaemonClient& client) { send_file(client, file); }});
+  return digest;
+}
+
+ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
+                              const std::vector<std::filesystem::path>& files) {
+  constexpr int most_tries = 3;
+  for (int tries = 1;; ++tries) {
+    try {
+      ModelDescription model = send_model(daemon, bundle, files);
+      const std::filesystem::path root = root_of(bundle, files);
+      daemon.note_sent(model.id, {.path = root, .send_again = [root](DaemonClient& client) {
+                                    const LocalModels found = scan_for_models(root);
+                                    upload_model(client, found.bundles.at(0), found.files);
+                                  }});
+      return model;
+    } catch (const Error& error) {
+      // The daemon found a file damaged, or lost it, after it had said that it had it.
+      if (error.code() != ErrorCode::missing_blob || tries == most_tries) throw;
+    }
+  }
+}
+
+// The daemon keeps the models' files and not the archive, which is therefore sent each time.
 ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& archive) {
-  const std::vector<ManifestFile> manifest = {
-      {.path = archive.filename(), .digest = upload_file(daemon, archive)}};
-  show_status("Unpacking " + manifest.front().path);
-  return daemon.add_models({.name = manifest.front().path, .files = manifest});
+  ModelList list = daemon.add_archive(archive, progress_of_upload(archive));
+  for (const ModelDescription& model : list.models) {
+    daemon.note_sent(model.id, {.path = archive, .send_again = [archive](DaemonClient& client) {
+                                  upload_archive(client, archive);
+                                }});
+  }
+  return list;
 }
 
 Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {

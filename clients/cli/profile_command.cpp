@@ -14,6 +14,8 @@ namespace aneprof {
 namespace {
 
 void require_one_model_for_a_benchmark(const Invocation& invocation, std::size_t model_count) {
+  if (invocation.request.model.name && model_count > 1)
+    throw Error(ErrorCode::invalid_request, "--name is for one model, and there are {}.", model_count);
   if (!invocation.request.context.benchmark || model_count <= 1) return;
   throw Error(ErrorCode::invalid_request,
               "--benchmark would put {} models into one history. Leave it out, or profile one model.",

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "core/documents/job.hpp"
+#include "core/documents/job_gates.hpp"
+#include "core/documents/suite_manifest.hpp"
 
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(BatchState, queued, running, finished)
-BOOST_DEFINE_ENUM_CLASS(EntryAction, submitted, compared, no_base, unchanged, refused)
+BOOST_DEFINE_ENUM_CLASS(EntryAction, submitted, compared, no_base, unchanged, refused, removed, missing)
 
 // One that the client could not send.
 struct MissingBenchmark {
@@ -22,6 +24,11 @@ struct BatchRequest {
   JobContext context;
   // The merge base, and then its ancestors.
   std::vector<std::string> base_commits;
+  Omittable<std::vector<std::string>> base_branches;
+  Omittable<std::vector<std::string>> accept;
+  Omittable<std::map<std::string, std::string>> accepted_by;
+  Omittable<bool> replace;
+  Omittable<SuiteManifest> suite;
   bool compare_unchanged = false;
   std::vector<MissingBenchmark> missing;
   Omittable<Priority> priority;
@@ -37,6 +44,8 @@ struct BatchEntry {
   std::optional<std::string> base_commit;
   std::optional<int> commits_before_merge_base;
   std::optional<std::string> detail;
+  // Admission sets those that need no measurement, and settle() adds its job's.
+  std::vector<Gate> gates;
   // The one that its job asked for.
   Omittable<std::string> chip;
   // Where the batch has this benchmark on several.
@@ -47,6 +56,8 @@ struct Batch {
   std::string id;
   BatchState state = BatchState::queued;
   std::optional<Verdict> verdict;
+  bool passed = false;
+  std::vector<Gate> gates;
   Timestamp created_at;
   JobContext context;
   std::optional<std::string> merge_base;
@@ -58,13 +69,8 @@ struct Batch {
 // Jobs that were not submitted together, so that one renderer serves both. It has no id.
 Batch batch_of(std::vector<Job> jobs);
 
-// Sets the state and the verdict from the jobs.
+// Sets the state, the gates and the verdict from the jobs.
 void settle(Batch& batch);
-
-// A job that failed, or a comparison that lost one of its settings.
-bool has_failed(const Job& job);
-// By a regression, or by too little accuracy.
-bool fails_its_gate(const Job& job);
 
 struct EntryWithJob {
   const BatchEntry& entry;

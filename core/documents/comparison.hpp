@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/gate.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/metric.hpp"
 #include "core/documents/model.hpp"
@@ -92,6 +93,9 @@ struct SideSettings {
 
 struct ComparisonSummary {
   Verdict verdict = Verdict::inconclusive;
+  // Empty only in a result that was stored before comparisons had gates, until it has been read.
+  std::optional<bool> passed;
+  std::vector<Gate> gates;
   ComparisonMethod method = ComparisonMethod::interleaved;
   ModelIdentity base;
   ModelIdentity candidate;

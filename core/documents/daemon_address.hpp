@@ -18,5 +18,7 @@ constexpr std::string_view database_file_name = "aneprof.db";
 constexpr std::string_view blobs_folder_name = "blobs";
 constexpr std::string_view machine_name_file_name = "machine-name";
 constexpr std::string_view daemon_lock_file_name = "daemon.lock";
+// A restore leaves it for the next daemon, which then suspends the tokens.
+constexpr std::string_view restore_mark_file_name = "restored";
 
 }  // namespace aneprof

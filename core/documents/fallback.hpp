@@ -106,6 +106,7 @@ struct Fallback {
   Omittable<std::string> os_build;
   ModelIdentity model;
   Omittable<std::string> function;
+  Omittable<std::vector<std::string>> other_functions;
   ComputeUnits compute_units = ComputeUnits::cpu_and_neural_engine;
   Placement placement;
   OpCounts counts;

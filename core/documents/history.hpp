@@ -66,6 +66,8 @@ struct Change {
 
 struct ChangeList {
   std::vector<Change> changes;
+  // Set if the filters match no series.
+  Omittable<std::string> unmatched;
 };
 
 struct MarkRequest {

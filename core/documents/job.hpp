@@ -47,6 +47,8 @@ struct Job {
   JobRequest request;
   std::optional<Failure> error;
   std::optional<JobResult> result;
+  Omittable<bool> recorded;
+  Omittable<std::vector<Warning>> warnings;
   // By retention: its ops, samples and events.
   Omittable<bool> details_removed;
 };
@@ -60,7 +62,8 @@ inline bool has_answer(const Job& job) {
 struct JobList {
   std::vector<Job> jobs;
   std::string next_page_token;
-  // Of an import.
+  // These two are of an import.
+  Omittable<std::int64_t> new_results;
   Omittable<std::vector<std::string>> warnings;
 };
 

@@ -23,6 +23,7 @@ struct ModelReference {
   Omittable<Digest> id;
   Omittable<std::string> path;
   Omittable<std::string> name;
+  Omittable<std::string> origin;
 };
 
 // What a compare job's model is held against.
@@ -30,6 +31,7 @@ struct BaseReference {
   Omittable<Digest> id;
   Omittable<std::string> path;
   Omittable<std::string> commit;
+  Omittable<std::string> branch;
   Omittable<std::string> name;
   Omittable<std::string> engine;
   Omittable<EngineOptions> engine_options;
@@ -86,6 +88,11 @@ inline std::string benchmark_of(const JobContext& context, const std::string& mo
   return context.benchmark.value_or(model_name);
 }
 
+// Suites and batches that name no gate have this one.
+inline std::vector<Metric> usual_gates() {
+  return {Metric::predict_ms};
+}
+
 // The fixed defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
 // the daemon's validator fills that in, so behind the API a field with a default always has a value.
 struct JobRequest {
@@ -97,6 +104,10 @@ struct JobRequest {
   // By the metric's name.
   Omittable<std::map<std::string, Floor>> floors;
   Omittable<std::vector<Metric>> gates;
+  Omittable<std::vector<std::string>> accept;
+  // By the gate's name, the commit that accepts it.
+  Omittable<std::map<std::string, std::string>> accepted_by;
+  Omittable<bool> replace;
   Omittable<int> family_size;
   Omittable<std::string> engine;
   Omittable<std::vector<ComputeUnits>> compute_units;

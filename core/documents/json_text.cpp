@@ -1,6 +1,7 @@
 #include "core/documents/json_text.hpp"
 
 #include "core/documents/batch.hpp"
+#include "core/documents/benchmark_owner.hpp"
 #include "core/documents/coreml_cli.hpp"
 #include "core/documents/fleet.hpp"
 #include "core/documents/history.hpp"
@@ -43,11 +44,13 @@ Document from_json_text(std::string_view text) {
   template __VA_ARGS__ from_json_text(std::string_view)
 
 ANEPROF_DOCUMENT(AccessToken);
+ANEPROF_DOCUMENT(BackupGenerations);
 ANEPROF_DOCUMENT(BackupManifest);
 ANEPROF_DOCUMENT(BackupSummary);
 ANEPROF_DOCUMENT(Batch);
 ANEPROF_DOCUMENT(BatchRequest);
 ANEPROF_DOCUMENT(BencherMetrics);
+ANEPROF_DOCUMENT(BenchmarkOwner);
 ANEPROF_DOCUMENT(Blob);
 ANEPROF_DOCUMENT(Change);
 ANEPROF_DOCUMENT(ChangeList);
@@ -91,6 +94,7 @@ ANEPROF_DOCUMENT(QueueStatus);
 ANEPROF_DOCUMENT(ReportQuery);
 ANEPROF_DOCUMENT(ServiceLog);
 ANEPROF_DOCUMENT(ServiceStatus);
+ANEPROF_DOCUMENT(SuiteManifest);
 ANEPROF_DOCUMENT(TokenList);
 ANEPROF_DOCUMENT(TokenRequest);
 ANEPROF_DOCUMENT(ToolRecord);
@@ -101,6 +105,7 @@ ANEPROF_DOCUMENT(coreml_cli::Output<coreml_cli::ProfiledModel>);
 ANEPROF_DOCUMENT(std::map<std::string, Shape>);
 ANEPROF_DOCUMENT(std::vector<ActionBenchmark>);
 ANEPROF_DOCUMENT(std::vector<OperationResult>);
+ANEPROF_DOCUMENT(std::vector<Warning>);
 ANEPROF_DOCUMENT(std::vector<double>);
 
 }  // namespace aneprof

@@ -32,8 +32,9 @@ constexpr const char* tool_record_name = "tools.json";
 struct LaunchRequest {
   LaunchKind kind = LaunchKind::probe;
   std::string model_path;
-  // An inspect launch is told only the format.
+  // An inspect launch is told only the format, and the files.
   ModelDescription model;
+  std::vector<ManifestFile> model_files;
   JobRequest job;
   std::string engine;
   ComputeUnits compute_units = ComputeUnits::cpu_only;

@@ -106,6 +106,7 @@ struct CompilerSummary {
 
 struct ModelDescription {
   Digest id;
+  Omittable<Digest> content_id;
   std::string name;
   ModelFormat format = ModelFormat::mlpackage;
   std::string type;
@@ -140,9 +141,25 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
   return {.inputs = model.inputs, .outputs = model.outputs, .states = model.states};
 }
 
+// The functions that a job or a report leaves out when it covers that one, or else the default.
+inline std::vector<std::string> other_functions_of(const ModelDescription& model,
+                                                   const std::optional<std::string>& function) {
+  std::vector<std::string> names;
+  for (const Signature& signature : model.functions.value_or(std::vector<Signature>())) {
+    if (signature.name != function.value_or(model.default_function.value_or("main")))
+      names.push_back(signature.name);
+  }
+  return names;
+}
+
+// Whether two models have one graph, one interface and the same weights.
+inline bool have_same_content(const ModelDescription& one, const ModelDescription& other) {
+  return one.id == other.id || (one.content_id && one.content_id == other.content_id);
+}
+
 // Stored descriptions and predictions from another version are made again. Raise it when the readers or the
 // rules of core/fallback say something new.
-constexpr int analyser_version = 6;
+constexpr int analyser_version = 7;
 
 struct ModelList {
   std::vector<ModelDescription> models;

@@ -56,6 +56,7 @@ struct CompareQuery {
   std::string candidate;
   std::optional<double> floor_percent;
   std::optional<double> floor_ms;
+  std::optional<std::string> accept;
   std::string format;
 };
 

@@ -24,6 +24,7 @@ struct AccessToken {
   Scope scope = Scope::read;
   Timestamp created_at;
   std::optional<Timestamp> revoked_at;
+  Omittable<bool> unconfirmed;
   // Only in the answer that creates it.
   Omittable<std::string> token;
 };

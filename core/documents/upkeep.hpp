@@ -25,6 +25,7 @@ struct BackupManifest {
   std::string database_id;
   Blob database;
   std::vector<Blob> files;
+  Omittable<std::vector<Digest>> lost_files;
 };
 
 // What a command did with a backup's folder.
@@ -34,6 +35,12 @@ struct BackupSummary {
   std::int64_t files = 0;
   std::int64_t size_bytes = 0;
   std::int64_t copied_bytes = 0;
+  std::string generation;
+};
+
+// Newest first.
+struct BackupGenerations {
+  std::vector<BackupSummary> generations;
 };
 
 struct DeletedItems {

@@ -104,6 +104,11 @@ Fallback analyse_fallback(const LaunchRequest& request) {
       obstacle ? std::vector<OpFacts>() : list_op_facts(model, request.job.function);
   std::vector<Step> steps = predict_steps(ops, chip);
   Fallback fallback{.chip = chip, .function = request.job.function};
+  if (std::vector<std::string> others = other_functions_of(request.model, request.job.function);
+      !others.empty()) {
+    fallback.function = request.job.function.value_or(request.model.default_function.value_or("main"));
+    fallback.other_functions = std::move(others);
+  }
   if (request.measured) {
     fallback.source = FallbackSource::measured;
     fallback.compute_units = request.compute_units;

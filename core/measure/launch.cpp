@@ -16,6 +16,7 @@
 #include "core/measure/machine.hpp"
 #include "core/measure/timed_loop.hpp"
 #include "core/measure/trial.hpp"
+#include "core/model/content_id.hpp"
 #include "core/model/npy.hpp"
 #include "core/stats/drift.hpp"
 #include "core/stats/summary.hpp"
@@ -30,6 +31,12 @@ LaunchResult probe(const LaunchRequest& request) {
   Machine machine = describe_machine();
   machine.engines = probe_engines(request.allowed_engines);
   return {.machine = machine, .folders = find_coreml_folders()};
+}
+
+LaunchResult inspect(const LaunchRequest& request) {
+  ModelDescription model = describe_any_model(request.model_path, request.model.format);
+  model.content_id = content_id_of(request.model_path, model, request.model_files);
+  return {.model = std::move(model)};
 }
 
 void warn_of_drift(const std::vector<double>& samples, LaunchResult& result) {
@@ -187,7 +194,7 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
     case LaunchKind::probe: deliver(probe(request)); break;
     case LaunchKind::inspect:
       announce(Stage::read);
-      deliver({.model = describe_any_model(request.model_path, request.model.format)});
+      deliver(inspect(request));
       break;
     case LaunchKind::check_inputs:
       announce(Stage::inputs);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/documents/shell_word.hpp"
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 
@@ -46,14 +47,20 @@ std::string fleet_text(const Fleet& fleet) {
 }
 
 std::string tokens_text(const std::vector<AccessToken>& tokens) {
-  if (tokens.empty()) return "No tokens. Whoever can reach the daemon is an admin.\n";
+  if (tokens.empty()) return "No tokens. Only the daemon's own account can call it.\n";
+  std::vector<std::string> unconfirmed;
   Table table(std::vector(5, Align::left));
   table.add({"Name", "Scope", "Id", "Created", "Revoked"});
   for (const AccessToken& token : tokens) {
     table.add({token.name, name_of(token.scope), token.id, time_text(token.created_at),
                token.revoked_at ? time_text(*token.revoked_at) : "-"});
+    if (token.unconfirmed) unconfirmed.push_back(shell_word(token.name));
   }
-  return table.text();
+  if (unconfirmed.empty()) return table.text();
+  return fmt::format(
+      "{}Since the restore, these are refused until you confirm those that should still work: aneprof token "
+      "confirm {}\n",
+      table.text(), printable(fmt::to_string(fmt::join(unconfirmed, " "))));
 }
 
 std::string clean_up_text(const CleanUpReport& report) {

@@ -1,5 +1,6 @@
 #include "core/report/batch_markdown.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include "core/report/batch_text.hpp"
 #include "core/report/chip_table.hpp"
 #include "core/report/comparison_text.hpp"
+#include "core/report/gate_text.hpp"
 #include "core/report/markdown.hpp"
 #include "core/report/quantities.hpp"
 
@@ -39,6 +41,10 @@ MarkdownSection chip_section(const ChipTable& table) {
 
 std::string headline_of(const Batch& batch) {
   if (batch.state != BatchState::finished) return "not finished yet";
+  if (const std::vector<Gate> told = gates_to_tell(batch.gates); !told.empty()) {
+    const std::string gate = boost::algorithm::to_lower_copy(gate_title(told.front()));
+    return batch.verdict == Verdict::regressed ? "regressed, and " + gate : gate;
+  }
   if (!batch.verdict) return batch.merge_base ? "nothing to compare" : "results";
   return *batch.verdict == Verdict::unchanged ? "no regression" : name_of(*batch.verdict);
 }
@@ -49,13 +55,17 @@ class Comment {
     for (const auto& [entry, job] : entries_with_jobs(batch)) {
       add_entry(entry, job);
     }
+    if (batch.state != BatchState::finished) return;
+    for (const GateStatus status : {GateStatus::failed, GateStatus::unchecked, GateStatus::passed}) {
+      add_gates_with(status);
+    }
   }
 
   std::string text(std::size_t most_rows) const {
     std::string text = fmt::format("## aneprof: {}\n\n{}.{}\n\n{}", headline_of(batch_), tally_text(batch_),
                                    commits_text(), notices_text());
-    for (const MarkdownSection* section : {&regressions_, &improvements_, &placement_, &unclear_, &engines_,
-                                           &problems_, &chips_, &measured_}) {
+    for (const MarkdownSection* section : {&gates_, &regressions_, &improvements_, &placement_, &unclear_,
+                                           &engines_, &problems_, &removed_, &chips_, &measured_}) {
       text += section->text(most_rows);
     }
     std::string rest;
@@ -91,15 +101,30 @@ class Comment {
     return text;
   }
 
+  void add_gates_with(GateStatus status) {
+    for (const BatchEntry& entry : batch_.entries) {
+      for (const Gate& gate : gates_to_tell(entry.gates)) {
+        if (gate.status == status)
+          gates_.add({markdown_code(title_of(entry)), gate.name,
+                      gate.accepted_by ? "accepted" : name_of(status), markdown_code(gate.detail)});
+      }
+    }
+  }
+
   void add_entry(const BatchEntry& entry, const Job* job) {
     const std::string name = markdown_code(title_of(entry));
     older_bases_ += older_base_text(entry).empty() ? 0 : 1;
     if (job != nullptr ? has_failed(*job) : entry.action == EntryAction::refused) {
       problems_.add({name + ':', markdown_code(entry_text(entry, job))});
+    } else if (entry.action == EntryAction::removed) {
+      removed_.add({name});
     } else if (job == nullptr || entry.action == EntryAction::no_base || !older_base_text(entry).empty()) {
       notes_.add({name + ':', markdown_code(entry_text(entry, job))});
     }
     if (job == nullptr || !job->result) return;
+    for (const Warning& warning : job->warnings.value_or(std::vector<Warning>())) {
+      notes_.add({name + ':', markdown_code(warning.message)});
+    }
     const JobResult& result = *job->result;
     for (const Measurement& measurement : result.measurements) {
       if (measurement.status != MeasurementStatus::ok) continue;
@@ -160,6 +185,8 @@ class Comment {
   std::int64_t older_bases_ = 0;
   bool has_double_ = false;
   std::set<std::string> other_engines_;
+  MarkdownSection gates_{"Gates", {"Benchmark", "Gate", "Status", "Why"}};
+  MarkdownSection removed_{"Removed from the suite", {}};
   MarkdownSection regressions_ = comparison_section("Regressions");
   MarkdownSection improvements_ = comparison_section("Improvements");
   MarkdownSection placement_{"Placement changes", {"Benchmark", "Compute units", "Op", "Type", "From", "To"}};

@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// Each job's report, then a line for each benchmark, and the verdict last, where a terminal leaves it in
-// view.
+// The gates that did not pass, each job's report, then a line for each benchmark, and the verdict last, where
+// a terminal leaves it in view.
 std::string batch_text(const Batch& batch);
 
 // "1 regressed, 3 unchanged".

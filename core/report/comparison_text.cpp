@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/report/gate_text.hpp"
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
 
@@ -111,6 +112,10 @@ std::vector<std::string> engine_remarks(const ComparisonSummary& summary) {
     std::ranges::transform(*summary.agreement, std::back_inserter(remarks), agreement_text);
   if (summary.tails) std::ranges::transform(*summary.tails, std::back_inserter(remarks), tail_text);
   return remarks;
+}
+
+std::string comparison_report_text(const ComparisonReport& report) {
+  return gates_text(report.comparison.gates) + comparison_text(report);
 }
 
 std::string comparison_text(const ComparisonReport& report) {

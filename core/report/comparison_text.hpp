@@ -10,6 +10,9 @@ namespace aneprof {
 // The verdict first, then each metric, and what changed in the graph.
 std::string comparison_text(const ComparisonReport& report);
 
+// The same for a comparison that is no job's, after the gates that did not pass.
+std::string comparison_report_text(const ComparisonReport& report);
+
 // Each side's engine where they differ, whether their outputs agree, and their tails.
 std::vector<std::string> engine_remarks(const ComparisonSummary& summary);
 

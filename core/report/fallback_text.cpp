@@ -146,6 +146,13 @@ std::string change_text(const Fallback& fallback) {
                      table.text("    "));
 }
 
+std::string other_functions_text(const Fallback& fallback) {
+  if (!fallback.other_functions) return "";
+  return wrapped("  Note:", printable(fmt::format(
+                                "This covers one function. The model also has {}, which --function chooses.",
+                                fmt::join(*fallback.other_functions, ", "))));
+}
+
 std::string caveats_text(const Fallback& fallback) {
   std::vector<std::string> further;
   further.reserve(fallback.further_causes.size());
@@ -155,6 +162,7 @@ std::string caveats_text(const Fallback& fallback) {
   std::string text =
       further.empty() ? ""
                       : wrapped("  Behind these causes lie:", fmt::format("{}.", fmt::join(further, ", ")));
+  text += other_functions_text(fallback);
   for (const std::string& note : fallback.notes) {
     text += wrapped("  Note:", note);
   }
@@ -221,8 +229,9 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
       }
     }
   }
-  std::string text = fmt::format("{}: predicted from the graph, and not measured\n{}",
-                                 title_of(fallbacks.front()), table.text("  "));
+  std::string text =
+      fmt::format("{}: predicted from the graph, and not measured\n{}", title_of(fallbacks.front()),
+                  table.text("  ") + other_functions_text(fallbacks.front()));
   if (!fallbacks.front().base && !fallbacks.front().operations)
     return text + "  For the fixes, name one chip.\n";
   for (const Fallback& fallback : fallbacks) {

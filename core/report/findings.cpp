@@ -2,11 +2,13 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/documents/batch.hpp"
 #include "core/report/comparison_text.hpp"
+#include "core/report/gate_text.hpp"
 #include "core/report/job_list_text.hpp"
 #include "core/report/quantities.hpp"
 #include "core/report/table.hpp"
@@ -20,6 +22,14 @@ std::string engine_caveat(const Measurement& measurement) {
   if (measurement.test_double) return made_up_by_a_double;
   if (measurement.engine == coreml_engine_name) return "";
   return fmt::format(" The engine was {}, so this is not Core ML's timing.", printable(measurement.engine));
+}
+
+// An agent acts on the first words, so those are the worst gate.
+std::string lead_of(const std::vector<Gate>& gates) {
+  const std::vector<Gate> told = gates_to_tell(gates);
+  if (told.empty()) return "";
+  const Gate& worst = told.front();
+  return printable(worst.status == GateStatus::failed ? gate_title(worst) + '.' : gate_sentence(worst)) + ' ';
 }
 
 Finding unfinished_finding(const Job& job) {
@@ -58,16 +68,21 @@ Finding profile_finding(const Job& job, const std::vector<Measurement>& measurem
   const std::optional<ModelDescription>& model = job.result.value().model;
   if (ane_percent < 100 && model && model->type == "ml_program")
     next_step = "Call fallback to see what keeps ops off the ANE.";
-  if (fails_its_gate(job))
-    next_step = "Its outputs are less accurate than `min_snr_db`. See the accuracy below.";
-  return {.finding = fmt::format("{} predicts in {} at best, with {}{}.{}", printable(job.model.name),
-                                 milliseconds_text(fastest->predict.value().median_ms),
-                                 name_of(fastest->compute_units), share, engine_caveat(*fastest)),
-          .next_step = next_step};
+  const std::vector<Gate> gates = gates_of(job);
+  if (worst_status(gates) != GateStatus::passed) next_step = "Do not ship it. See the accuracy below.";
+  return {
+      .finding = fmt::format("{}{} predicts in {} at best, with {}{}.{}", lead_of(gates),
+                             printable(job.model.name), milliseconds_text(fastest->predict.value().median_ms),
+                             name_of(fastest->compute_units), share, engine_caveat(*fastest)),
+      .next_step = next_step};
 }
 
-std::string next_step_after(Verdict verdict) {
-  switch (verdict) {
+std::string next_step_after(const ComparisonSummary& summary) {
+  if (worst_status(summary.gates) == GateStatus::unchecked)
+    return "Claim nothing about this change. Do what the gate says, and call compare again.";
+  if (summary.verdict == Verdict::regressed && summary.passed == true)
+    return "Tell the user of the regression that was accepted.";
+  switch (summary.verdict) {
     case Verdict::regressed:
       return "Undo the change, or look for its cause in the op counts and devices below.";
     case Verdict::improved: return "Keep the change, once you know that its outputs are still right.";
@@ -106,6 +121,9 @@ Finding finding_of(const Fallback& fallback) {
                   printable(fallback.model.name),
                   fallback.source == FallbackSource::predicted ? "predicted for" : "measured on", chip,
                   fallback.test_double ? made_up_by_a_double : "");
+  if (fallback.other_functions)
+    finding += printable(fmt::format(" That is its function {:?} alone. Give `function` for each of {}.",
+                                     fallback.function.value_or(""), *fallback.other_functions));
   const auto cause = std::ranges::find_if(fallback.reasons, is_cause);
   if (cause == fallback.reasons.end()) {
     return {.finding = finding + " No op is rejected.",
@@ -121,8 +139,9 @@ Finding finding_of(const Fallback& fallback) {
 
 Finding finding_of(const ComparisonReport& report) {
   const ComparisonSummary& summary = report.comparison;
-  std::string finding = fmt::format("{} against {}: {}.", printable(summary.candidate.name),
-                                    printable(summary.base.name), name_of(summary.verdict));
+  std::string finding =
+      fmt::format("{}{} against {}: {}.", lead_of(summary.gates), printable(summary.candidate.name),
+                  printable(summary.base.name), name_of(summary.verdict));
   const auto decisive = std::ranges::find_if(report.comparisons, [&](const Comparison& one) {
     return one.gated && one.ratio && one.verdict == summary.verdict;
   });
@@ -132,7 +151,7 @@ Finding finding_of(const ComparisonReport& report) {
                            interval_text(*decisive));
   }
   return {.finding = finding + (summary.test_double ? made_up_by_a_double : ""),
-          .next_step = next_step_after(summary.verdict)};
+          .next_step = next_step_after(summary)};
 }
 
 Finding finding_of(const std::vector<Series>& history) {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/report/batch_text.hpp"
+#include "core/report/gate_text.hpp"
 #include "core/report/table.hpp"
 #include "core/report/text_report.hpp"
 
@@ -23,14 +24,24 @@ std::string xml_text(std::string_view text) {
 
 // The element that says why a case did not pass, if it did not.
 std::string junit_mark(const BatchEntry& entry, const Job* job) {
-  if (job == nullptr) return entry.action == EntryAction::refused ? "error" : "skipped";
-  if (!has_ended(job->state)) return "skipped";
-  if (fails_its_gate(*job)) return "failure";
-  return has_failed(*job) ? "error" : "";
+  if (job != nullptr && !has_ended(job->state)) return "skipped";
+  const GateStatus worst = worst_status(entry.gates);
+  if (worst == GateStatus::failed) return "failure";
+  if (worst == GateStatus::unchecked || (job != nullptr && has_failed(*job))) return "error";
+  return job == nullptr ? "skipped" : "";
+}
+
+// Viewers list the cases in their order, so the worst come first.
+std::vector<const EntryWithJob*> worst_cases_first(const std::vector<EntryWithJob>& entries) {
+  std::vector<const EntryWithJob*> ordered(entries.size());
+  std::ranges::transform(entries, ordered.begin(), [](const EntryWithJob& one) { return &one; });
+  std::ranges::stable_sort(ordered, {},
+                           [](const EntryWithJob* one) { return worst_status(one->entry.gates); });
+  return ordered;
 }
 
 std::string junit_output(const Job& job) {
-  std::string report = text_report({job});
+  std::string report = gates_text(gates_of(job)) + text_report({job});
   if (job.result && job.result->reproduce) report += *job.result->reproduce;
   std::string lines;
   for (const auto line : std::views::split(report, '\n')) {
@@ -49,7 +60,9 @@ double seconds_taken(const Job* job) {
 std::string junit_xml(const Batch& batch) {
   std::string cases;
   std::map<std::string, int> counts;
-  for (const auto& [entry, job] : entries_with_jobs(batch)) {
+  const std::vector<EntryWithJob> entries = entries_with_jobs(batch);
+  for (const EntryWithJob* one : worst_cases_first(entries)) {
+    const auto& [entry, job] = *one;
     cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n",
                          xml_text(project_of(job != nullptr ? job->request.context : batch.context)),
                          xml_text(title_of(entry)), seconds_taken(job));

@@ -46,14 +46,6 @@ std::string rise_text(double ratio) {
   return fmt::format("{:+.1f}%", (ratio - 1) * 100);
 }
 
-std::string commit_text(const std::string& commit) {
-  constexpr std::size_t full_length = 40;
-  constexpr std::size_t short_length = 12;
-  const bool is_hash =
-      commit.size() >= full_length && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hash ? commit.substr(0, short_length) : commit;
-}
-
 std::string time_text(Timestamp time) {
   const std::string text = time.text();
   return text.substr(0, text.find('.')) + 'Z';

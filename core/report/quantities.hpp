@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/documents/commit_hash.hpp"
 #include "core/documents/metric.hpp"
 #include "core/documents/timestamp.hpp"
 
@@ -21,8 +22,6 @@ std::string percent_text(std::optional<double> percent);
 std::string value_text(Metric metric, double value);
 // "+8.0%" for 1.08.
 std::string rise_text(double ratio);
-// The start of a whole hash, and any other name as it is.
-std::string commit_text(const std::string& commit);
 // To the second, in UTC.
 std::string time_text(Timestamp time);
 // "1,200".

@@ -94,6 +94,8 @@ void add_comparing(CommandLine& line, const JobRequest& request) {
     line.set(fmt::format("--floor={}.percent", metric), floor.percent);
     line.set(fmt::format("--floor={}.absolute", metric), floor.absolute);
   }
+  line.add_if(request.accuracy, "--accuracy");
+  line.set("--base-name", request.base.value().name);
   line.set("--base-engine", request.base.value().engine);
   add_engine_flags(line, "--base-", request.base.value().engine_options.value_or(EngineOptions()));
   line.set("--base-units", request.base.value().compute_units);
@@ -101,12 +103,14 @@ void add_comparing(CommandLine& line, const JobRequest& request) {
 
 }  // namespace
 
-std::string reproducing_command(const JobRequest& request, const Digest& model, const JobResult& result) {
+std::string reproducing_command(const JobRequest& request, const ModelIdentity& model,
+                                const JobResult& result) {
   CommandLine line;
   line.add(name_of(request.kind));
   if (request.kind == JobKind::doctor) return line.text();
   if (request.base) line.add(request.base->id.value().text());
-  line.add(model.text());
+  line.add(model.id.text());
+  line.add("--name=" + model.name);
   line.set("--compute-units", request.compute_units);
   line.set("--function", request.function);
   if (request.kind == JobKind::fallback) {
@@ -116,6 +120,8 @@ std::string reproducing_command(const JobRequest& request, const Digest& model, 
     }
     return line.text();
   }
+  line.set("--project", request.context.project);
+  line.add("--benchmark=" + benchmark_of(request.context, model.name));
   add_timing(line, request, result);
   if (request.kind == JobKind::compare) {
     add_comparing(line, request);

@@ -6,8 +6,9 @@
 
 namespace aneprof {
 
-// For a POSIX shell. It names stored models and inputs by their digests, and leaves out the context, so that
-// running it adds nothing to a project's history.
-std::string reproducing_command(const JobRequest& request, const Digest& model, const JobResult& result);
+// For a POSIX shell. It names stored models and inputs by their digests. It leaves out the branch and the
+// commit, so that running it records nothing, and adds no point to a branch's history.
+std::string reproducing_command(const JobRequest& request, const ModelIdentity& model,
+                                const JobResult& result);
 
 }  // namespace aneprof

@@ -180,6 +180,14 @@ std::string body_text(const Job& job) {
   return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
 }
 
+std::string warnings_text(const Job& job) {
+  std::string text;
+  for (const Warning& warning : job.warnings.value_or(std::vector<Warning>())) {
+    text += fmt::format("  Warning: {}\n", printable(warning.message));
+  }
+  return text;
+}
+
 std::string state_text(const Job& job) {
   std::string text =
       fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
@@ -202,7 +210,7 @@ std::string text_report(const std::vector<Job>& jobs) {
       machine_shown = machine_text(job.result->machine);
       sections.push_back(machine_shown);
     }
-    sections.push_back(body_text(job) + state_text(job));
+    sections.push_back(body_text(job) + warnings_text(job) + state_text(job));
   }
   return fmt::to_string(fmt::join(sections, "\n"));
 }

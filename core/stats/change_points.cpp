@@ -37,20 +37,21 @@ std::vector<Revision> revisions_of(const Series& series) {
 }
 
 std::vector<std::string> what_changed(const HistoryPoint& last, const HistoryPoint& first,
-                                      const AnePercentOfJob& ane_percent_of) {
+                                      const FactsOfPoint& facts_of) {
   std::vector<std::string> changes;
-  if (last.model != first.model && last.model.is_known() && first.model.is_known())
+  const PointFacts before = facts_of(last);
+  const PointFacts after = facts_of(first);
+  if (before.content != after.content && last.model.is_known() && first.model.is_known())
     changes.emplace_back("model");
-  const std::optional<double> before = ane_percent_of(last.job);
-  const std::optional<double> after = ane_percent_of(first.job);
-  if (before && after && *before != *after) changes.emplace_back("placement");
+  if (before.ane_percent && after.ane_percent && before.ane_percent != after.ane_percent)
+    changes.emplace_back("placement");
   if (last.os_build != first.os_build) changes.emplace_back("os_build");
   return changes;
 }
 
 }  // namespace
 
-std::vector<ChangePoint> find_change_points(const Series& series, const AnePercentOfJob& ane_percent_of) {
+std::vector<ChangePoint> find_change_points(const Series& series, const FactsOfPoint& facts_of) {
   const std::vector<Revision> revisions = revisions_of(series);
   std::vector<double> values;
   values.reserve(revisions.size());
@@ -72,7 +73,7 @@ std::vector<ChangePoint> find_change_points(const Series& series, const AnePerce
          .after = shift.after,
          .percent = shift.before > 0 ? std::optional(((shift.after / shift.before) - 1) * 100) : std::nullopt,
          .is_worse = is_worse(series.metric, shift.before, shift.after),
-         .changed_with = what_changed(last, first, ane_percent_of)});
+         .changed_with = what_changed(last, first, facts_of)});
   }
   return changes;
 }

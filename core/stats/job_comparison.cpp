@@ -10,6 +10,7 @@
 
 #include "core/documents/json_text.hpp"
 #include "core/documents/series_points.hpp"
+#include "core/stats/comparison_gates.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -238,7 +239,7 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
   ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
                           .comparison = std::move(summary)};
   report.comparison.method = ComparisonMethod::unpaired;
-  bool lacks_a_setting = false;
+  std::vector<std::string> gaps;
   for (const ComputeUnits units : every_compute_units) {
     const auto has = [&](const auto& side) {
       return std::ranges::count(side, units, &Measurement::compute_units) > 0;
@@ -247,9 +248,12 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
     report.comparison.warnings.push_back(
         fmt::format("{} was not compared, since only the {} has timings for it.", name_of(units),
                     has(earlier) ? "base" : "candidate"));
-    lacks_a_setting = true;
+    gaps.push_back(report.comparison.warnings.back());
   }
-  settle_verdict(report.comparison, report.comparisons, settings, lacks_a_setting);
+  settle_verdict(report.comparison, report.comparisons, settings, !gaps.empty());
+  JobResult judged{.comparisons = report.comparisons, .comparison = report.comparison};
+  settle_gates(judged, settings, gaps);
+  report.comparison = std::move(judged.comparison.value());
   return report;
 }
 

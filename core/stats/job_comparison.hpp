@@ -15,10 +15,10 @@ MetricEvidence size_evidence(std::int64_t base, std::int64_t candidate, ComputeU
 
 // Everything but the verdict, the method and the warnings.
 ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate);
-// The two measurements' warnings, and the ops that changed device.
 // For sides that were measured in pairs. It warns if a launch has too few predictions to have a tail.
 void add_tail(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
 
+// The two measurements' warnings, and the ops that changed device.
 void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
 // What could not be compared may be the very regression, so a gap allows no clean verdict.
 void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& comparisons,

@@ -6,8 +6,6 @@
 namespace aneprof {
 namespace {
 
-constexpr double significance = 0.05;
-
 struct UsualFloor {
   double percent;
   double absolute;
@@ -32,13 +30,13 @@ Comparison describe_evidence(const MetricEvidence& evidence, const JobRequest& r
   const UsualFloor usual = usual_floor(evidence.metric);
   const double absolute = given.absolute.value_or(usual.absolute);
 
-  Comparison comparison{.compute_units = evidence.compute_units,
-                        .metric = evidence.metric,
-                        .base = evidence.base,
-                        .candidate = evidence.candidate,
-                        .gated = std::ranges::count(request.gates.value_or(std::vector{Metric::predict_ms}),
-                                                    evidence.metric) > 0,
-                        .floor_percent = given.percent.value_or(usual.percent)};
+  Comparison comparison{
+      .compute_units = evidence.compute_units,
+      .metric = evidence.metric,
+      .base = evidence.base,
+      .candidate = evidence.candidate,
+      .gated = std::ranges::count(request.gates.value_or(usual_gates()), evidence.metric) > 0,
+      .floor_percent = given.percent.value_or(usual.percent)};
   if (evidence.base > 0) {
     comparison.ratio = evidence.estimate ? evidence.estimate->ratio() : evidence.candidate / evidence.base;
     comparison.floor_percent = std::max(comparison.floor_percent, absolute / evidence.base * 100);
@@ -56,8 +54,8 @@ Comparison describe_evidence(const MetricEvidence& evidence, const JobRequest& r
 
 Verdict verdict_of(const RatioEstimate& estimate, double p_value, double floor_percent) {
   const double floor = 1 + (floor_percent / 100);
-  if (p_value < significance && estimate.ratio() > floor) return Verdict::regressed;
-  if (p_value < significance && estimate.ratio() < 1 / floor) return Verdict::improved;
+  if (p_value < significance_level && estimate.ratio() > floor) return Verdict::regressed;
+  if (p_value < significance_level && estimate.ratio() < 1 / floor) return Verdict::improved;
   const std::vector<double> interval = estimate.ci95();
   return interval.front() >= 1 / floor && interval.back() <= floor ? Verdict::unchanged
                                                                    : Verdict::inconclusive;
@@ -85,8 +83,8 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
     comparison.p_value = std::min(1.0, *p_value++ * family_size);
     comparison.verdict = verdict_of(*one.estimate, *comparison.p_value, comparison.floor_percent);
     comparison.detectable_percent = std::max(
-        comparison.floor_percent,
-        one.estimate->detectable_percent(significance / family_size / static_cast<double>(adjusted.size())));
+        comparison.floor_percent, one.estimate->detectable_percent(significance_level / family_size /
+                                                                   static_cast<double>(adjusted.size())));
   }
   return comparisons;
 }

@@ -8,6 +8,8 @@
 
 namespace aneprof {
 
+constexpr double significance_level = 0.05;
+
 // What was found for one metric with one setting, before it is judged.
 struct MetricEvidence {
   ComputeUnits compute_units = ComputeUnits::cpu_only;

@@ -2,7 +2,9 @@
 
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -52,5 +54,7 @@ std::optional<std::int64_t> memory_of_process(pid_t process);
 std::vector<pid_t> children_of_process(pid_t process);
 
 std::int64_t peak_resident_bytes(const rusage& usage);
+// When the file's bytes last changed, and when anything about it did.
+std::array<std::int64_t, 2> change_times_ns(const struct stat& facts);
 
 }  // namespace aneprof

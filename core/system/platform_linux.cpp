@@ -82,6 +82,11 @@ std::int64_t peak_resident_bytes(const rusage& usage) {
   return usage.ru_maxrss * 1024;
 }
 
+std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
+  return {(facts.st_mtim.tv_sec * 1'000'000'000) + facts.st_mtim.tv_nsec,
+          (facts.st_ctim.tv_sec * 1'000'000'000) + facts.st_ctim.tv_nsec};
+}
+
 void release_free_memory() {
   ::malloc_trim(0);
 }

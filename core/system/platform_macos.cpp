@@ -87,6 +87,11 @@ std::int64_t peak_resident_bytes(const rusage& usage) {
   return usage.ru_maxrss;
 }
 
+std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
+  return {(facts.st_mtimespec.tv_sec * 1'000'000'000) + facts.st_mtimespec.tv_nsec,
+          (facts.st_ctimespec.tv_sec * 1'000'000'000) + facts.st_ctimespec.tv_nsec};
+}
+
 void release_free_memory() {
   ::malloc_zone_pressure_relief(nullptr, 0);
 }

@@ -9,7 +9,7 @@
 namespace aneprof {
 
 struct Caller {
-  // The token's. Until tokens are in use, everybody is an admin without a name.
+  // The token's. Until tokens are in use, the daemon's own account is an admin without a name.
   std::optional<std::string> name;
   Scope scope = Scope::read;
 };

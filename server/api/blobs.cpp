@@ -6,6 +6,20 @@
 
 namespace aneprof {
 
+namespace {
+
+// Also says whether the daemon lacked it.
+std::pair<Blob, bool> store_blob(const Call& call, Services& services,
+                                 const std::optional<Digest>& expected) {
+  const Blob blob = call.upload->finish(expected);
+  const bool is_new = !services.blobs.find(blob.digest);
+  services.blobs.keep(blob, call.upload->partial_path());
+  if (is_new) services.janitor.uploads().note(blob.digest, call.caller.name);
+  return {blob, is_new};
+}
+
+}  // namespace
+
 BodyLimit expect_blob(Call& call, Services& services) {
   // A malformed digest is refused before the upload.
   Digest::parse(call.path_parameter);
@@ -21,14 +35,13 @@ Reply find_like_blob(const Call& call, Services& services) {
   return json_response(Status::ok, *blob);
 }
 
-Reply add_blob(const Call& call, Services& /*services*/) {
-  return json_response(Status::created, call.upload->commit());
+Reply add_blob(const Call& call, Services& services) {
+  return json_response(Status::created, store_blob(call, services, std::nullopt).first);
 }
 
 Reply put_blob(const Call& call, Services& services) {
-  const Digest digest = Digest::parse(call.path_parameter);
-  const Status status = services.blobs.find(digest) ? Status::ok : Status::created;
-  return json_response(status, call.upload->commit(digest));
+  const auto [blob, is_new] = store_blob(call, services, Digest::parse(call.path_parameter));
+  return json_response(is_new ? Status::created : Status::ok, blob);
 }
 
 Reply get_blob(const Call& call, Services& services) {

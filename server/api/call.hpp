@@ -13,10 +13,7 @@ namespace aneprof {
 // A request that has found its route.
 struct Call {
   Request request;
-  // That of the kept answers, from before anything was read for this call.
-  std::uint64_t revision = 0;
   Caller caller;
-  RequestTrace trace;
   // What stood in the route's braces, decoded.
   std::string path_parameter;
   // The query string as JSON, checked and with its defaults.
@@ -25,6 +22,8 @@ struct Call {
   std::unique_ptr<IncomingBlob> upload;
   std::string body;
   std::int64_t received_bytes = 0;
+  // While it is held, clean-up spares whatever this request has looked up.
+  mutable std::shared_ptr<void> lease_hold;
 
   // Each token has keys of its own.
   std::optional<std::string> idempotency_key() const;

@@ -15,11 +15,12 @@ Reply compare_jobs(const Call& call, Services& services) {
   if (query.floor_percent) floor.percent = *query.floor_percent;
   if (query.floor_ms) floor.absolute = *query.floor_ms;
 
+  if (query.accept) settings.accept = std::vector{*query.accept};
   const JobViewQuery view{.ops = true, .samples = false};
   const ComparisonReport report = compare_stored_jobs(services.jobs.get(query.base, view),
                                                       services.jobs.get(query.candidate, view), settings);
   return query.format == "text"
-             ? typed_response(Status::ok, "text/plain; charset=utf-8", comparison_text(report))
+             ? typed_response(Status::ok, "text/plain; charset=utf-8", comparison_report_text(report))
              : json_response(Status::ok, report);
 }
 

@@ -9,15 +9,17 @@
 namespace aneprof {
 namespace {
 
-std::vector<Fallback> predict(const Digest& id, const FallbackQuery& query, Services& services) {
-  const ModelDescription model = services.models.get(id);
+std::vector<Fallback> predict(const Digest& id, const FallbackQuery& query, const Caller& caller,
+                              Services& services) {
+  const ModelDescription model = services.models.get(id, caller.name);
   std::vector<Fallback> fallbacks;
   for (const Chip chip : every_chip) {
     if (query.chip != "all" && query.chip != name_of(chip)) continue;
     Fallback& fallback = fallbacks.emplace_back(services.fallbacks.predict(model, chip, query.function));
     if (query.base)
       fallback.base = change_since(
-          services.fallbacks.predict(services.models.get(*query.base), chip, query.function), fallback);
+          services.fallbacks.predict(services.models.get(*query.base, caller.name), chip, query.function),
+          fallback);
     if (!query.ops && query.format != "coreml-cli") fallback.operations.reset();
   }
   return fallbacks;
@@ -27,7 +29,8 @@ std::vector<Fallback> predict(const Digest& id, const FallbackQuery& query, Serv
 
 Reply get_fallback(const Call& call, Services& services) {
   const auto query = call.query<FallbackQuery>();
-  const std::vector<Fallback> fallbacks = predict(Digest::parse(call.path_parameter), query, services);
+  const std::vector<Fallback> fallbacks =
+      predict(Digest::parse(call.path_parameter), query, call.caller, services);
   const bool is_one = fallbacks.size() == 1;
   if (query.format == "text")
     return typed_response(Status::ok, "text/plain; charset=utf-8",

@@ -73,11 +73,13 @@ Reply drain_queue(const Call& call, Services& services);
 Reply create_token(const Call& call, Services& services);
 Reply list_tokens(const Call& call, Services& services);
 Reply revoke_token(const Call& call, Services& services);
+Reply confirm_token(const Call& call, Services& services);
 
 // upkeep.cpp
 Reply clean_up(const Call& call, Services& services);
 Reply prepare_backup(const Call& call, Services& services);
 Reply get_database_copy(const Call& call, Services& services);
+Reply delete_database_copy(const Call& call, Services& services);
 
 // metrics.cpp
 Reply get_metrics(const Call& call, Services& services);

@@ -41,10 +41,7 @@ Reply get_job(const Call& call, Services& services) {
   const std::string& id = call.path_parameter;
   return PreferredWait(call).respond_after({id}, services,
                                            [id, view = call.query<JobViewQuery>(), &services] {
-                                             const Job job = services.jobs.get(id, view);
-                                             Response response = json_response(Status::ok, job);
-                                             response.is_lasting = has_ended(job.state);
-                                             return response;
+                                             return json_response(Status::ok, services.jobs.get(id, view));
                                            });
 }
 

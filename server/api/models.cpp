@@ -1,5 +1,6 @@
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
+#include "server/queue/base_finder.hpp"
 
 namespace aneprof {
 namespace {
@@ -19,13 +20,30 @@ ModelList store_upload(const std::string& filename, const Call& call, Services& 
   throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
 }
 
+// Whatever was uploaded for it and is no part of a model goes again: a refused model's files, or an archive.
+ModelList store_manifest(const ModelSubmission& submission, const Call& call, Services& services) {
+  const auto discard_the_rest = [&] {
+    call.lease_hold.reset();
+    services.janitor.discard_uploads(submission.files.value(), call.caller.name);
+  };
+  try {
+    ModelList list = services.intake.add_manifest(submission.name.value(), submission.files.value());
+    discard_the_rest();
+    return list;
+  } catch (const Error& error) {
+    // After these, the client sends the same manifest again.
+    if (error.code() != ErrorCode::missing_blob && !is_the_daemons_trouble(error)) discard_the_rest();
+    throw;
+  }
+}
+
 ModelList store_models(const Call& call, Services& services) {
   if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
     return store_upload(*filename, call, services);
   }
   const ModelSubmission submission = read_submission(call, services);
   if (submission.path) return services.intake.add_path(*submission.path);
-  return services.intake.add_manifest(submission.name.value(), submission.files.value());
+  return store_manifest(submission, call, services);
 }
 
 }  // namespace
@@ -39,7 +57,9 @@ BodyLimit expect_models(Call& call, Services& services) {
 }
 
 Reply add_models(const Call& call, Services& services) {
-  return json_response(Status::created, store_models(call, services));
+  const ModelList list = store_models(call, services);
+  if (call.caller.name) services.models.note_names(list, *call.caller.name);
+  return json_response(Status::created, list);
 }
 
 Reply delete_model(const Call& call, Services& services) {
@@ -48,7 +68,7 @@ Reply delete_model(const Call& call, Services& services) {
 }
 
 Reply get_model(const Call& call, Services& services) {
-  return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter)));
+  return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter), call.caller.name));
 }
 
 }  // namespace aneprof

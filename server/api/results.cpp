@@ -15,6 +15,7 @@ Reply import_results(const Call& call, Services& services) {
   if (const std::optional<Idempotency> whole =
           idempotency_of(call.idempotency_key(), call.query_json + call.body)) {
     for (std::size_t index = 0; index < jobs.size(); ++index) {
+      if (jobs[index].idempotency) continue;
       // No header can hold a line feed, so these keys are no other job's.
       jobs[index].idempotency = {.key = fmt::format("{}\n{}", whole->key, index),
                                  .request_digest = whole->request_digest};
@@ -23,7 +24,7 @@ Reply import_results(const Call& call, Services& services) {
   for (NewJob& job : jobs) {
     call.sign(job.request.submitter);
   }
-  JobList list{.jobs = services.queue.add_imported(std::move(jobs))};
+  JobList list = services.queue.add_imported(std::move(jobs));
   if (!warnings.empty()) list.warnings = std::move(warnings);
   return json_response(Status::created, list);
 }

@@ -1,5 +1,6 @@
 #include "server/api/router.hpp"
 
+#include <boost/scope/scope_exit.hpp>
 #include <fmt/ranges.h>
 
 #include <array>
@@ -67,9 +68,11 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/tokens", Scope::admin, create_token},
     {"GET", "/v1/tokens", Scope::admin, list_tokens},
     {"DELETE", "/v1/tokens/{name}", Scope::admin, revoke_token},
+    {"POST", "/v1/tokens/{name}/confirm", Scope::admin, confirm_token},
     {"POST", "/v1/clean-up", Scope::admin, clean_up, Pace::slow},
     {"POST", "/v1/backups", Scope::admin, prepare_backup, Pace::slow},
     {"GET", "/v1/backups/{digest}", Scope::admin, get_database_copy, Pace::slow},
+    {"DELETE", "/v1/backups/{digest}", Scope::admin, delete_database_copy, Pace::slow},
 });
 
 bool is_job_id(const std::string& text) {
@@ -103,11 +106,9 @@ Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Serv
           .is_slow = route.pace == Pace::slow,
           .receive = receive,
           .respond = [call, &route, &services] {
-            const std::shared_ptr<void> hold = services.leases.hold();
-            Reply reply = route.handle(*call, services);
-            if (const auto* response = std::get_if<Response>(&reply); response && response->is_lasting)
-              services.kept_answers.keep(call->request, call->trace, *response, call->revision);
-            return reply;
+            call->lease_hold = services.leases.hold();
+            const boost::scope::scope_exit release([&] { call->lease_hold.reset(); });
+            return route.handle(*call, services);
           }};
 }
 
@@ -119,11 +120,9 @@ Handling begin(Request request, RequestTrace& trace, Services& services) {
     const std::optional<std::string> parameter = match_path(route.path, request.path);
     if (!parameter) continue;
     if (route.method == method) {
-      const auto call = std::make_shared<Call>(Call{.request = std::move(request),
-                                                    .revision = services.kept_answers.revision(),
-                                                    .path_parameter = *parameter});
+      const auto call =
+          std::make_shared<Call>(Call{.request = std::move(request), .path_parameter = *parameter});
       admit_caller(route, *call, trace, services);
-      call->trace = trace;
       return handle_with(route, call, services);
     }
     allowed.push_back(route.method);
@@ -147,8 +146,7 @@ Application make_api(Services& services) {
   const auto note_answer = [&services](const RequestTrace& trace, const Response& response, double seconds) {
     record_answer(trace, response, seconds, services.metrics);
   };
-  return {.recall = std::bind_front(&KeptAnswers::recall, &services.kept_answers),
-          .begin = [&services](Request request,
+  return {.begin = [&services](Request request,
                                RequestTrace& trace) { return begin(std::move(request), trace, services); },
           .refuse = refuse,
           .note_answer = note_answer};

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "server/api/host_check.hpp"
-#include "server/api/kept_answers.hpp"
 #include "server/api/rules/request_rules.hpp"
 #include "server/queue/backups.hpp"
 #include "server/queue/fallback_analyser.hpp"
 #include "server/queue/job_queue.hpp"
 #include "server/queue/model_intake.hpp"
+#include "server/store/job_reader.hpp"
 
 namespace aneprof {
 
@@ -31,7 +31,6 @@ struct Services {
   Janitor& janitor;
   const Backups& backups;
   Metrics& metrics;
-  KeptAnswers& kept_answers;
 };
 
 }  // namespace aneprof

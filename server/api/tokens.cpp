@@ -18,6 +18,12 @@ Reply list_tokens(const Call& /*call*/, Services& services) {
   return json_response(Status::ok, services.tokens.list());
 }
 
+Reply confirm_token(const Call& call, Services& services) {
+  const AccessToken token = services.tokens.confirm(call.path_parameter);
+  spdlog::info("The token {:?} was confirmed", token.name);
+  return json_response(Status::ok, token);
+}
+
 Reply revoke_token(const Call& call, Services& services) {
   const AccessToken token = services.tokens.revoke(call.path_parameter);
   spdlog::info("The token {:?} was revoked", token.name);

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/documents/json_text.hpp"
 #include "core/documents/suggestion.hpp"
 #include "core/system/files.hpp"
 #include "server/api/router.hpp"
@@ -76,10 +77,11 @@ Applicant join(MachineStore& machines, const Machine& machine, const Settings& s
 void require_tokens_for_the_network(const Settings& settings, const TokenStore& tokens) {
   if (is_loopback_address(settings.listen)) {
     if (!settings.allowed_hosts.empty() && !tokens.are_in_use())
-      spdlog::warn("There are no tokens, so whoever gets through a proxy is an admin");
+      spdlog::warn(
+          "There are no tokens, so whoever gets through a proxy that runs as this account is an admin");
     return;
   }
-  if (!tokens.are_in_use()) {
+  if (!tokens.is_one_required()) {
     throw Error(ErrorCode::invalid_request,
                 "Other machines could reach {}, and there are no tokens to keep them out. First run: aneprof "
                 "token create NAME --data-dir {:?}",
@@ -136,7 +138,7 @@ void run_daemon(const Settings& settings) {
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
   FallbackAnalyser fallbacks(models, model_store, inspector, directory.scratch());
-  ModelIntake intake(models, blobs, limits, roots, right_of_way);
+  ModelIntake intake(models, blobs, limits, roots, right_of_way, directory.scratch());
   Janitor janitor({.retention = settings.retention,
                    .database = database,
                    .blobs = blobs,
@@ -146,11 +148,20 @@ void run_daemon(const Settings& settings) {
                    .backups = directory.backups()});
   const Backups backups(directory, database, blobs, janitor, right_of_way);
   MachineStore machines(database, settings.lease_s);
+  const RequestRules rules(limits.max_json_depth);
+  const auto defaults =
+      from_json_text<JobRequest>(rules.check_body(R"({"model": {"path": "/"}})", "job-request.json"));
+  const RecordStore records(database);
+  OwnerStore owners(database);
   const Facilities facilities{.limits = limits,
+                              .defaults = defaults,
+                              .main_branches = settings.retention.main_branches,
                               .machine = machine,
                               .has_worker = !settings.no_worker,
                               .machines = machines,
                               .blobs = blobs,
+                              .records = records,
+                              .owners = owners,
                               .models = models,
                               .intake = intake,
                               .inspector = inspector,
@@ -164,8 +175,6 @@ void run_daemon(const Settings& settings) {
   QueueNews news(database, watchers, shutdown);
   JobQueue queue(database, facilities, news);
 
-  const RequestRules rules(limits.max_json_depth);
-  KeptAnswers kept_answers(database, tokens);
   Services services{.limits = limits,
                     .rules = rules,
                     .machine = machine,
@@ -184,8 +193,7 @@ void run_daemon(const Settings& settings) {
                     .right_of_way = right_of_way,
                     .janitor = janitor,
                     .backups = backups,
-                    .metrics = metrics,
-                    .kept_answers = kept_answers};
+                    .metrics = metrics};
   Server server({.address = settings.listen,
                  .tls_certificate = settings.tls_certificate,
                  .tls_key = settings.tls_key,

@@ -189,7 +189,11 @@ void add_retention(CLI::App& app, Retention& retention) {
   add_number(app, "--keep-models-bytes", retention.keep_models_bytes,
              "The size of all models, beyond which the least recently used go", Zero::allowed);
   add_number(app, "--keep-main-commits", retention.keep_main_commits,
-             "How many of a benchmark's latest commits on main keep their models regardless", Zero::allowed);
+             "How many of a benchmark's latest commits on main, or on a branch that a suite records, keep "
+             "their models regardless",
+             Zero::allowed);
+  add_number(app, "--keep-bases-days", retention.keep_bases_days,
+             "How long a model stays regardless after a branch last had it as its base", Zero::allowed);
   add_list(app, "--main-branches", retention.main_branches, "The branches that count as main");
   add_number(app, "--keep-details-days", retention.keep_details_days,
              "How long a job keeps its ops, samples and events", Zero::allowed);

@@ -7,6 +7,7 @@
 #include "server/store/lab_copy.hpp"
 #include "server/store/local_blobs.hpp"
 #include "server/store/sqlite/sqlite_database.hpp"
+#include "server/store/token_store.hpp"
 
 namespace aneprof {
 
@@ -14,7 +15,14 @@ std::unique_ptr<Database> open_database(const Settings& settings, const DataDire
   if (settings.postgres_url.empty()) {
     if (settings.database_file.empty() && settings.copy_to_url.empty()) directory.require_no_fleet_mark();
     directory.require_the_database_of_its_blobs();
-    return std::make_unique<SqliteDatabase>(directory.database());
+    auto database = std::make_unique<SqliteDatabase>(directory.database());
+    if (std::filesystem::exists(directory.restore_mark_file())) {
+      suspend_tokens_after_restore(*database);
+      std::filesystem::remove(directory.restore_mark_file());
+      spdlog::warn(
+          "This lab was restored from a backup. No token works until `aneprof token confirm` names it");
+    }
+    return database;
   }
   // The locks of a daemon that froze must be free well before any lease runs out.
   auto database = std::make_unique<PostgresDatabase>(
@@ -34,7 +42,9 @@ std::unique_ptr<Database> open_database(const Settings& settings, const DataDire
 std::unique_ptr<BlobStore> open_blobs(const Settings& settings, const DataDirectory& directory,
                                       Database& database, Leases& leases, RightOfWay& right_of_way) {
   const std::int64_t min_free_bytes = settings.limits.min_free_bytes;
-  if (!database.is_shared()) return std::make_unique<LocalBlobs>(directory, leases, min_free_bytes);
+  if (!database.is_shared())
+    return std::make_unique<LocalBlobs>(directory, leases, min_free_bytes,
+                                        [&right_of_way] { right_of_way.give_way(); });
   return std::make_unique<SharedBlobs>(
       database, directory, settings.shared_files, min_free_bytes,
       Courtesy{.while_sending = [&right_of_way] { right_of_way.give_way(); },

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/documents/error.hpp"
+#include "core/system/socket_owner.hpp"
 #include "core/system/stopwatch.hpp"
 #include "core/system/uuid.hpp"
 #include "server/http/request_reader.hpp"
@@ -63,11 +64,27 @@ void require_within(const BodyLimit& limit, std::uint64_t bytes) {
   throw Error(ErrorCode::too_large, "The body is over the limit of {} bytes ({}).", limit.bytes, limit.flag);
 }
 
+enum class Side : std::uint8_t { client, server };
+
+// A client that has left already gives port 0, which no socket has.
+TcpEndpoint end_of(const tcp::socket& socket, Side side) {
+  beast::error_code has_left;
+  const tcp::endpoint end =
+      side == Side::client ? socket.remote_endpoint(has_left) : socket.local_endpoint(has_left);
+  const asio::ip::address address = end.address();
+  return {.address = (address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4())
+                                      : address.to_v6())
+                         .to_bytes(),
+          .port = end.port()};
+}
+
 class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
  public:
   ClientConnection(tcp::socket socket, ServerState& server)
       : server_(server),
         is_one_too_many_(std::ssize(server.connections) >= server.max_connections),
+        client_end_(end_of(socket, Side::client)),
+        server_end_(end_of(socket, Side::server)),
         alarm_(socket.get_executor()),
         transport_(std::move(socket), is_one_too_many_ ? turned_away_timeout : server.client_timeout) {
     if (is_one_too_many_) {
@@ -102,13 +119,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     has_begun_response_ = false;
     Response refusal;
     try {
-      Request request = co_await read_head(reader);
-      if (const auto known = reader.is_done() ? server_.application.recall(request, trace_) : nullptr) {
-        keep_alive_ = reader.may_be_followed();
-        co_await send(*known);
-      } else {
-        co_await answer(std::move(request), reader);
-      }
+      co_await answer(co_await read_head(reader), reader);
       co_return;
     } catch (const beast::system_error&) {
       throw;
@@ -140,6 +151,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
 
   awaitable<void> answer(Request request, RequestReader& reader) {
     const bool asks_first = beast::iequals(request.header("expect").value_or(""), "100-continue");
+    request.is_from_own_account = [this] { return is_from_own_account(); };
     Handling handling;
     co_await run_on(server_.quick_work,
                     [&] { handling = server_.application.begin(std::move(request), trace_); });
@@ -158,6 +170,12 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     } else {
       co_await send_events(std::get<EventStream>(reply));
     }
+  }
+
+  // Only a yes is remembered, since the lookup can fail for a passing reason.
+  bool is_from_own_account() {
+    is_own_client_ = is_own_client_ || is_own_socket(client_end_, server_end_);
+    return is_own_client_;
   }
 
   asio::thread_pool& own_thread() {
@@ -295,6 +313,9 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
 
   ServerState& server_;
   bool is_one_too_many_;
+  TcpEndpoint client_end_;
+  TcpEndpoint server_end_;
+  bool is_own_client_ = false;
   asio::steady_timer alarm_;
   Transport transport_;
   std::optional<std::list<asio::thread_pool>::iterator> own_thread_;

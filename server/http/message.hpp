@@ -15,7 +15,7 @@
 namespace aneprof {
 
 // What the network side and the API say to each other. No function here is called on the network thread,
-// but for a Watch, `recall`, `refuse` and `note_answer`.
+// but for a Watch, `refuse` and `note_answer`.
 
 enum class Status : std::uint16_t {
   ok = 200,
@@ -44,6 +44,8 @@ struct Request {
   std::string query;
   // By lower-case name. The values of a repeated header are joined with commas.
   std::map<std::string, std::string> headers;
+  // Whether a process of the daemon's own account holds the other end of the connection.
+  std::function<bool()> is_from_own_account;
 
   std::optional<std::string> header(const std::string& name) const {
     const auto found = headers.find(name);
@@ -59,8 +61,6 @@ struct Response {
   std::shared_ptr<const Descriptor> file;
   // The size of a body that was not made, for a HEAD.
   std::size_t omitted_bytes = 0;
-  // Whether the same request would get this again, until the database is next written to.
-  bool is_lasting = false;
 };
 
 // Arranges for `wake` to be called, from any thread, for as long as the returned handle lives.
@@ -115,8 +115,6 @@ struct RequestTrace {
 };
 
 struct Application {
-  // Null unless the answer is at hand.
-  std::function<std::shared_ptr<const Response>(const Request&, RequestTrace&)> recall;
   std::function<Handling(Request, RequestTrace&)> begin;
   std::function<Response(const std::exception&, const RequestTrace&)> refuse;
   std::function<void(const RequestTrace&, const Response&, double seconds)> note_answer;

@@ -24,6 +24,8 @@ double real_milliseconds(const json& row) {
   const std::string unit = row.at("time_unit");
   if (!in_a_second.contains(unit))
     throw Error(ErrorCode::invalid_request, "`time_unit` cannot be {:?}. Choose from: ns, us, ms, s.", unit);
+  if (row.at("real_time").is_null())
+    throw Error(ErrorCode::invalid_request, "`real_time` is not a finite number.");
   const double time = row.at("real_time");
   return unit == "s" ? time * 1e3 : time / (in_a_second.at(unit) / 1e3);
 }
@@ -58,6 +60,21 @@ json google_result(const GoogleRuns& runs, const json& context) {
 }
 
 }  // namespace
+
+std::string with_null_for_non_finite(std::string_view text) {
+  constexpr auto words = std::to_array<std::string_view>({"NaN", "-NaN", "Infinity", "-Infinity"});
+  std::string mended;
+  for (bool is_in_a_string = false; !text.empty();) {
+    const auto* word =
+        std::ranges::find_if(words, [&](std::string_view one) { return text.starts_with(one); });
+    const bool is_non_finite = !is_in_a_string && word != words.end();
+    const std::string_view piece = is_non_finite ? *word : text.substr(0, text.front() == '\\' ? 2 : 1);
+    mended += is_non_finite ? "null" : piece;
+    is_in_a_string = is_in_a_string != (piece == "\"");
+    text.remove_prefix(piece.size());
+  }
+  return mended;
+}
 
 void read_google_benchmark_rows(const json& document, const RowSink& take) {
   std::vector<GoogleRuns> benchmarks;

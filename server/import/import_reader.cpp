@@ -3,6 +3,7 @@
 #include "core/documents/json_text.hpp"
 #include "core/schema/strict_json.hpp"
 #include "core/schema/validator.hpp"
+#include "core/system/sha256.hpp"
 #include "server/import/faults_at.hpp"
 #include "server/import/import_rows.hpp"
 #include "server/import/imported_job.hpp"
@@ -26,7 +27,7 @@ class Import {
     const std::size_t start = file.find_first_not_of(" \t\r\n");
     if (start == std::string_view::npos) throw Error(ErrorCode::invalid_request, "The file is empty.");
     if (file[start] == '{' || file[start] == '[') {
-      read_json(parse_strictly(file, limits_.max_json_depth));
+      read_json(parse_json(file));
     } else {
       read_csv_rows(file, sink("csv"), warnings_);
     }
@@ -35,6 +36,26 @@ class Import {
   }
 
  private:
+  // Google Benchmark writes NaN and Infinity for a counter that has no value, though JSON has neither.
+  json parse_json(std::string_view file) const try {
+    return parse_strictly(file, limits_.max_json_depth);
+  } catch (const Error&) {
+    const std::string mended = with_null_for_non_finite(file);
+    if (mended == file) throw;
+    json document = parse_strictly(mended, limits_.max_json_depth);
+    if (!document.contains("benchmarks")) throw;
+    return document;
+  }
+
+  // A result that failed has no point by which the history could know it again, so it gets a key.
+  void give_key_if_failed(NewJob& job) {
+    const JobOutcome& outcome = job.outcome.value();
+    if (!outcome.history.empty()) return;
+    const Digest digest = digest_of_bytes(to_json_text(job.request) + to_json_text(outcome.result.value()));
+    job.idempotency = {.key = fmt::format("\n{} {}", digest.hex(), ++repeats_[digest]),
+                       .request_digest = digest};
+  }
+
   void read_json(json document) {
     if (document.contains("hardware") && document.contains("models")) {
       read_coreml_cli_rows(document, sink("coreml-cli"));
@@ -86,6 +107,7 @@ class Import {
                   limits_.max_import_results);
     }
     naming_faults_at(place, [&] { jobs_.push_back(make()); });
+    give_key_if_failed(jobs_.back());
   }
 
   const ImportQuery& given_;
@@ -93,6 +115,7 @@ class Import {
   const SchemaLibrary& schemas_;
   std::vector<NewJob> jobs_;
   std::vector<std::string> warnings_;
+  std::map<Digest, int> repeats_;
 };
 
 }  // namespace

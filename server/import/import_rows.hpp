@@ -17,4 +17,7 @@ void read_csv_rows(std::string_view text, const RowSink& take, std::vector<std::
 void read_coreml_cli_rows(const nlohmann::json& document, const RowSink& take);
 void read_google_benchmark_rows(const nlohmann::json& document, const RowSink& take);
 
+// Turns each NaN, Infinity and -Infinity that stands outside a string into null.
+std::string with_null_for_non_finite(std::string_view text);
+
 }  // namespace aneprof

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "server/queue/facilities.hpp"
-#include "server/store/job_reader.hpp"
+#include "server/queue/unused_fields.hpp"
 #include "server/store/job_writer.hpp"
 
 namespace aneprof {
 
 // Takes the model's snapshot, and refuses now whatever can be known to fail, rather than after the queue.
-NewJob admit(JobRequest request, const Facilities& facilities, const JobReader& jobs);
+NewJob admit(JobRequest request, const Facilities& facilities, Arrival arrival = Arrival::alone);
 
 // The stored .npy file of each input that has one. The paths hold while the fetched files do.
 std::vector<LocalFile> fetch_input_files(const JobRequest& request, const BlobStore& blobs);

@@ -138,13 +138,13 @@ std::vector<std::string> ArchiveReader::list() const {
   return paths;
 }
 
-std::vector<ManifestFile> ArchiveReader::store(const BlobStore& blobs) const {
+std::vector<ManifestFile> ArchiveReader::unpack(const BlobStore& blobs, StagedFiles& staged) const {
   Pass pass(file_, name_, limits_, right_of_way_);
   std::vector<ManifestFile> files;
   while (std::optional<std::string> path = pass.next_file()) {
     IncomingBlob blob(blobs);
     pass.pour_into(blob);
-    files.push_back({.path = std::move(*path), .digest = blob.commit().digest});
+    files.push_back({.path = std::move(*path), .digest = staged.add(blob)});
   }
   return files;
 }

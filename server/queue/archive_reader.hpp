@@ -6,12 +6,13 @@
 
 #include "server/queue/limits.hpp"
 #include "server/queue/right_of_way.hpp"
+#include "server/queue/staged_files.hpp"
 #include "server/store/blob_store.hpp"
 
 namespace aneprof {
 
-// Reads a zip or a tar file straight into the blob store, so no name in it ever becomes a path on this
-// machine. Each call refuses links, `..`, and contents over the limits on one model.
+// Reads a zip or a tar file straight into files that are named by their digests, so no name in it ever
+// becomes a path on this machine. Each call refuses links, `..`, and contents over the limits on one model.
 class ArchiveReader {
  public:
   // `name` is what errors call it.
@@ -20,7 +21,7 @@ class ArchiveReader {
 
   // Its files, without Finder's litter.
   std::vector<std::string> list() const;
-  std::vector<ManifestFile> store(const BlobStore& blobs) const;
+  std::vector<ManifestFile> unpack(const BlobStore& blobs, StagedFiles& staged) const;
 
  private:
   std::filesystem::path file_;

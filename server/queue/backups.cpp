@@ -14,6 +14,9 @@ BackupManifest Backups::prepare(const std::string& machine) const {
                           .aneprof_version = std::string(version()),
                           .machine = machine,
                           .database_id = database_.id()};
+  // One copy at a time is enough, since a client that is fetching an earlier one keeps it open.
+  fs::remove_all(directory_.backups());
+  blobs_.require_room(database_.size_bytes_of_a_copy());
   const TemporaryDirectory folder(directory_.scratch());
   const fs::path copy = folder.path() / database_file_name;
   database_.copy_to(copy);
@@ -27,7 +30,22 @@ BackupManifest Backups::prepare(const std::string& machine) const {
   for (const StoredBlob& stored : blobs_.list()) {
     if (const std::optional<Blob> blob = blobs_.find(stored.blob.digest)) manifest.files.push_back(*blob);
   }
+  std::set<Digest> lost;
+  for (auto& [id, model] : RetentionStore(database_).models()) {
+    lost.merge(model.files);
+  }
+  for (const Blob& blob : manifest.files) {
+    lost.erase(blob.digest);
+  }
+  // In a fleet, another daemon may have stored a model since the files were listed.
+  std::erase_if(lost, [&](const Digest& file) { return blobs_.find(file).has_value(); });
+  if (!lost.empty()) manifest.lost_files.emplace(lost.begin(), lost.end());
   return manifest;
+}
+
+void Backups::remove_copy(const Digest& digest) const {
+  const std::unique_lock nothing_is_removed = janitor_.hold_off();
+  std::filesystem::remove(directory_.backups() / digest.hex());
 }
 
 Descriptor Backups::open_copy(const Digest& digest) const {

@@ -20,10 +20,11 @@ class Backups {
         janitor_(janitor),
         right_of_way_(right_of_way) {}
 
-  // The copy and the files stay for --keep-unused-s.
+  // The copy and the files stay for --keep-unused-s. The copy takes the place of any earlier one.
   BackupManifest prepare(const std::string& machine) const;
   // Throws not_found.
   Descriptor open_copy(const Digest& digest) const;
+  void remove_copy(const Digest& digest) const;
 
  private:
   const DataDirectory& directory_;

@@ -8,7 +8,9 @@
 #include <memory>
 #include <utility>
 
+#include "core/stats/comparison_gates.hpp"
 #include "core/stats/job_comparison.hpp"
+#include "server/queue/accuracy_check.hpp"
 #include "server/queue/engine_choice.hpp"
 #include "server/queue/measurement_doubts.hpp"
 #include "server/queue/measurement_summary.hpp"
@@ -64,6 +66,7 @@ class Compare {
     const SideSettings sides{.base = engine_text(base_.engine(), base_request_),
                              .candidate = engine_text(candidate_.engine(), request_)};
     if (sides.base != sides.candidate) summary_.ran_with = sides;
+    if (request_.min_snr_db) accuracy_.emplace(facilities, launches);
   }
 
   JobOutcome run() {
@@ -94,6 +97,7 @@ class Compare {
       settle_verdict(summary_, comparisons, request_, lacks_a_setting_);
       result.comparisons = std::move(comparisons);
       result.comparison = summary_;
+      settle_gates(result, request_, functions_left_out());
     }
     outcome.result = std::move(result);
     return outcome;
@@ -101,6 +105,26 @@ class Compare {
 
  private:
   Subject& subject(std::size_t side) { return side == base_side ? base_ : candidate_; }
+
+  // The change may well be in a function that was not run.
+  std::vector<std::string> functions_left_out() const {
+    const ModelDescription& model = candidate_.model();
+    const std::vector<std::string> others = other_functions_of(model, std::nullopt);
+    if (request_.function || others.empty() || have_same_content(base_.model(), model)) return {};
+    return {fmt::format(
+        "Only the function {:?} was compared, and not {}. Name the `function` to compare, with a job or "
+        "a benchmark for each that matters.",
+        model.default_function.value_or("main"), others)};
+  }
+
+  // A suite asks these of its model whether that is recorded or compared.
+  void check_own_outputs(PairSide& candidate) {
+    if (accuracy_) accuracy_->add_to(candidate.measurement, candidate.request);
+    if (request_.save_outputs)
+      candidate.measurement.outputs = launch_saving_outputs(launches_, candidate.request, LaunchKind::outputs,
+                                                            candidate.measurement, {}, facilities_)
+                                          .outputs;
+  }
 
   bool compares_outputs() const {
     return request_.accuracy || (summary_.same_model && base_.engine().name != candidate_.engine().name);
@@ -124,6 +148,7 @@ class Compare {
           summarise_warm_launches(side.measurement);
           weigh_doubts(side.measurement);
         }
+        check_own_outputs(contest.sides[candidate_side]);
         add_setting(summary_, base, candidate);
         if (base_request_.engine_options.realtime || request_.engine_options.realtime)
           add_tail(summary_, base, candidate);
@@ -223,6 +248,7 @@ class Compare {
   Subject candidate_;
   PairTimer timer_;
   ComparisonSummary summary_;
+  std::optional<AccuracyCheck> accuracy_;
   bool lacks_a_setting_ = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
+#include "core/system/tree_stamp.hpp"
 
 namespace aneprof {
 namespace {
@@ -15,6 +16,7 @@ namespace fs = std::filesystem;
 // Each can cost its weights several times over: once here, and once in the cache for each setting.
 constexpr std::size_t max_kept_models = 4;
 constexpr const char* entry_marks = "cache-entries";
+constexpr const char* kept_stamp_name = "stamp";
 
 // Empty if the folder is absent. A link is not followed.
 std::vector<fs::path> children_of(const fs::path& folder) {
@@ -50,6 +52,11 @@ std::string mark_of(const std::string& entry) {
 std::optional<fs::path> CoreMlStorage::find_kept(const Digest& model) const {
   const fs::path folder = kept_root_ / model.hex();
   if (!fs::exists(folder / compiled_model_name)) return std::nullopt;
+  if (first_line_of(folder / kept_stamp_name) != stamp_of_tree(folder / compiled_model_name)) {
+    spdlog::warn("The compiled copy of {} has been changed, and is made again", model.text());
+    forget(model);
+    return std::nullopt;
+  }
   fs::last_write_time(folder, fs::file_time_type::clock::now());
   return folder / compiled_model_name;
 }
@@ -58,6 +65,7 @@ fs::path CoreMlStorage::keep(const Digest& model, const fs::path& compiled) cons
   const fs::path folder = kept_root_ / model.hex();
   fs::create_directories(folder / entry_marks);
   fs::rename(compiled, folder / compiled_model_name);
+  write_file(folder / kept_stamp_name, stamp_of_tree(folder / compiled_model_name));
   return folder / compiled_model_name;
 }
 

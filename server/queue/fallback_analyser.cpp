@@ -24,7 +24,11 @@ void require_function(const ModelDescription& model, const std::optional<std::st
 Fallback FallbackAnalyser::predict(const ModelDescription& model, Chip chip,
                                    const std::optional<std::string>& function) {
   require_function(model, function);
-  std::optional<Fallback> fallback = store_.find_prediction(model.id, chip, function);
+  // A report names the default function if the model has several, and is stored under that name.
+  const std::optional<std::string> covered = function || other_functions_of(model, function).empty()
+                                                 ? function
+                                                 : model.default_function.value_or("main");
+  std::optional<Fallback> fallback = store_.find_prediction(model.id, chip, covered);
   if (!fallback) {
     JobRequest wanted{.chip = chip};
     if (function) wanted.function = *function;
@@ -55,6 +59,7 @@ Fallback FallbackAnalyser::explain(const JobResult& result, const JobRequest& re
 }
 
 Fallback FallbackAnalyser::analyse(LaunchRequest request) try {
+  const std::vector<LocalFile> files = models_.fetch(request.model.id);
   const TemporaryDirectory directory(scratch_);
   request.model_path = models_.lay_out(request.model, directory.path());
   Fallback fallback = inspector_.analyse_fallback(request);

@@ -42,7 +42,7 @@ JobOutcome predict_fallback(const JobRequest& request, const ModelDescription& m
       facilities.fallbacks.predict(model, request.chip.value_or(default_chip), request.function);
   note_unused_compute_units(fallback, request.compute_units);
   JobResult result{.machine = facilities.machine, .model = model, .fallback = std::move(fallback)};
-  result.reproduce = reproducing_command(request, model.id, result);
+  result.reproduce = reproducing_command(request, {.id = model.id, .name = model.name}, result);
   return {.state = JobState::succeeded, .result = std::move(result)};
 }
 

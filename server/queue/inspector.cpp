@@ -10,8 +10,12 @@ LaunchResult Inspector::probe() {
   return launch({.kind = LaunchKind::probe, .allowed_engines = allowed_engines_});
 }
 
-ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format) {
-  return launch({.kind = LaunchKind::inspect, .model_path = model, .model = {.format = format}})
+ModelDescription Inspector::describe(const std::filesystem::path& model, ModelFormat format,
+                                     const std::vector<ManifestFile>& files) {
+  return launch({.kind = LaunchKind::inspect,
+                 .model_path = model,
+                 .model = {.format = format},
+                 .model_files = files})
       .model.value();
 }
 

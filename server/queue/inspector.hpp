@@ -17,7 +17,8 @@ class Inspector {
         allowed_engines_(std::move(allowed_engines)) {}
 
   LaunchResult probe();
-  ModelDescription describe(const std::filesystem::path& model, ModelFormat format);
+  ModelDescription describe(const std::filesystem::path& model, ModelFormat format,
+                            const std::vector<ManifestFile>& files);
   // Throws if the job's function, shapes or inputs do not suit the model.
   void check_inputs(LaunchRequest request);
   Fallback analyse_fallback(LaunchRequest request);

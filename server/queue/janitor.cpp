@@ -132,6 +132,8 @@ CleanUpReport Janitor::clean_up() {
   const Timestamp cutoff = premises_.leases.cutoff(premises_.retention.keep_unused_s);
   CleanUpReport report;
   remove_old_logs_and_backups(cutoff);
+  remove_unwanted_uploads(report);
+  uploads_.forget_before(cutoff);
   remove_models_and_files(cutoff, report);
   remove_details(cutoff, report);
   premises_.blobs.tidy();
@@ -154,12 +156,36 @@ void Janitor::delete_model(const Digest& id) {
                                       : "may be in use by a request that is under way. Try again shortly.");
 }
 
+void Janitor::discard_uploads(const std::vector<ManifestFile>& files,
+                              const std::optional<std::string>& sender) {
+  if (!uploads_.mark_unwanted(files, sender)) return;
+  // A clean-up or a backup that is under way may take long, and the next clean-up will see to them.
+  const std::unique_lock lock(sweeping_, std::try_to_lock);
+  CleanUpReport unreported;
+  if (lock) remove_unwanted_uploads(unreported);
+}
+
+void Janitor::remove_unwanted_uploads(CleanUpReport& report) {
+  const Timestamp cutoff = premises_.leases.cutoff(0);
+  // A request that began before a file was given up may be about to use it, so such a file waits.
+  const std::map<Digest, Timestamp> unwanted = uploads_.take_unwanted_before(cutoff);
+  if (unwanted.empty()) return;
+  const std::set<Digest> needed = store_.needed_by_the_queue();
+  for (const auto& [file, given_up_at] : unwanted) {
+    if (needed.contains(file) || store_.is_part_of_a_model(file)) continue;
+    const std::optional<std::int64_t> size = premises_.blobs.remove(file, given_up_at);
+    report.files += size ? 1 : 0;
+    report.file_bytes += size.value_or(0);
+  }
+}
+
 void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
   const Retention& retention = premises_.retention;
   Inventory inventory(store_, premises_.blobs, premises_.leases, cutoff);
   // After the queue was read, so that a job that ends meanwhile is in one or the other.
-  for (const std::string& branch : retention.main_branches) {
-    inventory.spare(store_.recent_models_of(branch, retention.keep_main_commits));
+  inventory.spare(store_.recent_records(retention.main_branches, retention.keep_main_commits));
+  for (const auto& [id, model] : inventory.models()) {
+    if (model.base_at > days_ago(retention.keep_bases_days)) inventory.spare({id});
   }
 
   std::multimap<Timestamp, Removable> by_last_use;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/documents/upkeep.hpp"
+#include "server/queue/recent_uploads.hpp"
 #include "server/queue/retention.hpp"
 #include "server/queue/right_of_way.hpp"
 #include "server/store/blob_store.hpp"
@@ -43,17 +44,23 @@ class Janitor {
   void delete_model(const Digest& id);
   void delete_job(const std::string& id) { store_.remove_job(id); }
 
+  RecentUploads& uploads() { return uploads_; }
+  // Removes those of the files that this sender has just uploaded, and that no model or job has come to need.
+  void discard_uploads(const std::vector<ManifestFile>& files, const std::optional<std::string>& sender);
+
   // Nothing is removed while the lock is held.
   std::unique_lock<std::mutex> hold_off() { return std::unique_lock(sweeping_); }
 
  private:
   void serve();
+  void remove_unwanted_uploads(CleanUpReport& report);
   void remove_models_and_files(Timestamp cutoff, CleanUpReport& report);
   void remove_details(Timestamp cutoff, CleanUpReport& report);
   void remove_old_logs_and_backups(Timestamp cutoff) const;
 
   Premises premises_;
   RetentionStore store_;
+  RecentUploads uploads_;
   std::mutex sweeping_;
 
   std::mutex mutex_;

@@ -16,7 +16,7 @@ std::string JobQueue::submit(const JobRequest& request, const std::optional<std:
           writer_.check_submission(idempotency, request.supersede.has_value()))
     return *earlier;
 
-  NewJob job = admit(request, facilities_, reader_);
+  NewJob job = admit(request, facilities_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
   tell_of_submission(request.supersede.has_value());
@@ -28,7 +28,7 @@ std::string JobQueue::submit_batch(const BatchRequest& request,
   const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
   if (const std::optional<std::string> earlier = writer_.check_batch(idempotency)) return *earlier;
 
-  NewBatch batch = admit_batch(request, facilities_, reader_);
+  NewBatch batch = admit_batch(request, facilities_);
   batch.idempotency = idempotency;
   std::string id = writer_.add_batch(batch, request);
   tell_of_submission(request.supersede || std::ranges::any_of(request.jobs, [](const JobRequest& job) {

@@ -5,7 +5,6 @@
 
 #include "server/queue/facilities.hpp"
 #include "server/queue/queue_news.hpp"
-#include "server/store/job_reader.hpp"
 #include "server/store/job_writer.hpp"
 
 namespace aneprof {
@@ -14,15 +13,12 @@ namespace aneprof {
 class JobQueue {
  public:
   JobQueue(Database& database, const Facilities& facilities, QueueNews& news)
-      : reader_(database),
-        writer_(database, facilities.limits.max_queued_jobs),
-        facilities_(facilities),
-        news_(news) {}
+      : writer_(database, facilities.limits.max_queued_jobs), facilities_(facilities), news_(news) {}
 
   // Returns the job's id once the job and its model are on disk.
   std::string submit(const JobRequest& request, const std::optional<std::string>& idempotency_key);
   std::string submit_batch(const BatchRequest& request, const std::optional<std::string>& idempotency_key);
-  std::vector<Job> add_imported(std::vector<NewJob> jobs) { return writer_.add_ended(std::move(jobs)); }
+  JobList add_imported(std::vector<NewJob> jobs) { return writer_.add_imported(std::move(jobs)); }
   // A running job ends shortly after this returns.
   void cancel(const std::string& id);
   void set_state(QueueState state);
@@ -30,7 +26,6 @@ class JobQueue {
  private:
   void tell_of_submission(bool may_supersede);
 
-  JobReader reader_;
   JobWriter writer_;
   const Facilities& facilities_;
   QueueNews& news_;

@@ -137,7 +137,7 @@ bool JobRunner::run_next() {
 
   JobOutcome outcome = outcome_of(*job, cancels_before);
   if (outcome.result)
-    outcome.result->reproduce = reproducing_command(job->request, job->model.id, *outcome.result);
+    outcome.result->reproduce = reproducing_command(job->request, job->model, *outcome.result);
   if (outcome.error && outcome.error->is(ErrorCode::shutting_down)) {
     attempts_.put_back();
     spdlog::info("Job {} went back to the queue", job->id);

@@ -6,6 +6,7 @@
 
 #include "server/queue/inspector.hpp"
 #include "server/queue/limits.hpp"
+#include "server/queue/staged_files.hpp"
 #include "server/store/blob_store.hpp"
 #include "server/store/model_store.hpp"
 
@@ -18,9 +19,19 @@ class ModelLibrary {
                const Limits& limits)
       : blobs_(blobs), store_(store), inspector_(inspector), scratch_(std::move(scratch)), limits_(limits) {}
 
-  // For a format that is no folder, the model's own file has an empty path, and any others lie beside it.
-  ModelDescription add(const std::string& name, ModelFormat format, const std::vector<ManifestFile>& files);
-  ModelDescription get(const Digest& id);
+  // Stores nothing. For a format that is no folder, the model's own file has an empty path, and any others
+  // lie beside it.
+  ModelDescription describe(const std::string& name, ModelFormat format,
+                            const std::vector<ManifestFile>& files, const StagedFiles& staged);
+  void add(const ModelDescription& model, const std::vector<ManifestFile>& files, StagedFiles& staged);
+
+  // It has the name that `sender`, a token, last gave it, or else its first.
+  ModelDescription get(const Digest& id, const std::optional<std::string>& sender = std::nullopt);
+  void note_names(const ModelList& list, const std::string& sender);
+
+  // Throws missing_blob if one of its files has gone or is damaged. This fetches none of a fleet's files.
+  void require_files_of(const ModelDescription& model) const;
+  // Hold these for as long as the model is laid out, or its files are hashed again at their next use.
   std::vector<LocalFile> fetch(const Digest& id) const;
   // Links the model's files into `directory`, and returns the model's path there.
   std::filesystem::path lay_out(const ModelDescription& model, const std::filesystem::path& directory) const;
@@ -28,19 +39,11 @@ class ModelLibrary {
   void require_within_limits(const std::string& name, std::size_t file_count, std::int64_t size_bytes) const;
 
  private:
-  ModelDescription inspect(const std::string& name, ModelFormat format,
-                           const std::vector<ManifestFile>& files);
-  std::filesystem::path link_files(ModelFormat format, const std::vector<ManifestFile>& files,
-                                   const std::filesystem::path& directory) const;
-
   const BlobStore& blobs_;
   ModelStore& store_;
   Inspector& inspector_;
   std::filesystem::path scratch_;
   const Limits& limits_;
 };
-
-// Throws missing_blob, which tells how to send it. `user` is the file or the input that needs it.
-Blob require_blob(const BlobStore& blobs, const Digest& digest, const std::string& user);
 
 }  // namespace aneprof

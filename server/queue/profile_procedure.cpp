@@ -95,21 +95,11 @@ class Profile {
   void predict_warm(const LaunchRequest& request, Measurement& measurement) {
     for (Turn turn{.count = job_.request.launches.value()}; turn.number <= turn.count; ++turn.number) {
       add_warm_launch(measurement, turn.number == 1 && job_.request.save_outputs
-                                       ? launch_saving_outputs(request, turn, measurement)
+                                       ? launch_saving_outputs(launches_, request, LaunchKind::warm,
+                                                               measurement, turn, facilities_)
                                        : launches_.launch(request, LaunchKind::warm, measurement, turn));
     }
     summarise_warm_launches(measurement);
-  }
-
-  LaunchResult launch_saving_outputs(LaunchRequest request, Turn turn, Measurement& measurement) {
-    const TemporaryDirectory directory(facilities_.scratch);
-    request.outputs_directory = directory.path();
-    LaunchResult result = launches_.launch(request, LaunchKind::warm, measurement, turn);
-    for (std::size_t index = 0; index < result.outputs.size(); ++index) {
-      result.outputs[index].blob =
-          facilities_.blobs.add_copy_of(directory.path() / fmt::format("{}.npy", index)).digest;
-    }
-    return result;
   }
 
   const Job& job_;
@@ -124,6 +114,18 @@ class Profile {
 
 JobOutcome run_profile(const Job& job, const Facilities& facilities, JobLaunches& launches) {
   return Profile(job, facilities, launches).run();
+}
+
+LaunchResult launch_saving_outputs(JobLaunches& launches, LaunchRequest request, LaunchKind kind,
+                                   Measurement& measurement, Turn turn, const Facilities& facilities) {
+  const TemporaryDirectory directory(facilities.scratch);
+  request.outputs_directory = directory.path();
+  LaunchResult result = launches.launch(request, kind, measurement, turn);
+  for (std::size_t index = 0; index < result.outputs.size(); ++index) {
+    result.outputs[index].blob =
+        facilities.blobs.add_copy_of(directory.path() / fmt::format("{}.npy", index)).digest;
+  }
+  return result;
 }
 
 JobOutcome outcome_of_measurements(const std::vector<Measurement>& measurements,

@@ -15,6 +15,7 @@ struct Retention {
   double keep_logs_days = 30;
   std::int64_t keep_logs_bytes = std::int64_t{20} << 20;
   std::int64_t keep_main_commits = 10;
+  double keep_bases_days = 14;
   std::vector<std::string> main_branches = {"main", "master"};
   // Room for a client to send a model's other files, and then its job.
   double keep_unused_s = 3600;

@@ -105,6 +105,12 @@ void Subject::plan(const StagedSetting& setting, Measurement& measurement, bool 
         make_warning(WarningCode::plan_failed,
                      "The times stand, but where the ops ran is unknown. " + error.detail_with_stderr()));
   }
+  if ((request_.ops || request_.detailed) && measurement.operations && measurement.operations->empty()) {
+    measurement.warnings.push_back(make_warning(
+        WarningCode::not_used,
+        fmt::format("`ops` (--ops) was not used, since the {} engine lists no ops for this model.",
+                    engine_.name)));
+  }
   if (staging_ && request_.detailed && !launches_.stop()) add_details_to_plan(setting.request, measurement);
   if (staging_ && !request_.cold.value())
     facilities_.coreml_storage.keep_new_cache_entries(model_.id, setting.cached_before);

@@ -11,6 +11,11 @@ namespace aneprof {
 
 namespace fs = std::filesystem;
 
+Error lost_blob(const Digest& digest) {
+  return {ErrorCode::missing_blob,
+          "The stored file {} was damaged or has been removed. Send its model again.", digest.text()};
+}
+
 std::int64_t BlobStore::free_bytes() const {
   return static_cast<std::int64_t>(fs::space(scratch_).available);
 }
@@ -31,7 +36,9 @@ void BlobStore::require_room(std::int64_t bytes) const {
 Blob BlobStore::add_copy_of(const fs::path& file) const {
   IncomingBlob blob(*this);
   read_in_chunks(file, [&](std::string_view chunk) { blob.append(chunk); });
-  return blob.commit();
+  Blob copy = blob.finish();
+  keep(copy, blob.partial_path());
+  return copy;
 }
 
 IncomingBlob::IncomingBlob(const BlobStore& store)
@@ -74,7 +81,7 @@ void IncomingBlob::hash_up_to(std::int64_t end) {
   }
 }
 
-Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
+Blob IncomingBlob::finish(const std::optional<Digest>& expected) {
   finish_hashing();
   hash_up_to(size_bytes_);
   Blob blob{.digest = hash_.finish(), .size_bytes = size_bytes_};
@@ -84,7 +91,6 @@ Blob IncomingBlob::commit(const std::optional<Digest>& expected) {
                 "--upload-file or --data-binary, since -d drops bytes.",
                 blob.size_bytes, blob.digest.text(), expected->text());
   }
-  store_.keep(blob, partial_path());
   return blob;
 }
 

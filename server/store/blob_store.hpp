@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/documents/error.hpp"
 #include "core/documents/model.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
@@ -25,6 +26,9 @@ struct LocalFile {
   std::shared_ptr<void> pin;
 };
 
+// For a stored file that has gone, or was dropped because it was damaged.
+Error lost_blob(const Digest& digest);
+
 // Read-only files, each named by the digest of its bytes.
 class BlobStore {
  public:
@@ -34,11 +38,13 @@ class BlobStore {
   BlobStore& operator=(const BlobStore&) = delete;
   virtual ~BlobStore() = default;
 
-  // Renews its lease.
+  // Renews its lease. A file that is found to be damaged counts as absent, so that a client sends it again.
   virtual std::optional<Blob> find(const Digest& digest) const = 0;
-  // For one that was found. It may take as long as a download.
+  // It may take as long as a download. Throws missing_blob if the file has gone or is damaged.
   virtual LocalFile fetch(const Digest& digest) const = 0;
   Blob add_copy_of(const std::filesystem::path& file) const;
+  // Moves in a scratch file that has just been hashed. When it returns, the blob outlasts a power cut.
+  virtual void keep(const Blob& blob, const std::filesystem::path& file) const = 0;
 
   virtual std::vector<StoredBlob> list() const = 0;
   // One of that size, and with that `digest_of_start`.
@@ -64,8 +70,6 @@ class BlobStore {
  private:
   friend class IncomingBlob;
 
-  // When it returns, the blob outlasts a power cut.
-  virtual void keep(const Blob& blob, const std::filesystem::path& file) const = 0;
   virtual void free_if_possible(std::int64_t /*bytes*/) const {}
 
   std::filesystem::path scratch_;
@@ -78,9 +82,9 @@ class IncomingBlob {
   explicit IncomingBlob(const BlobStore& store);
 
   void append(std::string_view bytes);
-  // Throws, and stores nothing, if the bytes do not have the expected digest.
-  Blob commit(const std::optional<Digest>& expected = std::nullopt);
-  // Where the bytes are until then.
+  // Says what was written, for BlobStore::keep(). Throws if the bytes do not have the expected digest.
+  Blob finish(const std::optional<Digest>& expected = std::nullopt);
+  // Where the bytes are until they are kept.
   std::filesystem::path partial_path() const { return folder_.path() / "blob"; }
 
  private:

@@ -27,6 +27,7 @@ class DataDirectory {
   std::filesystem::path blobs() const { return root_ / blobs_folder_name; }
   std::filesystem::path file_cache() const { return root_ / "file-cache"; }
   std::filesystem::path fleet_mark_file() const { return root_ / "in-a-fleet"; }
+  std::filesystem::path restore_mark_file() const { return root_ / restore_mark_file_name; }
   std::filesystem::path kept_outcome_file() const { return root_ / "undelivered-result.json"; }
   std::filesystem::path compiled() const { return root_ / "compiled-models"; }
   std::filesystem::path engine_caches() const { return root_ / "engine-caches"; }

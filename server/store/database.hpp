@@ -43,8 +43,6 @@ class Database {
 
   // Whether other daemons may write to it.
   virtual bool is_shared() const = 0;
-  // Changes with each of this daemon's writes, before that call returns.
-  virtual std::uint64_t revision() const = 0;
   // Tells the other daemons' listeners. It returns at once, and may get lost.
   virtual void announce(const std::string& topic) = 0;
   // `listener` is called on another thread, for as long as the handle lives.
@@ -53,6 +51,8 @@ class Database {
   // Makes an SQLite file of one moment's data, while reads and writes go on. `file` must not exist.
   virtual void copy_to(const std::filesystem::path& file) = 0;
   virtual std::int64_t size_bytes() = 0;
+  // About what copy_to() would write, which leaves out the models that a fleet keeps in its database.
+  virtual std::int64_t size_bytes_of_a_copy() { return size_bytes(); }
   // Made with the database, and the same in its copies.
   std::string id();
 

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "core/documents/json_text.hpp"
+#include "core/documents/suggestion.hpp"
 #include "core/stats/change_points.hpp"
+#include "server/store/model_store.hpp"
 #include "server/store/selection.hpp"
 
 namespace aneprof {
@@ -91,19 +93,40 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
   return found;
 }
 
-std::optional<double> ane_percent_of(Connection& connection, const std::string& job, ComputeUnits units) {
-  const std::optional<Row> row = connection.query_one(
-      "SELECT value FROM points JOIN series ON series.sequence = points.series WHERE job_id = ? AND metric = "
-      "? AND compute_units = ?",
-      {job, Metric::ane_percent, units});
-  return row ? std::optional((*row)["value"].real()) : std::nullopt;
+PointFacts facts_of(Connection& connection, const HistoryPoint& point, ComputeUnits units) {
+  static const std::string sql = fmt::format(R"sql(
+      SELECT {} AS content, (
+        SELECT value FROM points JOIN series ON series.sequence = points.series
+        WHERE job_id = ?2 AND metric = 'ane_percent' AND compute_units = ?3 LIMIT 1) AS ane_percent)sql",
+                                             sql_of_content("?1"));
+  const Row row = connection.query(sql, {point.model, point.job, units}).front();
+  return {.ane_percent = row["ane_percent"].optional_real(), .content = row["content"].digest()};
+}
+
+// An empty list of changes must not pass for good news when a name was mistyped.
+std::optional<std::string> explain_no_match(Connection& connection, const ChangesQuery& query) {
+  if (!query.project && !query.benchmark && !query.branch && !query.metric) return std::nullopt;
+  for (const auto& [column, wanted] :
+       {std::pair("project", query.project), std::pair("benchmark", query.benchmark),
+        std::pair("branch", query.branch)}) {
+    if (!wanted) continue;
+    std::vector<std::string> known;
+    for (const Row& row : connection.query(
+             fmt::format("SELECT DISTINCT {0} AS name FROM series WHERE {0} != '' ORDER BY 1", column))) {
+      known.push_back(row["name"].text());
+    }
+    if (std::ranges::count(known, *wanted) == 0)
+      return fmt::format("No history has the {} {:?}.{}", column, *wanted,
+                         known.empty() ? "" : ' ' + suggest(*wanted, known));
+  }
+  return "No history matches all of those filters.";
 }
 
 Series read_series(Connection& connection, const Row& row, const Selection& points, std::int64_t count) {
   Series series = to_series(row);
   series.points = latest_points(connection, points, row["sequence"], count);
   series.change_points = find_change_points(
-      series, [&](const std::string& job) { return ane_percent_of(connection, job, series.compute_units); });
+      series, [&](const HistoryPoint& point) { return facts_of(connection, point, series.compute_units); });
   for (ChangePoint& change : series.change_points) {
     change.id = fmt::format("{}.{}", row["sequence"].integer(), change.job);
     const std::optional<Row> marked =
@@ -130,22 +153,39 @@ std::vector<Change> changes_of(Connection& connection, const Row& row, std::int6
 
 }  // namespace
 
+std::optional<std::int64_t> find_series(Connection& connection, const Series& series) {
+  static const std::string sql =
+      fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters);
+  const std::optional<Row> row = connection.query_one(sql, key_of(series));
+  return row ? std::optional((*row)["sequence"].integer()) : std::nullopt;
+}
+
+std::string key_text_of(const Series& series) {
+  std::string text;
+  for (const SqlValue& part : key_of(series)) {
+    text.append(part.text()).push_back('\0');
+  }
+  return text;
+}
+
 void add_points(Connection& connection, const Series& series) {
-  const SqlValues key = key_of(series);
-  std::optional<Row> row = connection.query_one(
-      fmt::format("SELECT sequence FROM series WHERE ({}) = ({})", key_columns, key_parameters), key);
-  if (!row)
-    row = connection.query_one(
-        fmt::format("INSERT INTO series ({}) VALUES ({}) RETURNING sequence", key_columns, key_parameters),
-        key);
+  std::optional<std::int64_t> sequence = find_series(connection, series);
+  if (!sequence) {
+    sequence = connection
+                   .query(fmt::format("INSERT INTO series ({}) VALUES ({}) RETURNING sequence", key_columns,
+                                      key_parameters),
+                          key_of(series))
+                   .front()["sequence"]
+                   .integer();
+  }
   for (const HistoryPoint& point : series.points) {
     connection.execute(
         "INSERT INTO points (series, time, place, job_id, commit_id, model_id, value, low, high, os_build, "
         "suspect, imported) "
         "VALUES (?1, ?2, (SELECT COALESCE(MAX(place), 0) + 1 FROM points WHERE series = ?1 AND time = ?2), "
         "?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {row.value()["sequence"], point.time, point.job, point.commit, point.model, point.value, point.low,
-         point.high, point.os_build, point.suspect ? 1 : 0, point.imported ? 1 : 0});
+        {sequence, point.time, point.job, point.commit, point.model, point.value, point.low, point.high,
+         point.os_build, point.suspect ? 1 : 0, point.imported ? 1 : 0});
   }
 }
 
@@ -181,10 +221,15 @@ ChangeList read_changes(Database& database, const ChangesQuery& query) {
   const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
   ChangeList list;
   database.read([&](Connection& connection) {
-    list.changes.clear();
-    for (const Row& row :
-         connection.query(fmt::format("SELECT * FROM series WHERE {} ORDER BY sequence", series.sql()),
-                          series.parameters())) {
+    list = {};
+    const std::vector<Row> rows =
+        connection.query(fmt::format("SELECT * FROM series WHERE {} AND EXISTS (SELECT 1 FROM points WHERE "
+                                     "points.series = series.sequence) ORDER BY sequence",
+                                     series.sql()),
+                         series.parameters());
+    if (const auto reason = rows.empty() ? explain_no_match(connection, query) : std::nullopt)
+      list.unmatched = *reason;
+    for (const Row& row : rows) {
       for (Change& change : changes_of(connection, row, recent_points)) {
         if (!query.since || time_of(change) >= query.since->microseconds())
           list.changes.push_back(std::move(change));

@@ -6,6 +6,11 @@
 
 namespace aneprof {
 
+// Its number, unless no series has its key.
+std::optional<std::int64_t> find_series(Connection& connection, const Series& series);
+// Equal for series with equal keys.
+std::string key_text_of(const Series& series);
+
 // Part of the transaction that finishes a job. Creates the series if it is new.
 void add_points(Connection& connection, const Series& series);
 

@@ -5,6 +5,7 @@
 #include "core/documents/commit_hash.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
+#include "core/stats/comparison_gates.hpp"
 #include "server/store/queue_order.hpp"
 #include "server/store/selection.hpp"
 
@@ -18,7 +19,10 @@ std::optional<JobResult> read_result(Connection& connection, const Job& job, Res
                                : "SELECT summary AS result FROM results WHERE job_id = ?",
                            {job.id});
   if (!row) return std::nullopt;
-  return with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
+  JobResult result = with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
+  // Version 0.1.0 stored comparisons without their gates.
+  if (result.comparison && !result.comparison->passed.has_value()) settle_gates(result, job.request);
+  return result;
 }
 
 Job to_placed_job(Connection& connection, const Row& row) {
@@ -85,6 +89,9 @@ Job to_job(const Row& row) {
           .request = from_json_text<JobRequest>(row["request"].text())};
   if (!row["progress"].is_null()) job.progress = from_json_text<Progress>(row["progress"].text());
   if (!row["detail_bytes"].is_null() && row["detail_bytes"].integer() == 0) job.details_removed = true;
+  if (row["is_record"].integer() != 0 && job.state != JobState::failed && job.state != JobState::canceled)
+    job.recorded = true;
+  if (!row["warnings"].is_null()) job.warnings = from_json_text<std::vector<Warning>>(row["warnings"].text());
   if (!row["error"].is_null()) job.error = from_json_text<Failure>(row["error"].text());
   return job;
 }
@@ -141,20 +148,6 @@ JobList JobReader::list(const JobListQuery& query) const {
     list.jobs = to_summaries(connection, rows);
   });
   return list;
-}
-
-std::optional<ModelIdentity> JobReader::model_at(const std::string& project, const std::string& benchmark,
-                                                 const std::string& commit) const {
-  std::optional<Row> row;
-  database_.read([&](Connection& connection) {
-    row = connection.query_one(
-        "SELECT model_id, model_name FROM jobs JOIN models ON models.id = jobs.model_id WHERE commit_id = ? "
-        "AND project = ? AND benchmark = ? AND state NOT IN ('failed', 'canceled') ORDER BY sequence DESC "
-        "LIMIT 1",
-        {commit, project, benchmark});
-  });
-  if (!row) return std::nullopt;
-  return ModelIdentity{.id = (*row)["model_id"].digest(), .name = (*row)["model_name"].text()};
 }
 
 Batch JobReader::get_batch(const std::string& id) const {

@@ -32,10 +32,6 @@ class JobReader {
   JobNews news_of(const std::string& id, std::int64_t last_seen_event) const;
   JobList list(const JobListQuery& query) const;
   QueueStatus queue() const;
-  // The model that a benchmark last had at that commit, if it is stored and did not fail.
-  std::optional<ModelIdentity> model_at(const std::string& project, const std::string& benchmark,
-                                        const std::string& commit) const;
-
   Batch get_batch(const std::string& id) const;
   std::vector<std::string> unfinished_jobs_of(const std::string& batch_id) const;
 

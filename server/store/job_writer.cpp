@@ -1,11 +1,14 @@
 #include "server/store/job_writer.hpp"
 
+#include "core/documents/commit_hash.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
 #include "server/store/job_endings.hpp"
 #include "server/store/job_events.hpp"
 #include "server/store/job_reader.hpp"
+#include "server/store/known_points.hpp"
 #include "server/store/queue_order.hpp"
+#include "server/store/record_store.hpp"
 
 namespace aneprof {
 namespace {
@@ -71,12 +74,52 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
   connection.execute("UPDATE models SET used_at = ? WHERE id IN (?, ?)",
                      {now, job.model.id, job.request.base.value_or(BaseReference()).id});
   add_event(connection, job.id, {.type = EventType::queued, .time = now, .state = JobState::queued});
+  std::vector<Warning> warnings = job.warnings;
+  if (job.request.kind == JobKind::profile && context.commit && !job.outcome && !job.is_trial &&
+      !add_record(connection, job.id, job.request, job.model)) {
+    warnings.push_back(make_warning(
+        WarningCode::not_recorded,
+        fmt::format(
+            "Another model is recorded for this benchmark at commit {}, and stays the base. To put this one "
+            "in its place, give --replace, or `replace` in the request.",
+            commit_text(*context.commit))));
+  }
+  if (!warnings.empty())
+    connection.execute("UPDATE jobs SET warnings = ? WHERE id = ?", {to_json_text(warnings), job.id});
   if (!job.outcome) {
     give_turn(connection, job.id, job.request, batch_id, give_route(connection, job.id, job.routing));
     return;
   }
   connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, job.id});
   end_with(connection, job.id, *job.outcome, now);
+}
+
+// Returns the job that has this result already, if there is one.
+std::optional<std::string> insert_unless_known(Connection& connection, const NewJob& job, KnownPoints& known,
+                                               Timestamp now) {
+  KnownPoints::Match match = known.match(job);
+  if (std::optional<std::string> repeated = find_repeat(connection, "jobs", job.idempotency)) return repeated;
+  if (!match.job) {
+    insert_job(connection, job, std::nullopt, now);
+  } else if (!match.new_points.empty()) {
+    NewJob rest = job;
+    rest.outcome.value().history = std::move(match.new_points);
+    insert_job(connection, rest, std::nullopt, now);
+  } else {
+    return match.job;
+  }
+  return std::nullopt;
+}
+
+// Of a run that records, later branches need to know only what the suite listed.
+SqlValue listing_of(const BatchRequest& request) {
+  if (!request.suite || !request.base_commits.empty()) return {};
+  SuiteManifest listing{.file = request.suite->file};
+  for (const ListedBenchmark& benchmark : request.suite->benchmarks) {
+    listing.benchmarks.push_back(
+        {.name = benchmark.name, .table = benchmark.table, .tracked = benchmark.tracked});
+  }
+  return to_json_text(listing);
 }
 
 // Reading each job back would take a third of an import's time.
@@ -125,24 +168,24 @@ std::string JobWriter::add(const NewJob& job) {
   return earlier.value_or(job.id);
 }
 
-std::vector<Job> JobWriter::add_ended(std::vector<NewJob> jobs) {
+JobList JobWriter::add_imported(std::vector<NewJob> jobs) {
   std::vector<std::optional<std::string>> earlier(jobs.size());
   std::vector<Timestamp> times(jobs.size());
   database_.write_in_bulk([&](Connection& connection) {
+    KnownPoints known(connection, jobs);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
-      earlier[index] = find_repeat(connection, "jobs", jobs[index].idempotency);
       times[index] = Timestamp::now();
-      if (!earlier[index]) insert_job(connection, jobs[index], std::nullopt, times[index]);
+      earlier[index] = insert_unless_known(connection, jobs[index], known, times[index]);
     }
   });
-  std::vector<Job> summaries;
-  summaries.reserve(jobs.size());
+  JobList list{.new_results = std::count(earlier.begin(), earlier.end(), std::nullopt)};
+  list.jobs.reserve(jobs.size());
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const std::optional<std::string>& id = earlier[index];
-    summaries.push_back(id ? JobReader(database_).get(*id, {.ops = false, .samples = false})
+    list.jobs.push_back(id ? JobReader(database_).get(*id, {.ops = false, .samples = false})
                            : summary_of_ended(std::move(jobs[index]), times[index]));
   }
-  return summaries;
+  return list;
 }
 
 std::optional<std::string> JobWriter::check_batch(const std::optional<Idempotency>& idempotency) const {
@@ -167,9 +210,13 @@ std::string JobWriter::add_batch(const NewBatch& batch, const BatchRequest& requ
     }
     require_room(connection, max_queued_jobs_, std::ssize(batch.jobs));
     connection.execute(
-        "INSERT INTO batches (id, idempotency_key, request_digest, plan) VALUES (?, ?, ?, ?)",
+        "INSERT INTO batches (id, idempotency_key, request_digest, plan, suite) VALUES (?, ?, ?, ?, ?)",
         {batch.plan.id, batch.idempotency ? batch.idempotency->key : SqlValue(),
-         batch.idempotency ? batch.idempotency->request_digest : SqlValue(), to_json_text(batch.plan)});
+         batch.idempotency ? batch.idempotency->request_digest : SqlValue(), to_json_text(batch.plan),
+         listing_of(request)});
+    for (const Digest& base : batch.bases) {
+      connection.execute("UPDATE models SET base_at = ? WHERE id = ?", {batch.plan.created_at, base});
+    }
     for (const NewJob& job : batch.jobs) {
       if (database_.is_shared()) require_stored_models(connection, job);
       insert_job(connection, job, batch.plan.id);

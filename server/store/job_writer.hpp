@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct NewJob {
   // Set for a job that needs no machine, which ends as it is added.
   std::optional<JobOutcome> outcome;
   Routing routing;
+  std::vector<Warning> warnings;
+  // A trial never becomes a record, whatever its context says.
+  bool is_trial = false;
   std::string id = new_uuid();
 };
 
@@ -28,6 +32,8 @@ struct NewBatch {
   // Without its jobs.
   Batch plan;
   std::vector<NewJob> jobs;
+  // The models that branches have as their bases, for retention to keep.
+  std::set<Digest> bases;
   std::optional<Idempotency> idempotency;
 };
 
@@ -44,7 +50,8 @@ class JobWriter {
   // This and add_batch() first cancel the jobs that the request supersedes.
   std::string add(const NewJob& job);
   // These add all of their jobs, or none. Jobs that have ended need no room in the queue.
-  std::vector<Job> add_ended(std::vector<NewJob> jobs);
+  // For a result that the history has already, the list has the job that holds it.
+  JobList add_imported(std::vector<NewJob> jobs);
   std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
   std::string add_batch(const NewBatch& batch, const BatchRequest& request);
   // Ends a queued job, and marks a running one.

@@ -252,8 +252,55 @@ ALTER TABLE jobs ADD COLUMN waits_for_home BIGINT NOT NULL DEFAULT 0;
 CREATE UNIQUE INDEX jobs_by_machine ON jobs (machine) WHERE state = 'running';
 )sql";
 
+constexpr const char* migration_6 = R"sql(
+-- A record is a profile whose model can be a base. Of a benchmark's records for one branch and commit, the first
+-- that has not failed or been canceled stands. Imports, which have no turn, and a branch's trials are no records.
+ALTER TABLE jobs ADD COLUMN is_record BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN warnings TEXT;
+UPDATE jobs SET is_record = 1
+WHERE kind = 'profile' AND commit_id IS NOT NULL AND turn IS NOT NULL AND NOT EXISTS (
+  SELECT 1 FROM batches WHERE batches.id = jobs.batch_id AND plan NOT LIKE '%"merge_base":null%');
+CREATE INDEX jobs_that_record ON jobs (project, benchmark) WHERE is_record = 1;
+
+-- The manifest of the suite that a batch recorded.
+ALTER TABLE batches ADD COLUMN suite TEXT;
+
+-- When a branch last had this model as a base.
+ALTER TABLE models ADD COLUMN base_at BIGINT NOT NULL DEFAULT 0;
+
+CREATE INDEX IF NOT EXISTS model_files_by_digest ON model_files (digest);
+
+-- A row outlives its model, because the history does.
+CREATE TABLE model_contents (
+  model_id   TEXT PRIMARY KEY,
+  content_id TEXT NOT NULL
+);
+CREATE INDEX models_by_content ON model_contents (content_id);
+
+-- The name under which each token last sent a model.
+CREATE TABLE model_names (
+  model_id TEXT NOT NULL REFERENCES models (id) ON DELETE CASCADE,
+  sender   TEXT NOT NULL,
+  name     TEXT NOT NULL,
+  PRIMARY KEY (model_id, sender)
+);
+
+-- The unrelated models and suites that use one name in one project. `name_key` is a hash of those two.
+CREATE TABLE benchmark_owners (
+  name_key TEXT NOT NULL,
+  place    BIGINT NOT NULL,
+  owner    TEXT NOT NULL,
+  PRIMARY KEY (name_key, place)
+);
+
+-- While there is a row here, every request needs a token, even if the lab has none.
+CREATE TABLE unconfirmed_restores (restored_at BIGINT NOT NULL);
+ALTER TABLE tokens ADD COLUMN is_unconfirmed BIGINT NOT NULL DEFAULT 0;
+)sql";
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migration_1, migration_2, migration_3, migration_4, migration_5};
+constexpr std::array migrations = {migration_1, migration_2, migration_3,
+                                   migration_4, migration_5, migration_6};
 
 }  // namespace
 

@@ -50,9 +50,13 @@ void ModelStore::save(const ModelDescription& description, const std::vector<Man
   database_.write([&](Connection& connection) {
     connection.execute(
         "INSERT INTO models (id, name, analyser_version, description, used_at) VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (id) DO UPDATE SET name = excluded.name, analyser_version = excluded.analyser_version, "
+        "ON CONFLICT (id) DO UPDATE SET analyser_version = excluded.analyser_version, "
         "description = excluded.description, used_at = excluded.used_at",
         {description.id, description.name, analyser_version, to_json_text(description), Timestamp::now()});
+    connection.execute(
+        "INSERT INTO model_contents (model_id, content_id) VALUES (?, ?) "
+        "ON CONFLICT (model_id) DO UPDATE SET content_id = excluded.content_id",
+        {description.id, description.content_id.value_or(description.id)});
     for (const ManifestFile& file : files) {
       connection.execute(
           "INSERT INTO model_files (model_id, path, digest) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
@@ -87,10 +91,27 @@ void ModelStore::save_prediction(const Fallback& fallback) {
       Durability::relaxed);
 }
 
-void ModelStore::note_sent_again(const Digest& id, const std::string& name) {
+void ModelStore::note_name(const ModelDescription& model, const std::string& sender) {
   database_.write([&](Connection& connection) {
-    connection.execute("UPDATE models SET name = ?, used_at = ? WHERE id = ?", {name, Timestamp::now(), id});
+    connection.execute(R"sql(
+        INSERT INTO model_names (model_id, sender, name) SELECT id, ?, ? FROM models WHERE id = ?
+        ON CONFLICT (model_id, sender) DO UPDATE SET name = excluded.name)sql",
+                       {sender, model.name, model.id});
   });
+}
+
+std::optional<std::string> ModelStore::name_given_by(const Digest& id, const std::string& sender) const {
+  std::optional<Row> row;
+  database_.read([&](Connection& connection) {
+    row =
+        connection.query_one("SELECT name FROM model_names WHERE model_id = ? AND sender = ?", {id, sender});
+  });
+  return row ? std::optional((*row)["name"].text()) : std::nullopt;
+}
+
+std::string sql_of_content(std::string_view model_id) {
+  return fmt::format(
+      "COALESCE((SELECT content_id FROM model_contents WHERE model_contents.model_id = {0}), {0})", model_id);
 }
 
 }  // namespace aneprof

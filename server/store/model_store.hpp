@@ -24,8 +24,11 @@ class ModelStore {
   // Renews its lease.
   std::optional<StoredModel> find(const Digest& id) const;
   std::vector<ManifestFile> files_of(const Digest& id) const;
+  // A model keeps the first name that it was saved under.
   void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
-  void note_sent_again(const Digest& id, const std::string& name);
+  // `sender` is a token's name.
+  void note_name(const ModelDescription& model, const std::string& sender);
+  std::optional<std::string> name_given_by(const Digest& id, const std::string& sender) const;
 
   // Only one that this version made.
   std::optional<Fallback> find_prediction(const Digest& id, Chip chip,
@@ -36,5 +39,8 @@ class ModelStore {
   Database& database_;
   Leases& leases_;
 };
+
+// A model's content id, or its own id where that is not known. The argument is SQL too.
+std::string sql_of_content(std::string_view model_id);
 
 }  // namespace aneprof

@@ -14,14 +14,23 @@ constexpr int jobs_in_a_transaction = 200;
 std::map<Digest, ModelUse> RetentionStore::models() const {
   std::map<Digest, ModelUse> models;
   database_.read([&](Connection& connection) {
-    for (const Row& row :
-         connection.query("SELECT id, used_at, digest FROM models JOIN model_files ON model_id = id")) {
+    for (const Row& row : connection.query(
+             "SELECT id, used_at, base_at, digest FROM models JOIN model_files ON model_id = id")) {
       ModelUse& model = models[row["id"].digest()];
       model.used_at = row["used_at"].time();
+      model.base_at = row["base_at"].time();
       model.files.insert(row["digest"].digest());
     }
   });
   return models;
+}
+
+bool RetentionStore::is_part_of_a_model(const Digest& file) const {
+  bool found = false;
+  database_.read([&](Connection& connection) {
+    found = connection.query_one("SELECT 1 FROM model_files WHERE digest = ? LIMIT 1", {file}).has_value();
+  });
+  return found;
 }
 
 std::set<Digest> RetentionStore::needed_by_the_queue() const {
@@ -40,22 +49,31 @@ std::set<Digest> RetentionStore::needed_by_the_queue() const {
   return needed;
 }
 
-std::set<Digest> RetentionStore::recent_models_of(const std::string& branch, std::int64_t commits) const {
+std::set<Digest> RetentionStore::recent_records(const std::vector<std::string>& main_branches,
+                                                std::int64_t commits) const {
+  std::string is_kept = "batch_id IS NOT NULL";
+  SqlValues parameters;
+  for (const std::string& branch : main_branches) {
+    is_kept += " OR branch = ?";
+    parameters.emplace_back(branch);
+  }
+  parameters.emplace_back(commits);
   std::set<Digest> models;
   database_.read([&](Connection& connection) {
-    for (const Row& row : connection.query(R"sql(
+    for (const Row& row : connection.query(fmt::format(R"sql(
         WITH recorded AS (
-          SELECT project, benchmark, jobs.commit_id, jobs.model_id,
-                 MAX(MAX(points.time)) OVER (PARTITION BY project, benchmark, jobs.commit_id) AS time
+          SELECT project, benchmark, branch, jobs.commit_id, jobs.model_id,
+                 MAX(MAX(points.time)) OVER (PARTITION BY project, benchmark, branch, jobs.commit_id) AS time
           FROM jobs JOIN models ON models.id = jobs.model_id JOIN points ON job_id = jobs.id
-          WHERE branch = ? AND jobs.commit_id IS NOT NULL
-          GROUP BY project, benchmark, jobs.commit_id, jobs.model_id),
+          WHERE is_record = 1 AND branch IS NOT NULL AND ({})
+          GROUP BY project, benchmark, branch, jobs.commit_id, jobs.model_id),
         ranked AS (
           SELECT model_id,
-                 DENSE_RANK() OVER (PARTITION BY project, benchmark ORDER BY time DESC, commit_id) AS age
+                 DENSE_RANK() OVER (PARTITION BY project, benchmark, branch ORDER BY time DESC, commit_id) AS age
           FROM recorded)
         SELECT DISTINCT model_id FROM ranked WHERE age <= ?)sql",
-                                           {branch, commits})) {
+                                                       is_kept),
+                                           parameters)) {
       models.insert(row["model_id"].digest());
     }
   });

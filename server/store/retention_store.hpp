@@ -11,6 +11,8 @@ namespace aneprof {
 
 struct ModelUse {
   Timestamp used_at;
+  // When a branch last had it as a base.
+  Timestamp base_at;
   std::set<Digest> files;
 };
 
@@ -20,11 +22,12 @@ class RetentionStore {
   explicit RetentionStore(Database& database) : database_(database) {}
 
   std::map<Digest, ModelUse> models() const;
+  bool is_part_of_a_model(const Digest& file) const;
   // The models and the input files of jobs that have not ended.
   std::set<Digest> needed_by_the_queue() const;
-  // The models of each benchmark's latest commits on that branch.
-  std::set<Digest> recent_models_of(const std::string& branch, std::int64_t commits) const;
-
+  // The models of each benchmark's latest commits, on those branches and on any that a suite or a batch
+  // records.
+  std::set<Digest> recent_records(const std::vector<std::string>& main_branches, std::int64_t commits) const;
   // Its jobs stay. Returns false, and removes nothing, if it has been used again since.
   bool remove_model(const Digest& id, Timestamp used_at);
   // With its history points. Throws unless it has ended.

@@ -9,9 +9,27 @@ namespace aneprof {
 namespace {
 
 // Each comes after those that it refers to.
-constexpr auto copied_tables = std::to_array<std::string_view>(
-    {"identity", "queue", "tokens", "models", "model_files", "predictions", "batches", "jobs", "results",
-     "events", "series", "points", "change_marks", "machines", "offers", "needs", "homes"});
+constexpr auto copied_tables = std::to_array<std::string_view>({"identity",
+                                                                "queue",
+                                                                "tokens",
+                                                                "models",
+                                                                "model_files",
+                                                                "predictions",
+                                                                "batches",
+                                                                "jobs",
+                                                                "results",
+                                                                "events",
+                                                                "series",
+                                                                "points",
+                                                                "change_marks",
+                                                                "machines",
+                                                                "offers",
+                                                                "needs",
+                                                                "homes",
+                                                                "model_contents",
+                                                                "model_names",
+                                                                "benchmark_owners",
+                                                                "unconfirmed_restores"});
 
 }  // namespace
 

@@ -39,7 +39,27 @@ AccessToken to_token(const Row& row) {
           .name = row["name"].text(),
           .scope = row["scope"].enumerator<Scope>(),
           .created_at = row["created_at"].time(),
-          .revoked_at = row["revoked_at"].optional_time()};
+          .revoked_at = row["revoked_at"].optional_time(),
+          .unconfirmed = row["is_unconfirmed"].integer() != 0 && row["revoked_at"].is_null()
+                             ? Omittable<bool>(true)
+                             : std::nullopt};
+}
+
+AccessToken update_token(Database& database, const std::string& name_or_id, std::string_view assignment,
+                         const SqlValue& value) {
+  std::optional<Row> row;
+  database.write([&](Connection& connection) {
+    row = connection.query_one(fmt::format(R"sql(
+        UPDATE tokens SET {}
+        WHERE id = (SELECT id FROM tokens WHERE ? IN (id, name) ORDER BY created_at DESC LIMIT 1)
+        RETURNING *)sql",
+                                           assignment),
+                               {value, name_or_id});
+  });
+  // What was given is not repeated, since it may be the token itself.
+  if (!row)
+    throw Error(ErrorCode::not_found, "No token has that name or id. `aneprof token list` shows them.");
+  return to_token(*row);
 }
 
 }  // namespace
@@ -47,7 +67,11 @@ AccessToken to_token(const Row& row) {
 TokenStore::TokenStore(Database& database)
     : database_(database),
       owner_token_(new_token(random_hex(token_id_bytes))),
-      are_in_use_(!list().tokens.empty()) {}
+      are_in_use_(!list().tokens.empty()) {
+  database_.read([&](Connection& connection) {
+    is_restored_ = connection.query_one("SELECT 1 FROM unconfirmed_restores").has_value();
+  });
+}
 
 bool TokenStore::are_in_use() const {
   if (!are_in_use_ && database_.is_shared() && !list().tokens.empty()) are_in_use_ = true;
@@ -99,17 +123,27 @@ TokenList TokenStore::list() const {
 }
 
 AccessToken TokenStore::revoke(const std::string& name_or_id) {
-  std::optional<Row> row;
-  database_.write([&](Connection& connection) {
-    row = connection.query_one(
-        "UPDATE tokens SET revoked_at = COALESCE(revoked_at, ?) WHERE id = "
-        "(SELECT id FROM tokens WHERE ? IN (id, name) ORDER BY created_at DESC LIMIT 1) RETURNING *",
-        {Timestamp::now(), name_or_id});
+  return update_token(database_, name_or_id, "revoked_at = COALESCE(revoked_at, ?)", Timestamp::now());
+}
+
+AccessToken TokenStore::confirm(const std::string& name_or_id) {
+  if (name_or_id == owner_name) {
+    database_.write([](Connection& connection) { connection.execute("DELETE FROM unconfirmed_restores"); });
+    is_restored_ = false;
+    return {.id = owner_name, .name = owner_name, .scope = Scope::admin, .created_at = Timestamp::now()};
+  }
+  AccessToken token = update_token(database_, name_or_id, "is_unconfirmed = ?", 0);
+  if (token.revoked_at)
+    throw Error(ErrorCode::conflict, "The token {:?} was revoked, and stays so. Create a new one.",
+                token.name);
+  return token;
+}
+
+void suspend_tokens_after_restore(Database& database) {
+  database.write([](Connection& connection) {
+    connection.execute("UPDATE tokens SET is_unconfirmed = 1");
+    connection.execute("INSERT INTO unconfirmed_restores (restored_at) VALUES (?)", {Timestamp::now()});
   });
-  // What was given is not repeated, since it may be the token itself.
-  if (!row)
-    throw Error(ErrorCode::not_found, "No token has that name or id. `aneprof token list` shows them.");
-  return to_token(*row);
 }
 
 }  // namespace aneprof

@@ -3,19 +3,12 @@
 #include <ranges>
 
 #include "clients/cli/environment.hpp"
+#include "clients/cli/input_arguments.hpp"
 #include "clients/cli/local_daemon.hpp"
 #include "clients/cli/model_upload.hpp"
 #include "core/documents/json_text.hpp"
 
 namespace aneprof {
-namespace {
-
-// No shell stands between an agent and these paths.
-std::string with_home_expanded(const std::string& path) {
-  return path.starts_with("~/") ? environment_value("HOME").value_or("~") + path.substr(1) : path;
-}
-
-}  // namespace
 
 ToolCall::ToolCall(const Invocation& invocation, nlohmann::json arguments,
                    const std::atomic<bool>& is_abandoned)

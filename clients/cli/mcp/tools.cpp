@@ -92,7 +92,9 @@ Answer compare_stored_jobs(ToolCall& call) {
     if (call.arguments().contains(name))
       throw Error(ErrorCode::invalid_request, "`{}` is for two models. Jobs are compared as they ran.", name);
   }
-  const ComparisonReport report = call.daemon().compare_jobs({{"base", base}, {"candidate", candidate}});
+  QueryParameters query = {{"base", base}, {"candidate", candidate}};
+  if (!call.arguments().value("accept", Json::array()).empty()) query["accept"] = name_of(Metric::predict_ms);
+  const ComparisonReport report = call.daemon().compare_jobs(query);
   return {.lead = finding_of(report),
           .report = comparison_text(report) + link_text(call.links().comparison(base, candidate)),
           .json = to_json_text(report)};

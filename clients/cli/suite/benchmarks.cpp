@@ -1,5 +1,6 @@
 #include "clients/cli/suite/benchmarks.hpp"
 
+#include <fnmatch.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -28,6 +29,12 @@ std::string bare_name(fs::path path) {
   if (!format_of_name(path.filename()))
     path.replace_filename(contents_name_of_archive(path.filename()).value_or(path.filename()));
   return format_of_name(path.filename()) ? path.replace_extension() : path;
+}
+
+// Without any ./ before it, or / after it.
+fs::path plain_path_of(const SuiteEntry& entry) {
+  const fs::path path = fs::path(entry.path.value()).lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
 }
 
 std::vector<fs::path> matches_of(const fs::path& folder, const std::string& pattern) {
@@ -168,6 +175,52 @@ std::vector<Benchmark> list_benchmarks(const Suite& suite) {
     }
   }
   return all;
+}
+
+std::string table_text(const SuiteEntry& entry) {
+  // A URL may hold a secret, and changes with each version of its model.
+  const std::string source = entry.url ? "url" : plain_path_of(entry).string();
+  return fmt::format("{}: {}", entry.url ? single_name_of(entry).value_or("") : entry.name.value_or(""),
+                     source);
+}
+
+std::optional<std::string> single_name_of(const SuiteEntry& entry) {
+  if (entry.url)
+    return entry.name.value_or(
+        bare_name(entry.filename.value_or(parse_web_address(*entry.url).value_or(WebAddress()).file_name)));
+  const fs::path given = plain_path_of(entry);
+  if (given.native().find_first_of(wildcards) != std::string::npos || !is_model_or_archive(given))
+    return std::nullopt;
+  return entry.name.value_or(bare_name(given.filename()));
+}
+
+std::optional<std::string> name_given_by(const SuiteEntry& entry, const fs::path& model) {
+  if (entry.url) return std::nullopt;
+  const std::string pattern = plain_path_of(entry);
+  if (model == pattern) return entry.name.value_or(bare_name(model.filename()));
+  const std::size_t wildcard = pattern.find_first_of(wildcards);
+  const fs::path root =
+      wildcard == std::string::npos ? fs::path(pattern) : fs::path(pattern.substr(0, wildcard)).parent_path();
+  // Whatever the pattern matches is a model, or a folder that is searched for any that are not hidden or
+  // packed.
+  for (fs::path match = model;; match = match.parent_path()) {
+    if (::fnmatch(pattern.c_str(), match.empty() ? "." : match.c_str(), FNM_PATHNAME | FNM_PERIOD) == 0 &&
+        !(match.empty() && pattern != ".")) {
+      const std::string name = bare_name(model.lexically_relative(root));
+      return entry.name ? *entry.name + '/' + name : name;
+    }
+    if (!match.has_relative_path() || match.filename().native().starts_with('.') ||
+        !format_of_name(model.filename()))
+      return std::nullopt;
+  }
+}
+
+std::optional<fs::path> model_that_holds(const fs::path& file) {
+  fs::path start;
+  for (const fs::path& part : file) {
+    if (is_model_or_archive(start /= part)) return start;
+  }
+  return std::nullopt;
 }
 
 std::vector<Benchmark> choose_benchmarks(std::vector<Benchmark> all, const std::vector<std::string>& tags,

@@ -1,31 +1,31 @@
 #include "clients/cli/suite/git_repository.hpp"
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <regex>
 
 #include "clients/cli/external_command.hpp"
 
 namespace aneprof {
-namespace {
 
-// How far back a base is sought. schemas/batch-request.json allows more.
-constexpr const char* ancestry_limit = "--max-count=100";
-
-}  // namespace
-
-std::vector<std::string> GitRepository::lines_of(std::vector<std::string> arguments) const try {
+std::optional<std::string> GitRepository::output_of(std::vector<std::string> arguments) const try {
   arguments.insert(arguments.begin(), {"git", "-C", folder_});
-  const CommandResult result = run_command(arguments, Captured::standard_output);
-  std::vector<std::string> lines;
-  if (result.succeeded && !result.output.empty())
-    boost::algorithm::split(lines, result.output, boost::algorithm::is_any_of("\n"));
-  return lines;
+  CommandResult result = run_command(arguments, Captured::standard_output);
+  return result.succeeded ? std::optional(std::move(result.output)) : std::nullopt;
 } catch (const std::system_error&) {
   // Git is not installed, which trouble() tells.
-  return {};
+  return std::nullopt;
+}
+
+std::vector<std::string> GitRepository::lines_of(std::vector<std::string> arguments, char separator) const {
+  const std::string output = output_of(std::move(arguments)).value_or("");
+  std::vector<std::string> lines;
+  for (const auto line : std::views::split(output, separator)) {
+    if (!line.empty()) lines.emplace_back(line.begin(), line.end());
+  }
+  return lines;
 }
 
 std::optional<std::string> GitRepository::line_of(std::vector<std::string> arguments) const {
@@ -78,8 +78,8 @@ std::optional<std::string> GitRepository::merge_base_with(const std::vector<std:
   return line_of(arguments);
 }
 
-std::vector<std::string> GitRepository::ancestry_of(const std::string& commit) const {
-  return lines_of({"rev-list", "--first-parent", ancestry_limit, commit, "--"});
+std::vector<std::string> GitRepository::ancestry_of(const std::string& commit, int most) const {
+  return lines_of({"rev-list", "--first-parent", fmt::format("--max-count={}", most), commit, "--"});
 }
 
 // A rebase stamps many commits with one second. A microsecond for each earlier one keeps them in order.
@@ -92,8 +92,112 @@ std::optional<Timestamp> GitRepository::time_of(const std::string& commit) const
   return Timestamp((std::stoll(times.front()) * 1'000'000) + (other - times.begin() - 1));
 }
 
-bool GitRepository::has_uncommitted_changes() const {
-  return line_of({"status", "--porcelain", "--untracked-files=no"}).has_value();
+bool GitRepository::is_contained_in(const std::string& commit, const std::vector<std::string>& tips) const {
+  return std::ranges::any_of(tips, [&](const std::string& tip) {
+    return output_of({"merge-base", "--is-ancestor", commit, tip}).has_value();
+  });
+}
+
+std::optional<std::string> GitRepository::branch_named_by(const std::string& revision) const {
+  static const std::regex branch_reference("refs/(?:heads|remotes/[^/]+)/(.+)");
+  const std::string reference =
+      line_of({"rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", revision}).value_or("");
+  std::smatch parts;
+  return std::regex_match(reference, parts, branch_reference) ? std::optional(parts[1].str()) : std::nullopt;
+}
+
+std::optional<std::string> GitRepository::first_commit() const {
+  if (line_of({"rev-parse", "--is-shallow-repository"}) != "false") return std::nullopt;
+  return line_of({"rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"});
+}
+
+std::vector<std::string> GitRepository::fork_points() const {
+  constexpr std::int64_t longest_sleep_s = std::int64_t{90} * 86'400;
+  const std::int64_t now_s = time_of("HEAD").value_or(Timestamp()).microseconds() / 1'000'000;
+  std::set<std::string> points;
+  for (const std::string& line :
+       lines_of({"for-each-ref", "--no-merged=HEAD", "--sort=-committerdate", "--count=200",
+                 "--format=%(committerdate:unix) %(objectname)", "refs/heads", "refs/remotes"})) {
+    if (now_s - std::strtoll(line.c_str(), nullptr, 10) > longest_sleep_s) break;
+    if (const auto point = merge_base_with({line.substr(line.find(' ') + 1)})) points.insert(*point);
+  }
+  return {points.begin(), points.end()};
+}
+
+std::vector<GitRepository::Message> GitRepository::messages_since(const std::string& base) const {
+  std::vector<Message> messages;
+  for (const std::string& record :
+       lines_of({"log", "-z", "--reverse", "--no-show-signature", "--format=%H %B", base + "..HEAD", "--"},
+                '\0')) {
+    const std::size_t gap = record.find(' ');
+    messages.push_back({.commit = record.substr(0, gap), .text = record.substr(gap + 1)});
+  }
+  return messages;
+}
+
+// A checkout writes the file HEAD anew, and a commit on a branch does not.
+std::optional<GitRepository::Checkout> GitRepository::latest_checkout() const {
+  const std::optional<std::string> file = line_of({"rev-parse", "--git-path", "HEAD"});
+  if (!file) return std::nullopt;
+  const std::optional<std::string> earlier = commit_of("@{-1}");
+  return Checkout{.time = std::filesystem::last_write_time(folder_ / *file),
+                  .left_changes_behind = earlier && !is_contained_in(*earlier, {"HEAD"}) &&
+                                         !output_of({"diff-tree", "--quiet", *earlier, "HEAD", "--"})};
+}
+
+std::optional<std::filesystem::path> GitRepository::root() const {
+  return output_of({"rev-parse", "--show-toplevel"});
+}
+
+std::set<std::string> GitRepository::tracked_files() const {
+  const std::vector<std::string> files = lines_of({"ls-files", "-z", "--full-name", "--", ":/"}, '\0');
+  return {files.begin(), files.end()};
+}
+
+std::set<std::string> GitRepository::uncommitted_files() const {
+  const std::vector<std::string> files = lines_of(
+      {"-c", "diff.relative=false", "diff", "-z", "--name-only", "--no-renames", "HEAD", "--"}, '\0');
+  return {files.begin(), files.end()};
+}
+
+std::set<std::string> GitRepository::files_at(const std::string& commit) const {
+  const std::vector<std::string> files =
+      lines_of({"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit}, '\0');
+  return {files.begin(), files.end()};
+}
+
+std::optional<std::string> GitRepository::text_at(const std::string& commit, const std::string& file) const {
+  return output_of({"cat-file", "blob", commit + ':' + file});
+}
+
+std::vector<std::string> GitRepository::suite_files(const std::optional<std::string>& commit) const {
+  std::vector<std::string> files =
+      lines_of({"grep", "-l", "-z", "--no-color", "--full-name", "-F", "-e", "[[benchmark]]",
+                commit.value_or("--untracked"), "--", ":/*.toml"},
+               '\0');
+  for (std::string& file : files) {
+    if (commit) file.erase(0, commit->size() + 1);
+  }
+  return files;
+}
+
+std::map<std::string, std::size_t> GitRepository::changes_along(
+    const std::vector<std::string>& commits) const {
+  std::map<std::string, std::size_t> changes;
+  std::size_t commits_seen = 0;
+  // A slash marks each commit, since no path starts with one.
+  for (std::string word : lines_of({"-c", "diff.relative=false", "log", "-z", "--first-parent", "-m",
+                                    "--name-only", "--no-renames", "--no-show-signature", "--format=/%H",
+                                    fmt::format("--max-count={}", commits.size()), commits.at(0), "--"},
+                                   '\0')) {
+    if (word.starts_with('\n')) word.erase(0, 1);
+    if (word.starts_with('/')) {
+      ++commits_seen;
+    } else if (commits_seen > 0) {
+      changes.emplace(std::move(word), commits_seen - 1);
+    }
+  }
+  return changes;
 }
 
 }  // namespace aneprof

@@ -1,11 +1,15 @@
 #include "clients/cli/suite/run_context.hpp"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
 #include "clients/cli/environment.hpp"
 #include "clients/cli/status_line.hpp"
+#include "clients/cli/suite/accept_trailers.hpp"
+#include "clients/cli/suite/branch_changes.hpp"
 #include "clients/cli/suite/git_repository.hpp"
+#include "clients/cli/suite/record_doubts.hpp"
 #include "core/report/table.hpp"
 
 namespace aneprof {
@@ -73,41 +77,168 @@ std::string require_merge_base(const GitRepository& git, const std::string& targ
               tips.empty() ? "branch or commit called" : "commit that HEAD shares with", target);
 }
 
+// GitHub's merge queue tests a branch called gh-readonly-queue/TARGET/pr-NUMBER-HASH.
+std::optional<std::string> target_of_merge_queue(const std::optional<std::string>& branch) {
+  constexpr std::string_view prefix = "gh-readonly-queue/";
+  if (!branch || !branch->starts_with(prefix) || branch->rfind('/') < prefix.size()) return std::nullopt;
+  return branch->substr(prefix.size(), branch->rfind('/') - prefix.size());
+}
+
+// Git refuses a repository of another account, as in a container, and that must not look like having none.
+void require_a_working_git(const Suite& suite, const GitRepository& git) {
+  for (std::filesystem::path folder = suite.folder().lexically_normal(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (std::filesystem::exists(folder / ".git") && !git.root())
+      throw Error(
+          ErrorCode::invalid_request,
+          "Git is needed to tell a branch from main, and says: {}. To record all the same, give --record.",
+          git.trouble());
+  }
+}
+
+SuiteManifest list_suite(const Suite& suite, const std::vector<Benchmark>& benchmarks,
+                         const GitRepository& git, const CheckoutFiles& files) {
+  SuiteManifest manifest{.file = files.path_in_repository(suite.file), .other_files = git.suite_files()};
+  std::erase(manifest.other_files, manifest.file);
+  if (const std::optional<std::string> first = git.first_commit()) manifest.root_commit = *first;
+  for (const Benchmark& benchmark : benchmarks) {
+    ListedBenchmark& listed = manifest.benchmarks.emplace_back(
+        ListedBenchmark{.name = benchmark.name, .table = table_text(*benchmark.entry)});
+    if (!benchmark.entry->url) listed.path = files.path_in_repository(benchmark.path);
+    if (files.tracked().contains(manifest.file) &&
+        (single_name_of(*benchmark.entry) || files.is_tracked(benchmark.path)))
+      listed.tracked = true;
+  }
+  return manifest;
+}
+
+class RunPlanner {
+ public:
+  RunPlanner(const Suite& suite, const std::vector<Benchmark>& benchmarks, const Invocation& invocation)
+      : suite_(suite),
+        benchmarks_(benchmarks),
+        invocation_(invocation),
+        git_(suite.folder()),
+        files_(git_, suite.folder()),
+        head_(git_.commit_of("HEAD")),
+        branch_(find_branch(invocation.request.context, git_)),
+        main_branch_(find_main_branch(suite, git_, branch_)),
+        main_tips_(git_.tips_of(main_branch_)) {}
+
+  BatchRequest plan() && {
+    const JobRequest& given = invocation_.request;
+    batch_ = {.context = overlaid({.project = suite_.project}, given.context),
+              .accept = given.accept,
+              .replace = given.replace,
+              .suite = list_suite(suite_, benchmarks_, git_, files_),
+              .compare_unchanged = invocation_.compare_unchanged,
+              .priority = given.priority,
+              .submitter = given.submitter,
+              .supersede = given.supersede};
+    add_commit(batch_.context, git_);
+    if (const std::optional<std::string> address = git_.web_address(); address && !batch_.context.repository)
+      batch_.context.repository = *address;
+
+    std::optional<std::string> target = first_set(target_variables);
+    if (!target) target = target_of_merge_queue(branch_);
+    if (target && invocation_.record)
+      throw Error(
+          ErrorCode::invalid_request,
+          "This is a pull request for {:?}, and with --record nothing would be checked. Leave it out here.",
+          *target);
+    if (invocation_.base_revision) target = invocation_.base_revision;
+    // An old commit of main is checked out without a branch, to fill in the history.
+    if (!branch_ && is_in_main(head_)) branch_ = main_branch_;
+
+    if (invocation_.record || (!target && is_a_run_of_main())) {
+      plan_recording();
+    } else {
+      plan_comparing(target.value_or(main_branch_));
+    }
+    if (branch_) batch_.context.branch = *branch_;
+    return std::move(batch_);
+  }
+
+ private:
+  bool is_in_main(const std::optional<std::string>& commit) const {
+    return commit && git_.is_contained_in(*commit, main_tips_);
+  }
+
+  bool is_a_run_of_main() const {
+    if (!branch_ && !head_) {
+      require_a_working_git(suite_, git_);
+      return true;
+    }
+    // A --branch that was copied from main's workflow does not make another branch's commit a part of main.
+    const bool is_elsewhere =
+        invocation_.request.context.branch && !main_tips_.empty() && !is_in_main(head_) &&
+        first_set(branch_variables).value_or(git_.current_branch().value_or(main_branch_)) != main_branch_;
+    return branch_ == main_branch_ && !is_elsewhere;
+  }
+
+  void plan_recording() {
+    if (invocation_.compare_unchanged || invocation_.request.accept)
+      print_notice("aneprof: This run records, so it has no use for --accept or --compare-unchanged.");
+    if (!head_) {
+      print_notice(printable("aneprof: Git knows no commit here: " + git_.trouble()));
+      return;
+    }
+    constexpr int most_ancestors = 1000;
+    SuiteManifest& manifest = batch_.suite.value();
+    manifest.ancestors = git_.ancestry_of(*head_, most_ancestors);
+    manifest.fork_points = git_.fork_points();
+    if (invocation_.record) return;
+    note_record_doubts(manifest, benchmarks_,
+                       {.is_of_another_commit = batch_.context.commit != head_ &&
+                                                git_.commit_of(batch_.context.commit.value_or("")),
+                        .is_filling_in = !git_.current_branch() &&
+                                         std::ranges::count(main_tips_, *head_) == 0 && is_in_main(head_),
+                        .is_in_ci = first_set(branch_variables).has_value()},
+                       git_, files_);
+  }
+
+  void plan_comparing(const std::string& target) {
+    if (batch_.replace)
+      throw Error(ErrorCode::invalid_request,
+                  "--replace is for a run that records, and this one compares with {:?}.", target);
+    const std::string merge_base = require_merge_base(git_, target);
+    if (environment_value("GITHUB_EVENT_NAME") == "pull_request_target" && merge_base == head_) {
+      throw Error(ErrorCode::invalid_request,
+                  "The target branch is checked out, as it is for pull_request_target, so the pull request "
+                  "would not be checked. Use the event pull_request.");
+    }
+    // This is how far back a base is sought.
+    constexpr int most_base_commits = 100;
+    batch_.base_commits = git_.ancestry_of(merge_base, most_base_commits);
+    const std::string target_branch =
+        git_.tips_of(target).empty() ? git_.branch_named_by(target).value_or(main_branch_) : target;
+    std::vector<std::string>& branches = batch_.base_branches.emplace(1, target_branch);
+    // A release branch, say, shares main's commits and their records until it has one of its own.
+    if (target_branch != main_branch_ && is_in_main(merge_base)) branches.push_back(main_branch_);
+    // A fork's main is not ours.
+    if (branch_ == main_branch_ || branch_ == target_branch) *branch_ += " (candidate)";
+
+    note_branch_changes(batch_.suite.value(), suite_, benchmarks_, batch_.base_commits, git_, files_);
+    add_accepted_gates(batch_, git_.messages_since(merge_base));
+  }
+
+  const Suite& suite_;
+  const std::vector<Benchmark>& benchmarks_;
+  const Invocation& invocation_;
+  GitRepository git_;
+  CheckoutFiles files_;
+  std::optional<std::string> head_;
+  std::optional<std::string> branch_;
+  std::string main_branch_;
+  std::vector<std::string> main_tips_;
+  BatchRequest batch_;
+};
+
 }  // namespace
 
-BatchRequest find_run_context(const Suite& suite, const Invocation& invocation) {
-  const GitRepository git(suite.folder());
-  BatchRequest batch{.context = overlaid({.project = suite.project}, invocation.request.context),
-                     .compare_unchanged = invocation.compare_unchanged,
-                     .priority = invocation.request.priority,
-                     .submitter = invocation.request.submitter,
-                     .supersede = invocation.request.supersede};
-  add_commit(batch.context, git);
-  if (const std::optional<std::string> address = git.web_address(); address && !batch.context.repository)
-    batch.context.repository = *address;
-  std::optional<std::string> branch = find_branch(batch.context, git);
-  const std::string main_branch = find_main_branch(suite, git, branch);
-  const std::optional<std::string> head = git.commit_of("HEAD");
-  const std::optional<std::string> target =
-      invocation.base_revision ? invocation.base_revision : first_set(target_variables);
-
-  // An old commit of main is checked out without a branch, to fill in the history.
-  const std::vector<std::string> main_tips = git.tips_of(main_branch);
-  if (!branch && head && !main_tips.empty() && git.merge_base_with(main_tips) == head) branch = main_branch;
-
-  if (invocation.record || (!target && (branch == main_branch || (!branch && !head)))) {
-    if (!head) print_notice(printable("aneprof: Git knows no commit here: " + git.trouble()));
-    if (git.has_uncommitted_changes())
-      print_notice(
-          "aneprof: This tree has changes that are not committed, and is recorded under its commit all the "
-          "same.");
-  } else {
-    batch.base_commits = git.ancestry_of(require_merge_base(git, target.value_or(main_branch)));
-    // A fork's main is not ours.
-    if (branch == main_branch) branch = main_branch + " (candidate)";
-  }
-  if (branch) batch.context.branch = *branch;
-  return batch;
+BatchRequest find_run_context(const Suite& suite, const std::vector<Benchmark>& benchmarks,
+                              const Invocation& invocation) {
+  return RunPlanner(suite, benchmarks, invocation).plan();
 }
 
 }  // namespace aneprof

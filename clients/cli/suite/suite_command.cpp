@@ -51,6 +51,7 @@ void print_plan(const Invocation& invocation, BatchRequest batch, const std::vec
     request.model = {
         .path = benchmark.entry->url ? benchmark.path : std::filesystem::proximate(benchmark.path),
         .name = benchmark.name};
+    request.on = invocation.request.on;
     table.add({benchmark.name, request.model.path.value()});
   }
   print_result(invocation.json ? to_json_text(batch) + '\n' : table.text());
@@ -103,6 +104,14 @@ std::vector<JobRequest> on_each_engine(const JobRequest& request, const std::vec
   return jobs;
 }
 
+// Git knows the archive, and not what is in it.
+void list_model_of_archive(SuiteManifest& manifest, const std::string& archive, const std::string& name) {
+  ListedBenchmark model = *std::ranges::find(manifest.benchmarks, archive, &ListedBenchmark::name);
+  model.name = name;
+  model.tracked.reset();
+  manifest.benchmarks.push_back(std::move(model));
+}
+
 // Each model of an archive that holds several is a benchmark of its own.
 void add_jobs_of(const Benchmark& benchmark, const Machine& machine, DaemonClient& daemon,
                  BatchRequest& batch) {
@@ -115,6 +124,8 @@ void add_jobs_of(const Benchmark& benchmark, const Machine& machine, DaemonClien
     request.context.benchmark =
         list.models.size() == 1 && !list.refused ? benchmark.name : benchmark.name + '/' + model.name;
     request.model = {.id = model.id, .name = request.context.benchmark};
+    if (request.model.name != benchmark.name)
+      list_model_of_archive(batch.suite.value(), benchmark.name, *request.model.name);
     std::ranges::move(on_each_engine(request, benchmark.entry->engines, machine),
                       std::back_inserter(batch.jobs));
   }
@@ -138,9 +149,13 @@ std::vector<JobRequest> on_each_choice(const std::vector<JobRequest>& jobs,
 
 ExitStatus run_suite(const Invocation& invocation) {
   const Suite suite = read_suite(find_suite_file(invocation.paths));
+  const std::vector<Benchmark> listed = list_benchmarks(suite);
   const std::vector<Benchmark> benchmarks =
-      choose_benchmarks(list_benchmarks(suite), invocation.chosen_tags, invocation.chosen_benchmarks);
-  BatchRequest request = find_run_context(suite, invocation);
+      choose_benchmarks(listed, invocation.chosen_tags, invocation.chosen_benchmarks);
+  BatchRequest request = find_run_context(suite, listed, invocation);
+  for (ListedBenchmark& benchmark : request.suite.value().benchmarks) {
+    if (std::ranges::count(benchmarks, benchmark.name, &Benchmark::name) == 0) benchmark.left_out = true;
+  }
   print_notice(intention_text(request, benchmarks.size()));
   if (invocation.check_only) {
     print_plan(invocation, request, benchmarks);
@@ -174,7 +189,10 @@ ExitStatus run_suite(const Invocation& invocation) {
     settle(batch);
   }
   put_out_reports(invocation, batch, daemon);
-  return jobs.status();
+  // The user has chosen not to wait, so jobs that have not ended count for nothing.
+  if (invocation.no_wait)
+    std::erase_if(batch.gates, [](const Gate& gate) { return gate.name == measured_gate; });
+  return worse_of(jobs.status(), status_of_gates(batch.gates));
 }
 
 }  // namespace aneprof

@@ -39,8 +39,7 @@ std::string advice_on(const toml::error_info& error, std::string_view line) {
   return R"(A line looks like name = "text", launches = 5 or tags = ["a", "b"].)";
 }
 
-toml::value parse_toml(const std::filesystem::path& file) {
-  const std::string text = read_file(file);
+toml::value parse_toml(const std::filesystem::path& file, const std::string& text) {
   if (text.find('\0') != std::string::npos)
     throw Error(ErrorCode::invalid_request, "{} is not UTF-8 text, which TOML must be.", file.string());
   if (text.size() > largest_suite_bytes || nests_too_deeply(text))
@@ -130,12 +129,8 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
   entry.request = from_json_text<JobRequest>(table.dump());
   const json inputs = table.value("inputs", json::object());
   for (const auto& [name, source] : inputs.items()) {
-    const std::optional<std::string> file = text_at(source, "file");
-    if (!file) continue;
-    entry.input_files[name] = suite.folder() / *file;
-    if (!std::filesystem::is_regular_file(entry.input_files[name]))
-      suite.refuse(fmt::format("{}.inputs.{}.file", field, name),
-                   fmt::format("There is no file {:?}. Paths start from the suite file's folder.", *file));
+    if (const std::optional<std::string> file = text_at(source, "file"))
+      entry.input_files[name] = suite.folder() / *file;
   }
   return entry;
 }
@@ -155,8 +150,21 @@ void Suite::refuse(const std::string& field, std::string_view fault) const {
 }
 
 Suite read_suite(const std::filesystem::path& file) {
+  Suite suite = parse_suite(file, read_file(file));
+  for (const SuiteEntry& entry : suite.entries) {
+    for (const auto& [name, input] : entry.input_files) {
+      if (std::filesystem::is_regular_file(input)) continue;
+      suite.refuse(fmt::format("{}.inputs.{}.file", entry.field, name),
+                   fmt::format("There is no file {:?}. Paths start from the suite file's folder.",
+                               input.lexically_proximate(suite.folder()).string()));
+    }
+  }
+  return suite;
+}
+
+Suite parse_suite(const std::filesystem::path& file, const std::string& text) {
   Suite suite{.file = file};
-  json document = json_of_toml(parse_toml(file), "", suite);
+  json document = json_of_toml(parse_toml(file, text), "", suite);
   if (document.contains("benchmark") && document["benchmark"].is_object())
     suite.refuse("benchmark", "Each benchmark opens with [[benchmark]], in two brackets.");
   try {

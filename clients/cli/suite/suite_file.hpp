@@ -43,5 +43,7 @@ struct Suite {
 
 // Throws at the first mistake, with its line.
 Suite read_suite(const std::filesystem::path& file);
+// The same for the file's text at another commit, whose input files are not looked for.
+Suite parse_suite(const std::filesystem::path& file, const std::string& text);
 
 }  // namespace aneprof

@@ -105,6 +105,14 @@ void PostgresDatabase::copy_to(const std::filesystem::path& file) {
          [&](Connection& from) { copy.write_in_bulk([&](Connection& to) { copy_tables(from, to); }); });
 }
 
+std::int64_t PostgresDatabase::size_bytes_of_a_copy() {
+  std::int64_t of_models = 0;
+  read([&](Connection& connection) {
+    of_models = connection.query("SELECT pg_total_relation_size('chunks') AS size").front()["size"].integer();
+  });
+  return size_bytes() - of_models;
+}
+
 std::int64_t PostgresDatabase::size_bytes() {
   std::int64_t size = 0;
   read([&](Connection& connection) {

@@ -20,13 +20,13 @@ class PostgresDatabase final : public Database {
   void write_at_length(const Transaction& transaction);
 
   bool is_shared() const override { return true; }
-  std::uint64_t revision() const override { return 0; }
   // Only a daemon that listens can announce.
   void announce(const std::string& topic) override;
   std::shared_ptr<void> listen(Listener listener) override;
 
   void copy_to(const std::filesystem::path& file) override;
   std::int64_t size_bytes() override;
+  std::int64_t size_bytes_of_a_copy() override;
 
  private:
   void write_rows(const Transaction& transaction, Durability durability) override;

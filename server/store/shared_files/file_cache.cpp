@@ -25,21 +25,16 @@ std::optional<LocalFile> FileCache::find(const Digest& digest, const std::functi
   std::unique_lock lock(mutex_);
   const auto found = places_.find(digest);
   if (found == places_.end()) return std::nullopt;
-  const Place entry = found->second;
-  const bool is_verified = entry->is_verified;
-  LocalFile file = use(entry);
+  LocalFile file = use(found->second);
   lock.unlock();
-  if (!fs::exists(file.path)) return std::nullopt;
-  if (is_verified) return file;
+  if (!checks_.is_sound(digest, file.path, pause)) return std::nullopt;
+  return as_checked(digest, std::move(file));
+}
 
-  Sha256 hash;
-  read_in_chunks(file.path, [&](std::string_view bytes) {
-    pause();
-    hash.add(bytes);
-  });
-  if (hash.finish() != digest) return std::nullopt;
-  const std::scoped_lock marking(mutex_);
-  entry->is_verified = true;
+// The handle of the checks is released first, while the cache's own still keeps the file there.
+LocalFile FileCache::as_checked(const Digest& digest, LocalFile file) {
+  file.pin = std::make_shared<std::pair<std::shared_ptr<void>, std::shared_ptr<void>>>(
+      file.pin, checks_.use(digest, file.path));
   return file;
 }
 
@@ -47,17 +42,15 @@ LocalFile FileCache::add(const Blob& blob, const fs::path& file) {
   const fs::path path = folder_ / blob.digest.hex();
   const std::scoped_lock lock(mutex_);
   const auto found = places_.find(blob.digest);
-  if (found != places_.end() && found->second->is_verified && fs::exists(path)) return use(found->second);
   // People do clear caches by hand.
   fs::create_directories(folder_);
-  fs::remove(path);
-  fs::create_hard_link(file, path);
+  fs::rename(file, path);
+  checks_.note_sound(blob.digest, path);
   const Place entry = found != places_.end() ? found->second : entries_.emplace(entries_.end());
   places_[blob.digest] = entry;
   bytes_ += blob.size_bytes - entry->blob.size_bytes;
   entry->blob = blob;
-  entry->is_verified = true;
-  return use(entry);
+  return as_checked(blob.digest, use(entry));
 }
 
 void FileCache::make_room_for(std::int64_t bytes) {
@@ -104,6 +97,7 @@ FileCache::Place FileCache::erase(Place entry) {
   std::error_code ignored;
   fs::remove(folder_ / entry->blob.digest.hex(), ignored);
   bytes_ -= entry->blob.size_bytes;
+  checks_.forget(entry->blob.digest);
   places_.erase(entry->blob.digest);
   return entries_.erase(entry);
 }

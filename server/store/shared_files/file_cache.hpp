@@ -10,6 +10,7 @@
 #include <set>
 
 #include "server/store/blob_store.hpp"
+#include "server/store/file_checks.hpp"
 
 namespace aneprof {
 
@@ -19,10 +20,9 @@ class FileCache {
  public:
   FileCache(std::filesystem::path folder, std::int64_t max_bytes);
 
-  // A file from before the daemon started is checked once, since it was never flushed. `pause` is called
-  // between the pieces of that work.
+  // Nothing if it is absent or damaged. `pause` is called between the pieces of any hashing.
   std::optional<LocalFile> find(const Digest& digest, const std::function<void()>& pause);
-  // Links to a file that is known to have that digest.
+  // Moves in a file that is known to have that digest.
   LocalFile add(const Blob& blob, const std::filesystem::path& file);
   // Before a download of that size.
   void make_room_for(std::int64_t bytes);
@@ -34,10 +34,10 @@ class FileCache {
   struct Entry {
     Blob blob;
     int users = 0;
-    bool is_verified = false;
   };
   using Place = std::list<Entry>::iterator;
 
+  LocalFile as_checked(const Digest& digest, LocalFile file);
   // These need the mutex held.
   LocalFile use(Place entry);
   void shrink_to(std::int64_t bytes);
@@ -45,6 +45,7 @@ class FileCache {
 
   std::filesystem::path folder_;
   std::int64_t max_bytes_;
+  FileChecks checks_;
   std::mutex mutex_;
   // The latest to be used is last.
   std::list<Entry> entries_;

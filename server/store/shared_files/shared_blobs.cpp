@@ -1,6 +1,7 @@
 #include "server/store/shared_files/shared_blobs.hpp"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 
 #include "core/documents/error.hpp"
 #include "core/system/uuid.hpp"
@@ -55,8 +56,7 @@ LocalFile SharedBlobs::fetch(const Digest& digest) const {
   if (std::optional<LocalFile> cached = cache_.find(digest, courtesy_.while_fetching))
     return std::move(*cached);
   const std::vector<Row> files = query("SELECT * FROM files WHERE digest = ? AND is_whole = 1", {digest});
-  if (files.empty())
-    throw Error(ErrorCode::missing_blob, "The blob {} was removed. Send it again.", digest.text());
+  if (files.empty()) throw lost_blob(digest);
   const Row& file = files.front();
   const Blob blob = to_blob(file);
   cache_.make_room_for(blob.size_bytes);
@@ -65,18 +65,26 @@ LocalFile SharedBlobs::fetch(const Digest& digest) const {
   const TemporaryDirectory folder(scratch());
   const std::filesystem::path path = folder.path() / "blob";
   const Descriptor copy = Descriptor::open(path, O_WRONLY | O_CREAT | O_EXCL, 0444);
+  if (!read_checked(file, [&](std::string_view bytes) { copy.write_all(bytes); })) throw lost_blob(digest);
+  return cache_.add(blob, path);
+}
+
+bool SharedBlobs::read_checked(const Row& file, const std::function<void(std::string_view)>& take) const {
   Sha256 hash;
   for (std::int64_t number = 0; number < file["chunks"].integer(); ++number) {
     courtesy_.while_fetching();
     const std::string bytes = store_at(file["place"].text()).get(file["id"].text(), number);
     hash.add(bytes);
-    copy.write_all(bytes);
+    take(bytes);
   }
-  if (hash.finish() == digest) return cache_.add(blob, path);
-  throw Error(
-      ErrorCode::digest_mismatch,
-      "The blob {} is damaged or missing in {}. Once an admin has deleted its model, it can be sent again.",
-      digest.text(), file["place"].text());
+  if (hash.finish() == file["digest"].digest()) return true;
+  spdlog::error("The stored file {} is damaged or missing in {}", file["digest"].text(),
+                file["place"].text());
+  // It now looks like an upload that broke off, so an upload can take its place, and clean-up removes it
+  // later.
+  change("UPDATE files SET is_whole = 0, asked_at = ? WHERE id = ? AND is_whole = 1",
+         {Timestamp::now(), file["id"]});
+  return false;
 }
 
 std::vector<StoredBlob> SharedBlobs::list() const {
@@ -137,6 +145,10 @@ void SharedBlobs::require_fit_for_jobs() const {
 }
 
 void SharedBlobs::keep(const Blob& blob, const std::filesystem::path& file) const {
+  // Someone who sends a file again may know that it is damaged, so the stored one is read back.
+  for (const Row& stored : query("SELECT * FROM files WHERE digest = ? AND is_whole = 1", {blob.digest})) {
+    read_checked(stored, [](std::string_view /*bytes*/) {});
+  }
   if (!find(blob.digest)) send({.blob = blob, .stored_at = Timestamp::now()}, file);
   cache_.add(blob, file);
 }

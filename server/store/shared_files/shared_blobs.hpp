@@ -31,6 +31,7 @@ class SharedBlobs final : public BlobStore {
 
   std::optional<Blob> find(const Digest& digest) const override;
   LocalFile fetch(const Digest& digest) const override;
+  void keep(const Blob& blob, const std::filesystem::path& file) const override;
   std::vector<StoredBlob> list() const override;
   std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const override;
   bool was_renewed_since(const Digest& digest, Timestamp cutoff) const override;
@@ -42,10 +43,11 @@ class SharedBlobs final : public BlobStore {
   void send(const StoredBlob& stored, const std::filesystem::path& file) const;
 
  private:
-  void keep(const Blob& blob, const std::filesystem::path& file) const override;
   void free_if_possible(std::int64_t bytes) const override { cache_.free_up_to(bytes); }
 
   const ChunkStore& store_at(const std::string& place) const;
+  // Gives `take` each chunk. Returns false, and sets the file aside, if they do not have its digest.
+  bool read_checked(const Row& file, const std::function<void(std::string_view)>& take) const;
   // Returns false if another upload of that digest came first.
   bool mark_whole(const std::string& id, const Digest& digest) const;
   // Takes rows of `files` that are not whole.

@@ -85,7 +85,6 @@ void SqliteDatabase::write_rows(const Transaction& transaction, Durability durab
   writer_.run_script(durability == Durability::relaxed ? "PRAGMA synchronous = NORMAL"
                                                        : "PRAGMA synchronous = FULL");
   run_transaction(writer_, "BEGIN IMMEDIATE", transaction);
-  ++revision_;
 }
 
 void SqliteDatabase::write_in_bulk(const Transaction& transaction) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -22,7 +21,6 @@ class SqliteDatabase final : public Database {
   void write_in_bulk(const Transaction& transaction) override;
 
   bool is_shared() const override { return false; }
-  std::uint64_t revision() const override { return revision_; }
   void announce(const std::string& /*topic*/) override {}
   std::shared_ptr<void> listen(Listener /*listener*/) override { return nullptr; }
 
@@ -37,7 +35,6 @@ class SqliteDatabase final : public Database {
   Descriptor lock_;
   std::mutex writer_mutex_;
   SqliteConnection writer_;
-  std::atomic<std::uint64_t> revision_ = 0;
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<SqliteConnection>> idle_readers_;
 };

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace aneprof {
+
+// Nothing if a gate of that name can be accepted.
+std::optional<std::string> fault_in_accepted_gate(const std::string& name);
+
+}  // namespace aneprof

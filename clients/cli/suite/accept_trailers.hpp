@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "clients/cli/suite/git_repository.hpp"
+#include "core/documents/batch.hpp"
+
+namespace aneprof {
+
+// Adds the gates that the commits accept with a line such as "Aneprof-Accept: predict_ms, base". A name that
+// is no gate's gets a notice and accepts nothing, since a commit that was pushed is hard to mend.
+void add_accepted_gates(BatchRequest& batch, const std::vector<GitRepository::Message>& messages);
+
+}  // namespace aneprof

@@ -1,0 +1,103 @@
+#include "clients/cli/suite/branch_changes.hpp"
+
+#include <algorithm>
+
+#include "core/documents/error.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+// If the branch has moved the suite file, it is the one that the merge base has and the branch lacks.
+std::optional<std::string> file_at_base(const std::string& file, const std::string& merge_base,
+                                        const std::set<std::string>& files_at_base, const GitRepository& git,
+                                        const CheckoutFiles& files) {
+  if (files_at_base.contains(file)) return file;
+  for (const std::string& earlier : git.suite_files(merge_base)) {
+    if (!fs::exists(files.path_on_disk(earlier))) return earlier;
+  }
+  return std::nullopt;
+}
+
+std::optional<Suite> suite_at(const std::string& commit, const std::string& file, const GitRepository& git,
+                              const CheckoutFiles& files) try {
+  return parse_suite(files.path_on_disk(file), git.text_at(commit, file).value_or(""));
+} catch (const Error&) {
+  // The branch may be the one that mends it.
+  return std::nullopt;
+}
+
+// Those that a table names outright, and the tracked models that a glob or a folder takes in.
+std::vector<ListedBenchmark> benchmarks_in_git(const Suite& suite, const fs::path& file,
+                                               const std::set<std::string>& files) {
+  std::set<fs::path> models;
+  for (const std::string& path : files) {
+    if (const std::optional<fs::path> model = model_that_holds(path))
+      models.insert(model->lexically_relative(file.parent_path()));
+  }
+  std::vector<ListedBenchmark> found;
+  for (const SuiteEntry& entry : suite.entries) {
+    if (const std::optional<std::string> name = single_name_of(entry)) {
+      found.push_back({.name = *name, .table = table_text(entry)});
+      continue;
+    }
+    for (const fs::path& model : models) {
+      if (const std::optional<std::string> name = name_given_by(entry, model))
+        found.push_back({.name = *name, .table = table_text(entry)});
+    }
+  }
+  return found;
+}
+
+// Git cannot show when a model that it does not track came to be, so an earlier glob may have found it
+// already.
+bool would_find(const Suite& earlier, const Benchmark& benchmark, const Suite& suite) {
+  const fs::path model =
+      fs::path(benchmark.entry->path.value_or("")).is_absolute()
+          ? benchmark.path.lexically_normal()
+          : benchmark.path.lexically_normal().lexically_relative(suite.folder().lexically_normal());
+  return std::ranges::any_of(earlier.entries, [&](const SuiteEntry& entry) {
+    return table_text(entry) == table_text(*benchmark.entry) || name_given_by(entry, model) == benchmark.name;
+  });
+}
+
+}  // namespace
+
+void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
+                         const std::vector<Benchmark>& benchmarks,
+                         const std::vector<std::string>& base_commits, const GitRepository& git,
+                         const CheckoutFiles& files) {
+  const std::string& merge_base = base_commits.front();
+  const std::set<std::string> files_at_base = git.files_at(merge_base);
+  const bool is_suite_tracked = files.tracked().contains(manifest.file);
+  const std::optional<std::string> base_file =
+      file_at_base(manifest.file, merge_base, files_at_base, git, files);
+  const std::optional<Suite> base = base_file ? suite_at(merge_base, *base_file, git, files) : std::nullopt;
+
+  // Where Git cannot show the earlier suite, it is taken to be this one, so that nothing counts as added.
+  const bool was_suite_added = is_suite_tracked && !base_file;
+  std::set<std::string> names_at_base;
+  if (!was_suite_added) {
+    SuiteAtBase& at_base = manifest.base.emplace(SuiteAtBase{.file = base_file.value_or(manifest.file)});
+    std::ranges::transform(base.value_or(suite).entries, std::back_inserter(at_base.tables), table_text);
+    if (base) at_base.benchmarks = benchmarks_in_git(*base, *base_file, files_at_base);
+    std::ranges::transform(at_base.benchmarks, std::inserter(names_at_base, names_at_base.end()),
+                           &ListedBenchmark::name);
+  }
+
+  const std::map<std::string, std::size_t> changes = git.changes_along(base_commits);
+  for (std::size_t place = 0; place < benchmarks.size(); ++place) {
+    const Benchmark& benchmark = benchmarks[place];
+    ListedBenchmark& listed = manifest.benchmarks.at(place);
+    const bool is_new = base && !names_at_base.contains(listed.name) &&
+                        (listed.tracked.value_or(false) || !would_find(*base, benchmark, suite));
+    if (was_suite_added || is_new) listed.added = true;
+
+    // A download changes with its line of the suite file.
+    const auto touched = entries_under(changes, listed.path.value_or(base_file.value_or(manifest.file)));
+    if (!touched.empty()) listed.changed_at = base_commits.at(std::ranges::min(touched | std::views::values));
+  }
+}
+
+}  // namespace aneprof

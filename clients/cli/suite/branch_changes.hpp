@@ -1,0 +1,16 @@
+#pragma once
+
+#include "clients/cli/suite/benchmarks.hpp"
+#include "clients/cli/suite/checkout_files.hpp"
+#include "core/documents/suite_manifest.hpp"
+
+namespace aneprof {
+
+// Tells the manifest what the suite had at the merge base, which benchmarks the branch added, and where the
+// target branch last changed each model. The manifest lists `benchmarks` already, in their order.
+void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
+                         const std::vector<Benchmark>& benchmarks,
+                         const std::vector<std::string>& base_commits, const GitRepository& git,
+                         const CheckoutFiles& files);
+
+}  // namespace aneprof

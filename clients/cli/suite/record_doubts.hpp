@@ -1,0 +1,23 @@
+#pragma once
+
+#include "clients/cli/suite/benchmarks.hpp"
+#include "clients/cli/suite/checkout_files.hpp"
+#include "core/documents/suite_manifest.hpp"
+
+namespace aneprof {
+
+struct RecordingState {
+  // --commit names another commit than HEAD.
+  bool is_of_another_commit = false;
+  // An earlier commit of the branch is checked out alone, to fill in the history.
+  bool is_filling_in = false;
+  // A CI starts from a clean checkout, so whatever differs from the commit is the build's doing.
+  bool is_in_ci = false;
+};
+
+// Tells the manifest of each model that may not be the commit's own. It lists `benchmarks` already, in their
+// order.
+void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
+                        RecordingState state, const GitRepository& git, const CheckoutFiles& files);
+
+}  // namespace aneprof

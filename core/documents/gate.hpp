@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/describe/enum.hpp>
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/documents/omittable.hpp"
+
+namespace aneprof {
+
+// In order from the worst.
+BOOST_DEFINE_ENUM_CLASS(GateStatus, failed, unchecked, passed)
+
+// These are the gates that are not named after a metric.
+constexpr const char* accuracy_gate = "accuracy";
+constexpr const char* base_gate = "base";
+constexpr const char* measured_gate = "measured";
+constexpr const char* record_gate = "record";
+
+// What `accepted_by` says when no commit accepted the gate.
+constexpr const char* accepted_by_request = "request";
+
+struct Gate {
+  std::string name;
+  GateStatus status = GateStatus::unchecked;
+  std::string detail;
+  Omittable<std::string> accepted_by;
+};
+
+// With no gates, nothing can fail.
+GateStatus worst_status(const std::vector<Gate>& gates);
+void sort_worst_first(std::vector<Gate>& gates);
+
+// Turns each gate that is named, and did not pass, into a pass that says who accepted it.
+void accept_gates(std::vector<Gate>& gates, const Omittable<std::vector<std::string>>& names,
+                  const Omittable<std::map<std::string, std::string>>& commits);
+
+}  // namespace aneprof

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/omittable.hpp"
+
+namespace aneprof {
+
+// schemas/suite-manifest.json explains these fields.
+
+struct ListedBenchmark {
+  std::string name;
+  std::string table;
+  Omittable<std::string> path;
+  Omittable<bool> tracked;
+  Omittable<bool> left_out;
+  Omittable<bool> added;
+  Omittable<std::string> changed_at;
+  Omittable<std::string> doubt;
+};
+
+struct SuiteAtBase {
+  std::string file;
+  std::vector<std::string> tables;
+  std::vector<ListedBenchmark> benchmarks;
+};
+
+// What a suite file lists, and what Git says of it. The daemon cannot ask Git itself.
+struct SuiteManifest {
+  std::string file;
+  Omittable<std::string> root_commit;
+  std::vector<std::string> other_files;
+  std::vector<ListedBenchmark> benchmarks;
+  Omittable<SuiteAtBase> base;
+  std::vector<std::string> ancestors;
+  std::vector<std::string> fork_points;
+};
+
+}  // namespace aneprof

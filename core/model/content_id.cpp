@@ -1,0 +1,90 @@
+#include "core/model/content_id.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/bundle/model_id.hpp"
+#include "core/documents/json_text.hpp"
+#include "core/model/package.hpp"
+#include "core/model/specification_hash.hpp"
+#include "core/model/wire.hpp"
+#include "core/system/mapped_file.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+void hash_mil_text(const fs::path& file, Sha256& hash) {
+  const MappedFile text(file);
+  for (const auto part : std::views::split(text.bytes(), '\n')) {
+    const std::string_view line(part.begin(), part.end());
+    // The compiler gives its own and the converter's versions a line of their own.
+    if (line.starts_with("[buildInfo") && line.ends_with(']')) continue;
+    hash.add(line);
+    hash.add("\n");
+  }
+}
+
+void hash_onnx(const fs::path& file, Sha256& hash) {
+  // These are the producer's name and version, the domain, the model's version, its text and its metadata.
+  constexpr std::array notes = {2, 3, 4, 5, 6, 14};
+  for_each_field(MappedFile(file).bytes(), [&](const WireField& field) {
+    if (std::ranges::count(notes, field.number) == 0) hash.add(field.encoded);
+  });
+}
+
+}  // namespace
+
+Digest content_id_of(const fs::path& path, const ModelDescription& description,
+                     const std::vector<ManifestFile>& files) {
+  Sha256 hash;
+  std::vector<ManifestFile> rest = files;
+  const auto drop = [&](const fs::path& file) {
+    std::erase_if(rest, [&](const ManifestFile& one) { return one.path == file.native(); });
+  };
+  switch (description.format) {
+    case ModelFormat::mlpackage: {
+      const fs::path root = root_model_of(path).lexically_relative(path);
+      hash_specification(MappedFile(path / root).bytes(), hash);
+      for (const fs::path& file : {root, fs::path("Manifest.json"), root.parent_path() / "Metadata.json",
+                                   root.parent_path() / "FeatureDescriptions.json"}) {
+        drop(file);
+      }
+      break;
+    }
+    case ModelFormat::mlmodel:
+      hash_specification(MappedFile(path).bytes(), hash);
+      drop("");
+      break;
+    case ModelFormat::mlmodelc:
+      drop("metadata.json");
+      drop("analytics/coremldata.bin");
+      // Only for an ML Program is the rest of what the header holds known to be in the description.
+      if (description.type != "ml_program" || !fs::exists(path / "model.mil")) break;
+      hash_mil_text(path / "model.mil", hash);
+      hash.add(to_json_text(ModelDescription{.inputs = description.inputs,
+                                             .outputs = description.outputs,
+                                             .states = description.states,
+                                             .default_function = description.default_function,
+                                             .functions = description.functions}));
+      drop("model.mil");
+      drop("coremldata.bin");
+      break;
+    case ModelFormat::mil:
+      hash_mil_text(path, hash);
+      drop("");
+      break;
+    case ModelFormat::onnx:
+      hash_onnx(path, hash);
+      drop("");
+      break;
+    case ModelFormat::chain:
+    case ModelFormat::mlir:
+    case ModelFormat::tflite: break;
+  }
+  hash.add(model_id(rest).text());
+  return hash.finish();
+}
+
+}  // namespace aneprof

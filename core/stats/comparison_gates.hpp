@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/documents/job_request.hpp"
+#include "core/documents/result.hpp"
+
+namespace aneprof {
+
+// Sets `gates` and `passed` of a result that has its comparisons and each setting's measurement. `gaps` are
+// further reasons why no gate of time, memory or placement can pass.
+void settle_gates(JobResult& result, const JobRequest& request, std::vector<std::string> gaps = {});
+
+}  // namespace aneprof

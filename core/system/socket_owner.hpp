@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace aneprof {
+
+struct TcpEndpoint {
+  // An IPv4 address is given in its IPv6 form, ::ffff:a.b.c.d.
+  std::array<unsigned char, 16> address{};
+  std::uint16_t port = 0;
+
+  bool operator==(const TcpEndpoint&) const = default;
+};
+
+// Whether a process of this account holds the socket that is bound to `client` and connected to `server`. It
+// is false whenever that cannot be shown, as for a socket on another machine or one that has been closed.
+bool is_own_socket(const TcpEndpoint& client, const TcpEndpoint& server);
+
+}  // namespace aneprof

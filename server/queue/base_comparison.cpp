@@ -1,0 +1,57 @@
+#include "server/queue/base_comparison.hpp"
+
+#include "core/documents/commit_hash.hpp"
+#include "server/queue/admission.hpp"
+
+namespace aneprof {
+
+std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& found, bool compare_unchanged,
+                                          BaseFinder& finder, const Facilities& facilities,
+                                          BatchEntry& entry) {
+  const Record& record = found.record;
+  const std::string commit = commit_text(record.commit);
+  entry.base_commit = record.commit;
+  entry.commits_before_merge_base = found.steps_back;
+  if (!compare_unchanged && finder.has_content_of(record, profile.model.id)) {
+    entry.action = EntryAction::unchanged;
+    for (const Metric metric : profile.request.gates.value_or(usual_gates())) {
+      entry.gates.push_back({.name = name_of(metric),
+                             .status = GateStatus::passed,
+                             .detail = "The model is the same as its base."});
+    }
+    // Its own outputs are asked for whether or not it has changed.
+    return profile.request.accuracy || profile.request.save_outputs ? std::optional(std::move(profile))
+                                                                    : std::nullopt;
+  }
+
+  entry.action = EntryAction::no_base;
+  const std::optional<Digest> base = finder.usable_model_of(record);
+  if (!base) {
+    entry.detail = fmt::format(
+        "Its base was recorded at {0}, but that model was deleted, cleaned up or damaged since. Run the "
+        "suite at {0} to "
+        "send it again, or merge a newer commit of the target branch.",
+        commit);
+    return profile;
+  }
+  JobRequest comparison = profile.request;
+  comparison.kind = JobKind::compare;
+  comparison.model = {.id = profile.model.id, .name = profile.model.name};
+  comparison.base = BaseReference{.id = *base, .name = record.model.name + '@' + commit};
+  comparison.cold.reset();
+  try {
+    NewJob job = admit(comparison, facilities, Arrival::in_a_suite);
+    job.warnings = std::move(profile.warnings);
+    entry.action = EntryAction::compared;
+    return job;
+  } catch (const Error& error) {
+    if (is_the_daemons_trouble(error)) throw;
+    entry.detail = fmt::format(
+        "Its base cannot run with these settings: {} If the change of interface is intended, "
+        "accept the gate `base`.",
+        error.what());
+    return profile;
+  }
+}
+
+}  // namespace aneprof

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "server/queue/base_finder.hpp"
+#include "server/queue/facilities.hpp"
+#include "server/store/job_writer.hpp"
+
+namespace aneprof {
+
+// Turns a profile that has been admitted into a comparison with a record, and tells the entry what it did.
+// Where that cannot be done the profile stays, and the entry's `detail` says why. Nothing if no job is
+// needed.
+std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& found, bool compare_unchanged,
+                                          BaseFinder& finder, const Facilities& facilities,
+                                          BatchEntry& entry);
+
+}  // namespace aneprof

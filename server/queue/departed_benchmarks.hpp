@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "core/documents/batch.hpp"
+#include "server/queue/base_finder.hpp"
+
+namespace aneprof {
+
+// A benchmark that the target branch has, and that the suite of a branch no longer gives.
+struct DepartedBenchmark {
+  std::string name;
+  // The branch took its table out of the suite file. Otherwise the table is there, and no longer finds the
+  // model.
+  bool was_removed = false;
+  // False if this run chose nothing else from its table.
+  bool concerns_this_run = true;
+};
+
+// From what Git shows, and from what the target branch's latest run of this suite listed, which also covers
+// models that Git does not track.
+std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const std::string& project,
+                                             BaseFinder& finder);
+
+BatchEntry entry_of(const DepartedBenchmark& departed);
+
+}  // namespace aneprof
