@@ -178,14 +178,12 @@ need_packaging_tools() {
   export PATH=$PATH:$build/env-package/bin
 }
 
-# Puts nginx, wrk and GNU time on the PATH.
+# Puts GNU time on the PATH.
 need_bench_programs() {
   if on_macos; then
-    brew list gnu-time nginx wrk >/dev/null 2>&1 || brew install gnu-time nginx wrk >&2
+    brew list gnu-time >/dev/null 2>&1 || brew install gnu-time >&2
   else
     install_conda_environment "$root/environments/bench.yml" "$build/env-bench"
-    install_conda_environment "$root/environments/bench-http.yml" "$build/env-bench-http" ||
-      echo "nginx and wrk did not install, so the row 'get' cannot be run." >&2
-    export PATH=$build/env-bench/bin:$build/env-bench-http/sbin:$build/env-bench-http/bin:$PATH
+    export PATH=$build/env-bench/bin:$PATH
   fi
 }

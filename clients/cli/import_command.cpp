@@ -16,9 +16,10 @@ std::string import_summary(const std::string& file, const JobList& list) {
   const std::int64_t known = std::ssize(list.jobs) - added;
   const auto failed = std::ranges::count(list.jobs, JobState::failed, &Job::state);
   return fmt::format(
-      "{}: imported {}, of which {} new{}.{}\n", printable(file),
-      count_text(std::ssize(list.jobs), "result", "results"), count_text(added, "is", "are"),
-      known == 0 ? "" : " and " + count_text(known, "was", "were") + " there already",
+      "{}: imported {}{}.{}\n", printable(file), count_text(std::ssize(list.jobs), "result", "results"),
+      known == 0 ? ""
+                 : fmt::format(": {} new, and {} there already", grouped_text(added),
+                               count_text(known, "that was", "that were")),
       failed == 0 ? "" : fmt::format(" {} had failed and add nothing to the history.", failed));
 }
 

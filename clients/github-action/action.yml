@@ -26,7 +26,7 @@ inputs:
 
 outputs:
   status:
-    description: The exit status of `aneprof suite`. 3 is a regression.
+    description: The exit status of `aneprof suite`. 3 is a failed gate, and 5 one that could not be checked.
     value: ${{ steps.suite.outputs.status }}
 
 runs:

@@ -106,10 +106,10 @@ struct CompilerSummary {
 
 struct ModelDescription {
   Digest id;
-  Omittable<Digest> content_id;
   std::string name;
   ModelFormat format = ModelFormat::mlpackage;
   std::string type;
+  Omittable<Digest> content_id;
   std::int64_t size_bytes = 0;
   ModelMetadata metadata;
   std::optional<int> specification_version;

@@ -41,12 +41,18 @@ MarkdownSection chip_section(const ChipTable& table) {
 
 std::string headline_of(const Batch& batch) {
   if (batch.state != BatchState::finished) return "not finished yet";
-  if (const std::vector<Gate> told = gates_to_tell(batch.gates); !told.empty()) {
-    const std::string gate = boost::algorithm::to_lower_copy(gate_title(told.front()));
-    return batch.verdict == Verdict::regressed ? "regressed, and " + gate : gate;
-  }
+  const std::vector<Gate> told = gates_to_tell(batch.gates);
+  if (!told.empty() && (told.front().status != GateStatus::failed || batch.verdict != Verdict::regressed))
+    return boost::algorithm::to_lower_copy(gate_title(told.front()));
   if (!batch.verdict) return batch.merge_base ? "nothing to compare" : "results";
   return *batch.verdict == Verdict::unchanged ? "no regression" : name_of(*batch.verdict);
+}
+
+// A regression is the headline, and this names its gate.
+std::string worst_gate_text(const Batch& batch) {
+  return headline_of(batch) == name_of(Verdict::regressed) && !batch.gates.empty()
+             ? gate_title(batch.gates.front()) + ". "
+             : "";
 }
 
 class Comment {
@@ -62,8 +68,9 @@ class Comment {
   }
 
   std::string text(std::size_t most_rows) const {
-    std::string text = fmt::format("## aneprof: {}\n\n{}.{}\n\n{}", headline_of(batch_), tally_text(batch_),
-                                   commits_text(), notices_text());
+    std::string text =
+        fmt::format("## aneprof: {}\n\n{}{}.{}\n\n{}", headline_of(batch_), worst_gate_text(batch_),
+                    tally_text(batch_), commits_text(), notices_text());
     for (const MarkdownSection* section : {&gates_, &regressions_, &improvements_, &placement_, &unclear_,
                                            &engines_, &problems_, &removed_, &chips_, &measured_}) {
       text += section->text(most_rows);

@@ -94,6 +94,14 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
   end_with(connection, job.id, *job.outcome, now);
 }
 
+// An export gives such a result the time of its job, so its points must have that time too.
+void stamp_if_untimed(NewJob& job, Timestamp now) {
+  if (has_a_given_time(job)) return;
+  for (Series& series : job.outcome.value().history) {
+    series.points.front().time = now;
+  }
+}
+
 // Returns the job that has this result already, if there is one.
 std::optional<std::string> insert_unless_known(Connection& connection, const NewJob& job, KnownPoints& known,
                                                Timestamp now) {
@@ -175,6 +183,7 @@ JobList JobWriter::add_imported(std::vector<NewJob> jobs) {
     KnownPoints known(connection, jobs);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
       times[index] = Timestamp::now();
+      stamp_if_untimed(jobs[index], times[index]);
       earlier[index] = insert_unless_known(connection, jobs[index], known, times[index]);
     }
   });

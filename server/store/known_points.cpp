@@ -18,12 +18,16 @@ struct TimeSpan {
 // A result whose file gives no time stands at the time of its import, which differs each time.
 std::pair<std::int64_t, std::int64_t> times_for(const NewJob& job, const Series& series) {
   const std::int64_t time = series.points.front().time.microseconds();
-  const bool is_given =
-      job.request.context.commit_time || job.outcome.value().result.value().imported.value().measured_at;
-  return is_given ? std::pair(time, time) : std::pair<std::int64_t, std::int64_t>(INT64_MIN, INT64_MAX);
+  return has_a_given_time(job) ? std::pair(time, time)
+                               : std::pair<std::int64_t, std::int64_t>(INT64_MIN, INT64_MAX);
 }
 
 }  // namespace
+
+bool has_a_given_time(const NewJob& imported) {
+  return imported.request.context.commit_time ||
+         imported.outcome.value().result.value().imported.value().measured_at;
+}
 
 KnownPoints::KnownPoints(Connection& connection, std::span<const NewJob> jobs) {
   std::map<std::string, TimeSpan> spans;

@@ -10,6 +10,9 @@
 
 namespace aneprof {
 
+// Whether the file, or the request that brought it, says when the result belongs.
+bool has_a_given_time(const NewJob& imported);
+
 // Finds which of an import's results the history has already. A result is there if one stored job has its
 // figures, in the same series, for the same commit and, if the file gives a time, at that time. Each stored
 // point answers for one result only, so a file that repeats a figure keeps all of its rows.

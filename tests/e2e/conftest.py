@@ -11,17 +11,20 @@ from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from fleet import Fleet
 from full_disk import FullDisk
-from harness import IREE_TOOLS, ROOT, Daemon, common_postgres
+from harness import EXAMPLE, IREE_TOOLS, NOT_LINUX, NOT_ROOT, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
 from relay import Relay
+from team import Team, Versions
 from web_stand_in import WebStandIn
 
+SHARED = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
 NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
-NOT_LINUX = "A full disk is feigned only on Linux."
-EXCUSES = [NO_SHARED_DATA] + ([] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_DOUBLE, NOT_LINUX])
+EXCUSES = [NO_SHARED_DATA, NOT_ROOT] + (
+    [] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_DOUBLE, NOT_LINUX]
+)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -35,10 +38,14 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def shared():
-    folder = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
-    if not (folder / "models").is_dir():
+    if not (SHARED / "models").is_dir():
         pytest.skip(NO_SHARED_DATA)
-    return folder
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def versions(tmp_path_factory):
+    return Versions.found_or_made(SHARED, tmp_path_factory.mktemp("versions"))
 
 
 @pytest.fixture
@@ -63,6 +70,13 @@ def start_daemon(tmp_path):
 @pytest.fixture
 def daemon(start_daemon):
     return start_daemon()
+
+
+@pytest.fixture
+def used_daemon(daemon, relu):
+    daemon.profile(EXAMPLE)
+    daemon.profile(relu, context={"branch": "main", "commit": "c1"})
+    return daemon
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +148,11 @@ def disk(tmp_path):
 @pytest.fixture
 def project(daemon, tmp_path):
     return Project(tmp_path / "our [models]", daemon)
+
+
+@pytest.fixture
+def team(daemon, tmp_path, versions):
+    return Team(tmp_path / "repository", daemon, versions)
 
 
 @pytest.fixture

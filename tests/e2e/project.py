@@ -34,9 +34,9 @@ class Project:
             command, cwd=self.folder, env=environment, check=True, capture_output=True, text=True
         ).stdout.strip()
 
-    def commit(self):
+    def commit(self, message="A change"):
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message", "A change")
+        self.git("commit", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
 
     def write_suite(self, text, defaults=QUICK_DEFAULTS):

@@ -1,4 +1,4 @@
-"""Looks at what a daemon has stored, without its help."""
+"""Looks at what a daemon has stored."""
 
 import shutil
 import sqlite3
@@ -24,3 +24,14 @@ def assert_database_is_sound(data):
 def assert_files_are_sound(data):
     for blob in (data / "blobs").iterdir():
         assert digest_of(blob.read_bytes()) == f"sha256:{blob.name}"
+
+
+def everything_served(daemon):
+    jobs = [daemon.get(f"/v1/jobs/{job['id']}?ops=true&samples=true").json() for job in daemon.jobs()]
+    return {
+        "jobs": jobs,
+        "events": [list(daemon.events(job["id"])) for job in jobs],
+        "models": [daemon.get(f"/v1/models/{job['model']['id']}").json() for job in jobs],
+        "history": daemon.history(),
+        "machine": daemon.get("/v1/machine").json()["name"],
+    }

@@ -1,94 +1,16 @@
-"""Backups, migrations, and databases that must not be opened."""
+"""Migrations, and databases that must not be opened."""
 
-import json
 import re
 import sqlite3
 from contextlib import closing
 
 import pytest
 from chaos import kill_again_and_again
-from harness import EXAMPLE, QUICK, ROOT, WAIT, refusal, run_cli
+from harness import ROOT, refusal
 from model_builders import files_of
+from stored_data import everything_served
 
-# A fleet's backups are in test_fleet_copy.py.
 pytestmark = pytest.mark.usefixtures("sqlite")
-
-
-def everything_served(daemon):
-    jobs = [daemon.get(f"/v1/jobs/{job['id']}?ops=true&samples=true").json() for job in daemon.jobs()]
-    return {
-        "jobs": jobs,
-        "events": [list(daemon.events(job["id"])) for job in jobs],
-        "models": [daemon.get(f"/v1/models/{job['model']['id']}").json() for job in jobs],
-        "history": daemon.history(),
-        "machine": daemon.get("/v1/machine").json()["name"],
-    }
-
-
-@pytest.fixture
-def used_daemon(daemon, relu):
-    daemon.profile(EXAMPLE)
-    daemon.profile(relu, context={"branch": "main", "commit": "c1"})
-    return daemon
-
-
-def test_a_restored_backup_serves_the_same_jobs_models_history_and_tokens(
-    used_daemon, start_daemon, tmp_path
-):
-    token = used_daemon.user("ci").token
-    served = everything_served(used_daemon)
-    used_daemon.cli("backup", tmp_path / "my backup")
-    run_cli("backup", tmp_path / "my backup", "--restore", "--data-dir", tmp_path / "daemon-1/data")
-    restored = start_daemon()
-    assert everything_served(restored) == served
-    assert files_of(restored.data / "blobs") == files_of(used_daemon.data / "blobs")
-    request = {"model": {"id": served["models"][0]["id"]}} | QUICK
-    assert restored.holding(token).post("/v1/jobs", request, WAIT).json()["state"] == "succeeded"
-
-
-def test_jobs_that_ran_or_waited_during_a_backup_run_after_the_restore(
-    faulty_daemon, worker, start_daemon, relu, tmp_path
-):
-    worker.hang_while_loading()
-    ids = [faulty_daemon.submit(relu), faulty_daemon.submit(EXAMPLE)]
-    faulty_daemon.wait_for_stage(ids[0], "load")
-    run_cli("backup", tmp_path / "backup", "--data-dir", faulty_daemon.data)
-    run_cli("backup", tmp_path / "backup", "--restore", "--data-dir", tmp_path / "daemon-1/data")
-    restored = start_daemon()
-    assert [restored.wait(job_id)["state"] for job_id in ids] == ["succeeded"] * 2
-
-
-def test_a_second_backup_copies_only_what_is_new_or_damaged(used_daemon, relu, tmp_path):
-    def back_up():
-        return json.loads(used_daemon.cli("backup", tmp_path / "backup", "--json").stdout)
-
-    first = back_up()
-    assert (first["files"], first["copied_bytes"]) == (5, first["size_bytes"])
-    model = used_daemon.add_model(relu)
-    copy = tmp_path / "backup/backup-files" / model["id"].removeprefix("sha256:")
-    copy.unlink()
-    copy.write_bytes(b"rot")
-    command = ["backup", tmp_path / "backup", "--restore", "--data-dir", tmp_path / "new"]
-    assert "damaged" in run_cli(*command, status=2).stderr
-
-    database = back_up()["copied_bytes"] - model["size_bytes"]
-    assert database == json.loads((tmp_path / "backup/backup.json").read_text())["database"]["size_bytes"]
-    assert len(list(copy.parent.iterdir())) == 5
-    run_cli(*command)
-
-
-def test_a_backup_and_a_restore_overwrite_nothing(used_daemon, start_daemon, tmp_path):
-    assert "not a backup" in used_daemon.cli("backup", tmp_path, status=2).stderr
-    used_daemon.cli("backup", tmp_path / "backup")
-    backup = files_of(tmp_path / "backup")
-    for arguments, cause in [
-        ([tmp_path / "backup", "--restore", "--data-dir", used_daemon.data], "has a database already"),
-        ([tmp_path, "--restore", "--data-dir", tmp_path / "new"], "not a finished backup"),
-        ([tmp_path / "backup", "--data-dir", tmp_path / "typo"], "not a daemon's data folder"),
-        ([tmp_path / "backup", "--url", start_daemon().url], "another database"),
-    ]:
-        assert cause in run_cli("backup", *arguments, status=2).stderr
-    assert files_of(tmp_path / "backup") == backup
 
 
 def rewrite_in_format(data, number):
@@ -128,6 +50,7 @@ def test_format_1_is_backed_up_and_then_opens_whole(used_daemon, relu):
     used_daemon.delete(f"/v1/jobs/{queued}")
     for job in served["jobs"]:
         job["machine"] = None
+        job.pop("recorded", None)
     assert everything_served(used_daemon) == served
     assert set(used_daemon.post("/v1/clean-up").json().values()) == {0}
 

@@ -87,7 +87,7 @@ def test_a_name_stays_text(daemon, name):
     daemon.import_results(text).json(201)
     daemon.import_results(daemon.cli("history", "--format", "csv").stdout).json(201)
     (series,) = daemon.history()
-    assert (series["benchmark"], [point["value"] for point in series["points"]]) == (name, [2.9] * 4)
+    assert (series["benchmark"], [point["value"] for point in series["points"]]) == (name, [2.9])
 
     shown = name if name.isprintable() else '" -a;b,c\\nd\\x1b"'
     assert ElementTree.fromstring(report(daemon, job, "junit")).find(".//testcase").get("name") == shown
@@ -119,9 +119,14 @@ def judged(faulty_daemon, worker, relu, tmp_path):
 def test_a_comment_leads_with_the_verdict_and_folds_the_rest(faulty_daemon, judged):
     page = rendered(report(faulty_daemon, judged, "markdown"))
     assert page[0].text == "aneprof: regressed"
-    assert page[1].text == "1 regressed, 1 refused, 1 improved, 1 unchanged."
-    assert [heading.text for heading in page.findall("h3")] == ["Regressions", "Improvements", "Not measured"]
-    regression = ["".join(cell.itertext()) for cell in page.find("table").findall(".//td")]
+    assert page[1].text == "Gate predict_ms failed. 1 regressed, 1 refused, 1 improved, 1 unchanged."
+    assert [heading.text for heading in page.findall("h3")] == [
+        "Gates",
+        "Regressions",
+        "Improvements",
+        "Not measured",
+    ]
+    regression = ["".join(cell.itertext()) for cell in page.findall("table")[1].findall(".//td")]
     assert regression[:6] == ["slower", "cpu_only", "predict_ms", "10.0 ms", "20.0 ms", "+100.1%"]
     assert "steady" in "".join(page.find("details").itertext())
     assert "not Core ML's" in "".join(page.find("blockquote").itertext())

@@ -137,4 +137,5 @@ def test_a_fleets_backup_is_a_lab_that_one_mac_can_open(lab, fleet, tmp_path):
     run_cli("backup", tmp_path / "backup", "--restore", "--data-dir", tmp_path / "restored/data")
     restored = Daemon(tmp_path / "restored")
     fleet.callback(restored.stop)
+    restored.cli("token", "confirm", "ci")
     assert contents_of(restored, lab.batch_id, lab.digests) == lab.contents

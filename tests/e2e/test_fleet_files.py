@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 import pytest
 from fleet import eventually
-from harness import EXAMPLE, digest_of, only_measurement, refusal
+from harness import EXAMPLE, QUICK_FLAGS, digest_of, only_measurement, refusal
 from lab_servers import S3Server
 from model_builders import npy_bytes, padded_onnx, save_products, saved_outputs
 
@@ -107,9 +107,16 @@ def test_a_stored_file_that_is_damaged_is_never_measured(fleet, relu):
     model = front.add_model(relu)["id"]
     fleet.query("UPDATE chunks SET bytes = bytes || 'x'")
     mac = fleet.add("mac")
-    assert "is damaged" in mac.profile(None, model={"id": model})["error"]["detail"]
-    assert mac.delete(f"/v1/models/{model}").status == 204
-    assert mac.profile(relu)["state"] == "succeeded"
+    assert "was damaged" in mac.profile(None, model={"id": model})["error"]["detail"]
+    front.cli("profile", relu, *QUICK_FLAGS)
+
+
+def test_a_verified_upload_replaces_damaged_chunks(fleet, relu):
+    front = fleet.add("front", "--no-worker")
+    model = front.add_model(relu)["id"]
+    fleet.query("UPDATE chunks SET bytes = bytes || 'x'")
+    front.put_blob(relu.read_bytes())
+    assert fleet.add("mac").profile(None, model={"id": model})["state"] == "succeeded"
 
 
 def test_nothing_is_downloaded_during_a_timed_loop(fleet, tmp_path):

@@ -82,30 +82,30 @@ def test_history_names_the_slow_commit_and_a_slower_branch_fails_in_one_comment(
 
 
 def test_its_comment_is_found_on_a_later_page_and_a_quote_of_it_is_left_alone(web, action):
-    action(0)
+    action(5)
     marked = web.comments.pop()["body"]
     for _ in range(120):
         web.add_comment(marked, "User")
-    action(0)
-    action(0)
+    action(5)
+    action(5)
     assert [comment["user"]["type"] for comment in web.comments[119:]] == ["User", "Bot"]
     assert [request for request in web.requests if request[0] == "PATCH"] == [
         ("PATCH", "/repos/lab/models/issues/comments/120")
     ]
-    action(0, INPUT_COMMENT_KEY="m1 -->")
+    action(5, INPUT_COMMENT_KEY="m1 -->")
     assert len(web.comments) == 122
 
 
 def test_without_write_permission_it_keeps_to_the_summary(web, action):
     web.may_write = False
-    summary, log = action(0)
-    assert "1 without a base" in summary
+    summary, log = action(5)
+    assert "## aneprof: gate base is unchecked" in summary
     assert "::warning::The report is only in the step summary. GitHub answered 403" in log
     assert web.comments == []
 
 
 def test_a_push_records_and_asks_github_nothing(project, web, action):
-    summary, _ = action(0, event={}, GITHUB_REF_NAME="main")
+    summary, _ = action(5, event={}, GITHUB_REF_NAME="main")
     assert "1 measured" in summary
     assert (len(project.daemon.history(branch="main")), web.requests) == (1, [])
 
@@ -119,7 +119,7 @@ def test_a_push_records_and_asks_github_nothing(project, web, action):
     ],
 )
 def test_a_run_without_a_report_replaces_the_old_verdict(web, action, variables, status, cause):
-    action(0, INPUT_COMMENT_KEY="key")
+    action(5, INPUT_COMMENT_KEY="key")
     action(status, INPUT_COMMENT_KEY="key", **variables)
     (comment,) = web.comments
     assert comment["body"].startswith("## aneprof: the suite did not run")
@@ -139,4 +139,4 @@ def test_the_action_hands_its_script_every_input():
 def test_the_daemons_token_is_an_input(project, action):
     token = project.daemon.user("ci").token
     assert "needs a token" in action(2, event={})[0]
-    assert token not in "".join(action(0, event={}, INPUT_TOKEN=token))
+    assert token not in "".join(action(5, event={}, INPUT_TOKEN=token))

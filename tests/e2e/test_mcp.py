@@ -122,9 +122,9 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
                 wait_s=PATIENCE_S,
             )
             (job,) = daemon.jobs()
-            assert finding.startswith(
-                f"unrolled against keyword-spotter: {job['result']['comparison']['verdict']}."
-            )
+            summary = job["result"]["comparison"]
+            assert f"unrolled against keyword-spotter: {summary['verdict']}." in finding
+            assert finding.startswith("unrolled" if summary["passed"] else "Gate predict_ms")
             assert "not Core ML's" in finding
             assert report.endswith(f"Dashboard: {daemon.url}/#/jobs/{job['id']}\n")
 
@@ -186,7 +186,10 @@ def test_history_names_the_change_and_the_two_jobs_to_compare(server, daemon):
     finding, step = server.call("history").splitlines()[:2]
     assert finding.startswith("The latest change is at c9: predict_ms of enc went from 5.01 ms to 8.01 ms.")
     base, candidate = re.findall(r"[0-9a-f-]{36}", step)
-    assert "regressed. predict_ms is +59.9%" in server.call("compare", base=base, candidate=candidate)
+    answer = server.call("compare", base=base, candidate=candidate)
+    assert answer.startswith("Gate predict_ms failed. enc against enc: regressed. predict_ms is +59.9%")
+    accepted = server.call("compare", base=base, candidate=candidate, accept=["predict_ms"])
+    assert accepted.startswith("Gate predict_ms is accepted.")
     assert "`pairs` is for two models" in server.call(
         "compare", True, base=base, candidate=candidate, pairs=4
     )

@@ -1,12 +1,16 @@
 """Programs that were written against a release, and the data that it stored, keep working."""
 
 import json
+import re
 import shutil
 import tarfile
+import tomllib
+from pathlib import Path
 
 import aneprof
 import pytest
-from harness import PROGRAMS, ROOT, common_postgres, digest_of
+from harness import PROGRAMS, QUICK, ROOT, WAIT, common_postgres, digest_of
+from kernels import scaling, values
 from reference.schemas import Schemas
 from reference.surface import api_facts, surface_of
 
@@ -14,10 +18,41 @@ RELEASES = sorted(file.parent for file in ROOT.glob("tests/releases/*/surface.tx
 each_release = pytest.mark.parametrize("release", RELEASES, ids=[release.name for release in RELEASES])
 
 
+def deliberate_breaks_of(release):
+    return tomllib.loads((ROOT / "tests/releases/breaks.toml").read_text()).get(release.name, [])
+
+
+def broken_without_a_word(release, surface, breaks):
+    """Also those that are listed as broken and are not, so that the list cannot go stale."""
+    promised = set((release / "surface.txt").read_text().splitlines())
+    return sorted((promised - surface) ^ {fact for one in breaks for fact in one.get("facts", [])})
+
+
 @each_release
 def test_no_route_field_flag_or_exit_code_is_gone_or_has_changed_its_type(release):
-    promised = set((release / "surface.txt").read_text().splitlines())
-    assert sorted(promised - surface_of(ROOT, PROGRAMS, aneprof)) == []
+    assert (
+        broken_without_a_word(release, surface_of(ROOT, PROGRAMS, aneprof), deliberate_breaks_of(release))
+        == []
+    )
+
+
+@each_release
+def test_the_changelog_gives_each_deliberate_break_its_upgrade_step(release):
+    steps = (
+        (ROOT / "CHANGELOG.md")
+        .read_text()
+        .partition(f"### Upgrading from {release.name}\n")[2]
+        .partition("\n#")[0]
+    )
+    titles = re.findall(r"^- \*\*(.+?)\*\* \S", steps, re.MULTILINE)
+    assert titles == [one["title"] for one in deliberate_breaks_of(release)]
+
+
+def test_a_break_excuses_only_the_facts_that_it_lists_and_those_must_be_broken():
+    release = RELEASES[0]
+    first, second, *rest = (release / "surface.txt").read_text().splitlines()
+    assert broken_without_a_word(release, set(rest), [{"facts": [first]}]) == [second]
+    assert broken_without_a_word(release, {first, second, *rest}, [{"facts": [first]}]) == [first]
 
 
 @pytest.mark.parametrize(
@@ -77,3 +112,22 @@ def test_its_lab_opens_whole_and_goes_on(start_daemon, tmp_path, release, databa
     assert daemon.job(expected["queued"])["state"] == "queued"
     daemon.post("/v1/queue/resume").json()
     assert daemon.wait(expected["queued"])["state"] == "succeeded"
+
+    assert_its_records_are_bases(daemon, keyed["request"])
+
+
+def assert_its_records_are_bases(daemon, request):
+    """The lab recorded its kernel at c1 of main."""
+    context = {"project": "asr", "benchmark": "scale", "branch": "topic", "commit": "c2"}
+    changed = scaling(daemon.data.with_name("changed") / "scale.mil", values(2))
+    archive = shutil.make_archive(changed.parent, "zip", changed.parent)
+    models = [request["model"], daemon.upload(Path(archive).read_bytes(), "scale.zip").json(201)["models"][0]]
+    jobs = [QUICK | {"model": {"id": model["id"]}, "pairs": 2, "gates": ["size_bytes"]} for model in models]
+    batch = daemon.post(
+        "/v1/batches", {"base_commits": ["c1"], "context": context, "jobs": jobs}, WAIT
+    ).json()
+    assert [(entry["action"], entry["base_commit"]) for entry in batch["entries"]] == [
+        ("unchanged", "c1"),
+        ("compared", "c1"),
+    ]
+    assert batch["passed"]

@@ -92,9 +92,10 @@ def test_a_base_that_cannot_take_the_new_inputs_is_no_base(project):
     project.git("checkout", "-b", "topic")
     save_onnx_text(project.folder / "a.onnx", "g (float[4] mel) => (float[4] y) { y = Relu(mel) }")
     project.write_suite(ONE + "inputs.mel.constant = 1\n")
-    (entry,) = project.batch()["entries"]
+    (entry,) = project.batch(status=5)["entries"]
     assert entry["action"] == "no_base"
     assert "mel" in entry["detail"]
+    project.suite("--accept", "base")
 
 
 def test_globs_and_folders_name_their_models_by_path(project):

@@ -2,7 +2,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from . import analysis, fidelity, fleet, history, iree, lowering, queueing, serving, table, upload
+from . import analysis, fidelity, fleet, history, iree, lowering, queueing, table, upload
 from .commands import BenchError
 from .figures import Figure, Target
 from .places import ROOT
@@ -16,7 +16,6 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "job": queueing.default_job,
     "fallback": analysis.beside_coremltools,
     "large-graph": analysis.ten_times_the_ops,
-    "get": serving.beside_nginx,
     "series": history.among_a_million,
     "change-points": history.beside_otava,
     "import": history.beside_lnt,
