@@ -123,6 +123,12 @@ def test_a_refused_token_is_explained_and_never_shown(daemon, relu):
     assert "submit" in message
 
 
+def test_the_daemons_own_advice_on_a_token_is_passed_on(daemon):
+    daemon.user("ci")
+    advice = daemon.holding(None).get("/v1/machine").problem(401, "unauthorized")
+    assert advice in str(raised(aneprof.TokenRefusedError, aneprof.history, url=daemon.url))
+
+
 def test_a_failed_job_carries_what_it_had_measured(faulty_daemon, worker, relu):
     worker.before("warm", "kill -SEGV $$")
     error = raised(aneprof.JobFailedError, aneprof.profile, relu, url=faulty_daemon.url, **QUICK)

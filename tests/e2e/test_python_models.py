@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import aneprof
@@ -111,7 +112,8 @@ def test_a_tilde_a_dot_and_an_id_name_a_model(client, home, monkeypatch):
     monkeypatch.chdir(shutil.copytree(EXAMPLE, home / "mine.mlpackage"))
     model = client.fallback("~/mine.mlpackage").model
     assert model.name == "mine"
-    assert [client.fallback(one).model for one in (Path("~/mine.mlpackage"), ".", model.id)] == [model] * 3
+    assert [client.fallback(one).model for one in (Path("~/mine.mlpackage"), ".")] == [model] * 2
+    assert client.fallback(model.id, name="mine").model == model
 
 
 def test_a_path_that_is_not_one_model_is_refused_by_its_name(client, home):
@@ -169,6 +171,94 @@ def test_models_go_by_manifest_and_unchanged_weights_travel_once(relay, home):
     ] * 2
 
 
+def test_an_archive_is_sent_whole_and_only_its_models_files_are_kept(relay, home):
+    archive = archived(home, "zip").rename(home / "a&b é.zip")
+    assert relay.client.fallback(archive).model.name == "keyword-spotter"
+    (call,) = relay.sent("POST", "/v1/models?filename=a%26b+%C3%A9.zip")
+    assert (call.body, relay.sent("PUT", "/")) == (archive.read_bytes(), [])
+    assert set(relay.behind.stored_files()) == set(map(digest_of, files_of(EXAMPLE).values()))
+
+
+def test_a_job_names_its_model_and_says_where_a_path_was(relay, relu, monkeypatch):
+    monkeypatch.chdir(relu.parent)
+    stored = relay.client.profile("./relu.onnx", **QUICK).model
+    for model in (stored.id, converted()):
+        relay.client.profile(model, **QUICK)
+    sent = [json.loads(call.body)["model"] for call in relay.sent("POST", "/v1/jobs")]
+    assert [(one["name"], one.get("origin")) for one in sent] == [
+        ("relu", str(relu)),
+        ("relu", None),
+        ("model", None),
+    ]
+
+
+def test_like_models_of_one_name_in_two_folders_have_a_history_each(daemon, home):
+    client = aneprof.Client(daemon.url)
+    client.profile(save_onnx(home / "asr/model.onnx"), **QUICK)
+    with pytest.warns(aneprof.AneprofWarning, match='"tts/model"'):
+        client.profile(save_onnx(home / "tts/model.onnx", "Tanh"), **QUICK)
+    assert [one.benchmark for one in client.history().series] == ["model", "tts/model"]
+
+
+def test_a_content_id_outlasts_an_edit_of_the_description(client):
+    edited = ct.models.MLModel(str(EXAMPLE), skip_model_load=True)
+    edited.author = "Someone else"
+    result = client.compare(EXAMPLE, edited, **QUICK_PAIRS)
+    expected = result.raw["result"]["model"]["content_id"]
+    models = [result.base, result.candidate, client.fallback(EXAMPLE).model]
+    models.append(client.profile(EXAMPLE, **QUICK).model)
+    assert ([one.content_id for one in models], result.base == result.candidate) == ([expected] * 4, False)
+
+
+def damage(daemon, file):
+    blob = daemon.data / "blobs" / digest_of(file.read_bytes()).removeprefix("sha256:")
+    blob.chmod(0o600)
+    blob.write_bytes(b"damaged")
+
+
+@pytest.mark.usefixtures("sqlite")
+@pytest.mark.parametrize(
+    ("after", "fault"),
+    [("PUT /v1/blobs", "damage"), ("POST /v1/models", "damage"), ("POST /v1/models", "delete")],
+)
+def test_a_file_that_is_lost_before_its_job_is_submitted_is_sent_again(relay, relu, after, fault):
+    def lose_it_once(call, document):
+        if relay.sent(*after.split()) == [call] and fault == "damage":
+            damage(relay.behind, relu)
+        elif relay.sent(*after.split()) == [call]:
+            assert relay.behind.delete(f"/v1/models/{document['models'][0]['id']}").status == 204
+        return document
+
+    relay.edit = lose_it_once
+    result = relay.client.profile(relu, name="chosen", **QUICK)
+    assert (result.model.name, len(relay.sent("POST", "/v1/models"))) == ("chosen", 2)
+    assert [job["state"] for job in relay.behind.jobs()] == ["succeeded"]
+
+
+@pytest.mark.usefixtures("sqlite")
+def test_a_job_whose_base_is_damaged_in_the_queue_is_made_again(relay, relu, home):
+    candidate = save_onnx(home / "new.onnx", "Tanh")
+    with ThreadPoolExecutor() as pool, relay.behind.queue_held():
+        call = pool.submit(relay.client.compare, relu, candidate, base_name="old", **QUICK_PAIRS)
+        relay.await_call("GET", "/v1/jobs/")
+        damage(relay.behind, relu)
+    failed, repeated = relay.behind.jobs()
+    assert (failed["error"]["code"], repeated["id"]) == ("missing_blob", call.result().job_id)
+    assert call.result().base.name == "old"
+
+
+@pytest.mark.usefixtures("sqlite")
+def test_a_file_that_is_damaged_every_time_is_sent_three_times(relay, relu):
+    def lose_it(call, document):
+        if call.method == "PUT":
+            damage(relay.behind, relu)
+        return document
+
+    relay.edit = lose_it
+    error = raised(aneprof.RequestError, relay.client.profile, relu, **QUICK)
+    assert (error.code, len(relay.sent("PUT", "/v1/blobs"))) == ("missing_blob", 3)
+
+
 def test_a_large_file_is_streamed_and_one_over_the_limit_is_refused_in_the_daemons_words(
     client, start_daemon, home
 ):
@@ -190,7 +280,9 @@ def test_a_large_file_is_streamed_and_one_over_the_limit_is_refused_in_the_daemo
 def test_a_converted_model_has_a_stable_name_and_the_id_that_it_has_once_saved(client, module_daemon, home):
     model = converted()
     model.short_description = "Set after the conversion"
-    unnamed, named = client.profile(model, **QUICK), client.profile(model, name="head/v2.1", **QUICK)
+    unnamed, named = (
+        client.profile(model, name=name, project="converted", **QUICK) for name in (None, "head/v2.1")
+    )
     saved = named_by_cli(module_daemon, coreml_models.save(model, home / "saved.mlpackage"))
     assert (unnamed.model, named.model) == (
         aneprof.Model(saved.id, "model"),
@@ -220,6 +312,7 @@ def test_a_model_that_was_loaded_for_a_function_runs_that_one(client, home):
         for function in (None, "prefill")
     ]
     assert outputs == ["next", "y"]
+    assert [one.function for one in client.history(model).series] == ["decode"]
 
 
 def test_a_neural_network_goes_as_one_file(client, module_daemon, home):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta, timezone
+from functools import partial
 from pathlib import Path
 
 import aneprof
@@ -92,9 +93,8 @@ def test_every_option_is_one_of_the_apis_and_is_in_the_manual(module_daemon):
     options = {name for kind in kinds for name in kind.__annotations__}
     assert options <= known
     manual = (ROOT / "docs/python.md").read_text()
-    assert [
-        name for name in {*options, *_options.HistoryOptions.__annotations__} if f"`{name}`" not in manual
-    ] == []
+    queries = {*_options.HistoryOptions.__annotations__, *_options.ChangesOptions.__annotations__}
+    assert [name for name in options | queries if f"`{name}`" not in manual] == []
 
 
 def test_a_profile_is_typed_frozen_and_labelled(client, module_daemon):
@@ -128,7 +128,7 @@ def edit_every_object(value, edit):
 def four_results(client, model, **options):
     return [
         client.profile(model, ops=True, accuracy=True, **QUICK, **options),
-        client.fallback(model, ops=True, chip="m4", **options),
+        client.fallback(model, ops=True, chip="m4", name=options.get("name")),
         client.compare(model, model, **QUICK_PAIRS, **options),
         client.history(**options),
     ]
@@ -178,12 +178,40 @@ def test_users_text_stays_text(client):
 
 def test_a_prediction_is_the_daemons_and_waits_for_no_job(daemon):
     with daemon.queue_held():
-        result = aneprof.fallback(EXAMPLE, url=daemon.url, chip="m1", ops=True, compute_units="cpu_only")
+        result = aneprof.fallback(
+            EXAMPLE, url=daemon.url, chip="m1", ops=True, compute_units="cpu_and_neural_engine"
+        )
     assert result.raw == daemon.predict(EXAMPLE, chip="m1", ops=True)
     assert (result.source, result.chip, result.url, daemon.jobs()) == ("predicted", "m1", None, [])
     assert (result.reasons[0].code, result.reasons[0].op_types) == ("unsupported_op", {"lstm": 1})
-    assert_shows(result, "Predicted for an M1", "not measured", "does not use compute_units=")
+    assert_shows(result, "Predicted for an M1", "not measured")
     assert "one chip" in str(raised(aneprof.RequestError, aneprof.fallback, EXAMPLE, chip="all"))
+
+
+@pytest.mark.parametrize("route", [{}, {"chip": "m4"}, {"commit": "3f2a"}], ids=str)
+def test_a_prediction_refuses_what_only_a_measurement_can_use(client, route):
+    for name, value in {
+        "shapes": {"x": [1, 4]},
+        "inputs": {"x": np.zeros(4)},
+        "engine_options": {"threads": 1},
+        "on": {"chip": "m4"},
+        "compute_units": ct.ComputeUnit.ALL,
+    }.items():
+        for call in (client.fallback, partial(aneprof.assert_on_ane, url=client.url)):
+            message = str(raised(aneprof.RequestError, call, EXAMPLE, **route, **{name: value}))
+            assert (f"{name}=" in message, "predicted" in message) == (True, True)
+
+
+def test_a_prediction_is_filed_as_a_job_if_it_has_a_jobs_options(client, module_daemon):
+    result = client.fallback(EXAMPLE, commit="3f2a", priority="high")
+    job = module_daemon.job(result.job_id)
+    assert (result.source, job["request"]["context"]["commit"], job["request"]["priority"]) == (
+        "predicted",
+        "3f2a",
+        "high",
+    )
+    error = raised(aneprof.RequestError, client.fallback, EXAMPLE, chip="m4", project="asr", timeout_s=5)
+    assert "no use for timeout_s=, project=" in str(error)
 
 
 def test_fallback_is_a_job_only_with_a_neural_engine_a_whole_model_and_no_chip(relay, home):
@@ -206,6 +234,9 @@ def test_fallback_is_a_job_only_with_a_neural_engine_a_whole_model_and_no_chip(r
     assert (result.url, result.raw) == (f"{relay.url}/#/jobs/{job['id']}", job["result"]["fallback"])
     measured = dataclasses.replace(result, source="measured")
     assert_shows(measured, "Measured: as Core ML placed it", result.url)
+    # The daemon knows better than this client that it can only predict.
+    error = raised(aneprof.RequestError, relay.client.fallback, EXAMPLE, compute_units="all")
+    assert error.code == "compute_units_unavailable"
 
 
 def test_a_regression_is_a_verdict(faulty_daemon, worker, home):
@@ -226,6 +257,50 @@ def test_a_regression_is_a_verdict(faulty_daemon, worker, home):
     assert 1.15 < gate.ci95[0] < gate.ratio < gate.ci95[1] < 1.25
     assert result.raw["request"]["base"]["compute_units"] == ["cpu_only"]
     assert_shows(result, "new against old: regressed", "10.0 ms 12.0 ms", "not Core ML's", result.url)
+
+
+def test_a_jobs_warnings_are_in_its_result_and_are_raised_at_the_callers_line(client, relu):
+    unused = "`budget_s` was not used. `iterations` takes its place."
+    with pytest.warns(aneprof.AneprofWarning) as caught:
+        results = [
+            client.profile(relu, budget_s=9, project="warned", **QUICK),
+            aneprof.compare(relu, relu, url=client.url, budget_s=9, **QUICK_PAIRS),
+        ]
+    assert [(str(one.message), one.filename) for one in caught] == [(unused, __file__)] * 2
+    for result in results:
+        assert result.warnings[0] == unused
+        assert_shows(result, f"Warning: {unused}")
+
+
+def test_an_option_that_the_engine_cannot_honour_is_warned_of(iree, home):
+    (home / "same.mlir").write_text(
+        "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> { return %x : tensor<4xf32> }"
+    )
+    with pytest.warns(aneprof.AneprofWarning, match="the iree engine lists no ops"):
+        aneprof.profile(home / "same.mlir", url=iree.url, ops=True, **QUICK | {"engine": "iree"})
+
+
+def test_the_first_record_of_a_commit_stands_unless_it_is_replaced(client, relu, home):
+    place = {"benchmark": "recorded", "branch": "main", "commit": "3f2a", **QUICK}
+    other = save_onnx(home / "other.onnx", "Tanh")
+    assert client.profile(relu, **place).recorded
+    with pytest.warns(aneprof.AneprofWarning, match="Another model is recorded"):
+        assert not client.profile(other, **place).recorded
+    assert client.profile(other, replace=True, **place).recorded
+
+
+def test_changes_are_listed_and_a_filter_that_matches_nothing_raises(daemon):
+    def point(day):
+        context = {"benchmark": "encoder", "commit": f"c{day}", "commit_time": f"2026-03-{day:02}"}
+        return {"context": context, "predict_ms": (5 if day < 9 else 8) + day % 2 / 100}
+
+    daemon.import_results([point(day) for day in range(1, 17)]).json(201)
+    result = aneprof.changes(url=daemon.url, benchmark="encoder")
+    assert [(one.series.benchmark, one.change_point.commit) for one in result.changes] == [("encoder", "c9")]
+    assert_shows(result, "predict_ms default/encoder", "worse")
+    assert aneprof.changes(url=daemon.url, since=date(2026, 3, 12)).changes == ()
+    error = raised(aneprof.RequestError, aneprof.changes, url=daemon.url, benchmark="encodr")
+    assert (error.code, 'Did you mean "encoder"?' in str(error)) == ("not_found", True)
 
 
 def test_history_follows_every_page_into_pandas(daemon):
@@ -258,7 +333,9 @@ def test_history_follows_every_page_into_pandas(daemon):
 
 def test_a_model_or_a_name_narrows_the_history_and_a_reader_may_ask(daemon):
     client = aneprof.Client(daemon.url, token=daemon.token)
-    first, second = (client.profile(model, name="enc", **QUICK) for model in (EXAMPLE, converted()))
+    first, second = (
+        client.profile(model, name="enc", benchmark="enc", **QUICK) for model in (EXAMPLE, converted())
+    )
     imported = {"model": {"id": first.model.id, "name": "other"}, "engine": "coreml", "predict_ms": 1}
     (job,) = daemon.import_results(imported).json(201)["jobs"]
     reader = aneprof.Client(daemon.url, token=daemon.user("viewer", "read").token)
@@ -306,4 +383,7 @@ def test_the_assertions_limits(client):
         aneprof.assert_on_ane(dataclasses.replace(result, ane_percent=99.99))
     with pytest.raises(TypeError, match="give chip to fallback"):
         aneprof.assert_on_ane(result, chip="m1")
+    with pytest.raises(TypeError, match="give url to fallback"):
+        aneprof.assert_on_ane(result, url=client.url)
+    assert "count" in str(raised(aneprof.RequestError, aneprof.assert_on_ane, result, max_cpu_ops=np.nan))
     assert "0 to 100" in str(raised(aneprof.RequestError, aneprof.assert_on_ane, result, min_ane_percent=-1))

@@ -1,10 +1,19 @@
 """Profile Core ML models through an aneprof daemon, and see why ops leave the Neural Engine."""
 
-from ._assertion import assert_on_ane
-from ._client import Client, compare, fallback, history, profile
+from ._assertion import assert_on_ane, assert_passed
+from ._changes import Change, Changes
+from ._client import Client, changes, compare, fallback, history, profile
 from ._comparison import Comparison, MetricComparison
-from ._errors import AneprofError, DaemonUnreachableError, JobFailedError, RequestError, TokenRefusedError
+from ._errors import (
+    AneprofError,
+    AneprofWarning,
+    DaemonUnreachableError,
+    JobFailedError,
+    RequestError,
+    TokenRefusedError,
+)
 from ._fallback import Fallback, Reason
+from ._gates import Gate
 from ._history import ChangePoint, History, Point, Series
 from ._parts import Model, Operation
 from ._profile import Accuracy, Measurement, Profile
@@ -14,11 +23,15 @@ __version__ = "0.1.0"
 __all__ = [
     "Accuracy",
     "AneprofError",
+    "AneprofWarning",
+    "Change",
     "ChangePoint",
+    "Changes",
     "Client",
     "Comparison",
     "DaemonUnreachableError",
     "Fallback",
+    "Gate",
     "History",
     "JobFailedError",
     "Measurement",
@@ -32,6 +45,8 @@ __all__ = [
     "Series",
     "TokenRefusedError",
     "assert_on_ane",
+    "assert_passed",
+    "changes",
     "compare",
     "fallback",
     "history",

@@ -1,21 +1,47 @@
-"""A gate for a project's own tests."""
+"""Gates for a project's own tests."""
 
 from __future__ import annotations
 
+import math
 import numbers
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ._client import fallback
+from ._comparison import Comparison
 from ._discovery import StrPath
 from ._errors import RequestError
 from ._fallback import Fallback
+from ._gates import gate_sentence
 from ._models import ModelSource
 from ._options import FallbackOptions
 from ._page import printable
+from ._profile import Profile
 from ._quantities import percent_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Gated = TypeVar("Gated", Comparison, Profile)
+
+
+def assert_passed(result: Gated) -> Gated:
+    """Raises AssertionError if a gate failed or is unchecked, or if the result has no gate at all."""
+    __tracebackhide__ = True
+    if not isinstance(result, (Comparison, Profile)):
+        raise TypeError(
+            f"assert_passed takes a Comparison or a Profile, and not a {type(result).__name__}. "
+            "For a model or a Fallback, use assert_on_ane."
+        )
+    if result.gates and result.passed:
+        return result
+    if isinstance(result, Comparison):
+        model, option = result.candidate, "gates="
+    else:
+        model, option = result.model, "min_snr_db="
+    finding = " ".join(gate_sentence(gate) for gate in result.gates if gate.status != "passed")
+    # pytest's summary shows only the first line.
+    summary = f"{model.name}: {finding or f'It has no gate, so nothing was checked. Give {option}.'}"
+    raise AssertionError(f"{printable(summary)}\n\n{result}")
 
 
 def assert_on_ane(
@@ -31,6 +57,7 @@ def assert_on_ane(
     """Raises AssertionError, with the causes and their fixes, if too much is off the Neural Engine.
 
     With neither limit, every op must be on it. It takes what `fallback` takes, or what that returned.
+    The limits hold for each of the model's functions, unless one was chosen.
     """
     __tracebackhide__ = True
     for name, limit in (("min_ane_percent", min_ane_percent), ("max_cpu_ops", max_cpu_ops)):
@@ -40,13 +67,35 @@ def assert_on_ane(
         min_ane_percent = 100 if max_cpu_ops is None else 0
     if not 0 <= min_ane_percent <= 100:
         raise RequestError(f"min_ane_percent= goes from 0 to 100, and not to {min_ane_percent}.")
-    if not isinstance(model, Fallback):
-        result = fallback(model, url=url, token=token, ca_file=ca_file, **options)
-    elif options:
-        raise TypeError(f"A Fallback is already made, so give {', '.join(options)} to fallback() instead.")
-    else:
-        result = model
+    if max_cpu_ops is not None and not 0 <= max_cpu_ops < math.inf:
+        raise RequestError(f"max_cpu_ops= takes a count of ops, and not {max_cpu_ops}.")
 
+    if isinstance(model, Fallback):
+        arguments = {"url": url, "token": token, "ca_file": ca_file, **options}
+        if unused := [name for name, value in arguments.items() if value is not None]:
+            raise TypeError(f"A Fallback is already made, so give {', '.join(unused)} to fallback() instead.")
+        result = model
+    else:
+        result = fallback(model, url=url, token=token, ca_file=ca_file, **options)
+    _assert_within(result, min_ane_percent, max_cpu_ops)
+
+    for function in () if result.function_was_chosen else result.other_functions:
+        if isinstance(model, Fallback):
+            raise _failure(
+                result,
+                f"leaves {', '.join(result.other_functions)} unchecked. Give assert_on_ane the model to "
+                "check every function, or give fallback() the function= that matters",
+            )
+        options["function"] = function
+        other = fallback(model, url=url, token=token, ca_file=ca_file, **options)
+        _assert_within(other, min_ane_percent, max_cpu_ops)
+    return result
+
+
+def _assert_within(result: Fallback, min_ane_percent: float, max_cpu_ops: int | None) -> None:
+    __tracebackhide__ = True
+    if result.raw["counts"]["total"] == 0:
+        raise _failure(result, "has no op with a known device, so its placement is unchecked")
     findings = []
     if result.ane_percent < min_ane_percent:
         share = percent_text(result.ane_percent)
@@ -54,8 +103,11 @@ def assert_on_ane(
     if max_cpu_ops is not None and result.cpu_ops > max_cpu_ops:
         findings.append(f"{result.cpu_ops:,} of its ops on the CPU, and may have {max_cpu_ops:,}")
     if findings:
-        # pytest's summary shows only the first line.
-        origin = "test double" if result.test_double else result.source
-        name = printable(result.model.name)
-        raise AssertionError(f"{name} ({origin}) has {'. It has '.join(findings)}.\n\n{result}")
-    return result
+        raise _failure(result, f"has {'. It has '.join(findings)}")
+
+
+def _failure(result: Fallback, finding: str) -> AssertionError:
+    origin = "test double" if result.test_double else result.source
+    name = result.model.name + (f", function {result.function}" if result.other_functions else "")
+    # pytest's summary shows only the first line.
+    return AssertionError(printable(f"{name} ({origin}) {finding}.") + f"\n\n{result}")

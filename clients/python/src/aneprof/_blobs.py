@@ -54,5 +54,5 @@ def upload_file(link: Link, file: Path) -> str:
     blob = Blob(file)
     digest = blob.digest()
     if not link.has(f"/v1/blobs/{digest}"):
-        link.put(f"/v1/blobs/{digest}", blob, blob.size)
+        link.upload("PUT", f"/v1/blobs/{digest}", blob, blob.size)
     return digest

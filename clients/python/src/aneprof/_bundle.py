@@ -43,6 +43,8 @@ class Bundle:
     format: str
     # By the path that each has in a manifest.
     files: Mapping[str, Path]
+    # A model that was in memory has been saved to a folder that says nothing of it.
+    is_temporary: bool = False
 
 
 def find_bundle(path: Path) -> Bundle:

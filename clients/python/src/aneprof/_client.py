@@ -1,24 +1,40 @@
-"""The four calls, as methods and as functions."""
+"""The calls, as methods and as functions."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._changes import Changes, read_changes
 from ._comparison import Comparison, read_comparison
 from ._discovery import StrPath, find_daemon
 from ._errors import RequestError
 from ._fallback import Fallback, read_fallback
 from ._history import History, read_history
-from ._jobs import dashboard_url, job_request, run_job
+from ._jobs import dashboard_url, run_job, with_lost_files_sent_again
 from ._link import SLOW_TIMEOUT_S, Link
+from ._mlmodel import chosen_function
 from ._models import ModelSource, model_id, upload_model
-from ._options import CompareOptions, FallbackOptions, HistoryOptions, ProfileOptions, given, listed
-from ._parts import CORE_ML, Document, read_model
+from ._options import (
+    CONTEXT_FIELDS,
+    ChangesOptions,
+    CompareOptions,
+    FallbackOptions,
+    HistoryOptions,
+    ProfileOptions,
+    given,
+    listed,
+)
+from ._parts import CORE_ML, Document, read_model, read_warnings
 from ._profile import Profile, read_profile
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+# A prediction reads only the graph, so these would change nothing in it.
+MEASURING_OPTIONS = ("shapes", "inputs", "engine_options", "on")
+# These say how a job is queued and filed, so a prediction can have them only as a job.
+JOB_OPTIONS = ("priority", "timeout_s", "launch_timeout_s", *CONTEXT_FIELDS)
 
 
 class Client:
@@ -45,9 +61,7 @@ class Client:
         """Measures the model with each compute-unit setting. Ctrl-C cancels the job."""
         chosen = _for_model(model, given(options, ProfileOptions))
         link = self._connect()
-        stored = upload_model(link, model, chosen.pop("name", None))
-        job = run_job(link, job_request(link, "profile", stored, chosen))
-        return read_profile(job, dashboard_url(link, job))
+        return with_lost_files_sent_again(lambda: _profile(link, model, dict(chosen)))
 
     def fallback(self, model: ModelSource, **options: Unpack[FallbackOptions]) -> Fallback:
         """Says which ops are off the Neural Engine, and why.
@@ -57,28 +71,19 @@ class Client:
         chosen = _for_model(model, given(options, FallbackOptions))
         if chosen.get("chip") == "all":
             raise RequestError('chip= takes one chip, such as "m4". Make a call for each.')
+        if "chip" in chosen and (unused := _among(JOB_OPTIONS, chosen)):
+            raise RequestError(f"With chip=, a prediction takes no job, so it has no use for {unused}.")
+        was_chosen = bool(options.get("function") or chosen_function(model))
         link = self._connect()
-        stored = upload_model(link, model, chosen.pop("name", None))
-        if "chip" in chosen or not _can_measure_fallback(link, stored):
-            return _predict_fallback(link, stored, chosen)
-        job = run_job(link, job_request(link, "fallback", stored, chosen))
-        return read_fallback(job["result"]["fallback"], job_id=job["id"], url=dashboard_url(link, job))
+        return with_lost_files_sent_again(lambda: _fallback(link, model, dict(chosen), was_chosen))
 
     def compare(
         self, base: ModelSource, candidate: ModelSource, **options: Unpack[CompareOptions]
     ) -> Comparison:
-        """Times two models in turns. A regression is a verdict, and no exception."""
-        chosen = _for_model(candidate, given(options, CompareOptions))
+        """Times two models in turns. A gate that does not pass is in the result, and is no exception."""
+        chosen = _for_both_models(base, candidate, given(options, CompareOptions))
         link = self._connect()
-        stored_base = upload_model(link, base, chosen.pop("base_name", None), unsaved_name="base")
-        stored = upload_model(link, candidate, chosen.pop("name", None))
-        chosen["base"] = {"id": stored_base["id"], "name": stored_base["name"]}
-        if "base_engine" in chosen:
-            chosen["base"]["engine"] = chosen.pop("base_engine")
-        if "base_compute_units" in chosen:
-            chosen["base"]["compute_units"] = listed(chosen.pop("base_compute_units"))
-        job = run_job(link, job_request(link, "compare", stored, chosen))
-        return read_comparison(job, dashboard_url(link, job))
+        return with_lost_files_sent_again(lambda: _compare(link, base, candidate, dict(chosen)))
 
     def history(self, model: ModelSource | None = None, **options: Unpack[HistoryOptions]) -> History:
         """One metric over time. `model` keeps the points of those very files, and `name` those of a name."""
@@ -101,7 +106,12 @@ class Client:
         while page["next_page_token"]:
             page = link.get("/v1/history", query | {"page_token": page["next_page_token"]})
             series += page["series"]
-        return read_history(series)
+        return read_history([one for one in series if _is_of_its_function(one, model)])
+
+    def changes(self, **options: Unpack[ChangesOptions]) -> Changes:
+        """The latest change points. Filters that match no series raise RequestError."""
+        query = given(options, ChangesOptions)
+        return read_changes(self._connect().get("/v1/changes", query))
 
     def _connect(self) -> Link:
         return Link(find_daemon(*self._settings))
@@ -156,10 +166,78 @@ def history(
     return Client(url, token=token, ca_file=ca_file).history(model, **options)
 
 
+def changes(
+    *,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+    **options: Unpack[ChangesOptions],
+) -> Changes:
+    """The latest change points. See `Client.changes`."""
+    return Client(url, token=token, ca_file=ca_file).changes(**options)
+
+
+def _profile(link: Link, model: ModelSource, options: dict[str, Any]) -> Profile:
+    stored = upload_model(link, model, options.pop("name", None))
+    job = run_job(link, "profile", stored, options)
+    return read_profile(job, dashboard_url(link, job), stored)
+
+
+def _fallback(link: Link, model: ModelSource, options: dict[str, Any], function_was_chosen: bool) -> Fallback:
+    stored = upload_model(link, model, options.pop("name", None))
+    known = {"model": read_model(stored), "function_was_chosen": function_was_chosen}
+    if "chip" in options or not _can_measure_fallback(link, stored):
+        _refuse_what_needs_a_measurement(options)
+        if not _among(JOB_OPTIONS, options):
+            query = {name: value for name, value in options.items() if name in ("chip", "function", "ops")}
+            document = link.get(f"/v1/models/{stored['id']}/fallback", query, timeout_s=SLOW_TIMEOUT_S)
+            return read_fallback(document, job_id=None, url=None, warnings=(), **known)
+    job = run_job(link, "fallback", stored, options)
+    document = job["result"]["fallback"]
+    # The daemon predicts after all if no machine that the job may use has a Neural Engine.
+    if document["source"] == "predicted":
+        _refuse_what_needs_a_measurement(options)
+    url = dashboard_url(link, job)
+    return read_fallback(document, job_id=job["id"], url=url, warnings=read_warnings(job), **known)
+
+
+def _compare(link: Link, base: ModelSource, candidate: ModelSource, options: dict[str, Any]) -> Comparison:
+    stored_base = upload_model(link, base, options.pop("base_name", None), unsaved_name="base")
+    stored = upload_model(link, candidate, options.pop("name", None))
+    options["base"] = {"id": stored_base["id"], "name": stored_base["name"]}
+    if "base_engine" in options:
+        options["base"]["engine"] = options.pop("base_engine")
+    if "base_compute_units" in options:
+        options["base"]["compute_units"] = listed(options.pop("base_compute_units"))
+    job = run_job(link, "compare", stored, options)
+    return read_comparison(job, dashboard_url(link, job), stored_base, stored)
+
+
 def _for_model(model: ModelSource, options: dict[str, Any]) -> dict[str, Any]:
     """An MLModel that was loaded for one of its functions means that one."""
     function = getattr(model, "function_name", None)
     return {"function": function} | options if function else options
+
+
+def _for_both_models(base: ModelSource, candidate: ModelSource, options: dict[str, Any]) -> dict[str, Any]:
+    """Naming a default function would tell the daemon that the others need no check."""
+    if "function" in options:
+        return options
+    functions = [name for name in map(chosen_function, (base, candidate)) if name]
+    if len(set(functions)) > 1:
+        raise RequestError(
+            f"The base was loaded for the function {functions[0]} and the candidate for {functions[1]}, but "
+            "a comparison runs the same one in both. Name it as function=."
+        )
+    return options | {"function": functions[0]} if functions else options
+
+
+def _is_of_its_function(series: Document, model: ModelSource | None) -> bool:
+    function = getattr(model, "function_name", None)
+    if function is None or series.get("function") == function:
+        return True
+    # A series that names no function is of the default one.
+    return series.get("function") is None and chosen_function(model) is None
 
 
 def _id_to_look_for(link: Link, model: ModelSource) -> str:
@@ -183,11 +261,21 @@ def _can_measure_fallback(link: Link, model: Document) -> bool:
     )
 
 
-def _predict_fallback(link: Link, model: Document, options: Mapping[str, Any]) -> Fallback:
-    query = {name: options[name] for name in ("chip", "function", "ops") if name in options}
-    document = link.get(f"/v1/models/{model['id']}/fallback", query, timeout_s=SLOW_TIMEOUT_S)
-    unused = [name for name in ("shapes", "inputs", "engine_options", "on") if options.get(name)]
-    if listed(options.get("compute_units")) not in (None, [document["compute_units"]]):
-        unused.append("compute_units")
-    notes = [*document["notes"], *(f"A prediction does not use {name}=." for name in unused)]
-    return read_fallback(document, model=read_model(model), notes=tuple(notes), job_id=None, url=None)
+def _among(names: Iterable[str], options: Mapping[str, Any]) -> str:
+    """Those that ask for something, as a message names them."""
+    return ", ".join(f"{name}=" for name in names if options.get(name) not in (None, {}, []))
+
+
+def _refuse_what_needs_a_measurement(options: Mapping[str, Any]) -> None:
+    remedy = "A measurement needs a Mac with a Neural Engine, a model with its weights, and no chip=."
+    if listed(options.get("compute_units")) not in (None, ["cpu_and_neural_engine"]):
+        raise RequestError(
+            f"This fallback is predicted, and only cpu_and_neural_engine can be. Leave out compute_units=. "
+            f"{remedy}",
+            "compute_units_unavailable",
+        )
+    if unused := _among(MEASURING_OPTIONS, options):
+        raise RequestError(
+            f"This fallback is predicted from the graph at its default shapes, so it cannot use {unused}. "
+            f"{remedy}"
+        )

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ._gates import Gate, gate_blocks
 from ._page import Block, Hyperlink, Report, Table, Title
-from ._parts import TEST_DOUBLE, Document, Model, engine_caveats, fields_from, read_model
+from ._parts import TEST_DOUBLE, Document, Model, engine_caveats, fields_from, read_model, read_warnings
 from ._quantities import ABSENT, metric_text, rise_text, some_of
 
 Verdict = Literal["regressed", "improved", "unchanged", "inconclusive"]
@@ -30,13 +31,15 @@ class MetricComparison:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Report):
-    """The gated metrics decide `verdict`. `url` is the job's dashboard page, and `raw` the job."""
+    """`passed` is true only if every gate passed. `url` is the job's dashboard page, and `raw` the job."""
 
     job_id: str
     url: str
     base: Model
     candidate: Model
     verdict: Verdict
+    passed: bool
+    gates: tuple[Gate, ...]
     metrics: tuple[MetricComparison, ...]
     test_double: bool
     warnings: tuple[str, ...]
@@ -44,6 +47,7 @@ class Comparison(Report):
 
     def _blocks(self) -> Iterator[Block]:
         result = self.raw["result"]
+        yield from gate_blocks(self.gates)
         yield Title(f"{self.candidate.name} against {self.base.name}: {self.verdict}")
         if self.test_double:
             yield TEST_DOUBLE
@@ -62,20 +66,22 @@ class Comparison(Report):
         yield Hyperlink(self.url)
 
 
-def read_comparison(job: Document, url: str) -> Comparison:
+def read_comparison(job: Document, url: str, base: Document, candidate: Document) -> Comparison:
     summary = job["result"]["comparison"]
     return Comparison(
         job_id=job["id"],
         url=url,
-        base=read_model(summary["base"]),
-        candidate=read_model(summary["candidate"]),
+        base=read_model(base),
+        candidate=read_model(candidate),
         verdict=summary["verdict"],
+        passed=summary["passed"],
+        gates=tuple(Gate(**fields_from(Gate, one)) for one in summary["gates"]),
         metrics=tuple(
             MetricComparison(**fields_from(MetricComparison, one, ci95=one["ci95"] and tuple(one["ci95"])))
             for one in job["result"]["comparisons"]
         ),
         test_double=summary["test_double"],
-        warnings=tuple(summary["warnings"]),
+        warnings=(*read_warnings(job), *summary["warnings"]),
         raw=job,
     )
 

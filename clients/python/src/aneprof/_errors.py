@@ -17,6 +17,10 @@ class AneprofError(Exception):
         super().__init__(printable(message))
 
 
+class AneprofWarning(UserWarning):
+    """The daemon took a job, but will not do all that it asked for."""
+
+
 class DaemonUnreachableError(AneprofError):
     """No daemon answers, something else does, or its certificate is not trusted."""
 

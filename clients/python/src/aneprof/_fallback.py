@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
-from ._parts import TEST_DOUBLE, Document, Model, Operation, fields_from, read_model, read_operations
+from ._parts import TEST_DOUBLE, Document, Model, Operation, fields_from, read_operations
 from ._quantities import ABSENT, percent_text, some_of
 
 
@@ -29,7 +29,10 @@ class Reason:
 
 @dataclass(frozen=True, repr=False)
 class Fallback(Report):
-    """A model's placement. `raw` is the fallback document. A prediction is no job, so it has no `url`."""
+    """A model's placement. `raw` is the fallback document. One that took no job has no `url`.
+
+    It covers one `function`, and none of the model's `other_functions`.
+    """
 
     job_id: str | None
     url: str | None
@@ -37,17 +40,27 @@ class Fallback(Report):
     source: Literal["measured", "predicted"]
     test_double: bool
     chip: str | None
+    function: str | None
+    other_functions: tuple[str, ...]
+    function_was_chosen: bool
     ane_percent: float
     cpu_ops: int
     reasons: tuple[Reason, ...]
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
     operations: tuple[Operation, ...]
     raw: Document
 
     def _blocks(self) -> Iterator[Block]:
-        function, counts = self.raw.get("function"), self.raw["counts"]
-        yield Title(self.model.name + (f", function {function}" if function else ""))
+        counts = self.raw["counts"]
+        yield Title(self.model.name + (f", function {self.function}" if self.function else ""))
         yield self._origin()
+        if self.other_functions:
+            yield Caveat(
+                f"This covers only the function {self.function}. The model also has "
+                f"{', '.join(self.other_functions)}, which function= chooses."
+            )
+        yield from (f"Warning: {warning}" for warning in self.warnings)
         on_gpu = f" and {counts['gpu']:,} on the GPU" if counts["gpu"] else ""
         yield (
             f"{percent_text(self.ane_percent)} on the ANE: {counts['ane']:,} of {counts['total']:,} ops, "
@@ -83,9 +96,9 @@ class Fallback(Report):
 
 
 def read_fallback(document: Document, **others: object) -> Fallback:
-    """`others` are the fields that the document lacks, or that stand in place of its own."""
+    """`others` are the fields that the document lacks."""
     own = {
-        "model": read_model(document["model"]),
+        "other_functions": tuple(document.get("other_functions", ())),
         "ane_percent": document["placement"]["by_count"]["ane"],
         "cpu_ops": document["counts"]["cpu"],
         "reasons": tuple(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas
 
 TEST_DOUBLE_ENGINE = "coreml_test_double"
+CHANGE_HEADER = ["Benchmark", "Setting", "Machine", "Source", "Changed at", "Before", "After", ""]
 
 
 @dataclass(frozen=True)
@@ -100,17 +101,16 @@ class History(Report):
             ["Benchmark", "Setting", "Machine", "Source", "Points", "Latest"],
             [_series_row(one) for one in self.series],
         )
-        changes = [_change_row(one, change) for one in self.series for change in one.change_points]
+        changes = [change_row(one, change) for one in self.series for change in one.change_points]
         if changes:
-            header = ["Benchmark", "Setting", "Machine", "Source", "Changed at", "Before", "After", ""]
-            yield Table("lllllrrl", header, changes)
+            yield Table("lllllrrl", CHANGE_HEADER, changes)
 
 
 def read_history(series: Sequence[Document]) -> History:
-    return History(series=tuple(_read_series(one) for one in series), raw={"series": series})
+    return History(series=tuple(read_series(one) for one in series), raw={"series": series})
 
 
-def _read_series(document: Document) -> Series:
+def read_series(document: Document) -> Series:
     points = tuple(Point(**fields_from(Point, one, time=_time_of(one))) for one in document["points"])
     return Series(
         **fields_from(
@@ -118,12 +118,13 @@ def _read_series(document: Document) -> Series:
             document,
             test_double=document["engine"] == TEST_DOUBLE_ENGINE,
             points=points,
-            change_points=tuple(
-                ChangePoint(**fields_from(ChangePoint, one, time=_time_of(one)))
-                for one in document["change_points"]
-            ),
+            change_points=tuple(map(read_change_point, document["change_points"])),
         )
     )
+
+
+def read_change_point(document: Document) -> ChangePoint:
+    return ChangePoint(**fields_from(ChangePoint, document, time=_time_of(document)))
 
 
 def _time_of(document: Document) -> datetime:
@@ -164,7 +165,7 @@ def _series_row(series: Series) -> list[str]:
     return [*_key_cells(series), f"{len(series.points):,}", latest]
 
 
-def _change_row(series: Series, change: ChangePoint) -> list[str]:
+def change_row(series: Series, change: ChangePoint) -> list[str]:
     mark = change.raw["mark"]
     return [
         *_key_cells(series),

@@ -2,55 +2,98 @@
 
 from __future__ import annotations
 
+import inspect
 import uuid
-from collections.abc import Mapping
-from typing import Any
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
-from ._errors import AneprofError, JobFailedError
+from ._errors import AneprofError, AneprofWarning, JobFailedError, RequestError
 from ._inputs import input_source
 from ._link import Link, logger
 from ._options import CONTEXT_FIELDS, json_value, listed
-from ._parts import Document
+from ._page import printable
+from ._parts import Document, read_warnings
 from ._profile import read_profile
 
 # Under the minute after which many proxies drop a quiet connection.
 WAIT = {"Prefer": "wait=30"}
 UNFINISHED = ("queued", "running")
+# A disk that damages a file this often will not do better the next time.
+MOST_UPLOADS = 3
+
+Result = TypeVar("Result")
 
 
-def job_request(link: Link, kind: str, model: Document, options: Mapping[str, Any]) -> dict[str, Any]:
+def with_lost_files_sent_again(upload_and_ask: Callable[[], Result]) -> Result:
+    """The daemon may find a file damaged, or lose it, after it has said that it has it."""
+    for _ in range(MOST_UPLOADS - 1):
+        try:
+            return upload_and_ask()
+        except (RequestError, JobFailedError) as error:
+            if error.code != "missing_blob":
+                raise
+            logger.warning("The aneprof daemon lost a file, so the call starts again. %s", error)
+    return upload_and_ask()
+
+
+def _job_request(link: Link, kind: str, model: Document, options: Mapping[str, Any]) -> dict[str, Any]:
     """Uploads the inputs on the way."""
     request = {name: value for name, value in options.items() if name not in CONTEXT_FIELDS}
     request["context"] = {name: options[name] for name in CONTEXT_FIELDS if name in options}
-    if "compute_units" in options:
-        request["compute_units"] = listed(options["compute_units"])
+    request |= {name: listed(options[name]) for name in ("compute_units", "accept") if name in options}
     if "inputs" in options:
         if not isinstance(options["inputs"], Mapping):
             raise TypeError('inputs= takes values by the names of the inputs, such as {"x": array}.')
         sources = {name: input_source(link, name, value) for name, value in options["inputs"].items()}
         request["inputs"] = json_value("inputs", sources)
-    return request | {"kind": kind, "model": {"id": model["id"], "name": model["name"]}}
+    reference = {name: model[name] for name in ("id", "name", "origin") if name in model}
+    return request | {"kind": kind, "model": reference}
 
 
 def dashboard_url(link: Link, job: Document) -> str:
     return f"{link.url}/#/jobs/{job['id']}"
 
 
-def run_job(link: Link, request: Document) -> Document:
-    """Returns the job once it has succeeded."""
+def run_job(link: Link, kind: str, model: Document, options: Mapping[str, Any]) -> Document:
+    """Returns the job once it has succeeded, and passes its warnings on."""
+    request = _job_request(link, kind, model, options)
     # With it, a submission whose answer was lost can be sent again.
     key = {"Idempotency-Key": str(uuid.uuid4())}
     job = None
     try:
-        job = link.post("/v1/jobs", request, key)
+        job = _submit(link, request, key)
         while job["state"] in UNFINISHED:
             job = link.get(f"/v1/jobs/{job['id']}", headers=WAIT)
     except KeyboardInterrupt:
         _cancel(link, job, request, key)
         raise
     if job["state"] != "succeeded":
-        raise _failure(job, dashboard_url(link, job))
+        raise _failure(job, dashboard_url(link, job), model)
+    _warn_of(job)
     return job
+
+
+def _submit(link: Link, request: Document, key: Mapping[str, str]) -> Document:
+    try:
+        return link.post("/v1/jobs", request, key)
+    except RequestError as error:
+        # The daemon had the model a moment ago, so it has been deleted since and can be sent again.
+        if error.code == "not_found":
+            error.code = "missing_blob"
+        raise
+
+
+def _warn_of(job: Document) -> None:
+    """Each warning names the caller's own line, since Python shows a warning only once for a line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    # Only once an engine has run the model is it known whether it could list ops, for example.
+    notes = (note for one in job["result"]["measurements"] for note in one["warnings"])
+    unused = [note["message"] for note in notes if note["code"] == "not_used"]
+    for message in dict.fromkeys([*read_warnings(job), *unused]):
+        warnings.warn(printable(message), AneprofWarning, stacklevel=level)
 
 
 def _cancel(link: Link, job: Document | None, request: Document, key: Mapping[str, str]) -> None:
@@ -63,11 +106,11 @@ def _cancel(link: Link, job: Document | None, request: Document, key: Mapping[st
         logger.warning("The aneprof job could not be canceled. %s", error)
 
 
-def _failure(job: Document, url: str) -> JobFailedError:
+def _failure(job: Document, url: str, model: Document) -> JobFailedError:
     ending = "was canceled" if job["state"] == "canceled" else "failed"
     return JobFailedError(
         f"The {job['kind']} job of {job['model']['name']} {ending}. {job['error']['detail']} "
         f"What it measured is in this error's `result`, and at {url}",
         job["error"]["code"],
-        read_profile(job, url),
+        read_profile(job, url, model),
     )

@@ -59,10 +59,10 @@ class Link:
     def has(self, path: str) -> bool:
         return self._send("HEAD", path, None, None, PROMPT_TIMEOUT_S).status == 200
 
-    def put(self, path: str, chunks: Iterable[bytes], size: int) -> None:
+    def upload(self, method: str, target: str, chunks: Iterable[bytes], size: int) -> Document:
         """`chunks` is read anew for each try."""
         headers = {"Content-Type": "application/octet-stream", "Content-Length": str(size)}
-        self._document_of("PUT", self._send("PUT", path, headers, chunks, SLOW_TIMEOUT_S))
+        return self._document_of(method, self._send(method, target, headers, chunks, SLOW_TIMEOUT_S))
 
     def _send(
         self,

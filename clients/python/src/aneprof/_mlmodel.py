@@ -38,7 +38,15 @@ def bundle_of(model: MLModel, unsaved_name: str) -> Iterator[Bundle]:
     with TemporaryDirectory(prefix="aneprof-") as folder:
         copy = Path(folder, "model.mlpackage" if model.is_package else "model.mlmodel")
         model.save(str(copy))
-        yield replace(find_bundle(copy), name=name)
+        yield replace(find_bundle(copy), name=name, is_temporary=True)
+
+
+def chosen_function(model: object) -> str | None:
+    """The function that an MLModel was loaded for, unless it is the default, which coremltools fills in."""
+    function: str | None = getattr(model, "function_name", None)
+    if not function or not isinstance(model, MLModel):
+        return None
+    return None if function == (model.get_spec().description.defaultFunctionName or "main") else function
 
 
 def _is_unedited(model: MLModel) -> bool:

@@ -1,4 +1,4 @@
-"""Gets a model to the daemon, by manifest and blobs."""
+"""Gets a model to the daemon, by manifest and blobs, or as one archive."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Union
+from urllib.parse import urlencode
 
 from ._blobs import Blob, upload_file
 from ._bundle import ARCHIVE, EXPECTED, FOLDER_FORMATS, Bundle, find_bundle
@@ -23,12 +24,14 @@ ModelSource = Union[StrPath, MLModel]
 
 
 def upload_model(link: Link, source: ModelSource, name: str | None, unsaved_name: str = "model") -> Document:
-    """Returns its description, under the name that it is to have in a job."""
+    """Returns its description, under the name that it is to have in a job, and with a path's `origin`."""
     if _is_id(source):
         description = link.get(f"/v1/models/{source}")
     else:
         with _opened(source, name or unsaved_name) as bundle:
             description = _upload(link, bundle)
+            if not bundle.is_temporary:
+                description = {**description, "origin": _origin_of(bundle)}
     return {**description, "name": name or description["name"]}
 
 
@@ -63,11 +66,20 @@ def _opened(source: ModelSource, unsaved_name: str) -> Iterator[Bundle]:
         raise TypeError(f"A model is a path or a coremltools MLModel, and not a {type(source).__name__}.")
 
 
+def _origin_of(bundle: Bundle) -> str:
+    # Resolving a link into a cache would give another path for each version of the model.
+    path = os.path.abspath(bundle.location)  # noqa: PTH100
+    # A folder's name need not be valid UTF-8, as JSON must be.
+    return os.fsencode(path).decode(errors="replace")
+
+
 def _upload(link: Link, bundle: Bundle) -> Document:
+    if bundle.format == ARCHIVE:
+        # The daemon keeps the model's files and not the archive, which is therefore sent each time.
+        archive, query = Blob(bundle.location), urlencode({"filename": os.fsencode(bundle.name)})
+        return _only_model(bundle, link.upload("POST", f"/v1/models?{query}", archive, archive.size))
     digests = {path: upload_file(link, file) for path, file in bundle.files.items()}
     description = _add(link, bundle, digests)
-    if bundle.format == ARCHIVE:
-        return description
     # Only now is it known which files beside it a model names. A chain's programs then name more.
     while neighbours := {
         path: upload_file(link, bundle.location.parent / path)
@@ -86,10 +98,13 @@ def _is_plain(path: str) -> bool:
 
 def _add(link: Link, bundle: Bundle, digests: Mapping[str, str]) -> Document:
     manifest = {
-        "name": bundle.name if bundle.format == ARCHIVE else bundle.name + bundle.format,
+        "name": bundle.name + bundle.format,
         "files": [{"path": path, "digest": digest} for path, digest in digests.items()],
     }
-    answer = link.post("/v1/models", manifest)
+    return _only_model(bundle, link.post("/v1/models", manifest))
+
+
+def _only_model(bundle: Bundle, answer: Document) -> Document:
     if refused := answer.get("refused"):
         raise RequestError(refused[0]["detail"], refused[0]["code"])
     models: list[Document] = answer["models"]

@@ -1,4 +1,4 @@
-"""The keyword arguments of the four calls, and the request fields that they become."""
+"""The keyword arguments of the calls, and the request fields that they become."""
 
 from __future__ import annotations
 
@@ -72,6 +72,7 @@ class ProfileOptions(_TimingOptions, total=False):
     launches: int | None
     detailed: bool | None
     min_snr_db: float | None
+    replace: bool | None
 
 
 class FallbackOptions(_JobOptions, total=False):
@@ -85,6 +86,7 @@ class CompareOptions(_TimingOptions, total=False):
     pairs: int | None
     interleave: bool | None
     gates: Sequence[Metric] | None
+    accept: Metric | Sequence[Metric] | None
     floors: Mapping[Metric, Mapping[Literal["percent", "absolute"], float]] | None
 
 
@@ -101,6 +103,15 @@ class HistoryOptions(TypedDict, total=False):
     since: Time | None
     until: Time | None
     max_points: int | None
+
+
+class ChangesOptions(TypedDict, total=False):
+    metric: Metric | None
+    project: str | None
+    benchmark: str | None
+    branch: str | None
+    since: Time | None
+    limit: int | None
 
 
 def given(options: Mapping[str, Any], known: type[Any]) -> dict[str, Any]:
@@ -145,5 +156,5 @@ def json_value(option: str, value: object) -> Any:
 
 
 def listed(value: object) -> object:
-    """One setting stands for a list of it."""
+    """One word stands for a list of it."""
     return [value] if isinstance(value, str) else value

@@ -16,10 +16,15 @@ TEST_DOUBLE = Caveat("TEST DOUBLE: a stand-in for Core ML made up these figures.
 
 @dataclass(frozen=True)
 class Model:
-    """A stored model. Every call takes its `id` in place of a path."""
+    """A stored model. Every call takes its `id` in place of a path.
+
+    `content_id` is a hash of the graph, the interface and the weights alone, so converting again keeps it.
+    """
 
     id: str
     name: str
+    # Equal ids imply equal contents, so a Model that was made without it is still the same one.
+    content_id: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,11 @@ def fields_from(kind: type[Any], document: Document, **others: Any) -> dict[str,
 
 
 def read_model(document: Document) -> Model:
-    return Model(id=document["id"], name=document["name"])
+    return Model(id=document["id"], name=document["name"], content_id=document.get("content_id"))
+
+
+def read_warnings(holder: Document) -> tuple[str, ...]:
+    return tuple(warning["message"] for warning in holder.get("warnings", ()))
 
 
 def read_operations(holder: Document) -> tuple[Operation, ...]:

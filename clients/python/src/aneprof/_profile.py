@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ._gates import Gate, gate_blocks
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
 from ._parts import (
     TEST_DOUBLE,
@@ -16,6 +17,7 @@ from ._parts import (
     fields_from,
     read_model,
     read_operations,
+    read_warnings,
 )
 from ._quantities import ABSENT, bytes_text, milliseconds_text, percent_text
 
@@ -54,19 +56,29 @@ class Measurement:
 
 @dataclass(frozen=True, repr=False)
 class Profile(Report):
-    """A job's measurements, by compute-unit setting. `url` is its dashboard page, and `raw` the job."""
+    """A job's measurements, by compute-unit setting. `url` is its dashboard page, and `raw` the job.
+
+    Its one gate is `accuracy`, if `min_snr_db` was given. Without that, `passed` is None. `recorded` says
+    whether the model is its benchmark's record for its branch and commit, and so can be a base.
+    """
 
     job_id: str
     url: str
     model: Model
     measurements: Mapping[str, Measurement]
+    passed: bool | None
+    gates: tuple[Gate, ...]
+    recorded: bool
+    warnings: tuple[str, ...]
     raw: Document
 
     def _blocks(self) -> Iterator[Block]:
         result = self.raw["result"]
+        yield from gate_blocks(self.gates)
         yield Title(self.model.name + (f", on {result['machine']['name']}" if result else ""))
         if self.raw["error"]:
             yield Caveat(f"The job did not succeed. {self.raw['error']['detail']}")
+        yield from (f"Warning: {warning}" for warning in self.warnings)
         measurements = list(self.measurements.values())
         if any(one.test_double for one in measurements):
             yield TEST_DOUBLE
@@ -86,15 +98,38 @@ class Profile(Report):
         yield Hyperlink(self.url)
 
 
-def read_profile(job: Document, url: str) -> Profile:
-    measurements = job["result"]["measurements"] if job["result"] else []
+def read_profile(job: Document, url: str, model: Document) -> Profile:
+    measurements = [_read_measurement(one) for one in job["result"]["measurements"]] if job["result"] else []
+    gates = (_accuracy_gate(job, measurements),) if "min_snr_db" in job["request"] else ()
     return Profile(
         job_id=job["id"],
         url=url,
-        model=read_model(job["model"]),
-        measurements={one["compute_units"]: _read_measurement(one) for one in measurements},
+        model=read_model(model),
+        measurements={one.compute_units: one for one in measurements},
+        passed=all(gate.status == "passed" for gate in gates) if gates else None,
+        gates=gates,
+        recorded=job.get("recorded", False),
+        warnings=read_warnings(job),
         raw=job,
     )
+
+
+def _accuracy_gate(job: Document, measurements: Sequence[Measurement]) -> Gate:
+    """A profile's document has no gates, so this follows the rules of core/documents/job_gates.cpp."""
+    least = f"{job['request']['min_snr_db']:g} dB"
+    for one in measurements:
+        if one.accuracy and one.accuracy.passed is False:
+            return Gate("accuracy", "failed", f"With {one.compute_units}, not every output reaches {least}.")
+    if job["error"]:
+        return Gate("accuracy", "unchecked", "The job did not succeed.")
+    for one in measurements:
+        # A setting that nobody asked for, and that the machine lacks, leaves no gap.
+        is_excused = one.status == "skipped" and "compute_units" not in job["request"]
+        if not is_excused and not (one.accuracy and one.accuracy.passed):
+            faults = (note["message"] for note in one.raw["warnings"] if note["code"] == "accuracy_failed")
+            cause = one.error or next(faults, "Its outputs were not read.")
+            return Gate("accuracy", "unchecked", f"It was not checked with {one.compute_units}. {cause}")
+    return Gate("accuracy", "passed", f"Every output reaches {least}.")
 
 
 def _read_measurement(document: Document) -> Measurement:
@@ -108,7 +143,7 @@ def _read_measurement(document: Document) -> Measurement:
             ane_percent=placement["by_count"]["ane"] if placement else None,
             accuracy=_read_accuracy(document["accuracy"]) if document.get("accuracy") else None,
             breakdown=document.get("breakdown", {}),
-            warnings=tuple(warning["message"] for warning in document["warnings"]),
+            warnings=read_warnings(document),
             operations=read_operations(document),
         )
     )
