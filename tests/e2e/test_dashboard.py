@@ -5,12 +5,14 @@ import random
 import re
 import shutil
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
 
+import coreml_models
 import pytest
 from browser import card, chromium, dashboard, forgive_failed_requests
 from coreml_double import fault
 from harness import EXAMPLE, QUICK_FLAGS
-from model_builders import save_onnx, save_onnx_text
+from model_builders import save_onnx, save_onnx_text, save_products
 from playwright.sync_api import expect
 
 HTML = "<img src=x onerror=alert(1)><b>bold & 'so\""
@@ -69,6 +71,25 @@ def click_point(page, place, of):
     plot.click(position={"x": plot.bounding_box()["width"] * (place + 0.5) / of, "y": 50})
 
 
+def worst_gate(page):
+    return card(page, "Gates").get_by_role("heading")
+
+
+def green_things(page):
+    return page.evaluate(
+        """() => {
+          const probe = document.body.appendChild(document.createElement("i"));
+          probe.style.color = "var(--good)";
+          const green = getComputedStyle(probe).color;
+          probe.remove();
+          const paints = ["color", "backgroundColor", "fill", "stroke"];
+          return [...document.querySelectorAll("main *")]
+            .filter((one) => paints.some((paint) => getComputedStyle(one)[paint] === green))
+            .map((one) => one.textContent);
+        }"""
+    )
+
+
 def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(page, daemon):
     page.goto("/")
     expect(page.get_by_text("No job has ended yet.")).to_be_visible()
@@ -106,6 +127,117 @@ def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(
     assert page.url == f"{daemon.url}/#/compare?base={jobs[9]['id']}&candidate={jobs[10]['id']}"
     page.reload()
     expect(page.locator(".interval.regressed")).to_be_visible()
+    expect(worst_gate(page)).to_have_text("Gate predict_ms failed")
+
+
+def test_a_job_leads_with_its_worst_gate_and_is_green_only_if_all_passed(page, daemon, tmp_path):
+    small, large = save_products(tmp_path / "small.onnx", 1), save_products(tmp_path / "large.onnx", 9)
+    both = {"gates": ["ane_percent", "size_bytes"], "pairs": 2}
+    accepting = {"accept": ["size_bytes"], "accepted_by": {"size_bytes": HTML}, "pairs": 2}
+    lacking = ["cpu_only", "cpu_and_neural_engine"]
+    for job, title, others, passed in [
+        (daemon.compare(small, large, **both), "size_bytes failed", ["ane_percent unchecked"], False),
+        (daemon.compare(large, small, **both), "ane_percent is unchecked", ["size_bytes passed"], False),
+        (
+            daemon.compare(small, large, gates=["size_bytes"], **accepting),
+            f"size_bytes is accepted by {HTML}",
+            [],
+            True,
+        ),
+        (daemon.profile(EXAMPLE, min_snr_db=1), "accuracy passed", [], True),
+        (daemon.profile(EXAMPLE, min_snr_db=500), "accuracy failed", [], False),
+        (
+            daemon.profile(EXAMPLE, min_snr_db=500, accept=["accuracy"]),
+            "accuracy is accepted on request",
+            [],
+            True,
+        ),
+        (daemon.profile(EXAMPLE, min_snr_db=1, compute_units=lacking), "accuracy is unchecked", [], False),
+    ]:
+        page.goto(f"/#/jobs/{job['id']}")
+        expect(worst_gate(page)).to_have_text(f"Gate {title}")
+        expect(page.get_by_role("region").first).to_have_accessible_name("Gates")
+        expect(card(page, "Gates").get_by_role("listitem")).to_contain_text(others)
+        assert (bool(green_things(page)), page.locator("main :is(img, b)").count()) == (passed, 0), title
+    page.goto("/#/jobs")
+    expect(page.locator("tbody tr").first).to_contain_text("accuracy unchecked")
+    assert green_things(page).count("✓ succeeded") == 3
+
+
+def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
+    def table(name, path):
+        return f'[[benchmark]]\nname = "{name}"\npath = "{path}"\ngates = ["size_bytes"]\npairs = 2\n'
+
+    def row(name):
+        return page.get_by_role("row").filter(has=page.get_by_role("cell", name=name, exact=True))
+
+    (project.folder / "parts").mkdir()
+    for name in ("grown", "same", "dropped", "parts/kept", "parts/lost"):
+        save_products(project.folder / f"{name}.onnx", 1)
+    kept = (
+        table("grown", "grown.onnx") + table("same", "same.onnx") + '[[benchmark]]\npath = "parts/*.onnx"\n'
+    )
+    project.write_suite(kept + table("dropped", "dropped.onnx"))
+    project.commit()
+    page.goto(f"/#/batches/{project.batch()['id']}")
+    expect(worst_gate(page)).to_have_text("Gate record passed")
+    assert green_things(page)
+
+    project.git("checkout", "-b", "topic")
+    save_products(project.folder / "grown.onnx", 9)
+    (project.folder / "parts/lost.onnx").rename(project.folder / "renamed.onnx")
+    project.write_suite(kept + table("renamed", "renamed.onnx"))
+    project.commit()
+    batch = project.batch(status=3)
+    names = {entry["action"]: entry["benchmark"] for entry in batch["entries"]}
+    page.goto(f"/#/batches/{batch['id']}")
+    expect(worst_gate(page)).to_have_text("Gate size_bytes failed")
+    expect(card(page, "Gates").get_by_role("listitem")).to_contain_text(["base unchecked"])
+    for name, words in {
+        "grown": "size_bytes failed.*base passed",
+        "same": "skipped.*same as its base.*base passed",
+        "dropped": "removed.*base passed.*The branch removed it",
+        names["missing"]: "missing.*base unchecked.*no longer finds its model",
+        "renamed": "base unchecked.*may be that benchmark renamed",
+    }.items():
+        expect(row(name)).to_contain_text(re.compile(words))
+    assert green_things(page) == []
+
+    project.git("commit", "--allow-empty", "--message", "Grow\n\nAneprof-Accept: size_bytes")
+    accepting = project.git("rev-parse", "HEAD")
+    page.goto(f"/#/batches/{project.batch(status=5)['id']}")
+    expect(worst_gate(page)).to_have_text("Gate base is unchecked")
+    for place in (card(page, "Gates"), row("grown")):
+        expect(place).to_contain_text(f"size_bytes accepted by {accepting[:8]}")
+    assert green_things(page) == []
+
+
+def test_a_job_shows_what_it_did_not_use(page, daemon, relu):
+    page.goto(f"/#/jobs/{daemon.profile(relu, pairs=3)['id']}")
+    expect(page.locator(".notice.warning").first).to_contain_text("`pairs` was not used.")
+
+
+def test_a_prediction_has_its_links_name_and_says_which_function_it_covers(page, daemon, tmp_path):
+    model = daemon.add_model(coreml_models.multifunction(tmp_path))
+    page.goto(f"/#/models/{model['id']}?{urlencode({'name': HTML})}")
+    page.get_by_label("Chip").select_option("m2")
+    expect(card(page, CAUSES)).to_contain_text("predicted for an M2")
+    expect(card(page, CAUSES)).to_contain_text("only the function prefill. The model also has decode.")
+    expect(page.get_by_role("heading", level=1)).to_have_text(HTML)
+
+
+def test_an_upload_keeps_its_name_although_its_files_are_stored_under_another(page, daemon, relu):
+    daemon.add_model(relu)
+    page.goto("/")
+    choose(page, "Choose files", shutil.copy(relu, relu.with_name("copy.onnx")))
+    expect(page.get_by_role("heading", level=1)).to_have_text("copy")
+
+
+def test_changes_that_searched_nothing_are_no_good_news(page):
+    page.route("**/v1/changes?*", lambda route: route.continue_(url=f"{route.request.url}&benchmark=typo"))
+    page.goto("/")
+    expect(card(page, "Recent changes")).to_contain_text('No history has the benchmark "typo".')
+    expect(card(page, "Recent changes")).not_to_contain_text("No benchmark has moved")
 
 
 def test_each_archive_among_the_chosen_files_is_opened(page, daemon, relu, tmp_path):
@@ -310,6 +442,7 @@ def test_it_asks_for_a_token_and_says_why_one_is_refused(page, daemon, relu):
         page.get_by_label("Token").press("Enter")
 
     page.goto("/#/history")
+    expect(page.locator("form")).to_contain_text(daemon.holding(None).get("/v1/jobs").json(401)["detail"])
     sign_in("anp_wrong")
     expect(page.get_by_role("alert")).to_contain_text("The token is not one of this daemon's.")
     sign_in(f" {reader.token} ")

@@ -69,7 +69,7 @@ export function App(): JSX.Element {
         </div>
       </header>
       <main ref={main} class="stack" tabIndex={-1} key={`${page} ${token ?? ""}`}>
-        {refusal === null ? viewOf(current) : <SignInView refusal={token === null ? null : refusal} />}
+        {refusal === null ? viewOf(current) : <SignInView refusal={refusal} hasToken={token !== null} />}
       </main>
     </>
   );

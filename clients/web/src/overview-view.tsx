@@ -79,7 +79,7 @@ function ChangesCard({ latestJob }: { latestJob: string }): JSX.Element {
   const changes = useLoaded(() => get<ChangeList>(apiPath("changes"), { limit: 6 }), latestJob);
   return (
     <Card title="Recent changes">
-      <Await loaded={changes}>{(list) => <RecentChanges changes={list.changes} />}</Await>
+      <Await loaded={changes}>{(list) => <RecentChanges list={list} />}</Await>
     </Card>
   );
 }

@@ -4,7 +4,7 @@ import { signIn } from "./api/session";
 import { PageTitle } from "./parts/layout";
 import { Notice } from "./parts/notices";
 
-export function SignInView({ refusal }: { refusal: string | null }): JSX.Element {
+export function SignInView({ refusal, hasToken }: { refusal: string; hasToken: boolean }): JSX.Element {
   const [token, setToken] = useState("");
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -13,11 +13,8 @@ export function SignInView({ refusal }: { refusal: string | null }): JSX.Element
   return (
     <form class="card stack sign-in" onSubmit={submit}>
       <PageTitle title="Sign in" />
-      <p class="muted">
-        This daemon needs a token, which an admin makes with <code>aneprof token create</code>. It is kept in
-        this browser until you sign out.
-      </p>
-      {refusal !== null && <Notice kind="error">{refusal}</Notice>}
+      <Notice kind={hasToken ? "error" : "note"}>{refusal}</Notice>
+      <p class="muted">Enter a token here. It is kept in this browser until you sign out.</p>
       <label class="field">
         <span>Token</span>
         <input

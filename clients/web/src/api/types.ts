@@ -9,6 +9,7 @@ export type ComparisonReport = Documents["comparison"];
 export type Device = keyof Shares;
 export type Fallback = Documents["fallback"];
 export type FleetMachine = MachineList["machines"][number];
+export type Gate = Batch["gates"][number];
 export type History = Documents["history"];
 export type Job = Documents["job"];
 export type JobList = Documents["jobList"];

@@ -3,6 +3,7 @@ import { apiPath, get } from "../api/client";
 import type { ComparisonReport, Job } from "../api/types";
 import { useLoaded } from "../api/use-loaded";
 import { moment } from "../format";
+import { Gates } from "../gates/gates";
 import { ProvenanceNotices } from "../jobs/provenance";
 import { Commit } from "../parts/labels";
 import { Facts, PageTitle } from "../parts/layout";
@@ -38,7 +39,8 @@ function StoredComparison({ base, candidate }: { base: string; candidate: string
   return (
     <Await loaded={loaded}>
       {([report, baseJob, candidateJob]) => (
-        <>
+        <div class={report.comparison.passed ? "stack" : "stack not-passed"}>
+          <Gates gates={report.comparison.gates} />
           <Facts
             of={[
               ["Base", <Side job={baseJob} />],
@@ -47,7 +49,7 @@ function StoredComparison({ base, candidate }: { base: string; candidate: string
           />
           <ProvenanceNotices jobs={[baseJob, candidateJob]} />
           <ComparisonDetails report={report} />
-        </>
+        </div>
       )}
     </Await>
   );

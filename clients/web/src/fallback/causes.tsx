@@ -64,6 +64,12 @@ export function Causes({ of }: { of: Fallback }): JSX.Element {
   const reasons = [...of.reasons.filter(isCause), ...of.reasons.filter((reason) => !isCause(reason))];
   return (
     <>
+      {of.other_functions && (
+        <Notice kind="warning">
+          This covers only the function <code>{of.function}</code>. The model also has{" "}
+          {of.other_functions.join(", ")}.
+        </Notice>
+      )}
       <Facts
         isLarge
         of={[

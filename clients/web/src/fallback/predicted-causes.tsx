@@ -27,7 +27,7 @@ export function PredictedCauses({ job, machine }: { job: Job; machine: Machine }
   const aside = loaded.value && (
     <>
       <SourceTag of={loaded.value} />
-      <a class="end" href={linkTo("models", job.model.id, query)}>
+      <a class="end" href={linkTo("models", job.model.id, { ...query, name: job.model.name })}>
         Every op, and other chips
       </a>
       {canMeasure && (

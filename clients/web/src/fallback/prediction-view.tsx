@@ -19,9 +19,11 @@ export function usePrediction(model: string, query: Query): Loaded<Fallback> {
 export function PredictionView({ id, query }: Pick<Route, "id" | "query">): JSX.Element {
   const chip = CHIPS.find((name) => name === query.chip) ?? "m4";
   const loaded = usePrediction(id, { chip, function: query.function, ops: true });
+  // The same files may be stored under several names, and only the link knows which one is meant.
+  const title = query.name ?? loaded.value?.model.name ?? "Predicted fallback";
   return (
     <>
-      <PageTitle title={loaded.value?.model.name ?? "Predicted fallback"}>
+      <PageTitle title={title}>
         <div class="end">
           <Select
             label="Chip"

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
-import type { Change } from "../api/types";
+import type { ChangeList } from "../api/types";
 import { METRICS } from "../format";
 import { EngineTag, Tag } from "../parts/labels";
 import { Table } from "../parts/layout";
-import { Empty } from "../parts/notices";
+import { Empty, Notice } from "../parts/notices";
 import { linkTo } from "../route";
 import { ChangeSize } from "./change-size";
 import { pointName, variantOf } from "./timeline";
 
-export function RecentChanges({ changes }: { changes: Change[] }): JSX.Element {
+export function RecentChanges({ list: { changes, unmatched } }: { list: ChangeList }): JSX.Element {
+  if (unmatched !== undefined) return <Notice kind="warning">Nothing was searched. {unmatched}</Notice>;
   if (changes.length === 0) return <Empty>No benchmark has moved to a new level.</Empty>;
   return (
     <Table headings={["Benchmark", "Metric", "Change", "At", "Series"]}>

@@ -1,26 +1,67 @@
 import type { JSX } from "preact";
 import { apiPath, get } from "../api/client";
-import type { Batch } from "../api/types";
+import type { Batch, Job } from "../api/types";
 import { useLoaded } from "../api/use-loaded";
 import { moment } from "../format";
+import { GateList, Gates, outcomeOf } from "../gates/gates";
 import { Commit, Status } from "../parts/labels";
 import { Card, Facts, PageTitle, Table } from "../parts/layout";
-import { Await } from "../parts/notices";
+import { Await, Notice } from "../parts/notices";
 import { linkTo } from "../route";
+import { hasEnded } from "./job-progress";
 import { Outcome } from "./job-table";
 
-const REMARKS: Record<string, string> = {
-  no_base: "It has no base to be compared with.",
-  unchanged: "Its files are the base's.",
+type Entry = Batch["entries"][number];
+
+// What stands in place of a job's state, for a benchmark that has no job.
+const STATES: Partial<Record<Entry["action"], string>> = {
+  refused: "failed",
+  removed: "removed",
+  missing: "missing",
 };
+const REMARKS: Partial<Record<Entry["action"], string>> = {
+  no_base: "It has no base to be compared with.",
+  unchanged: "The model is the same as its base.",
+};
+
+function EntryRow({ entry, job, repository }: { entry: Entry; job?: Job; repository?: string }): JSX.Element {
+  // An unfinished job's progress already says why its `measured` gate is unchecked.
+  const gates = entry.gates.filter(({ name }) => name !== "measured" || !job || hasEnded(job));
+  const remark = entry.detail ?? job?.error?.detail ?? REMARKS[entry.action];
+  const isRemarkNew = remark !== undefined && !gates.some(({ detail }) => detail.includes(remark));
+  return (
+    <tr>
+      <td class="name">
+        {job ? <a href={linkTo("jobs", job.id)}>{entry.benchmark}</a> : entry.benchmark}
+        {entry.engine !== undefined && <span class="muted"> with {entry.engine}</span>}
+        {entry.chip !== undefined && <span class="muted"> on {entry.chip}</span>}
+      </td>
+      <td>
+        <Status of={job?.state ?? STATES[entry.action] ?? "skipped"} />
+      </td>
+      <td class="prose">
+        <GateList gates={gates} repository={repository} />
+      </td>
+      <td class="prose">
+        {job && <Outcome job={job} />}
+        {isRemarkNew && <p class="muted small">{remark}</p>}
+        {job?.warnings?.map(({ message }) => (
+          <Notice kind="warning">{message}</Notice>
+        ))}
+      </td>
+    </tr>
+  );
+}
 
 function BatchReport({ batch }: { batch: Batch }): JSX.Element {
   const { project, branch, commit, repository } = batch.context;
   const jobs = new Map(batch.jobs.map((job) => [job.id, job]));
   return (
     <>
+      {batch.state === "finished" && <Gates gates={batch.gates} repository={repository} />}
       <Facts
         of={[
+          ["Verdict", batch.verdict],
           ["Project", project],
           ["Branch", branch],
           ["Commit", commit !== undefined && <Commit commit={commit} repository={repository} />],
@@ -32,29 +73,18 @@ function BatchReport({ batch }: { batch: Batch }): JSX.Element {
         ]}
       />
       <Card title="Benchmarks">
-        <Table headings={["Benchmark", "State", "Result"]}>
-          {batch.entries.map((entry) => {
-            const job = jobs.get(entry.job ?? "");
-            return (
-              <tr>
-                <td class="name">
-                  {job ? <a href={linkTo("jobs", job.id)}>{entry.benchmark}</a> : entry.benchmark}
-                  {entry.chip !== undefined && <span class="muted"> on {entry.chip}</span>}
-                </td>
-                <td>
-                  <Status of={job?.state ?? (entry.action === "refused" ? "failed" : "skipped")} />
-                </td>
-                <td class="prose">
-                  {job && <Outcome job={job} />}
-                  <p class="muted small">{entry.detail ?? job?.error?.detail ?? REMARKS[entry.action]}</p>
-                </td>
-              </tr>
-            );
-          })}
+        <Table headings={["Benchmark", "State", "Gates", "Result"]}>
+          {batch.entries.map((entry) => (
+            <EntryRow entry={entry} job={jobs.get(entry.job ?? "")} repository={repository} />
+          ))}
         </Table>
       </Card>
     </>
   );
+}
+
+function statusOf({ state, gates: [worst] }: Batch): string {
+  return state === "finished" && worst ? outcomeOf(worst) : state;
 }
 
 export function BatchView({ id }: { id: string }): JSX.Element {
@@ -64,11 +94,9 @@ export function BatchView({ id }: { id: string }): JSX.Element {
     (batch) => (batch.state === "finished" ? null : 2000),
   );
   return (
-    <>
-      <PageTitle title="Suite run">
-        {loaded.value && <Status of={loaded.value.verdict ?? loaded.value.state} />}
-      </PageTitle>
+    <div class={loaded.value?.passed ? "stack" : "stack not-passed"}>
+      <PageTitle title="Suite run">{loaded.value && <Status of={statusOf(loaded.value)} />}</PageTitle>
       <Await loaded={loaded}>{(batch) => <BatchReport batch={batch} />}</Await>
-    </>
+    </div>
   );
 }

@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import type { Job } from "../api/types";
 import { milliseconds, moment, percent, rise, setting } from "../format";
+import { allPassed, GateTag, isNotable } from "../gates/gates";
+import { gatesOf } from "../gates/job-gates";
 import { Commit, EngineTag, Status, Tag } from "../parts/labels";
 import { Table } from "../parts/layout";
 import { linkTo } from "../route";
@@ -53,8 +55,10 @@ export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
     <Table headings={["Model", "State", "Result", ...where, "Kind", "Branch", "Commit", "Submitted"]}>
       {jobs.map((job) => {
         const { branch, commit, repository } = job.request.context ?? {};
+        const gates = gatesOf(job);
+        const worst = gates.find(isNotable);
         return (
-          <tr key={job.id}>
+          <tr key={job.id} class={allPassed(gates) ? undefined : "not-passed"}>
             <td class="name">
               <a href={linkTo("jobs", job.id)} title={job.model.name}>
                 {job.model.name}
@@ -64,7 +68,7 @@ export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
               <Status of={job.state} />
             </td>
             <td>
-              <Outcome job={job} />
+              {worst && <GateTag gate={worst} />} <Outcome job={job} />
             </td>
             {hasSeveralMachines && <td class="name short">{job.machine}</td>}
             <td>{job.kind}</td>

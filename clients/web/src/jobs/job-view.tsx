@@ -6,6 +6,8 @@ import { useLoaded } from "../api/use-loaded";
 import { ComparisonDetails } from "../comparison/comparison-details";
 import { FallbackReport } from "../fallback/fallback-report";
 import { bytes, moment } from "../format";
+import { allPassed, Gates } from "../gates/gates";
+import { gatesOf } from "../gates/job-gates";
 import { Commit, Status } from "../parts/labels";
 import { Card, Facts, PageTitle, Table } from "../parts/layout";
 import { Await, Notice } from "../parts/notices";
@@ -101,19 +103,24 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
     id,
     (job) => (hasEnded(job) ? null : 500),
   );
+  const gates = loaded.value ? gatesOf(loaded.value) : [];
   return (
-    <>
+    <div class={allPassed(gates) ? "stack" : "stack not-passed"}>
       <PageTitle title={loaded.value?.model.name ?? "Job"}>
         {loaded.value && <Status of={loaded.value.state} />}
       </PageTitle>
       <Await loaded={loaded}>
         {(job) => (
           <>
+            <Gates gates={gates} repository={job.request.context?.repository} />
             <JobFacts job={job} />
             {!hasEnded(job) && <Unfinished job={job} reload={loaded.reload} />}
             {job.error && (
               <Notice kind={job.state === "canceled" ? "note" : "error"}>{job.error.detail}</Notice>
             )}
+            {job.warnings?.map(({ message }) => (
+              <Notice kind="warning">{message}</Notice>
+            ))}
             <ProvenanceNotices jobs={[job]} />
             {job.details_removed && <Notice kind="note">Its ops and samples are no longer kept.</Notice>}
             <Result job={job} query={query} />
@@ -125,6 +132,6 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
           </>
         )}
       </Await>
-    </>
+    </div>
   );
 }

@@ -21,19 +21,23 @@ const STATUSES: Record<string, [Tone, string]> = {
   troubled: ["doubt", "!"],
   lost: ["bad", "×"],
   inconclusive: ["doubt", "?"],
+  passed: ["good", "✓"],
+  unchecked: ["doubt", "?"],
+  accepted: ["doubt", "!"],
+  missing: ["doubt", "?"],
 };
 
 export function Tag({ tone = "plain", children }: { tone?: Tone; children: string }): JSX.Element {
   return <span class={`tag ${tone}`}>{children}</span>;
 }
 
-/** A job's or a machine's state, a check's status or a verdict. */
-export function Status({ of }: { of: string }): JSX.Element {
+/** A job's or a machine's state, a check's or a gate's status, or a verdict. */
+export function Status({ of, text = of }: { of: string; text?: string }): JSX.Element {
   const [tone, sign] = STATUSES[of] ?? ["plain", "–"];
   return (
     <span class={`tag ${tone}`}>
       <span aria-hidden="true">{sign} </span>
-      {of}
+      {text}
     </span>
   );
 }

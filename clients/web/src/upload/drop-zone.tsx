@@ -74,7 +74,7 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
         <Notice kind="error">
           {detail}{" "}
           {model?.type === "ml_program" && (
-            <a href={linkTo("models", model.id)}>See its predicted fallback</a>
+            <a href={linkTo("models", model.id, { name: model.name })}>See its predicted fallback</a>
           )}
         </Notice>
       ))}
