@@ -156,6 +156,8 @@ std::vector<Warning> check_prediction(const JobRequest& request) {
   std::vector<std::string> unused;
   if (!request.inputs.empty()) unused.emplace_back("inputs");
   if (!texts_of(request.engine_options).empty()) unused.emplace_back("engine_options");
+  if (request.cold == true) unused.emplace_back("cold");
+  if (request.detailed) unused.emplace_back("detailed");
   if (request.on) unused.emplace_back("on");
   if (unused.empty()) return {};
   return {make_warning(
@@ -170,7 +172,7 @@ void warn_of_what_the_machine_leaves_out(const JobRequest& request, const Engine
   };
   if (request.kind == JobKind::fallback && request.chip)
     warn("`chip` is only for a prediction, and this fallback was measured on the machine's own chip.");
-  if (request.kind == JobKind::profile && request.detailed && engine.name != coreml_engine_name)
+  if (request.detailed && engine.name != coreml_engine_name)
     warn(fmt::format("`detailed` was taken as `ops`, since the {} engine has no further details.",
                      engine.name));
   if (request.cooldown_s != facilities.defaults.cooldown_s &&

@@ -94,10 +94,11 @@ class Compare {
 
     JobOutcome outcome = outcome_of_measurements(result.measurements, launches_);
     if (outcome.state == JobState::succeeded) {
-      settle_verdict(summary_, comparisons, request_, lacks_a_setting_);
+      const std::vector<std::string> gaps = functions_left_out();
+      settle_verdict(summary_, comparisons, request_, lacks_a_setting_ || !gaps.empty());
       result.comparisons = std::move(comparisons);
       result.comparison = summary_;
-      settle_gates(result, request_, functions_left_out());
+      settle_gates(result, request_, gaps);
     }
     outcome.result = std::move(result);
     return outcome;
@@ -134,11 +135,10 @@ class Compare {
   void hold(Contest& contest, ComputeUnits base_units, ComputeUnits units) {
     Measurement& base = contest.sides[base_side].measurement = base_.begin(base_units);
     Measurement& candidate = contest.sides[candidate_side].measurement = candidate_.begin(units);
-    if (!candidate.error && base.error) {
-      candidate.error = base.error;
+    if (!candidate.error) candidate.error = base.error;
+    if (candidate.error) {
       note_gap(candidate);
-    }
-    if (!candidate.error) {
+    } else {
       std::optional<std::size_t> preparing;
       attempt(candidate, [&] {
         prepare(contest, preparing);

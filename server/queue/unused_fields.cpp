@@ -79,6 +79,7 @@ std::vector<Warning> warn_of_unused_fields(const JobRequest& request, const JobR
                 {"warmup_iterations", request.warmup_iterations != defaults.warmup_iterations},
                 {"warmup_s", request.warmup_s.has_value()},
                 {"budget_s", request.budget_s != defaults.budget_s},
+                {"cooldown_s", request.cooldown_s != defaults.cooldown_s},
                 {"samples", request.samples}},
                "A fallback job times nothing.");
   } else {

@@ -11,7 +11,7 @@ from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from fleet import Fleet
 from full_disk import FullDisk
-from harness import EXAMPLE, IREE_TOOLS, NOT_LINUX, NOT_ROOT, ROOT, Daemon, common_postgres
+from harness import EXAMPLE, IREE_TOOLS, NOT_ROOT, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
@@ -22,6 +22,7 @@ from web_stand_in import WebStandIn
 SHARED = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
 NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
 NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
+NOT_LINUX = "A full disk is feigned only on Linux."
 EXCUSES = [NO_SHARED_DATA, NOT_ROOT] + (
     [] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_DOUBLE, NOT_LINUX]
 )

@@ -25,7 +25,6 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("ANEPROF_TEST_BIN", ROOT / "build/bin")).resolve()
 EXAMPLE = ROOT / "examples/keyword-spotter.mlpackage"
 IREE_TOOLS = Path(sys.executable).parent
-NOT_LINUX = "This takes a preloaded library or /proc, and so needs Linux."
 NOT_ROOT = "Only root can act as another account."
 # Only a test that is failing waits this long.
 PATIENCE_S = 120

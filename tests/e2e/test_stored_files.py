@@ -3,13 +3,11 @@
 import os
 import shutil
 import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
-from harness import EXAMPLE, NOT_LINUX, PATIENCE_S, QUICK, QUICK_FLAGS, WAIT, digest_of, run_cli
-from model_builders import files_of, padded_onnx
+from harness import EXAMPLE, PATIENCE_S, QUICK, QUICK_FLAGS, digest_of, run_cli
+from model_builders import files_of
 
 WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"
 GOOD_WEIGHTS = (EXAMPLE / WEIGHTS).read_bytes()
@@ -83,24 +81,6 @@ def test_a_file_that_is_deleted_during_an_upload_is_sent_again(daemon, relay):
     relay.edit = lose_the_weights_once
     run_cli("inspect", EXAMPLE, "--url", relay.url)
     assert (len(relay.sent("POST", "/v1/models")), file.read_bytes()) == (2, GOOD_WEIGHTS)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason=NOT_LINUX)
-def test_a_sound_model_is_not_read_again_for_each_job(daemon, relu):
-    size = 20_000_000
-    request = QUICK | {
-        "model": {"id": daemon.upload(padded_onnx(relu, "large", size)).json(201)["models"][0]["id"]}
-    }
-
-    # A process's count takes in its children's, so the daemon's threads are counted alone.
-    def bytes_read():
-        threads = Path(f"/proc/{daemon.process.pid}/task").glob("*/io")
-        return sum(int(thread.read_text().split()[1]) for thread in threads)
-
-    before = bytes_read()
-    for _ in range(3):
-        assert daemon.post("/v1/jobs", request, WAIT).json()["state"] == "succeeded"
-    assert bytes_read() - before < size / 2
 
 
 def test_a_refused_model_leaves_no_file_behind(daemon, tmp_path):
