@@ -84,7 +84,10 @@ class SpecificationHash {
   explicit SpecificationHash(Sha256& hash) : hash_(hash) {}
 
   void add(std::string_view message, ProtoMessage type) {
-    if (type == ProtoMessage::other) return add_text(message);
+    if (type == ProtoMessage::other) {
+add_text(message);
+return;
+}
     if (++depth_ > deepest) refuse_deep_nesting();
     if (type == ProtoMessage::function) numbers_.clear();
     blocks_open_ += type == ProtoMessage::block ? 1 : 0;
@@ -92,7 +95,10 @@ class SpecificationHash {
     std::vector<std::string_view> uses;
     for_each_field(message, [&](const WireField& field) {
       const FieldRule* rule = rule_for(type, field.number);
-      if (rule == nullptr) return add_text(field.encoded);
+      if (rule == nullptr) {
+add_text(field.encoded);
+return;
+}
       switch (rule->treatment) {
         case Treatment::nested:
           add_text(std::to_string(field.number));

@@ -39,7 +39,8 @@ bool FileChecks::is_sound(const Digest& digest, const std::filesystem::path& pat
     constexpr std::int64_t bytes_of_a_moment = std::int64_t{1} << 20;
     std::int64_t hashed_bytes = 0;
     read_in_chunks(path, [&](std::string_view bytes) {
-      if ((hashed_bytes += std::ssize(bytes)) > bytes_of_a_moment) pause();
+      hashed_bytes += std::ssize(bytes);
+if (hashed_bytes > bytes_of_a_moment) pause();
       hash.add(bytes);
     });
   } catch (const std::system_error& error) {

@@ -218,7 +218,8 @@ std::optional<std::string> name_given_by(const SuiteEntry& entry, const fs::path
 std::optional<fs::path> model_that_holds(const fs::path& file) {
   fs::path start;
   for (const fs::path& part : file) {
-    if (is_model_or_archive(start /= part)) return start;
+    start /= part;
+if (is_model_or_archive(start)) return start;
   }
   return std::nullopt;
 }
