@@ -34,7 +34,8 @@ runs:
   steps:
     - id: suite
       shell: bash
-      run: python3 "$GITHUB_ACTION_PATH/run_suite.py"
+      # A canceled workflow signals only the step's own process, so the script must take the place of bash.
+      run: exec python3 "$GITHUB_ACTION_PATH/run_suite.py"
       env:
         INPUT_URL: ${{ inputs.url }}
         INPUT_TOKEN: ${{ inputs.token }}

@@ -2,11 +2,13 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
 
 import pytest
 import yaml
+from fleet import eventually
 from harness import PATIENCE_S, PROGRAMS, ROOT
 from model_builders import save_onnx, save_products
 from web_stand_in import TOKEN
@@ -134,6 +136,28 @@ def test_the_action_hands_its_script_every_input():
         f"INPUT_{name}": "${{ inputs." + name.lower().replace("_", "-") + " }}" for name in read
     }
     assert len(manifest["inputs"]) == len(read)
+
+
+def test_a_canceled_workflow_cancels_its_jobs(project, action, tmp_path):
+    (step,) = yaml.safe_load((ACTION / "action.yml").read_text())["runs"]["steps"]
+    (tmp_path / "step.sh").write_text(step["run"])
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").symlink_to(sys.executable)
+    environment = project.environment | {
+        "PATH": f"{tmp_path}/bin:{project.environment['PATH']}",
+        "GITHUB_ACTION_PATH": ACTION,
+        "INPUT_URL": project.daemon.url,
+        "INPUT_PROGRAM": PROGRAMS / "aneprof",
+    }
+    # This is how the runner starts a step, and it signals that process alone.
+    command = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail", tmp_path / "step.sh"]
+    with project.daemon.queue_held():
+        process = subprocess.Popen(command, cwd=project.folder, env=environment)
+        (job,) = eventually(project.daemon.jobs)
+        process.send_signal(signal.SIGINT)
+        state = project.daemon.wait(job["id"])["state"]
+    process.wait(PATIENCE_S)
+    assert state == "canceled"
 
 
 def test_the_daemons_token_is_an_input(project, action):
