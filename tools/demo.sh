@@ -16,7 +16,7 @@ is_running() { [ -f "$1/pid" ] && ps -ww -o args= -p "$(cat "$1/pid")" | grep -q
 stop_daemon() {
   if is_running "$1"; then kill "$(cat "$1/pid")"; fi
   while is_running "$1"; do sleep 0.1; done
-  rm -rf "$1"/{data,log,pid,stdout}
+  rm -f "$1"/{pid,stdout}
 }
 
 stop_all() {
@@ -25,36 +25,69 @@ stop_all() {
   stop_postgres
 }
 
+delete_data() { rm -rf "$folder"/{data,log,output,postgres.log,settings.csv} "$folder"/second/{data,log}; }
+
+# give_up STATUS COMMAND; stops what the demo started, and keeps what would explain the failure.
+give_up() {
+  local log
+  set +e
+  stop_all
+  {
+    printf '\nThe demo failed with status %s at: %s\n' "$1" "${step:-$2}"
+    for log in "$folder"/{postgres.log,second/log,log}; do
+      if [ -s "$log" ]; then printf '\nThe end of %s:\n' "$log" && tail -n 10 "$log"; fi
+    done
+    printf '\nIts output, logs and data stay in %s until the next ./dev demo or ./dev demo stop.\n' "$folder"
+  } >&2
+}
+
+# ask ARGUMENT...; runs aneprof, and keeps what it prints.
+ask() {
+  step="aneprof $*"
+  echo "\$ $step" >>"$folder/output"
+  "$programs/aneprof" --url "$url" "$@" | tee -a "$folder/output" || return
+  step=
+}
+
 # start_daemon FOLDER [FLAG...]; sets $url.
 start_daemon() {
   local own=$1
   shift
   mkdir -p "$own"
   mkfifo "$own/stdout"
-  # Job control gives it a process group of its own, so that it outlives this terminal.
+  step="starting aneprofd"
+  # With a process group of its own, and deaf to SIGHUP, it outlives this terminal. Apple's nohup cannot be used,
+  # since it fails where there is no console, as over ssh or under launchd.
   set -m
-  nohup "$programs/aneprofd" --listen 127.0.0.1:0 --data-dir "$own/data" "$@" </dev/null >"$own/stdout" 2>"$own/log" &
+  (
+    trap '' HUP
+    exec "$programs/aneprofd" --listen 127.0.0.1:0 --data-dir "$own/data" "$@"
+  ) </dev/null >"$own/stdout" 2>"$own/log" &
   set +m
   echo $! >"$own/pid"
   disown
-  if ! read -r _ _ url <"$own/stdout"; then
-    cat "$own/log" >&2
-    exit 1
-  fi
+  read -r _ _ url <"$own/stdout"
+  step=
 }
 
 # record MODEL NAME; a change point needs a few points at each level.
 record() {
-  local run
+  local run arguments report
   for run in 1 2 3 4 5; do
-    "$programs/aneprof" profile --url "$url" "$1" --project demo --benchmark keyword-spotter --commit "$2-$run" \
-      --compute-units "$setting" --no-cold --warmup-s 0.05 --budget-s 0.1 --cooldown-s 0 >/dev/null
+    arguments=(profile "$1" --project demo --benchmark keyword-spotter --commit "$2-$run"
+      --compute-units "$setting" --no-cold --warmup-s 0.05 --budget-s 0.1 --cooldown-s 0)
+    step="aneprof ${arguments[*]}"
+    # The report is of no interest unless it tells of a failure.
+    if ! report=$(ask "${arguments[@]}"); then
+      echo "$report" >&2
+      exit 1
+    fi
   done
 }
 
 show() {
   printf '\n$ build/bin/aneprof %s\n\n' "$*"
-  "$programs/aneprof" --url "$url" "$@"
+  ask "$@"
 }
 
 show_fleet() {
@@ -81,6 +114,7 @@ case ${1:-} in
   stop)
     if is_running "$folder"; then echo "Stopping the demo's daemon."; else echo "The demo's daemon is not running."; fi
     stop_all
+    delete_data
     exit
     ;;
   *)
@@ -90,7 +124,8 @@ case ${1:-} in
 esac
 
 stop_all
-trap stop_all EXIT
+delete_data
+trap 'give_up $? "$BASH_COMMAND"' EXIT
 if [ "${1:-}" = --fleet ]; then
   show_fleet
   exit
@@ -98,14 +133,15 @@ fi
 start_daemon "$folder"
 
 printf '$ build/bin/aneprof profile %s --ops\n\n' "$example"
-"$programs/aneprof" profile --url "$url" "$example" --ops --cooldown-s 5
+ask profile "$example" --ops --cooldown-s 5 --report "csv=$folder/settings.csv"
 
 printf '\nMeasuring three variants of it, five times each, as if they were commits.\n\n'
-if [ "$(uname -s)" = Darwin ]; then setting=all; else setting=cpu_only; fi
+# That profile had every setting that the daemon offers. Linux, an Intel Mac and a virtual one have no `all`.
+if grep -q ',all,' "$folder/settings.csv"; then setting=all; else setting=cpu_only; fi
 record "$example" original
 record examples/variants/two-seconds.mlpackage two-sec
 record examples/variants/unrolled.mlpackage unrolled
-"$programs/aneprof" history --url "$url" --project demo
+ask history --project demo
 trap - EXIT
 
 cat <<TEXT

@@ -27,5 +27,6 @@ stop_postgres() {
   if as_its_owner "$home/bin/pg_ctl" status -D "$home/data" >/dev/null 2>&1; then
     as_its_owner "$home/bin/pg_ctl" stop --silent --wait -D "$home/data" -m immediate
   fi
+  if [ -f "$home/log" ]; then cp "$home/log" "$folder/postgres.log"; fi
   rm -rf "$home" "$folder/postgres"
 }

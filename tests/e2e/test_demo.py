@@ -4,12 +4,14 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 from urllib.parse import urlsplit
 
 import pytest
 from harness import EXAMPLE, PATIENCE_S, PROGRAMS, ROOT
+from mac_stand_in import MacStandIn
 
 
 def shell(command, folder=ROOT, **variables):
@@ -27,9 +29,14 @@ def demo(tmp_path):
         "ANEPROF_DEMO_DIR": str(tmp_path / "our demo"),
     }
 
-    def run(*arguments):
+    def run(*arguments, status=0, **variables):
+        """Gives its stdout, or its stderr if it is to fail."""
         command = [ROOT / "tools/demo.sh", *arguments]
-        return subprocess.check_output(command, env=environment, text=True, timeout=3 * PATIENCE_S)
+        done = subprocess.run(
+            command, env=environment | variables, capture_output=True, text=True, timeout=3 * PATIENCE_S
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stderr if status else done.stdout
 
     yield run
     run("stop")
@@ -52,6 +59,45 @@ def test_the_demo_leaves_a_daemon_with_a_history_and_stops_it_when_asked(demo):
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", urlsplit(url).port))
     assert "not running" in demo("stop")
+
+
+@pytest.mark.parametrize(("devices", "setting"), [(["ane", "gpu", "cpu"], "all"), (["cpu"], "cpu_only")])
+def test_on_a_mac_with_no_console_the_demo_uses_a_setting_that_is_offered(
+    demo, double, worker, tmp_path, devices, setting
+):
+    double.set(devices=devices)
+    # The double knows one model at a time, and this variant has another input shape.
+    double.expect(ROOT / "examples/variants/two-seconds.mlpackage")
+    shutil.copy(double.environment["ANEPROF_COREML_SCENARIO"], worker.folder / "longer.json")
+    double.expect(EXAMPLE)
+    for launch in ("prime", "warm", "plan"):
+        worker.before(launch, 'grep -q two-seconds "$2" && ANEPROF_COREML_SCENARIO=$folder/longer.json')
+    variables = double.environment | MacStandIn(tmp_path / "mac").environment
+    url = demo(ANEPROF_WORKER=str(worker.path), **variables).split()[-1]
+    # A terminal sends this as it closes.
+    os.kill(int((tmp_path / "our demo/pid").read_text()), signal.SIGHUP)
+    (series,) = json.loads(shell(f"curl -s '{url}v1/history?project=demo'"))["series"]
+    assert series["engine"] == "coreml_test_double"
+    assert (series["compute_units"], len(series["points"])) == (setting, 15)
+
+
+def test_a_failed_demo_prints_the_cause_and_keeps_its_evidence_until_it_is_stopped(demo, worker, tmp_path):
+    # Only the variants' jobs, whose reports the demo does not show, have such a launch.
+    worker.before("prime", "echo 'out of luck' >&2; exit 9")
+    complaint = demo(status=1, ANEPROF_WORKER=str(worker.path))
+    folder = tmp_path / "our demo"
+    assert "out of luck" in complaint
+    assert re.search("The demo failed with status 1 at: aneprof profile .* --commit original-1", complaint)
+    assert f"stay in {folder} " in complaint
+    assert "out of luck" in (folder / "output").read_text()
+    assert {"data", "log"} <= {file.name for file in folder.iterdir()}
+    assert "not running" in demo("stop")
+    assert list(folder.iterdir()) == []
+
+
+def test_a_daemon_that_does_not_start_is_quoted(demo, tmp_path):
+    complaint = demo(status=1, ANEPROF_MAX_COOLDOWN_S="never")
+    assert (tmp_path / "our demo/log").read_text().splitlines()[0] in complaint
 
 
 def test_the_demo_of_a_fleet_has_two_machines_and_leaves_nothing_behind(demo, tmp_path):
