@@ -1,0 +1,60 @@
+"""Fails unless a Mac with Apple silicon could install each Python requirement. Run by `./dev resolve`."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from bench.peers import REQUIREMENTS as PEERS
+
+ROOT = Path(__file__).resolve().parents[1]
+# Any other package must have a wheel, since a source package resolves whether or not it builds on a Mac.
+SOURCE_ONLY_PEERS = {"lnt"}
+
+
+def lines_of(*files: str) -> list[str]:
+    return [line for file in files for line in (ROOT / file).read_text().splitlines()]
+
+
+def environments() -> dict[str, list[str]]:
+    """Each list is installed into one environment, so its requirements must also agree with each other."""
+    client = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())
+    extras = [one for extra in client["project"]["optional-dependencies"].values() for one in extra]
+    found = {
+        "the tests": lines_of("tests/requirements.txt", "tests/requirements-full.txt"),
+        "the newest ONNX Runtime": lines_of("tests/requirements-onnxruntime.txt"),
+        "the Python client": client["build-system"]["requires"] + extras,
+    }
+    for number, line in enumerate(lines_of("docs/iree.md"), 1):
+        if (command := re.search(r"pip install (.*)", line)) and "# Linux only" not in line:
+            found[f"docs/iree.md:{number}"] = shlex.split(command[1], comments=True)
+    return found | {peer: [requirement] for peer, requirement in PEERS.items()}
+
+
+def obstacle_to(requirements: list[str], *, needs_wheels: bool = True) -> str | None:
+    command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "-"]
+    command += ["--python-platform", "aarch64-apple-darwin", "--python-version", "3.12"]
+    command += ["--only-binary", ":all:"] if needs_wheels else []
+    # A wheel's tag has only the major version of the oldest macOS that aneprof supports.
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    done = subprocess.run(
+        command, input="\n".join(requirements), env=environment, capture_output=True, text=True
+    )
+    return done.stderr if done.returncode != 0 else None
+
+
+def main() -> int:
+    status = 0
+    for name, requirements in environments().items():
+        obstacle = obstacle_to(requirements, needs_wheels=name not in SOURCE_ONLY_PEERS)
+        print(f"{name}: {'resolved' if obstacle is None else obstacle}", flush=True)
+        if obstacle is not None:
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
