@@ -9,7 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(SANITIZE "" CACHE STRING "address, with undefined behaviour; thread; or fuzzer, which needs clang")
-option(WARNINGS_ARE_ERRORS "Off for a build with a compiler that the project was not tried with" ON)
+option(WARNINGS_ARE_ERRORS "For the tests and CI. A newer compiler has new warnings, which must not stop a user" OFF)
 
 include(cmake/commit.cmake)
 include(cmake/dependencies.cmake)

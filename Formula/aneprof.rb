@@ -1,9 +1,9 @@
 class Aneprof < Formula
   desc "Profiling daemon for Core ML models on a shared Mac"
-  # The tap is aneprof's own repository, so that is what is built.
-  url "file://#{File.dirname(__dir__)}", using: :git, branch: "main"
-  version "0.1.0"
+  # The tap is aneprof's own repository, so that is what is built. Homebrew reads the version from the tag.
+  url "file://#{File.dirname(__dir__)}", using: :git, tag: "v0.1.0"
   license "MIT"
+  head "file://#{File.dirname(__dir__)}", using: :git, branch: "main"
 
   depends_on "boost" => :build
   depends_on "cli11" => :build
@@ -41,7 +41,7 @@ class Aneprof < Formula
   end
 
   test do
-    assert_match version.to_s, shell_output("#{bin}/aneprof --version")
+    assert_match version.to_s, shell_output("#{bin}/aneprof --version") unless version.head?
     assert_match "listen", shell_output("#{bin}/aneprofd --print-config")
   end
 end

@@ -35,6 +35,8 @@ else()
   find_library(LIBPQ_LIBRARY pq REQUIRED)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/least_versions.cmake)
+
 # The daemon loads libpq and libcurl only if it needs them. The SDK of macOS has just a stub of the latter.
 if(APPLE)
   set(LIBCURL_LIBRARY libcurl.4.dylib)

@@ -44,10 +44,9 @@ def main() -> None:
 
     system = macos if sys.platform == "darwin" else linux
     version = subprocess.check_output([given.build / "bin/aneprof", "--version"], text=True).split()[0]
-    name = f"aneprof-{version}-{system.NAME}-{platform.machine()}"
     loaded = [Path(line) for line in (given.build / "loaded-libraries.txt").read_text().splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
-        tree = Path(scratch, name)
+        tree = Path(scratch, "tree")
         subprocess.run(
             ["cmake", "--install", given.build, "--prefix", tree], check=True, stdout=subprocess.DEVNULL
         )
@@ -57,6 +56,7 @@ def main() -> None:
         loaded = [library for library in loaded if library.is_absolute()]
         originals = system.bring_libraries(programs, loaded, given.libraries, tree / "lib/aneprof")
         copy_licences(system.licences_of(originals, given.libraries), tree / "share/doc/aneprof/licences")
+        name = f"aneprof-{version}-{system.name_for([*programs, *originals])}-{platform.machine()}"
         archive = Path(scratch, f"{name}.tar.gz")
         with tarfile.open(archive, "w:gz", compresslevel=6) as file:
             file.add(tree, name, filter=without_owner)

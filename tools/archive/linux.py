@@ -6,9 +6,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-NAME = "linux"
 CERTIFICATES = "ssl/cacert.pem"
 HEADER_ONLY = {"cli11", "libboost-headers", "nlohmann_json", "toml11"}
+
+
+def name_for(binaries: list[Path]) -> str:
+    """The build's system root fixes the least glibc, so the name need not tell it."""
+    return "linux"
 
 
 def needs_of(binary: Path, prefix: Path) -> dict[str, Path]:

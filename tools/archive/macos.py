@@ -5,9 +5,15 @@ import shutil
 import subprocess
 from pathlib import Path
 
-NAME = "macos"
 SYSTEM_FOLDERS = ("/usr/lib/", "/System/")
 HEADER_ONLY = ("boost", "cli11", "nlohmann-json", "toml11")
+
+
+def name_for(binaries: list[Path]) -> str:
+    """Names the oldest macOS that runs them all, since Homebrew builds its libraries for each macOS apart."""
+    listing = subprocess.check_output(["otool", "-l", *binaries], text=True)
+    versions: list[str] = re.findall(r"^ *minos ([\d.]+)$", listing, re.MULTILINE)
+    return "macos" + max(versions, key=lambda version: [int(part) for part in version.split(".")])
 
 
 def needs_of(binary: Path, prefix: Path) -> dict[str, Path]:
