@@ -1,9 +1,12 @@
 # What `./dev` installs on a Mac. Linux uses environment.yml.
+# The programs link with abseil and fmt, so `./dev` must notice their upgrades too.
+brew "abseil"
 brew "boost"
 brew "ccache"
 brew "cli11"
 brew "cmake"
 brew "doctest"
+brew "fmt"
 brew "libarchive"
 brew "libpq"
 brew "ninja"

@@ -4,3 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - patchelf >=0.17,<1
+  - python >=3.12,<3.13

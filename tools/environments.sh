@@ -29,14 +29,39 @@ install_conda_environment() {
   fi
   echo "Installing ${1#"$root"/} into ${2#"$root"/}" >&2
   rm -rf "$2"
-  "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2 || return
+  logged install "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2
   mark_current "$1" "$2"
 }
 
+# conda_packages PREFIX...; each record is named for its package, version and build.
+conda_packages() {
+  local prefix
+  for prefix in "$@"; do (cd "$prefix/conda-meta" && printf '%s\n' *.json); done
+}
+
+formulae() { sed -n 's/^brew "\(.*\)"$/\1/p' "$root/Brewfile"; }
+
+has_formulae() {
+  local prefix formula
+  prefix=$(brew --prefix)
+  for formula in $(formulae); do [ -e "$prefix/opt/$formula" ] || return 1; done
+}
+
+# Prints the versions of the compiler, the SDK and the formulae, each of whose `opt` links names its version.
+macos_packages() {
+  local formula
+  c++ --version
+  xcrun --show-sdk-version
+  for formula in $(formulae); do readlink "$libraries/opt/$formula"; done
+}
+
+# need_formulae NAME...
+need_formulae() { brew list "$@" >/dev/null 2>&1 || logged install brew install "$@" >&2; }
+
 install_brewfile() {
   command -v brew >/dev/null || fail "aneprof's libraries come from Homebrew. Install it from https://brew.sh."
-  is_current "$root/Brewfile" "$build" && return
-  brew bundle --no-upgrade --file "$root/Brewfile" >&2
+  is_current "$root/Brewfile" "$build" && has_formulae && return
+  logged install brew bundle --no-upgrade --file "$root/Brewfile" >&2
   mark_current "$root/Brewfile" "$build"
 }
 
@@ -55,7 +80,7 @@ need_build_tools() {
 # Sets $llvm, the prefix that holds clang-format, clang-tidy, shellcheck and actionlint.
 need_llvm() {
   if on_macos; then
-    brew list actionlint llvm shellcheck >/dev/null 2>&1 || brew install actionlint llvm shellcheck >&2
+    need_formulae actionlint llvm shellcheck
     llvm=$(brew --prefix llvm)
   else
     llvm=$build/env-llvm
@@ -91,8 +116,8 @@ unpack_debian_packages() {
   mkdir -p "$folder"/apt/{lists,archives}/partial
   local apt=(apt-get -qq -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt"
     -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
-  "${apt[@]}" update >&2
-  xargs "${apt[@]}" install --download-only --no-install-recommends <"$packages" >&2
+  logged install "${apt[@]}" update >&2
+  logged install xargs "${apt[@]}" install --download-only --no-install-recommends <"$packages" >&2
   for package in "$folder"/apt/archives/*.deb; do
     if [ -f "$package" ]; then dpkg --extract "$package" "$folder"; fi
   done
@@ -117,7 +142,7 @@ need_web_packages() {
   fi
   is_current "$web/package-lock.json" "$web/node_modules" && return
   echo "Installing clients/web/package-lock.json into clients/web/node_modules" >&2
-  npm --prefix "$web" ci --no-audit --no-fund --loglevel=error >&2
+  logged install npm --prefix "$web" ci --no-audit --no-fund --loglevel=error >&2
   mark_current "$web/package-lock.json" "$web/node_modules"
 }
 
@@ -129,11 +154,15 @@ need_browser() {
   export ANEPROF_TEST_BROWSER
   [ -z "$ANEPROF_TEST_BROWSER" ] || return 0
   if ! grep -qsx ID=debian /etc/os-release; then
-    "$python" -m playwright install chromium >&2
+    logged install "$python" -m playwright install chromium >&2
     return
   fi
   unpack_debian_packages "$root/environments/browser.txt" "$folder"
   ANEPROF_TEST_BROWSER=$root/tools/unpacked_chromium.sh
+}
+
+install_requirements() {
+  logged install "$python" -m pip install --quiet --disable-pip-version-check --requirement "$1" >&2
 }
 
 # Sets $python, which has the packages of tests/requirements.txt.
@@ -149,20 +178,18 @@ need_python() {
   python=$build/venv/bin/python
   is_current "$requirements" "$build/venv" && return
   echo "Installing tests/requirements.txt into build/venv" >&2
-  "$base" -m venv --clear --system-site-packages "$build/venv"
-  "$python" -m pip install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+  logged install "$base" -m venv --clear --system-site-packages "$build/venv"
+  install_requirements "$requirements"
   mark_current "$requirements" "$build/venv"
 }
 
 # Adds the packages that only the slow suites and the benchmark use to $python's.
-need_converters() {
-  "$python" -m pip install --quiet --disable-pip-version-check --requirement "$root/tests/requirements-full.txt" >&2
-}
+need_converters() { install_requirements "$root/tests/requirements-full.txt"; }
 
 # Sets $ANEPROF_TEST_POSTGRESQL_BIN, since a system may have another PostgreSQL, and puts SeaweedFS on the PATH.
 need_servers() {
   if on_macos; then
-    brew list postgresql@18 seaweedfs >/dev/null 2>&1 || brew install postgresql@18 seaweedfs >&2
+    need_formulae postgresql@18 seaweedfs
     ANEPROF_TEST_POSTGRESQL_BIN=$(brew --prefix postgresql@18)/bin
   else
     install_conda_environment "$root/environments/servers.yml" "$build/env-servers"
@@ -171,17 +198,23 @@ need_servers() {
   export ANEPROF_TEST_POSTGRESQL_BIN PATH=$PATH:$ANEPROF_TEST_POSTGRESQL_BIN
 }
 
-# Puts patchelf on the PATH. A Mac has its own tools for that.
+# Sets $packaging_python, which has no packages, and puts patchelf on the PATH. A Mac has its own tools for that.
+# shellcheck disable=SC2034
 need_packaging_tools() {
-  if on_macos; then return; fi
-  install_conda_environment "$root/environments/package.yml" "$build/env-package"
-  export PATH=$PATH:$build/env-package/bin
+  if on_macos; then
+    install_brewfile
+    packaging_python=$(brew --prefix python@3.12)/bin/python3.12
+  else
+    install_conda_environment "$root/environments/package.yml" "$build/env-package"
+    packaging_python=$build/env-package/bin/python
+    export PATH=$PATH:$build/env-package/bin
+  fi
 }
 
 # Puts GNU time on the PATH.
 need_bench_programs() {
   if on_macos; then
-    brew list gnu-time >/dev/null 2>&1 || brew install gnu-time >&2
+    need_formulae gnu-time
   else
     install_conda_environment "$root/environments/bench.yml" "$build/env-bench"
     export PATH=$build/env-bench/bin:$PATH

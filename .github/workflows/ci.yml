@@ -22,9 +22,12 @@ jobs:
       - run: .ci/run
       - run: ./dev package
       - uses: actions/upload-artifact@v4
+        if: always()
         with:
           name: linux
-          path: build/aneprof-*.tar.gz
+          path: |
+            build/logs
+            build/aneprof-*.tar.gz
 
   macos:
     runs-on: macos-15
@@ -44,6 +47,7 @@ jobs:
           jq '.checks' doctor.json
           jq -e '[.checks[] | select(.name == "core_ml" or .name == "model_runs") | .status] == ["ok", "ok"]' doctor.json
           pkill -x aneprofd
+      - run: ./dev demo && ./dev demo stop
       # Here test_coreml_anywhere.py runs on the real Core ML.
       - run: ./dev test
       - run: ./dev package
@@ -53,4 +57,7 @@ jobs:
           name: macos
           path: |
             doctor.json
+            build/logs
+            build/demo/log
+            build/demo/output
             build/aneprof-*.tar.gz
