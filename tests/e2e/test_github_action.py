@@ -107,7 +107,7 @@ def test_without_write_permission_it_keeps_to_the_summary(web, action):
 
 
 def test_a_push_records_and_asks_github_nothing(project, web, action):
-    summary, _ = action(5, event={}, GITHUB_REF_NAME="main")
+    summary, _ = action(0, event={}, GITHUB_REF_NAME="main")
     assert "1 measured" in summary
     assert (len(project.daemon.history(branch="main")), web.requests) == (1, [])
 
@@ -163,4 +163,4 @@ def test_a_canceled_workflow_cancels_its_jobs(project, action, tmp_path):
 def test_the_daemons_token_is_an_input(project, action):
     token = project.daemon.user("ci").token
     assert "needs a token" in action(2, event={})[0]
-    assert token not in "".join(action(5, event={}, INPUT_TOKEN=token))
+    assert token not in "".join(action(0, event={}, INPUT_TOKEN=token))
