@@ -16,6 +16,9 @@ struct ListedBenchmark {
   Omittable<bool> tracked;
   Omittable<bool> left_out;
   Omittable<bool> added;
+  Omittable<bool> modified;
+  Omittable<bool> uncommitted;
+  Omittable<std::vector<std::string>> lapsed_accepts;
   Omittable<std::string> changed_at;
   Omittable<std::string> doubt;
 };

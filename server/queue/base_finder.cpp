@@ -122,7 +122,8 @@ std::string BaseFinder::explain_absence(const std::string& project, const std::s
     return fmt::format(
         "The branch {} has recorded nothing for the project {:?}{}. {} Only the main branch records "
         "without --record.",
-        branch_text(), project, branches.empty() ? "" : fmt::format(", unlike {}", branches), remedy);
+        branch_text(), project,
+        branches.empty() ? "" : fmt::format(", unlike {:?}", fmt::join(branches, ", ")), remedy);
   }
   if (!benchmarks.contains(benchmark)) {
     const std::string hint = suggest(benchmark, {benchmarks.begin(), benchmarks.end()});

@@ -29,6 +29,26 @@ JobRequest with_batch_settings(JobRequest job, const BatchRequest& batch) {
   return job;
 }
 
+void add_sentence(BatchEntry& entry, const std::string& sentence) {
+  entry.detail = entry.detail ? *entry.detail + ' ' + sentence : sentence;
+}
+
+// Returns what the report should say of that.
+std::vector<std::string> drop_lapsed_accepts(JobRequest& job, const ListedBenchmark& listed) {
+  std::vector<std::string> sentences;
+  for (const std::string& gate : listed.lapsed_accepts.value_or(std::vector<std::string>())) {
+    if (!job.accept || !job.accepted_by || !job.accepted_by->contains(gate)) continue;
+    sentences.push_back(fmt::format(
+        "Commit {} accepts `{}`, but the model has changed since. A later commit must accept it again.",
+        commit_text(job.accepted_by->at(gate)), gate));
+    std::erase(*job.accept, gate);
+    job.accepted_by->erase(gate);
+  }
+  if (job.accept && job.accept->empty()) job.accept.reset();
+  if (job.accepted_by && job.accepted_by->empty()) job.accepted_by.reset();
+  return sentences;
+}
+
 class BatchAdmission {
  public:
   BatchAdmission(const BatchRequest& request, const Facilities& facilities)
@@ -92,6 +112,7 @@ class BatchAdmission {
     if (wanted.on) entry.chip = wanted.on->chip;
     if (engines_.at(entry.benchmark).size() > 1) entry.engine = wanted.engine;
     const ListedBenchmark listed = listing_of(entry.benchmark);
+    const std::vector<std::string> lapses = drop_lapsed_accepts(wanted, listed);
     if (request_.suite) {
       wanted.context.benchmark =
           benchmark_for_suite(facilities_.owners, wanted.context, *request_.suite, listed,
@@ -106,6 +127,9 @@ class BatchAdmission {
     std::optional<NewJob> admitted = is_on_a_branch() ? hold_against_base(std::move(job), listed, entry)
                                                       : record(std::move(job), listed, entry);
     accept_gates(entry.gates, wanted.accept, wanted.accepted_by);
+    for (const std::string& sentence : lapses) {
+      if (entry.action != EntryAction::unchanged) add_sentence(entry, sentence);
+    }
     return admitted;
   } catch (const Error& error) {
     if (is_the_daemons_trouble(error)) throw;
@@ -119,7 +143,8 @@ class BatchAdmission {
     profile.is_trial = true;
     const bool has_gates = !profile.request.gates.value_or(usual_gates()).empty();
     const std::string project = project_of(profile.request.context);
-    const std::optional<FoundRecord> found = bases_.nearest(project, entry.benchmark);
+    std::optional<FoundRecord> found = bases_.nearest(project, entry.benchmark);
+    if (!found) found = record_before_renaming(project, profile.model.id, entry);
     std::optional<NewJob> job = std::move(profile);
     Gate gate;
     if (found) {
@@ -127,6 +152,8 @@ class BatchAdmission {
       job = compare_with_record(std::move(*job), *found, request_.compare_unchanged, bases_, facilities_,
                                 entry);
       gate = gate_of_found_base(*found, listed, entry);
+      if (listed.doubt && (listed.uncommitted || entry.action == EntryAction::unchanged))
+        add_sentence(entry, *listed.doubt);
     } else {
       gate = gate_of_absent_base(project, listed, entry.benchmark);
       entry.action = EntryAction::no_base;
@@ -140,10 +167,26 @@ class BatchAdmission {
     return job;
   }
 
+  // A benchmark that has gone, and whose model was this very one, has only been renamed.
+  std::optional<FoundRecord> record_before_renaming(const std::string& project, const Digest& model,
+                                                    BatchEntry& entry) {
+    for (DepartedBenchmark& departed : departed_) {
+      const std::optional<FoundRecord> found = bases_.nearest(project, departed.name);
+      if (!found || departed.is_modified || departed.new_name.value_or(entry.benchmark) != entry.benchmark ||
+          !bases_.has_content_of(found->record, model))
+        continue;
+      departed.new_name = entry.benchmark;
+      return found;
+    }
+    return std::nullopt;
+  }
+
   Gate gate_of_found_base(const FoundRecord& found, const ListedBenchmark& listed,
                           const BatchEntry& entry) const {
     const std::string commit = commit_text(found.record.commit);
     if (entry.action == EntryAction::no_base) return {.name = base_gate, .detail = entry.detail.value()};
+    if (listed.uncommitted && entry.action == EntryAction::unchanged)
+      return {.name = base_gate, .detail = listed.doubt.value_or("The model is not the commit's.")};
     if (listed.changed_at && bases_.steps_back_to(*listed.changed_at) < found.steps_back) {
       return {.name = base_gate,
               .detail = fmt::format(
@@ -173,14 +216,19 @@ class BatchAdmission {
     std::string detail;
     if (!departed_.empty()) {
       detail = fmt::format(
-          "It has no base, and {:?} has gone, so it may be that benchmark renamed. Give it its old `name` "
-          "in the suite file to have it compared, or accept the gate `base`.",
+          "It has no base, and {:?} has gone, so it may be that benchmark renamed. To have it compared, give "
+          "it its old name again, by its file or by `name` in its table. Or accept the gate `base`.",
           departed_.front().name);
     } else {
       detail = bases_.explain_absence(project, benchmark);
-      if (request_.suite && !listed.tracked.value_or(false))
+      if (listed.modified)
         detail +=
-            " Git does not track it, and so cannot show whether the branch added it. If it is new, accept "
+            " The branch changed a model that the target branch has, so it is not simply new. If that is "
+            "intended, accept the gate `base`.";
+      else if (request_.suite && !listed.tracked.value_or(false))
+        detail +=
+            " Git does not track it as a model of its own, and so cannot show whether the branch added it. "
+            "If it is new, accept "
             "the gate `base`.";
     }
     return {.name = base_gate, .detail = detail};
@@ -201,7 +249,14 @@ class BatchAdmission {
             "Another model is recorded at this commit, and the first record stands. If this one is the "
             "commit's true model, give --replace.";
     }
+    // The commit has a newer model in Git, and the disk still has the one that was recorded before.
+    if (!differs && listed.uncommitted && listed.changed_at &&
+        records.steps_back_to(*listed.changed_at) < found->steps_back)
+      obstacle = listed.doubt;
     if (!obstacle) {
+      if (differs && found && found->steps_back > 0)
+        add_sentence(entry, fmt::format("Its model is another than at {}, the record before.",
+                                        commit_text(found->record.commit)));
       entry.gates.push_back({.name = record_gate,
                              .status = GateStatus::passed,
                              .detail = fmt::format("It is the record of {}.", commit_text(*context.commit))});

@@ -31,6 +31,16 @@ std::vector<ListedBenchmark> benchmarks_of_the_base(const SuiteManifest& suite,
   return all;
 }
 
+std::string explain_departure(const DepartedBenchmark& departed) {
+  if (departed.new_name) return fmt::format("Its model is now called {:?}.", *departed.new_name);
+  if (departed.is_modified)
+    return "The branch changed its model, but the suite file no longer lists it. If it is meant to go, "
+           "accept the gate `base`.";
+  if (departed.was_removed) return "The branch removed it from the suite file.";
+  return "The target branch has it, but the suite file no longer finds its model. Check that the "
+         "model was built, and has kept its name. If it is meant to go, accept the gate `base`.";
+}
+
 }  // namespace
 
 std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const std::string& project,
@@ -60,22 +70,21 @@ std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const s
     const auto table = tables.find(earlier.table);
     departed.push_back({.name = earlier.name,
                         .was_removed = earlier.table.empty() ? !keeps_every_table : table == tables.end(),
-                        .concerns_this_run = table == tables.end() || table->second});
+                        .concerns_this_run = table == tables.end() || table->second,
+                        .is_modified = earlier.modified && std::ranges::count(suite.benchmarks, earlier.path,
+                                                                              &ListedBenchmark::path) == 0});
   }
   return departed;
 }
 
 BatchEntry entry_of(const DepartedBenchmark& departed) {
-  const std::string detail =
-      departed.was_removed
-          ? "The branch removed it from the suite file."
-          : "The target branch has it, but the suite file no longer finds its model. Check that the "
-            "model was built, and has kept its name. If it is meant to go, accept the gate `base`.";
+  const bool is_explained = departed.new_name || (departed.was_removed && !departed.is_modified);
+  const std::string detail = explain_departure(departed);
   return {.benchmark = departed.name,
-          .action = departed.was_removed ? EntryAction::removed : EntryAction::missing,
+          .action = is_explained ? EntryAction::removed : EntryAction::missing,
           .detail = detail,
           .gates = {{.name = base_gate,
-                     .status = departed.was_removed ? GateStatus::passed : GateStatus::unchecked,
+                     .status = is_explained ? GateStatus::passed : GateStatus::unchecked,
                      .detail = detail}}};
 }
 

@@ -15,6 +15,10 @@ struct DepartedBenchmark {
   bool was_removed = false;
   // False if this run chose nothing else from its table.
   bool concerns_this_run = true;
+  // The branch has changed its model, which is still there and which nothing lists any more.
+  bool is_modified = false;
+  // Set if its model, unchanged, has another name now.
+  std::optional<std::string> new_name;
 };
 
 // From what Git shows, and from what the target branch's latest run of this suite listed, which also covers

@@ -185,7 +185,8 @@ def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
 
     project.git("checkout", "-b", "topic")
     save_products(project.folder / "grown.onnx", 9)
-    (project.folder / "parts/lost.onnx").rename(project.folder / "renamed.onnx")
+    (project.folder / "parts/lost.onnx").unlink()
+    save_products(project.folder / "renamed.onnx", 2)
     project.write_suite(kept + table("renamed", "renamed.onnx"))
     project.commit()
     batch = project.batch(status=3)

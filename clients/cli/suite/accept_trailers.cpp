@@ -7,6 +7,7 @@
 
 #include "clients/cli/accepted_gates.hpp"
 #include "clients/cli/status_line.hpp"
+#include "clients/cli/suite/checkout_files.hpp"
 #include "core/documents/commit_hash.hpp"
 #include "core/report/table.hpp"
 
@@ -30,21 +31,50 @@ std::vector<std::string> gates_named_in(const std::string& message) {
   return names;
 }
 
+// A revert that was itself reverted undoes nothing.
+std::vector<GitRepository::Message> without_the_reverted(std::vector<GitRepository::Message> messages) {
+  std::vector<GitRepository::Message> standing;
+  for (GitRepository::Message& message : std::views::reverse(messages)) {
+    const auto reverts_it = [&](const GitRepository::Message& later) {
+      return later.text.find("This reverts commit " + message.commit) != std::string::npos;
+    };
+    if (std::ranges::none_of(standing, reverts_it)) standing.push_back(std::move(message));
+  }
+  std::ranges::reverse(standing);
+  return standing;
+}
+
+void note_lapsed(SuiteManifest& suite, const std::string& gate, const std::string& commit,
+                 const GitRepository& git) {
+  const std::set<std::string> changed = git.files_changed_since(commit);
+  for (ListedBenchmark& listed : suite.benchmarks) {
+    // A download changes with its line of the suite file.
+    if (entries_touching(changed, listed.path.value_or(suite.file)).empty()) continue;
+    if (!listed.lapsed_accepts) listed.lapsed_accepts.emplace();
+    listed.lapsed_accepts->push_back(gate);
+  }
+}
+
 }  // namespace
 
-void add_accepted_gates(BatchRequest& batch, const std::vector<GitRepository::Message>& messages) {
-  for (const auto& [commit, text] : messages) {
+void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, const GitRepository& git) {
+  const std::vector<std::string> by_flag = batch.accept.value_or(std::vector<std::string>());
+  for (const auto& [commit, text] : without_the_reverted(git.messages_since(merge_base))) {
     for (const std::string& name : gates_named_in(text)) {
       if (const std::optional<std::string> fault = fault_in_accepted_gate(name)) {
         print_notice(printable(fmt::format("aneprof: The Aneprof-Accept of commit {} is ignored. {}",
                                            commit_text(commit), *fault)));
         continue;
       }
+      if (std::ranges::count(by_flag, name) > 0) continue;
       if (!batch.accept) batch.accept.emplace();
       if (!batch.accepted_by) batch.accepted_by.emplace();
       if (std::ranges::count(*batch.accept, name) == 0) batch.accept->push_back(name);
       (*batch.accepted_by)[name] = commit;
     }
+  }
+  for (const auto& [gate, commit] : batch.accepted_by.value_or(std::map<std::string, std::string>())) {
+    note_lapsed(batch.suite.value(), gate, commit, git);
   }
 }
 

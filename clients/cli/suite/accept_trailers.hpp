@@ -8,7 +8,8 @@
 namespace aneprof {
 
 // Adds the gates that the commits accept with a line such as "Aneprof-Accept: predict_ms, base". A name that
-// is no gate's gets a notice and accepts nothing, since a commit that was pushed is hard to mend.
-void add_accepted_gates(BatchRequest& batch, const std::vector<GitRepository::Message>& messages);
+// is no gate's gets a notice and accepts nothing, since a commit that was pushed is hard to mend. A line does
+// not hold once its commit is reverted, nor for a model that Git shows to have changed after it.
+void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, const GitRepository& git);
 
 }  // namespace aneprof

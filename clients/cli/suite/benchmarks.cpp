@@ -219,7 +219,7 @@ std::optional<fs::path> model_that_holds(const fs::path& file) {
   fs::path start;
   for (const fs::path& part : file) {
     start /= part;
-if (is_model_or_archive(start)) return start;
+    if (is_model_or_archive(start)) return start;
   }
   return std::nullopt;
 }

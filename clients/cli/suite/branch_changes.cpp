@@ -39,12 +39,16 @@ std::vector<ListedBenchmark> benchmarks_in_git(const Suite& suite, const fs::pat
   std::vector<ListedBenchmark> found;
   for (const SuiteEntry& entry : suite.entries) {
     if (const std::optional<std::string> name = single_name_of(entry)) {
-      found.push_back({.name = *name, .table = table_text(entry)});
+      ListedBenchmark& listed =
+          found.emplace_back(ListedBenchmark{.name = *name, .table = table_text(entry)});
+      if (entry.path) listed.path = (file.parent_path() / *entry.path).lexically_normal().string();
       continue;
     }
     for (const fs::path& model : models) {
       if (const std::optional<std::string> name = name_given_by(entry, model))
-        found.push_back({.name = *name, .table = table_text(entry)});
+        found.push_back({.name = *name,
+                         .table = table_text(entry),
+                         .path = (file.parent_path() / model).lexically_normal().string()});
     }
   }
   return found;
@@ -77,11 +81,18 @@ void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
 
   // Where Git cannot show the earlier suite, it is taken to be this one, so that nothing counts as added.
   const bool was_suite_added = is_suite_tracked && !base_file;
+  const std::set<std::string> changed = git.files_changed_since(merge_base);
+  const auto note_if_modified = [&](ListedBenchmark& listed) {
+    if (listed.path && fs::exists(files.path_on_disk(*listed.path)) &&
+        !entries_under(files_at_base, *listed.path).empty() && !entries_under(changed, *listed.path).empty())
+      listed.modified = true;
+  };
   std::set<std::string> names_at_base;
   if (!was_suite_added) {
     SuiteAtBase& at_base = manifest.base.emplace(SuiteAtBase{.file = base_file.value_or(manifest.file)});
     std::ranges::transform(base.value_or(suite).entries, std::back_inserter(at_base.tables), table_text);
     if (base) at_base.benchmarks = benchmarks_in_git(*base, *base_file, files_at_base);
+    std::ranges::for_each(at_base.benchmarks, note_if_modified);
     std::ranges::transform(at_base.benchmarks, std::inserter(names_at_base, names_at_base.end()),
                            &ListedBenchmark::name);
   }
@@ -92,10 +103,11 @@ void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
     ListedBenchmark& listed = manifest.benchmarks.at(place);
     const bool is_new = base && !names_at_base.contains(listed.name) &&
                         (listed.tracked.value_or(false) || !would_find(*base, benchmark, suite));
-    if (was_suite_added || is_new) listed.added = true;
+    note_if_modified(listed);
+    if ((was_suite_added || is_new) && !listed.modified) listed.added = true;
 
     // A download changes with its line of the suite file.
-    const auto touched = entries_under(changes, listed.path.value_or(base_file.value_or(manifest.file)));
+    const auto touched = entries_touching(changes, listed.path.value_or(base_file.value_or(manifest.file)));
     if (!touched.empty()) listed.changed_at = base_commits.at(std::ranges::min(touched | std::views::values));
   }
 }

@@ -38,4 +38,21 @@ auto entries_under(const Paths& paths, const std::string& path) {
   return std::ranges::subrange(paths.lower_bound(path + '/'), paths.lower_bound(path + '0'));
 }
 
+// The entry that is a folder above the path, which in a list of Git's files is a submodule.
+template <class Paths>
+auto submodule_above(const Paths& paths, std::string path) {
+  for (std::size_t slash = path.rfind('/'); slash != std::string::npos; slash = path.rfind('/')) {
+    if (const auto found = paths.find(path.erase(slash)); found != paths.end()) return found;
+  }
+  return paths.end();
+}
+
+// Those under the path, or else the submodule that holds it.
+template <class Paths>
+auto entries_touching(const Paths& paths, const std::string& path) {
+  const auto submodule = submodule_above(paths, path);
+  return submodule == paths.end() ? entries_under(paths, path)
+                                  : std::ranges::subrange(submodule, std::next(submodule));
+}
+
 }  // namespace aneprof

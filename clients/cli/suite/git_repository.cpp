@@ -145,6 +145,19 @@ std::optional<GitRepository::Checkout> GitRepository::latest_checkout() const {
                                          !output_of({"diff-tree", "--quiet", *earlier, "HEAD", "--"})};
 }
 
+// The reflog has only whole seconds. A reset also writes ORIG_HEAD, as a later merge or rebase does.
+std::optional<std::filesystem::file_time_type> GitRepository::latest_reset() const {
+  const std::optional<std::string> entry =
+      line_of({"log", "--walk-reflogs", "--grep-reflog=^reset: ", "--max-count=1", "--no-show-signature",
+               "--date=unix", "--format=%gd", "HEAD", "--"});
+  const std::optional<std::string> file = line_of({"rev-parse", "--git-path", "ORIG_HEAD"});
+  if (!entry || !file || !std::filesystem::exists(folder_ / *file)) return std::nullopt;
+  const std::chrono::sys_seconds logged(
+      std::chrono::seconds(std::stoll(entry->substr(entry->find('{') + 1)) + 1));
+  return std::min<std::filesystem::file_time_type>(std::filesystem::last_write_time(folder_ / *file),
+                                                   std::chrono::file_clock::from_sys(logged));
+}
+
 std::optional<std::filesystem::path> GitRepository::root() const {
   return output_of({"rev-parse", "--show-toplevel"});
 }
@@ -154,9 +167,14 @@ std::set<std::string> GitRepository::tracked_files() const {
   return {files.begin(), files.end()};
 }
 
-std::set<std::string> GitRepository::uncommitted_files() const {
-  const std::vector<std::string> files = lines_of(
-      {"-c", "diff.relative=false", "diff", "-z", "--name-only", "--no-renames", "HEAD", "--"}, '\0');
+std::set<std::string> GitRepository::files_changed_since(const std::string& commit,
+                                                         const std::optional<std::string>& until) const {
+  std::vector<std::string> arguments = {
+      "-c",           "diff.relative=false",       "diff", "-z", "--name-only",
+      "--no-renames", "--ignore-submodules=dirty", commit};
+  if (until) arguments.push_back(*until);
+  arguments.emplace_back("--");
+  const std::vector<std::string> files = lines_of(std::move(arguments), '\0');
   return {files.begin(), files.end()};
 }
 

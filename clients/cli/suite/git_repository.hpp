@@ -54,12 +54,17 @@ class GitRepository {
     bool left_changes_behind = false;
   };
   std::optional<Checkout> latest_checkout() const;
+  // When `git reset` or `git stash` last ran.
+  std::optional<std::filesystem::file_time_type> latest_reset() const;
 
   // From here on, paths start from this folder.
   std::optional<std::filesystem::path> root() const;
   std::set<std::string> tracked_files() const;
   // The tracked files that differ from HEAD's.
-  std::set<std::string> uncommitted_files() const;
+  std::set<std::string> uncommitted_files() const { return files_changed_since("HEAD"); }
+  // Those that differ between a commit and another, or else the disk. A submodule is one file.
+  std::set<std::string> files_changed_since(const std::string& commit,
+                                            const std::optional<std::string>& until = std::nullopt) const;
   std::set<std::string> files_at(const std::string& commit) const;
   std::optional<std::string> text_at(const std::string& commit, const std::string& file) const;
   // The TOML files that have a [[benchmark]], at a commit or else in the folder.

@@ -33,35 +33,99 @@ bool was_written_before(const std::filesystem::path& model, std::filesystem::fil
   });
 }
 
+// The newest of the files, if it was written after the model.
+std::optional<std::string> file_newer_than(const std::filesystem::path& model,
+                                           const std::set<std::string>& paths, const CheckoutFiles& files) {
+  std::optional<std::string> newest;
+  auto time = std::filesystem::file_time_type::min();
+  for (const std::string& path : paths) {
+    std::error_code absent;
+    if (const auto written = std::filesystem::last_write_time(files.path_on_disk(path), absent);
+        !absent && written > time) {
+      time = written;
+      newest = path;
+    }
+  }
+  return newest && was_written_before(model, time) ? newest : std::nullopt;
+}
+
+// A CI's build may write over a tracked model, but it has no cause to leave a submodule at another commit.
+std::optional<std::string> difference_from_git(const std::string& model,
+                                               const std::set<std::string>& uncommitted, bool is_in_ci) {
+  if (const auto submodule = submodule_above(uncommitted, model); submodule != uncommitted.end())
+    return fmt::format(
+        "The submodule {:?} is at another commit than this commit names. Run `git submodule update`",
+        *submodule);
+  if (is_in_ci || entries_under(uncommitted, model).empty()) return std::nullopt;
+  return "The model has changes that are not committed. Commit them";
+}
+
 }  // namespace
 
 void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
                         RecordingState state, const GitRepository& git, const CheckoutFiles& files) {
-  std::set<std::string> uncommitted = state.is_in_ci ? std::set<std::string>() : git.uncommitted_files();
+  const std::set<std::string> differing = git.uncommitted_files();
+  std::set<std::string> uncommitted = state.is_in_ci ? std::set<std::string>() : differing;
   const bool is_suite_edited = uncommitted.erase(manifest.file) > 0;
   const std::set<std::string> committed_tables =
       is_suite_edited ? tables_at_head(manifest.file, git, files) : std::set<std::string>();
   const std::optional<GitRepository::Checkout> checkout = git.latest_checkout();
+  const auto reset = state.is_in_ci ? std::nullopt : git.latest_reset();
+  const std::map<std::string, std::size_t> changes =
+      differing.empty() ? std::map<std::string, std::size_t>() : git.changes_along(manifest.ancestors);
   const bool may_be_stale = checkout && (state.is_filling_in || checkout->left_changes_behind);
 
   for (std::size_t place = 0; place < benchmarks.size(); ++place) {
     const Benchmark& benchmark = benchmarks[place];
     ListedBenchmark& listed = manifest.benchmarks.at(place);
     const bool is_built = listed.path && !files.is_tracked(benchmark.path);
+    const auto difference =
+        listed.path ? difference_from_git(*listed.path, differing, state.is_in_ci) : std::nullopt;
+    if (difference) {
+      listed.uncommitted = true;
+      if (const auto touched = entries_touching(changes, *listed.path); !touched.empty())
+        listed.changed_at = manifest.ancestors.at(std::ranges::min(touched | std::views::values));
+    }
     if (state.is_of_another_commit) {
       listed.doubt = "--commit names another commit than the one that is checked out. Check that one out";
     } else if (is_suite_edited && !committed_tables.contains(listed.table)) {
       listed.doubt = "Its table in the suite file is not committed. Commit it";
-    } else if (listed.path && !entries_under(uncommitted, *listed.path).empty()) {
-      listed.doubt = "The model has changes that are not committed. Commit them";
+    } else if (difference) {
+      listed.doubt = *difference;
     } else if (is_built && !uncommitted.empty()) {
       listed.doubt = fmt::format(
           "The model may have been built from changes that are not committed, such as to {:?}. Commit them",
           *uncommitted.begin());
     } else if (is_built && may_be_stale && was_written_before(benchmark.path, checkout->time)) {
       listed.doubt = "The model was built before this commit was checked out. Build it again";
+    } else if (is_built && reset && was_written_before(benchmark.path, *reset) &&
+               file_newer_than(benchmark.path, files.tracked(), files)) {
+      listed.doubt = "The model was built before a `git reset` or a `git stash`. Build it again";
     }
     if (listed.doubt) *listed.doubt += ", or give --record if the model is right.";
+  }
+}
+
+void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
+                        const std::string& merge_base, bool is_in_ci, const GitRepository& git,
+                        const CheckoutFiles& files) {
+  const std::set<std::string> uncommitted = git.uncommitted_files();
+  const std::set<std::string> committed = git.files_changed_since(merge_base, "HEAD");
+  std::set<std::string> changed = git.files_changed_since(merge_base);
+  changed.erase(manifest.file);
+  for (std::size_t place = 0; place < benchmarks.size(); ++place) {
+    ListedBenchmark& listed = manifest.benchmarks.at(place);
+    if (!listed.path) continue;
+    const std::optional<std::string> difference = difference_from_git(*listed.path, uncommitted, is_in_ci);
+    if (difference && !entries_touching(committed, *listed.path).empty()) {
+      listed.uncommitted = true;
+      listed.doubt = fmt::format("The branch's commits have another model than the disk. {}.", *difference);
+    } else if (!files.is_tracked(benchmarks[place].path)) {
+      if (const auto newer = file_newer_than(benchmarks[place].path, changed, files))
+        listed.doubt = fmt::format(
+            "It was built before the branch's {:?} was written. If it depends on that, build it again.",
+            *newer);
+    }
   }
 }
 

@@ -20,4 +20,9 @@ struct RecordingState {
 void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
                         RecordingState state, const GitRepository& git, const CheckoutFiles& files);
 
+// The same for a run that compares.
+void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
+                        const std::string& merge_base, bool is_in_ci, const GitRepository& git,
+                        const CheckoutFiles& files);
+
 }  // namespace aneprof

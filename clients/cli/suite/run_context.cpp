@@ -10,20 +10,23 @@
 #include "clients/cli/suite/branch_changes.hpp"
 #include "clients/cli/suite/git_repository.hpp"
 #include "clients/cli/suite/record_doubts.hpp"
+#include "core/documents/commit_hash.hpp"
 #include "core/report/table.hpp"
 
 namespace aneprof {
 namespace {
 
-// Of GitHub Actions, GitLab CI, Buildkite, CircleCI and Jenkins. A pull request's own come first.
+// Of GitHub Actions, GitLab CI, Buildkite, CircleCI, Bitbucket and Jenkins. A pull request's own come first.
 constexpr std::array branch_variables = {
     "GITHUB_HEAD_REF",  "GITHUB_REF_NAME",  "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
     "CI_COMMIT_BRANCH", "BUILDKITE_BRANCH", "CIRCLE_BRANCH",
-    "CHANGE_BRANCH",    "BRANCH_NAME"};
+    "BITBUCKET_BRANCH", "CHANGE_BRANCH",    "BRANCH_NAME",
+    "GIT_BRANCH"};
 constexpr std::array target_variables = {"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-                                         "BUILDKITE_PULL_REQUEST_BASE_BRANCH", "CHANGE_TARGET"};
-constexpr std::array commit_variables = {"GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "CIRCLE_SHA1",
-                                         "GIT_COMMIT"};
+                                         "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+                                         "BITBUCKET_PR_DESTINATION_BRANCH", "CHANGE_TARGET"};
+constexpr std::array commit_variables = {"GITHUB_SHA",  "CI_COMMIT_SHA",    "BUILDKITE_COMMIT",
+                                         "CIRCLE_SHA1", "BITBUCKET_COMMIT", "GIT_COMMIT"};
 
 std::optional<std::string> first_set(std::span<const char* const> variables) {
   for (const char* variable : variables) {
@@ -32,10 +35,17 @@ std::optional<std::string> first_set(std::span<const char* const> variables) {
   return std::nullopt;
 }
 
+// Jenkins's Git plugin puts the remote's name first.
+std::optional<std::string> branch_told_by_ci() {
+  constexpr std::string_view remote = "origin/";
+  const std::optional<std::string> told = first_set(branch_variables);
+  return told && told->starts_with(remote) ? told->substr(remote.size()) : told;
+}
+
 std::optional<std::string> find_branch(const JobContext& given, const GitRepository& git) {
   if (given.branch) return given.branch;
   if (environment_value("GITHUB_REF_TYPE") == "tag") return std::nullopt;
-  const std::optional<std::string> told = first_set(branch_variables);
+  const std::optional<std::string> told = branch_told_by_ci();
   return told ? told : git.current_branch();
 }
 
@@ -71,10 +81,11 @@ std::string require_merge_base(const GitRepository& git, const std::string& targ
     tips.push_back(*revision);
   if (const std::optional<std::string> base = tips.empty() ? std::nullopt : git.merge_base_with(tips))
     return *base;
-  throw Error(ErrorCode::invalid_request,
-              "This clone has no {} {:?}. Fetch the whole history (`fetch-depth: "
-              "0` in GitHub Actions), set `main_branch` in the suite file, or give --base or --record.",
-              tips.empty() ? "branch or commit called" : "commit that HEAD shares with", target);
+  throw Error(
+      ErrorCode::invalid_request,
+      "This clone has no {} {:?}. If the main branch has another name, set `main_branch` in the suite file. "
+      "Otherwise fetch the whole history (`fetch-depth: 0` in GitHub Actions), or give --base.",
+      tips.empty() ? "branch or commit called" : "commit that HEAD shares with", target);
 }
 
 // GitHub's merge queue tests a branch called gh-readonly-queue/TARGET/pr-NUMBER-HASH.
@@ -169,11 +180,15 @@ class RunPlanner {
       require_a_working_git(suite_, git_);
       return true;
     }
-    // A --branch that was copied from main's workflow does not make another branch's commit a part of main.
-    const bool is_elsewhere =
-        invocation_.request.context.branch && !main_tips_.empty() && !is_in_main(head_) &&
-        first_set(branch_variables).value_or(git_.current_branch().value_or(main_branch_)) != main_branch_;
-    return branch_ == main_branch_ && !is_elsewhere;
+    if (branch_ != main_branch_) return false;
+    if (!head_ || is_in_main(head_)) return true;
+    // Git does not show HEAD on main, so only a CI that names both the branch and this very commit is
+    // believed. A workflow that a comment starts says main, whatever it checks out. So may a --branch that
+    // was copied.
+    const std::optional<std::string> told_branch = branch_told_by_ci();
+    if (const std::optional<std::string> told_commit = first_set(commit_variables))
+      return told_branch.value_or(main_branch_) == main_branch_ && is_same_commit(*told_commit, *head_);
+    return main_tips_.empty() || (told_branch == main_branch_ && !git_.current_branch());
   }
 
   void plan_recording() {
@@ -216,10 +231,13 @@ class RunPlanner {
     // A release branch, say, shares main's commits and their records until it has one of its own.
     if (target_branch != main_branch_ && is_in_main(merge_base)) branches.push_back(main_branch_);
     // A fork's main is not ours.
+    if (branch_ == main_branch_ && git_.current_branch()) branch_ = git_.current_branch();
     if (branch_ == main_branch_ || branch_ == target_branch) *branch_ += " (candidate)";
 
     note_branch_changes(batch_.suite.value(), suite_, benchmarks_, batch_.base_commits, git_, files_);
-    add_accepted_gates(batch_, git_.messages_since(merge_base));
+    note_branch_doubts(batch_.suite.value(), benchmarks_, merge_base, first_set(branch_variables).has_value(),
+                       git_, files_);
+    add_accepted_gates(batch_, merge_base, git_);
   }
 
   const Suite& suite_;

@@ -1,0 +1,147 @@
+"""Ordinary slips with Git and CI, none of which may give a slower model a green check."""
+
+import subprocess
+
+import pytest
+from project import Project, actions_of
+from team import copy_model, gates_of, why
+
+NET = "models/net"
+ACCEPT = "Grow it\n\nAneprof-Accept: predict_ms"
+
+
+def commit_slow_branch(team, net=NET, message="A change"):
+    team.branch()
+    team.put(net, "slow")
+    return team.edit(message=message)
+
+
+@pytest.mark.parametrize("is_detached", [True, False])
+def test_a_workflow_that_a_comment_starts_says_main_whatever_it_checks_out(team, is_detached):
+    main = team.start(NET)
+    commit_slow_branch(team)
+    if is_detached:
+        team.git("checkout", "--detach")
+    team.suite(status=3, GITHUB_EVENT_NAME="issue_comment", GITHUB_REF_NAME="main", GITHUB_SHA=main)
+    assert team.plan("--branch", "main")["base_commits"][0] == main
+    assert [len(series["points"]) for series in team.daemon.history(branch="main")] == [1]
+
+
+def test_a_push_is_recorded_though_the_clones_main_is_behind(team):
+    team.start(NET)
+    team.git("checkout", "--detach")
+    assert team.plan(GITHUB_REF_NAME="main", GITHUB_SHA=team.edit())["base_commits"] == []
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"GIT_BRANCH": "origin/topic"},
+        {"BITBUCKET_BRANCH": "topic", "BITBUCKET_PR_DESTINATION_BRANCH": "main"},
+    ],
+)
+def test_a_pull_request_that_ci_merged_into_its_local_main_is_not_recorded(team, variables):
+    team.start(NET)
+    team.edit()
+    plan = team.plan(**variables)
+    assert (plan["context"]["branch"], bool(plan["base_commits"])) == ("topic", True)
+
+
+def test_a_submodule_that_was_not_updated_is_neither_passed_nor_recorded(team, tmp_path):
+    store = Project(tmp_path / "store", team.daemon)
+    copy_model(team.versions.good, store.folder / f"net{team.extension}")
+    good = store.commit()
+    team.git("-c", "protocol.file.allow=always", "submodule", "add", str(store.folder), "models")
+    team.list(NET)
+    team.commit()
+    team.suite()
+    team.branch()
+    team.put(NET, "slow")
+    team.git("-C", "models", "add", "--all")
+    team.git("-C", "models", "commit", "--message", "Grow it")
+    team.commit()
+    team.git("-C", "models", "checkout", good)
+    assert "git submodule update" in why(team.batch(status=5, GITHUB_REF_NAME="topic"), "base")
+    team.git("checkout", "-B", "main")
+    assert "git submodule update" in why(team.batch(status=5, GITHUB_REF_NAME="main"), "record")
+    team.git("submodule", "update")
+    assert gates_of(team.batch()) == {"record": "passed"}
+
+
+def test_an_old_model_on_the_disk_does_not_stand_in_for_the_commits(team):
+    team.start(NET)
+    commit_slow_branch(team)
+    team.put(NET, "good")
+    assert "another model than the disk" in why(team.batch(status=5), "base")
+
+
+def test_an_acceptance_lapses_for_a_model_that_changes_after_it(team):
+    team.start(NET, "models/other")
+    commit_slow_branch(team, "models/other", ACCEPT)
+    team.put(NET, "slow")
+    team.commit()
+    assert "the model has changed since" in team.suite(status=3).stdout
+    team.suite("--benchmark", "other")
+    team.edit(message=ACCEPT)
+    team.suite("--benchmark", "net")
+
+
+def test_an_acceptance_goes_with_its_commit_when_that_is_reverted(team):
+    team.start("build/net")
+    commit_slow_branch(team, "build/net", ACCEPT)
+    assert team.plan()["accept"] == ["predict_ms"]
+    team.git("revert", "--no-edit", "HEAD")
+    assert "accept" not in team.plan()
+
+
+def test_a_model_that_main_has_is_not_new_because_its_table_is(team):
+    team.put(NET, "good")
+    team.put("models/other", "good")
+    team.commit()
+    team.branch()
+    team.list(NET, "models/other")
+    team.put(NET, "slow")
+    team.commit()
+    assert "The branch changed a model that the target branch has" in why(team.batch(status=5), "base")
+    team.suite("--benchmark", "other")
+
+
+def test_a_changed_model_whose_table_was_lost_is_missing(team):
+    team.start(NET, "models/other")
+    commit_slow_branch(team)
+    team.list("models/other")
+    team.commit()
+    assert actions_of(team.batch(status=5))["net"] == "missing"
+
+
+@pytest.mark.parametrize("table", ["models/moved", "models/*"])
+def test_a_model_that_was_only_moved_keeps_its_base(team, table):
+    team.start(table.replace("moved", "net"), models=[NET])
+    team.branch()
+    team.path(NET).rename(team.path("models/moved"))
+    team.list(table)
+    team.commit()
+    assert actions_of(team.batch()) == {"moved": "unchanged", "net": "removed"}
+
+
+def test_a_build_from_changes_that_were_stashed_is_not_recorded(team):
+    team.edit()
+    team.start("build/net")
+    (team.folder / "convert.py").write_text("# An experiment.")
+    team.put("build/net", "slow")
+    # With today's date in the reflog, which the team's other commands do not have.
+    stash = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "stash"]
+    subprocess.run(stash, cwd=team.folder, env=team.environment, check=True, capture_output=True)
+    team.edit("README.md")
+    assert "git stash" in why(team.batch(status=3), "record")
+    team.put("build/net", "slow")
+    assert "Its model is another than at" in team.suite().stdout
+
+
+def test_a_branch_is_told_when_its_ignored_model_is_older_than_its_changes(team):
+    team.start("build/net")
+    team.branch()
+    team.edit()
+    assert 'built before the branch\'s "convert.py"' in team.suite().stdout
+    team.put("build/net", "good")
+    assert "built before" not in team.suite().stdout
