@@ -49,9 +49,10 @@ std::string code_of_problem(const HttpResponse& response) try {
   return "";
 }
 
-// A daemon that is stopping, crowded or without its database, or a proxy that cannot reach it.
+// A daemon that is stopping, crowded, without its database or without room in its queue, or a proxy that
+// cannot reach it.
 bool asks_for_patience(const HttpResponse& response) {
-  return response.status >= 502 && response.status <= 504 &&
+  return (response.status == 429 || (response.status >= 502 && response.status <= 504)) &&
          code_of_problem(response) != name_of(ErrorCode::draining);
 }
 
@@ -110,18 +111,20 @@ HttpResponse DaemonLink::send(HttpRequest request) {
   std::optional<Stopwatch> away;
   for (std::chrono::milliseconds pause(50);; pause = std::min(2 * pause, std::chrono::milliseconds(2000))) {
     const bool is_last_try = is_interrupted() || (away ? away->seconds() : 0) >= patience_s;
-    std::string_view absent = "The daemon";
+    std::string_view trouble = "The daemon is away";
     try {
       HttpResponse response = send_once(request);
       if (is_last_try || !asks_for_patience(response)) return response;
-      if (code_of_problem(response) == name_of(ErrorCode::store_unavailable)) absent = "The daemon's storage";
+      if (code_of_problem(response) == name_of(ErrorCode::store_unavailable))
+        trouble = "The daemon's storage is away";
+      if (response.status == 429) trouble = "The queue is full";
     } catch (const UntrustedDaemon&) {
       throw;
     } catch (const NoDaemon&) {
       if (is_last_try || has_received) throw;
     }
     if (!away) {
-      print_notice(fmt::format("{} is away. Trying again for up to {} s.", absent, patience_s));
+      print_notice(fmt::format("{}. Trying again for up to {} s.", trouble, patience_s));
       away.emplace();
     }
     std::this_thread::sleep_for(pause);

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/documents/assignment.hpp"
 #include "core/documents/error.hpp"
 
 namespace aneprof {
@@ -19,13 +20,12 @@ std::map<std::string, std::string> by_name(const std::vector<std::string>& argum
                                            std::string_view form) {
   std::map<std::string, std::string> values;
   for (const std::string& argument : arguments) {
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos) {
+    const std::optional<Assignment> given = Assignment::parse(argument);
+    if (!given) {
       throw Error(ErrorCode::invalid_request, "{} takes {}, and not {:?}.", flag, form, argument);
     }
-    const std::string name = argument.substr(0, equals);
-    if (!values.emplace(name, argument.substr(equals + 1)).second) {
-      throw Error(ErrorCode::invalid_request, "{} names {:?} twice. Keep one.", flag, name);
+    if (!values.emplace(given->name, given->value).second) {
+      throw Error(ErrorCode::invalid_request, "{} names {:?} twice. Keep one.", flag, given->name);
     }
   }
   return values;

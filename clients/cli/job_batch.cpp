@@ -103,9 +103,11 @@ void JobBatch::wait_for(Job& job) {
   std::string logged = fmt::format("Job {} is for {:?}", job.id, job.model.name);
   if (logs_stages_) print_notice(logged);
   bool told_of_cooldown = false;
+  std::string told_of_wait;
   while (!has_ended(job.state)) {
-    if (job.waiting_for) print_notice(printable(fmt::format("Job {} waits. {}", job.id, *job.waiting_for)));
     daemon_.follow_job(job.id, [&](const JobEvent& latest) {
+      if (latest.waiting_for && *latest.waiting_for != told_of_wait)
+        print_notice(printable(fmt::format("Job {} waits. {}", job.id, told_of_wait = *latest.waiting_for)));
       if (logs_stages_ && latest.progress && progress_text(*latest.progress) != logged)
         print_notice(logged = progress_text(*latest.progress));
       if (waits_for_quiet(latest) && !std::exchange(told_of_cooldown, true))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 #include <set>
+#include <utility>
 
 #include "clients/cli/status_line.hpp"
 #include "core/report/quantities.hpp"
@@ -21,12 +22,44 @@ bool is_named_by_path(const Bundle& bundle) {
   return format_of_name(bundle.name) == bundle.format;
 }
 
-std::function<void(std::int64_t)> progress_of_upload(const std::filesystem::path& file) {
-  return [name = file.filename().string(), size = size_of_regular_file(file)](std::int64_t sent) {
-    show_status(
-        fmt::format("Uploading {}: {}% of {}", name, size == 0 ? 100 : sent * 100 / size, bytes_text(size)));
-  };
-}
+// A file as it was when its upload began. A converter may still be writing it.
+class SteadyFile {
+ public:
+  explicit SteadyFile(const std::filesystem::path& path)
+      : path_(path), size_(size_of_regular_file(path)), written_(std::filesystem::last_write_time(path)) {}
+
+  std::int64_t size_bytes() const { return size_; }
+
+  void require_unchanged() const {
+    std::error_code gone;
+    if (std::cmp_equal(std::filesystem::file_size(path_, gone), size_) &&
+        std::filesystem::last_write_time(path_, gone) == written_)
+      return;
+    throw Error(ErrorCode::invalid_path,
+                "{:?} changed while it was being sent. Try again once nothing writes to it.", path_.string());
+  }
+
+  // `send` gets the function that it should tell of its progress. Whatever else goes wrong, a change is named
+  // as the cause.
+  void send_with(const std::function<void(const std::function<void(std::int64_t)>&)>& send) const {
+    try {
+      send([this](std::int64_t sent) {
+        require_unchanged();
+        show_status(fmt::format("Uploading {}: {}% of {}", path_.filename().string(),
+                                size_ == 0 ? 100 : sent * 100 / size_, bytes_text(size_)));
+      });
+    } catch (const Error&) {
+      require_unchanged();
+      throw;
+    }
+    require_unchanged();
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::int64_t size_;
+  std::filesystem::file_time_type written_;
+};
 
 // The model's own file, or its folder.
 std::filesystem::path root_of(const Bundle& bundle, const std::vector<std::filesystem::path>& files) {
@@ -39,23 +72,37 @@ std::filesystem::path root_of(const Bundle& bundle, const std::vector<std::files
 }
 
 Digest send_file(DaemonClient& daemon, const std::filesystem::path& file) {
-  const std::string name = file.filename();
-  const std::int64_t size = size_of_regular_file(file);
-  const auto show_progress = progress_of_upload(file);
-  // A large file is sent while it is hashed. The daemon then has that digest, unless the bytes changed on the
-  // way.
-  std::future<Digest> hashing = std::async(std::launch::async, digest_of_file, file);
-  if (size >= slow_to_hash_bytes) daemon.offer_blob(file, show_progress);
-  show_status("Hashing " + name);
-  Digest digest = hashing.get();
-  if (!daemon.has_blob(digest)) daemon.put_blob(digest, file, show_progress);
+  const SteadyFile steady(file);
+  Digest digest;
+  steady.send_with([&](const auto& show_progress) {
+    // A large file is sent while it is hashed. The daemon then has that digest, unless the bytes changed on
+    // the way.
+    std::future<Digest> hashing = std::async(std::launch::async, digest_of_file, file);
+    if (steady.size_bytes() >= slow_to_hash_bytes) daemon.offer_blob(file, show_progress);
+    show_status("Hashing " + file.filename().string());
+    digest = hashing.get();
+    if (!daemon.has_blob(digest)) daemon.put_blob(digest, file, show_progress);
+  });
   return digest;
+}
+
+// The daemon counts a manifest's files before it looks for them, so these need no digests yet.
+void require_room_for_the_files(DaemonClient& daemon, const std::string& name, const Bundle& bundle) try {
+  constexpr std::size_t quickly_sent = 100;
+  if (bundle.files.size() <= quickly_sent) return;
+  std::vector<ManifestFile> manifest;
+  std::ranges::transform(bundle.files, std::back_inserter(manifest),
+                         [](const BundleFile& file) { return ManifestFile{.path = file.path}; });
+  daemon.add_models({.name = name, .files = manifest});
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::missing_blob) throw;
 }
 
 ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
                             const std::vector<std::filesystem::path>& files) {
   const std::string full_name =
       is_named_by_path(bundle) ? bundle.name : fmt::format("{}.{}", bundle.name, name_of(bundle.format));
+  require_room_for_the_files(daemon, full_name, bundle);
   std::vector<ManifestFile> manifest;
   manifest.reserve(bundle.files.size());
   for (const BundleFile& file : bundle.files) {
@@ -110,7 +157,9 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
 
 // The daemon keeps the models' files and not the archive, which is therefore sent each time.
 ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& archive) {
-  ModelList list = daemon.add_archive(archive, progress_of_upload(archive));
+  ModelList list;
+  SteadyFile(archive).send_with(
+      [&](const auto& show_progress) { list = daemon.add_archive(archive, show_progress); });
   for (const ModelDescription& model : list.models) {
     daemon.note_sent(model.id, {.path = archive, .send_again = [archive](DaemonClient& client) {
                                   upload_archive(client, archive);

@@ -14,6 +14,8 @@ using enum CheckStatus;
 constexpr ComputeUnits on_ane = ComputeUnits::cpu_and_neural_engine;
 // The casts at a model's edges may stay on the CPU.
 constexpr double least_ane_percent = 50;
+// Two runs on the CPU alone do not differ by this much.
+constexpr double least_speed_up = 1.5;
 constexpr std::int64_t least_disk_bytes = std::int64_t{2} << 30;
 // Compiling one large model for the Neural Engine has been seen to write tens of gigabytes.
 constexpr std::int64_t ample_disk_bytes = std::int64_t{20} << 30;
@@ -86,6 +88,10 @@ Check check_model_runs(const Evidence& evidence) {
                                  fmt::join(times, ", ")));
 }
 
+const char* place_of_the_daemon(const Machine& machine) {
+  return machine.service ? "Inside the service" : "In a daemon that is no service";
+}
+
 Check check_neural_engine(const Evidence& evidence) {
   const Measurement* measurement = evidence.measured(on_ane);
   if (measurement == nullptr)
@@ -99,13 +105,30 @@ Check check_neural_engine(const Evidence& evidence) {
   if (percent < least_ane_percent)
     return verdict(failed, finding + ".", fmt::format("This model should run there. {}", send_us_this));
   const Measurement* on_cpu = evidence.measured(ComputeUnits::cpu_only);
-  if (on_cpu == nullptr) return verdict(ok, finding + ".");
+  if (on_cpu == nullptr)
+    return verdict(warning,
+                   finding + ", but without cpu_only beside it, nothing shows that a prediction used it.",
+                   "Run `aneprof doctor` with all settings.");
+  // This setting allows no GPU, so only the Neural Engine can make the same model much faster than the CPU
+  // does.
   const double speed_up = on_cpu->predict.value().median_ms / measurement->predict.value().median_ms;
-  const std::string with_speed =
-      fmt::format("{}, and it runs at {:.1f} times the CPU's speed.", finding, speed_up);
-  if (speed_up > 1) return verdict(ok, with_speed);
-  return verdict(warning, with_speed,
-                 "Quit other programs that use the Neural Engine, such as Photos, and try again.");
+  const Omittable<std::int64_t>& held = measurement->peak_neural_memory_bytes;
+  const std::string facts =
+      fmt::format("{}. {}, predictions ran at {:.1f} times the CPU's speed{}", finding,
+                  place_of_the_daemon(evidence.first.machine), speed_up,
+                  held ? fmt::format(", and it held {} for them", bytes_text(held)) : "");
+  if (speed_up >= least_speed_up) return verdict(ok, facts + ", so they used it.");
+  if (held)
+    return verdict(warning, facts + ". So the model is loaded there, but gains little.",
+                   "Quit other programs that use the Neural Engine, such as Photos, and try again.");
+  return verdict(
+      failed, facts + ". Nothing shows that they used it.",
+      fmt::format("{} {}",
+                  evidence.first.machine.service
+                      ? "macOS may keep it from background processes. Stop the service, run `aneprofd` in "
+                        "Terminal, and try again."
+                      : "Quit other programs that use the Neural Engine, such as Photos, and try again.",
+                  send_us_this));
 }
 
 Check check_cold_against_warm(const Evidence& evidence) {
@@ -156,7 +179,8 @@ Check check_system_compiler(const Evidence& evidence) {
   const Warning* suspect = find_warning(evidence, WarningCode::suspect_timing);
   if (suspect == nullptr) return verdict(ok, "No load has been cut off in the last half hour.");
   return verdict(warning, suspect->message,
-                 "If it stays busy, run `sudo killall ANECompilerService`, or restart the Mac.");
+                 "If one stays busy, run `sudo killall ANECompilerService ANELargeModelCompilerService`, or "
+                 "restart the Mac.");
 }
 
 Check check_disk(const Evidence& evidence) {
@@ -164,6 +188,15 @@ Check check_disk(const Evidence& evidence) {
   if (evidence.free_disk_bytes >= ample_disk_bytes) return verdict(ok, finding);
   return verdict(evidence.free_disk_bytes < least_disk_bytes ? failed : warning, finding,
                  "Free some space. Compiling a large model can need tens of gigabytes.");
+}
+
+Check check_local_network(const Evidence& evidence) {
+  if (evidence.first.machine.service != "launch_agent")
+    return verdict(ok, "Local Network privacy does not apply to this daemon.");
+  return verdict(warning,
+                 "This daemon is in a fleet, and is a LaunchAgent. From macOS 15, Local Network privacy can "
+                 "keep one from PostgreSQL or the bucket, with \"No route to host\".",
+                 "Uninstall the service, and install it with --system.");
 }
 
 Check check_engine(const EngineTrial& trial) {
@@ -199,6 +232,7 @@ std::vector<Check> run_checks(const Evidence& evidence) {
     checks.push_back(check(evidence));
     checks.back().name = name;
   }
+  if (evidence.is_in_a_fleet) checks.emplace_back(check_local_network(evidence)).name = "local_network";
   for (const EngineTrial& trial : evidence.trials) {
     checks.push_back(check_engine(trial));
     checks.back().name = trial.engine.name + "_engine";

@@ -24,6 +24,7 @@ struct Evidence {
   std::int64_t free_disk_bytes = 0;
   // Folders whose names may tell who the user is.
   std::vector<std::string> private_folders;
+  bool is_in_a_fleet = false;
 
   // Null unless the engine is there and ran the job.
   const EngineInfo* coreml() const;

@@ -17,4 +17,10 @@ inline std::string without_apostrophe(const std::string& cell) {
   return cell.starts_with('\'') && needs_apostrophe(cell) ? cell.substr(1) : cell;
 }
 
+// A control character would reach the terminal of whoever prints the file. It is written as Excel's own
+// format has it, such as _x001B_, and text that already looks like that starts with _x005F_ for its
+// underscore.
+std::string with_controls_escaped(std::string_view text);
+std::string with_controls_restored(std::string_view cell);
+
 }  // namespace aneprof

@@ -73,6 +73,7 @@ struct JobEvent {
   JobState state = JobState::queued;
   Omittable<std::int64_t> queue_position;
   Omittable<Timestamp> estimated_start;
+  Omittable<std::string> waiting_for;
   Omittable<Progress> progress;
   Omittable<Failure> error;
 };

@@ -3,6 +3,7 @@
 #include <boost/pfr.hpp>
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,6 +15,11 @@
 namespace aneprof::json_mapping {
 
 using Read = nlohmann::json;
+
+// A long array stays text, in a binary value whose subtype is its depth. So the tree of a large document is
+// never whole in memory, and for_each_of() parses one element at a time.
+Read parse_lazily(std::string_view text);
+void for_each_of(const Read& array, const std::function<void(const Read&)>& visit);
 
 template <class T>
 void read(const Read& json, T& value) {
@@ -29,9 +35,7 @@ void read(const Read& json, T& value) {
   } else if constexpr (Maybe<T>) {
     if (!json.is_null()) read(json, value.emplace());
   } else if constexpr (is_a<T, std::vector>) {
-    for (const Read& element : json.get_ref<const Read::array_t&>()) {
-      read(element, value.emplace_back());
-    }
+    for_each_of(json, [&](const Read& element) { read(element, value.emplace_back()); });
   } else if constexpr (is_a<T, std::map>) {
     for (const auto& [key, element] : json.get_ref<const Read::object_t&>()) {
       read(element, value[key]);

@@ -32,7 +32,7 @@ template <class Document>
 Document from_json_text(std::string_view text) {
   try {
     Document document{};
-    json_mapping::read(json_mapping::Read::parse(text), document);
+    json_mapping::read(json_mapping::parse_lazily(text), document);
     return document;
   } catch (const nlohmann::json::exception& exception) {
     throw Error(ErrorCode::invalid_json, "{}", exception.what());
@@ -92,6 +92,7 @@ ANEPROF_DOCUMENT(Problem);
 ANEPROF_DOCUMENT(Progress);
 ANEPROF_DOCUMENT(QueueStatus);
 ANEPROF_DOCUMENT(ReportQuery);
+ANEPROF_DOCUMENT(Series);
 ANEPROF_DOCUMENT(ServiceLog);
 ANEPROF_DOCUMENT(ServiceStatus);
 ANEPROF_DOCUMENT(SuiteManifest);

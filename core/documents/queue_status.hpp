@@ -26,6 +26,7 @@ struct QueueStatus {
   std::vector<std::string> running_jobs;
   std::vector<Job> next;
   std::optional<Timestamp> waiting_since;
+  Omittable<std::string> waiting_for;
   std::vector<SubmitterLoad> submitters;
 
   bool is_still() const { return !running && (queued == 0 || state == QueueState::paused); }

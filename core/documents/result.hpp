@@ -69,6 +69,7 @@ struct LaunchRecord {
   Omittable<std::vector<Breakdown>> programs;
   MachineState machine_state;
   Omittable<bool> disturbed;
+  Omittable<bool> recompiled;
   Omittable<std::vector<double>> predict_ms;
 };
 

@@ -9,9 +9,6 @@
 namespace aneprof {
 namespace {
 
-// No real tensor is larger, and sums of costs must stay finite.
-constexpr double most_elements = 1e15;
-
 double known_elements(const Shape& shape) {
   double count = 1;
   for (const std::int64_t size : shape) {
@@ -22,6 +19,7 @@ double known_elements(const Shape& shape) {
 
 TensorFacts facts_of_type(const ValueType& type, bool is_constant) {
   const Shape shape = type.shape.value_or(Shape{unknown_size});
+  if (const std::optional<Error> fault = fault_of_size(shape)) throw Error(*fault);
   return {
       .type = type.element, .shape = shape, .elements = known_elements(shape), .is_constant = is_constant};
 }

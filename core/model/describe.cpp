@@ -18,8 +18,12 @@ namespace {
 void describe_program(const CoreMlModel& model, ModelDescription& description) {
   const Program& program = model.program.value();
   std::set<std::string> precisions;
+  std::optional<Error> oversize;
   const auto count = [&](const Operation& operation) {
     if (operation.type != "const") ++description.op_counts[operation.type];
+    for (const Variable& output : operation.outputs) {
+      if (!oversize) oversize = fault_of_size(output.type.shape.value_or(Shape()));
+    }
     // An fp16 model casts to and from its fp32 interface, which does not make it mixed.
     if (operation.is_constant() || operation.type == "cast") return;
     for (const Variable& output : operation.outputs) {
@@ -29,6 +33,7 @@ void describe_program(const CoreMlModel& model, ModelDescription& description) {
   for (const auto& [name, function] : program.functions) {
     for_each_operation(function.body, count);
   }
+  if (oversize) description.problems.push_back(to_failure(*oversize));
   if (!precisions.empty()) description.precision = precisions.size() == 1 ? *precisions.begin() : "mixed";
   const WeightSummary weights = summarise_weights(program);
   description.parameter_count = weights.parameter_count;

@@ -1,5 +1,6 @@
 #include "core/model/mil_text_values.hpp"
 
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
 
@@ -105,8 +106,8 @@ void read_elements(MilScanner& scanner, Elements& elements) {
   }
 }
 
-BlobLocation read_blob(MilScanner& scanner) {
-  scanner.expect_word("BLOBFILE");
+// What follows the word BLOBFILE.
+BlobLocation read_blob_arguments(MilScanner& scanner) {
   BlobLocation location;
   scanner.sequence('(', ')', [&] {
     const bool is_path = scanner.word() == "path";
@@ -164,7 +165,8 @@ Constant read_text_constant(MilScanner& scanner) {
   }
   scanner.expect('(');
   if (scanner.peek() == 'B') {
-    constant.content = read_blob(scanner);
+    scanner.expect_word("BLOBFILE");
+    constant.content = read_blob_arguments(scanner);
   } else {
     read_content(scanner, constant);
   }
@@ -186,6 +188,32 @@ Literal read_text_literal(MilScanner& scanner) {
     literal.text = scanner.word();
   }
   return literal;
+}
+
+std::string with_blobs_moved(std::string_view text,
+                             const std::function<BlobLocation(const BlobLocation&)>& move) {
+  MilScanner scanner(text, "The program");
+  std::string moved;
+  std::size_t copied = 0;
+  while (!scanner.is_at_end()) {
+    const char next = scanner.peek();
+    if (next == '"') {
+      scanner.quoted();
+    } else if (std::isalnum(static_cast<unsigned char>(next)) == 0 && next != '_') {
+      scanner.accept(next);
+    } else if (scanner.word() == "BLOBFILE" && scanner.peek() == '(') {
+      const std::size_t start = scanner.position();
+      moved += text.substr(copied, start - copied);
+      const BlobLocation location = move(read_blob_arguments(scanner));
+      // A program of iOS 18 writes a scalar's type bare, and an earlier one as a tensor.
+      const bool is_bare =
+          text.substr(start, scanner.position() - start).find("tensor<") == std::string_view::npos;
+      moved += fmt::format(R"((path = {}("{}"), offset = {}({})))", is_bare ? "string" : "tensor<string, []>",
+                           location.file, is_bare ? "uint64" : "tensor<uint64, []>", location.offset);
+      copied = scanner.position();
+    }
+  }
+  return moved += text.substr(copied);
 }
 
 }  // namespace aneprof

@@ -23,4 +23,8 @@ struct Literal {
 // The value that follows a type.
 Literal read_text_literal(MilScanner& scanner);
 
+// A program's text with another place in each BLOBFILE. The new paths must need no escapes.
+std::string with_blobs_moved(std::string_view text,
+                             const std::function<BlobLocation(const BlobLocation&)>& move);
+
 }  // namespace aneprof

@@ -85,9 +85,9 @@ class SpecificationHash {
 
   void add(std::string_view message, ProtoMessage type) {
     if (type == ProtoMessage::other) {
-add_text(message);
-return;
-}
+      add_text(message);
+      return;
+    }
     if (++depth_ > deepest) refuse_deep_nesting();
     if (type == ProtoMessage::function) numbers_.clear();
     blocks_open_ += type == ProtoMessage::block ? 1 : 0;
@@ -96,9 +96,9 @@ return;
     for_each_field(message, [&](const WireField& field) {
       const FieldRule* rule = rule_for(type, field.number);
       if (rule == nullptr) {
-add_text(field.encoded);
-return;
-}
+        add_text(field.encoded);
+        return;
+      }
       switch (rule->treatment) {
         case Treatment::nested:
           add_text(std::to_string(field.number));

@@ -125,6 +125,16 @@ std::int64_t checked_product(std::int64_t left, std::int64_t right, const Shape&
 
 }  // namespace
 
+std::optional<Error> fault_of_size(const Shape& shape) {
+  double count = 1;
+  for (const std::int64_t size : shape) {
+    if (size != unknown_size) count *= static_cast<double>(size);
+  }
+  if (count <= most_elements) return std::nullopt;
+  return Error(ErrorCode::invalid_model,
+               "A tensor of shape {} has {:.2g} elements, which no machine can hold.", shape, count);
+}
+
 std::int64_t element_count(const Shape& shape) {
   std::int64_t count = 1;
   for (const std::int64_t size : shape) {

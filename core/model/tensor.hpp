@@ -2,16 +2,24 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/documents/error.hpp"
 #include "core/documents/model.hpp"
 #include "core/model/data_type.hpp"
 
 namespace aneprof {
 
 // Each throws Error(invalid_model) for a size that is negative or overflows.
+// No machine could hold a larger tensor.
+constexpr double most_elements = 1e15;
+
+// Nothing unless its known sizes alone make it larger than that.
+std::optional<Error> fault_of_size(const Shape& shape);
+
 std::int64_t element_count(const Shape& shape);
 std::int64_t byte_count(DataType type, const Shape& shape);
 

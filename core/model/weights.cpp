@@ -1,6 +1,7 @@
 #include "core/model/weights.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <fcntl.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 
 #include "core/bundle/lfs_pointer.hpp"
 #include "core/model/npy.hpp"
+#include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
@@ -108,19 +110,6 @@ bool is_npy_name(const std::string& file) {
   return boost::algorithm::iends_with(file, ".npy");
 }
 
-std::string weight_file_of(const Tensor& halves) {
-  constexpr std::array<std::uint32_t, 2> count_and_version = {1, 2};
-  constexpr std::uint32_t float16_code = 1;
-  const BlobRecord record{.sentinel = BlobRecord::expected_sentinel,
-                          .data_type = float16_code,
-                          .size = halves.bytes().size(),
-                          .data_offset = 2 * blob_alignment};
-  std::string file(record.data_offset, '\0');
-  std::memcpy(file.data(), count_and_version.data(), sizeof count_and_version);
-  std::memcpy(&file[blob_alignment], &record, sizeof record);
-  return file += halves.bytes();
-}
-
 Tensor Weights::load(const Constant& constant) {
   if (const auto* tensor = std::get_if<Tensor>(&constant.content)) return *tensor;
   const auto* location = std::get_if<BlobLocation>(&constant.content);
@@ -147,6 +136,46 @@ std::vector<Failure> Weights::find_problems(const Program& program) {
     }
   });
   return problems;
+}
+
+Weights::Offsets Weights::pack(const Program& program, const std::filesystem::path& file) {
+  constexpr std::uint32_t version = 2;
+  constexpr std::uint32_t float16_code = 1;
+  std::map<Offsets::key_type, ValueType> blobs;
+  for_each_blob(program, [&](const BlobLocation& location, const ValueType& type) {
+    blobs.try_emplace({location.file, location.offset}, type);
+  });
+  const Descriptor packed = Descriptor::open(file, O_WRONLY | O_CREAT | O_EXCL);
+  std::uint64_t size = 0;
+  const auto write_aligned = [&](std::string_view bytes) {
+    const std::string padding((blob_alignment - (bytes.size() % blob_alignment)) % blob_alignment, '\0');
+    packed.write_all(bytes);
+    packed.write_all(padding);
+    size += bytes.size() + padding.size();
+  };
+  const std::array count_and_version = {static_cast<std::uint32_t>(blobs.size()), version};
+  write_aligned({reinterpret_cast<const char*>(count_and_version.data()), sizeof count_and_version});
+
+  Offsets offsets;
+  for (const auto& [place, type] : blobs) {
+    const BlobLocation location{.file = place.first, .offset = place.second};
+    const std::optional<Tensor> made =
+        is_npy_name(location.file) ? std::optional(npy_values(location, type, false)) : std::nullopt;
+    const std::string_view bytes = made ? std::string_view(made->bytes()) : blob_bytes(location, type);
+    BlobRecord record{
+        .sentinel = BlobRecord::expected_sentinel, .data_type = float16_code, .size = bytes.size()};
+    // A record has more fields than we read, such as the padding of values that are not whole bytes.
+    std::string header(
+        made ? "" : file_bytes(path_inside_model(location.file)).substr(location.offset, blob_alignment));
+    if (!made) std::memcpy(&record, header.data(), sizeof record);
+    header.resize(blob_alignment);
+    record.data_offset = size + blob_alignment;
+    std::memcpy(header.data(), &record, sizeof record);
+    offsets[place] = size;
+    write_aligned(header);
+    write_aligned(bytes);
+  }
+  return offsets;
 }
 
 std::string_view Weights::file_bytes(const std::string& relative_path) {

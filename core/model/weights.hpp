@@ -19,9 +19,6 @@ std::vector<std::string> weight_files_of(const Program& program);
 // A program may name one array in NumPy's format in the place of a weight file.
 bool is_npy_name(const std::string& file);
 
-// A weight file that holds these float16 values as its one blob.
-std::string weight_file_of(const Tensor& halves);
-
 // The weight files beside a model's specification.
 class Weights {
  public:
@@ -33,6 +30,11 @@ class Weights {
 
   // The first fault of each weight file that the program uses. Of blobs it reads only the headers.
   std::vector<Failure> find_problems(const Program& program);
+
+  // Writes all of the program's weights into one new weight file. Returns where each is there, by its own
+  // file and offset.
+  using Offsets = std::map<std::pair<std::string, std::uint64_t>, std::uint64_t>;
+  Offsets pack(const Program& program, const std::filesystem::path& file);
 
  private:
   std::string_view file_bytes(const std::string& relative_path);

@@ -25,8 +25,9 @@ std::string queue_text(const QueueStatus& queue) {
   }
   std::string running = queue.running ? fmt::format("Job {} is", printable(*queue.running)) : "Nothing is";
   if (queue.running_jobs.size() > 1) running = grouped_text(std::ssize(queue.running_jobs)) + " jobs are";
-  return fmt::format("The queue is {}. {} running, and {}.\n{}", name_of(queue.state), running,
-                     count_text(queue.queued, "job waits", "jobs wait"), submitters.text("  "));
+  return fmt::format("The queue is {}. {} running, and {}.{}\n{}", name_of(queue.state), running,
+                     count_text(queue.queued, "job waits", "jobs wait"),
+                     queue.waiting_for ? ' ' + printable(*queue.waiting_for) : "", submitters.text("  "));
 }
 
 std::string fleet_text(const Fleet& fleet) {

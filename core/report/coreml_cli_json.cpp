@@ -188,9 +188,11 @@ std::string coreml_cli_json(const std::vector<Job>& jobs, const std::vector<std:
   return to_json_text(output) + '\n';
 }
 
-std::string coreml_cli_json(const Machine& machine, const std::vector<Fallback>& fallbacks) {
+std::string coreml_cli_json(const Machine& machine, const std::vector<Chip>& chips,
+                            const std::function<Fallback(Chip)>& predict) {
   Output<AnalysedModel> output{.hardware = hardware_of(machine, Timestamp::now())};
-  for (const Fallback& fallback : fallbacks) {
+  for (const Chip chip : chips) {
+    const Fallback fallback = predict(chip);
     output.models.push_back(analysis_of(fallback, fallback.model.name));
   }
   return to_json_text(output) + '\n';

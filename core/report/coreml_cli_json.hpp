@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace aneprof {
 std::string coreml_cli_json(const std::vector<Job>& jobs, const std::vector<std::string>& paths);
 
 // The same for predictions that no job made.
-std::string coreml_cli_json(const Machine& machine, const std::vector<Fallback>& fallbacks);
+std::string coreml_cli_json(const Machine& machine, const std::vector<Chip>& chips,
+                            const std::function<Fallback(Chip)>& predict);
 
 }  // namespace aneprof

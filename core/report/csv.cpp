@@ -21,6 +21,7 @@ constexpr std::array exported_metrics = {Metric::predict_ms,      Metric::cold_c
                                          Metric::size_bytes,      Metric::ane_percent};
 
 std::string csv_cell(std::string text) {
+  text = with_controls_escaped(text);
   if (needs_apostrophe(text)) text.insert(0, 1, '\'');
   // Where Excel splits at semicolons, it too must see one cell.
   const bool is_plain =
@@ -80,14 +81,20 @@ std::string batch_csv(const Batch& batch) {
   return text;
 }
 
+std::string series_csv_rows(const Series& series) {
+  std::string text;
+  for (const HistoryPoint& point : series.points) {
+    std::vector<std::string> cells = point_cells(series, point);
+    cells.push_back(fmt::to_string(point.value));
+    text += csv_line(cells);
+  }
+  return text;
+}
+
 std::string history_csv(const std::vector<Series>& history, Metric metric) {
   std::string text = fmt::format("{},{}\r\n", point_columns, name_of(metric));
   for (const Series& series : history) {
-    for (const HistoryPoint& point : series.points) {
-      std::vector<std::string> cells = point_cells(series, point);
-      cells.push_back(fmt::to_string(point.value));
-      text += csv_line(cells);
-    }
+    text += series_csv_rows(series);
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/documents/assignment.hpp"
 #include "core/documents/shell_word.hpp"
 
 namespace aneprof {
@@ -46,14 +47,17 @@ class CommandLine {
 };
 
 void add_inputs(CommandLine& line, const JobRequest& request) {
+  const auto assign = [&](const char* flag, const std::string& name, const auto& value) {
+    line.add(flag + Assignment{.name = name, .value = fmt::to_string(value)}.text());
+  };
   for (const auto& [name, shape] : request.shapes) {
-    line.add(fmt::format("--shape={}={}", name, fmt::join(shape, ",")));
+    assign("--shape=", name, fmt::join(shape, ","));
   }
   for (const auto& [name, source] : request.inputs) {
-    if (source.blob) line.add(fmt::format("--input={}={}", name, source.blob->text()));
-    if (source.constant) line.add(fmt::format("--input={}={}", name, *source.constant));
-    if (source.range) line.add(fmt::format("--input={}={}", name, fmt::join(*source.range, "..")));
-    if (source.text) line.add(fmt::format("--text={}={}", name, *source.text));
+    if (source.blob) assign("--input=", name, source.blob->text());
+    if (source.constant) assign("--input=", name, *source.constant);
+    if (source.range) assign("--input=", name, fmt::join(*source.range, ".."));
+    if (source.text) assign("--text=", name, *source.text);
   }
   if (request.seed != 0) line.set("--seed", request.seed);
 }

@@ -18,6 +18,7 @@
 #include "core/report/model_text.hpp"
 #include "core/report/operations_text.hpp"
 #include "core/report/quantities.hpp"
+#include "core/report/quickest_setting.hpp"
 #include "core/report/table.hpp"
 
 namespace aneprof {
@@ -94,8 +95,9 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
     if (measurement.predict && measurement.predict->samples)
       notes.add({setting, spread_text(*measurement.predict)});
     if (measurement.peak_neural_memory_bytes) {
-      notes.add({setting, fmt::format("The Neural Engine held {} besides that memory.",
-                                      bytes_text(measurement.peak_neural_memory_bytes))});
+      notes.add(
+          {setting, fmt::format("The Neural Engine held {}. From macOS 27 the peak memory may include that.",
+                                bytes_text(measurement.peak_neural_memory_bytes))});
     }
     if (const std::int64_t count = measurement.placement.value_or(Placement()).ops_without_device;
         count > 0) {
@@ -159,7 +161,8 @@ std::string result_text(const Job& job) {
   if (std::ranges::any_of(result.measurements, &Measurement::test_double)) {
     text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
   }
-  text += fmt::format("{}\n{}{}{}", measurements_table(result.measurements), notes_text(result.measurements),
+  text += fmt::format("{}\n{}{}{}{}", measurements_table(result.measurements),
+                      quickest_setting_text(result.measurements), notes_text(result.measurements),
                       conditions_text(job), engine_notices(result));
   text += accuracy_text(result.measurements, job.request.min_snr_db);
   for (const Measurement& measurement : result.measurements) {

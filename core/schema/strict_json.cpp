@@ -59,7 +59,7 @@ class Checker : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-Json parse_strictly(std::string_view text, int max_depth) {
+void check_strictly(std::string_view text, int max_depth) {
   if (text.empty()) throw Error(ErrorCode::invalid_json, "The body is empty: expected a JSON object.");
   // The library takes a zero byte for the end of the text.
   if (text.find('\0') != std::string_view::npos) {
@@ -69,6 +69,10 @@ Json parse_strictly(std::string_view text, int max_depth) {
   }
   Checker checker(max_depth);
   Json::sax_parse(text, &checker);
+}
+
+Json parse_strictly(std::string_view text, int max_depth) {
+  check_strictly(text, max_depth);
   return Json::parse(text);
 }
 

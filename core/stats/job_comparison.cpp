@@ -16,11 +16,24 @@
 namespace aneprof {
 namespace {
 
-// Of the warm launches. Empty unless each has a positive one.
-std::vector<double> launch_values(const Measurement& measurement, Metric metric) {
-  std::vector<double> values;
+std::vector<const LaunchRecord*> warm_launches(const Measurement& measurement) {
+  std::vector<const LaunchRecord*> warm;
   for (const LaunchRecord& launch : measurement.launches) {
-    if (!launch.median_ms) continue;
+    if (launch.median_ms) warm.push_back(&launch);
+  }
+  return warm;
+}
+
+// Of the warm launches. Empty unless each has a positive one. A launch that compiled has only its predictions
+// in common with the others, so it is left out. So is its partner, if `other` ran in pairs with it.
+std::vector<double> launch_values(const Measurement& measurement, Metric metric,
+                                  const Measurement* other = nullptr) {
+  const std::vector<const LaunchRecord*> partners = warm_launches(other != nullptr ? *other : measurement);
+  std::vector<double> values;
+  for (std::size_t place = 0; const LaunchRecord* warm : warm_launches(measurement)) {
+    const LaunchRecord& launch = *warm;
+    const bool has_compiled = partners.at(place++)->recompiled || launch.recompiled;
+    if (has_compiled && metric != Metric::predict_ms) continue;
     const double timing = metric == Metric::predict_ms ? *launch.median_ms : launch.load_ms.value_or(0);
     values.push_back(metric == Metric::peak_memory_bytes
                          ? static_cast<double>(launch.peak_memory_bytes.value_or(0))
@@ -98,8 +111,9 @@ std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measu
                                             std::span<const double> pair_ratios) {
   std::vector<MetricEvidence> evidence;
   for (const Metric metric : {Metric::predict_ms, Metric::warm_compile_ms, Metric::peak_memory_bytes}) {
-    const std::vector<double> before = launch_values(base, metric);
-    const std::vector<double> after = launch_values(candidate, metric);
+    const std::vector<double> before =
+        launch_values(base, metric, pair_ratios.empty() ? nullptr : &candidate);
+    const std::vector<double> after = launch_values(candidate, metric, pair_ratios.empty() ? nullptr : &base);
     if (before.empty() || after.empty()) continue;
     std::vector<double> ratios(pair_ratios.begin(), pair_ratios.end());
     if (metric != Metric::predict_ms && !ratios.empty()) {

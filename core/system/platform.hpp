@@ -46,6 +46,9 @@ int close_other_descriptors(posix_spawn_file_actions_t& actions, int first_close
 // Hands the heap's free pages back to the system.
 void release_free_memory();
 
+// Other threads then get the processor first. It cannot be undone.
+void lower_priority_of_this_thread();
+
 char** process_environment();
 
 // What the process holds of its own, without the files that it maps. Nothing if it has gone.

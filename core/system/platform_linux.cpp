@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -85,6 +86,12 @@ std::int64_t peak_resident_bytes(const rusage& usage) {
 std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
   return {(facts.st_mtim.tv_sec * 1'000'000'000) + facts.st_mtim.tv_nsec,
           (facts.st_ctim.tv_sec * 1'000'000'000) + facts.st_ctim.tv_nsec};
+}
+
+void lower_priority_of_this_thread() {
+  // On Linux, each thread has a niceness of its own.
+  constexpr int nicest = 19;
+  ::setpriority(PRIO_PROCESS, ::gettid(), nicest);
 }
 
 void release_free_memory() {

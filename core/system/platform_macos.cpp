@@ -4,6 +4,7 @@
 #include <libproc.h>
 #include <mach-o/dyld.h>
 #include <malloc/malloc.h>
+#include <pthread/qos.h>
 #include <sys/clonefile.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -90,6 +91,10 @@ std::int64_t peak_resident_bytes(const rusage& usage) {
 std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
   return {(facts.st_mtimespec.tv_sec * 1'000'000'000) + facts.st_mtimespec.tv_nsec,
           (facts.st_ctimespec.tv_sec * 1'000'000'000) + facts.st_ctimespec.tv_nsec};
+}
+
+void lower_priority_of_this_thread() {
+  ::pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0);
 }
 
 void release_free_memory() {

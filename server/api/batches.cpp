@@ -7,8 +7,9 @@ Reply submit_batch(const Call& call, Services& services) {
   const PreferredWait wait(call);
   auto request = from_json_text<BatchRequest>(services.rules.check_body(call.body, "batch-request.json"));
   call.sign(request.submitter);
-  const std::string id = services.queue.submit_batch(request, call.idempotency_key());
-  return wait.respond_after(services.jobs.unfinished_jobs_of(id), services, [id, &services] {
+  const std::string id =
+      services.queue.submit_batch(request, call.idempotency(services.rules, to_json_text(request)));
+  return wait.respond_to_submission(services.jobs.unfinished_jobs_of(id), services, [id, &services] {
     const Batch batch = services.jobs.get_batch(id);
     return submission_response(batch, "/v1/batches/" + id, batch.state == BatchState::finished);
   });

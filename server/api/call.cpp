@@ -13,6 +13,12 @@ std::optional<std::string> Call::idempotency_key() const {
   return key && caller.name ? *caller.name + '\r' + *key : key;
 }
 
+std::optional<Idempotency> Call::idempotency(const RequestRules& rules,
+                                             std::string_view with_defaults) const {
+  const std::optional<std::string> key = idempotency_key();
+  return key ? idempotency_of(key, rules.canonical_form(body), with_defaults) : std::nullopt;
+}
+
 void Call::sign(Omittable<std::string>& submitter) const {
   if (caller.name) submitter = *caller.name;
 }

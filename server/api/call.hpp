@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/documents/json_text.hpp"
+#include "core/system/spool.hpp"
 #include "server/api/access.hpp"
 #include "server/api/services.hpp"
 #include "server/http/message.hpp"
@@ -18,8 +19,9 @@ struct Call {
   std::string path_parameter;
   // The query string as JSON, checked and with its defaults.
   std::string query_json;
-  // The body goes to disk if there is an upload, and is kept here if not.
+  // The body goes to the first of these three that is set.
   std::unique_ptr<IncomingBlob> upload;
+  std::optional<Spool> long_body;
   std::string body;
   std::int64_t received_bytes = 0;
   // While it is held, clean-up spares whatever this request has looked up.
@@ -27,6 +29,9 @@ struct Call {
 
   // Each token has keys of its own.
   std::optional<std::string> idempotency_key() const;
+  // For a JSON body. `with_defaults` is the request as the daemon completed it.
+  std::optional<Idempotency> idempotency(const RequestRules& rules, std::string_view with_defaults) const;
+
   // A token's name takes the place of whatever the request says.
   void sign(Omittable<std::string>& submitter) const;
 

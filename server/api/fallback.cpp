@@ -4,41 +4,61 @@
 #include "core/report/coreml_cli_json.hpp"
 #include "core/report/fallback_text.hpp"
 #include "server/api/handlers.hpp"
+#include "server/api/long_responses.hpp"
 #include "server/api/responses.hpp"
 
 namespace aneprof {
 namespace {
 
-std::vector<Fallback> predict(const Digest& id, const FallbackQuery& query, const Caller& caller,
-                              Services& services) {
-  const ModelDescription model = services.models.get(id, caller.name);
-  std::vector<Fallback> fallbacks;
-  for (const Chip chip : every_chip) {
-    if (query.chip != "all" && query.chip != name_of(chip)) continue;
-    Fallback& fallback = fallbacks.emplace_back(services.fallbacks.predict(model, chip, query.function));
-    if (query.base)
-      fallback.base = change_since(
-          services.fallbacks.predict(services.models.get(*query.base, caller.name), chip, query.function),
-          fallback);
-    if (!query.ops && query.format != "coreml-cli") fallback.operations.reset();
+std::vector<Chip> chips_of(const FallbackQuery& query) {
+  std::vector<Chip> chips;
+  std::ranges::copy_if(every_chip, std::back_inserter(chips),
+                       [&](Chip chip) { return query.chip == "all" || query.chip == name_of(chip); });
+  return chips;
+}
+
+Fallback predict_for(Chip chip, const ModelDescription& model, const FallbackQuery& query,
+                     const Caller& caller, Services& services) {
+  std::optional<Fallback> base;
+  if (query.base) {
+    base = services.fallbacks.predict(services.models.get(*query.base, caller.name), chip, query.function);
+    base->operations.reset();
   }
-  return fallbacks;
+  Fallback fallback = services.fallbacks.predict(model, chip, query.function);
+  if (base) fallback.base = change_since(*base, fallback);
+  if (!query.ops && query.format != "coreml-cli") fallback.operations.reset();
+  return fallback;
 }
 
 }  // namespace
 
+// The ops of only one chip are in memory at a time.
 Reply get_fallback(const Call& call, Services& services) {
   const auto query = call.query<FallbackQuery>();
-  const std::vector<Fallback> fallbacks =
-      predict(Digest::parse(call.path_parameter), query, call.caller, services);
-  const bool is_one = fallbacks.size() == 1;
-  if (query.format == "text")
-    return typed_response(Status::ok, "text/plain; charset=utf-8",
-                          is_one ? fallback_text(fallbacks.front()) : chips_text(fallbacks));
+  const ModelDescription model = services.models.get(Digest::parse(call.path_parameter), call.caller.name);
+  const std::vector<Chip> chips = chips_of(query);
+  const auto predict = [&](Chip chip) { return predict_for(chip, model, query, call.caller, services); };
   if (query.format == "coreml-cli")
-    return typed_response(Status::ok, "application/json", coreml_cli_json(services.machine, fallbacks));
-  return is_one ? json_response(Status::ok, fallbacks.front())
-                : json_response(Status::ok, FallbackList{fallbacks});
+    return typed_response(Status::ok, "application/json", coreml_cli_json(services.machine, chips, predict));
+  const bool is_text = query.format == "text";
+  const std::string plain_text = "text/plain; charset=utf-8";
+  if (chips.size() == 1) {
+    const Fallback fallback = predict(chips.front());
+    return is_text ? typed_response(Status::ok, plain_text, fallback_text(fallback))
+                   : json_response(Status::ok, fallback);
+  }
+  if (is_text) {
+    std::vector<Fallback> fallbacks;
+    for (const Chip chip : chips) {
+      fallbacks.emplace_back(predict(chip)).operations.reset();
+    }
+    return typed_response(Status::ok, plain_text, chips_text(fallbacks));
+  }
+  ListBody body(services.scratch, "fallbacks");
+  for (const Chip chip : chips) {
+    body.add(to_json_text(predict(chip)));
+  }
+  return std::move(body).finish(Status::ok, FallbackList());
 }
 
 }  // namespace aneprof

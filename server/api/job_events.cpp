@@ -35,15 +35,18 @@ class Follower {
       if (const std::vector<NumberedEvent> all = jobs_->news_of(job_id_, 0).events; !all.empty())
         batch.text += to_event_text(all.back().event, all.back().number);
     }
-    if (news.queue_position && news.queue_position != last_position_) {
+    if (news.queue_position &&
+        (news.queue_position != last_position_ || news.waiting_for != last_waiting_for_)) {
       JobEvent moved{.type = EventType::position,
                      .time = Timestamp::now(),
                      .state = news.state,
-                     .queue_position = *news.queue_position};
+                     .queue_position = *news.queue_position,
+                     .waiting_for = news.waiting_for};
       if (news.estimated_start) moved.estimated_start = *news.estimated_start;
       batch.text += to_event_text(moved, std::nullopt);
     }
     last_position_ = news.queue_position;
+    last_waiting_for_ = news.waiting_for;
     return batch;
   } catch (const Error& error) {
     if (!is_outage(error)) throw;
@@ -54,6 +57,7 @@ class Follower {
   std::string job_id_;
   std::int64_t last_event_;
   std::optional<std::int64_t> last_position_;
+  Omittable<std::string> last_waiting_for_;
   const JobReader* jobs_;
   bool is_fleet_;
 };

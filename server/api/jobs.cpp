@@ -26,8 +26,9 @@ Reply submit_job(const Call& call, Services& services) {
   const PreferredWait wait(call);
   auto request = from_json_text<JobRequest>(services.rules.check_body(call.body, "job-request.json"));
   call.sign(request.submitter);
-  const std::string id = services.queue.submit(request, call.idempotency_key());
-  return wait.respond_after({id}, services, [id, view = call.query<JobViewQuery>(), &services] {
+  const std::string id =
+      services.queue.submit(request, call.idempotency(services.rules, to_json_text(request)));
+  return wait.respond_to_submission({id}, services, [id, view = call.query<JobViewQuery>(), &services] {
     const Job job = services.jobs.get(id, view);
     return submission_response(job, "/v1/jobs/" + id, has_ended(job.state));
   });

@@ -1,3 +1,4 @@
+#include "core/system/allowance.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
 #include "server/queue/base_finder.hpp"
@@ -6,7 +7,9 @@ namespace aneprof {
 namespace {
 
 ModelSubmission read_submission(const Call& call, const Services& services) try {
-  return from_json_text<ModelSubmission>(services.rules.check_body(call.body, "model-request.json"));
+  Allowance::spend(call.long_body.value().size_bytes());
+  return from_json_text<ModelSubmission>(
+      services.rules.check_body(call.long_body->text(), "model-request.json"));
 } catch (const Error& error) {
   if (error.code() != ErrorCode::invalid_json) throw;
   throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
@@ -50,7 +53,16 @@ ModelList store_models(const Call& call, Services& services) {
 
 BodyLimit expect_models(Call& call, Services& services) {
   const std::optional<std::string> filename = call.query<UploadQuery>().filename;
-  if (!filename) return expect_json(call, services);
+  if (!filename) {
+    // A manifest's entry has a digest, and a path of up to 300 bytes or so.
+    constexpr std::int64_t bytes_of_an_entry = 400;
+    call.long_body.emplace(services.scratch);
+    const Limits& limits = services.limits;
+    return {.bytes =
+                std::max(limits.max_json_bytes,
+                         bytes_of_an_entry * std::min(limits.max_model_files, INT64_MAX / bytes_of_an_entry)),
+            .flag = "--max-json-bytes, or more for --max-model-files"};
+  }
   // A name that is no model's is refused before the upload.
   if (!contents_name_of_archive(*filename)) find_bundles(*filename, {""});
   return expect_upload(call, services);

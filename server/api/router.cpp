@@ -7,14 +7,13 @@
 
 #include "server/api/access.hpp"
 #include "server/api/handlers.hpp"
+#include "server/api/long_responses.hpp"
 #include "server/api/request_log.hpp"
 #include "server/api/responses.hpp"
 #include "server/api/target.hpp"
 
 namespace aneprof {
 namespace {
-
-enum class Pace : std::uint8_t { quick, slow };
 
 struct Route {
   std::string_view method;
@@ -35,7 +34,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/metrics", Scope::read, get_metrics, Pace::slow},
     {"GET", "/v1/machine", Scope::read, get_machine},
     {"GET", "/v1/machines", Scope::read, list_machines},
-    {"DELETE", "/v1/machines/{name}", Scope::admin, forget_machine},
+    {"DELETE", "/v1/machines/{name}", Scope::admin, forget_machine, Pace::write},
     {"GET", "/v1/openapi.json", Scope::read, get_openapi},
     {"GET", "/v1/schemas/{name}", Scope::read, get_schema},
     {"POST", "/v1/models", Scope::submit, add_models, Pace::slow, expect_models},
@@ -47,28 +46,28 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/blobs/{digest}", Scope::read, get_blob, Pace::slow},
     {"PUT", "/v1/blobs/{digest}", Scope::submit, put_blob, Pace::slow, expect_blob},
     {"POST", "/v1/jobs", Scope::submit, submit_job, Pace::slow},
-    {"GET", "/v1/jobs", Scope::read, list_jobs},
+    {"GET", "/v1/jobs", Scope::read, list_jobs, Pace::query},
     {"GET", "/v1/jobs/{id}", Scope::read, get_job},
-    {"DELETE", "/v1/jobs/{id}", Scope::admin, delete_job},
-    {"POST", "/v1/jobs/{id}/cancel", Scope::submit, cancel_job},
+    {"DELETE", "/v1/jobs/{id}", Scope::admin, delete_job, Pace::write},
+    {"POST", "/v1/jobs/{id}/cancel", Scope::submit, cancel_job, Pace::write},
     {"GET", "/v1/jobs/{id}/events", Scope::read, follow_job},
     {"GET", "/v1/jobs/{id}/report", Scope::read, get_report},
     {"POST", "/v1/batches", Scope::submit, submit_batch, Pace::slow},
     {"GET", "/v1/batches/{id}", Scope::read, get_batch},
     {"GET", "/v1/batches/{id}/report", Scope::read, get_batch_report},
-    {"POST", "/v1/results", Scope::submit, import_results, Pace::slow, expect_import},
+    {"POST", "/v1/results", Scope::submit, import_results, Pace::bulk, expect_import},
     {"GET", "/v1/compare", Scope::read, compare_jobs},
-    {"GET", "/v1/history", Scope::read, get_history},
-    {"GET", "/v1/changes", Scope::read, list_changes, Pace::slow},
-    {"POST", "/v1/changes/{id}/mark", Scope::submit, put_mark},
+    {"GET", "/v1/history", Scope::read, get_history, Pace::query},
+    {"GET", "/v1/changes", Scope::read, list_changes, Pace::query},
+    {"POST", "/v1/changes/{id}/mark", Scope::submit, put_mark, Pace::slow},
     {"GET", "/v1/queue", Scope::read, get_queue},
-    {"POST", "/v1/queue/pause", Scope::admin, pause_queue},
-    {"POST", "/v1/queue/resume", Scope::admin, resume_queue},
-    {"POST", "/v1/queue/drain", Scope::admin, drain_queue},
-    {"POST", "/v1/tokens", Scope::admin, create_token},
+    {"POST", "/v1/queue/pause", Scope::admin, pause_queue, Pace::write},
+    {"POST", "/v1/queue/resume", Scope::admin, resume_queue, Pace::write},
+    {"POST", "/v1/queue/drain", Scope::admin, drain_queue, Pace::write},
+    {"POST", "/v1/tokens", Scope::admin, create_token, Pace::write},
     {"GET", "/v1/tokens", Scope::admin, list_tokens},
-    {"DELETE", "/v1/tokens/{name}", Scope::admin, revoke_token},
-    {"POST", "/v1/tokens/{name}/confirm", Scope::admin, confirm_token},
+    {"DELETE", "/v1/tokens/{name}", Scope::admin, revoke_token, Pace::write},
+    {"POST", "/v1/tokens/{name}/confirm", Scope::admin, confirm_token, Pace::write},
     {"POST", "/v1/clean-up", Scope::admin, clean_up, Pace::slow},
     {"POST", "/v1/backups", Scope::admin, prepare_backup, Pace::slow},
     {"GET", "/v1/backups/{digest}", Scope::admin, get_database_copy, Pace::slow},
@@ -98,17 +97,19 @@ Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Serv
     if (call->upload) {
       services.right_of_way.give_way_after(call->received_bytes += std::ssize(bytes));
       call->upload->append(bytes);
+    } else if (call->long_body) {
+      call->long_body->append(bytes);
     } else {
       call->body += bytes;
     }
   };
   return {.body_limit = route.expect_body(*call, services),
-          .is_slow = route.pace == Pace::slow,
+          .pace = route.pace,
           .receive = receive,
           .respond = [call, &route, &services] {
             call->lease_hold = services.leases.hold();
             const boost::scope::scope_exit release([&] { call->lease_hold.reset(); });
-            return route.handle(*call, services);
+            return with_spooled_body(route.handle(*call, services), services.scratch);
           }};
 }
 
@@ -148,6 +149,7 @@ Application make_api(Services& services) {
   };
   return {.begin = [&services](Request request,
                                RequestTrace& trace) { return begin(std::move(request), trace, services); },
+          .begin_heavy_work = [&services] { return services.right_of_way.occupy(); },
           .refuse = refuse,
           .note_answer = note_answer};
 }

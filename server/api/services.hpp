@@ -31,6 +31,7 @@ struct Services {
   Janitor& janitor;
   const Backups& backups;
   Metrics& metrics;
+  std::filesystem::path scratch;
 };
 
 }  // namespace aneprof

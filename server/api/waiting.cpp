@@ -41,6 +41,13 @@ Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds pati
 PreferredWait::PreferredWait(const Call& call)
     : patience_(preferred_wait(call.request.header("prefer").value_or(""))) {}
 
+Reply PreferredWait::respond_to_submission(std::vector<std::string> job_ids, Services& services,
+                                           Respond respond) const {
+  if (patience_) return respond_after(std::move(job_ids), services, std::move(respond));
+  return Postponed{
+      .answer = [respond = std::move(respond)](bool /*last_call*/) { return std::optional(respond()); }};
+}
+
 Reply PreferredWait::respond_after(std::vector<std::string> job_ids, Services& services,
                                    Respond respond) const {
   if (!patience_) return respond();

@@ -26,6 +26,9 @@ class PreferredWait {
 
   Reply respond_after(std::vector<std::string> job_ids, Services& services, Respond respond) const;
 
+  // The same, but `respond` is a step of its own, which can be run again without submitting anything again.
+  Reply respond_to_submission(std::vector<std::string> job_ids, Services& services, Respond respond) const;
+
  private:
   std::optional<std::chrono::seconds> patience_;
 };

@@ -37,6 +37,15 @@ void put_first_on_the_path(const std::vector<std::string>& folders) {
   ::setenv("PATH", (path + (usual != nullptr ? usual : "/usr/bin:/bin")).c_str(), 1);
 }
 
+// Core ML's cache goes by the account and the program's name, and each daemon sweeps it while it holds its
+// lock. So one with a lock of its own, as in a test, must not share it. Workers inherit the variable.
+void give_workers_their_own_cache(const Settings& settings, const DataDirectory& directory) {
+  if (settings.lock_file == Settings().lock_file) return;
+  const std::filesystem::path home = directory.engine_caches() / "coreml-home";
+  std::filesystem::create_directories(home);
+  ::setenv("CFFIXED_USER_HOME", home.c_str(), 0);
+}
+
 void require_known_engines(const std::vector<std::string>& allowed, const Machine& machine) {
   std::vector<std::string> names;
   std::ranges::transform(machine.engines, std::back_inserter(names), &EngineInfo::name);
@@ -105,6 +114,7 @@ void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
   put_first_on_the_path(settings.tool_folders);
   const DataDirectory directory(settings.data_directory, settings.database_file);
+  give_workers_their_own_cache(settings, directory);
   const std::unique_ptr<Database> opened = open_database(settings, directory);
   Database& database = *opened;
   TokenStore tokens(database);
@@ -134,7 +144,7 @@ void run_daemon(const Settings& settings) {
   require_known_engines(settings.allowed_engines, machine);
   machine.name =
       settings.machine_name.empty() ? first_host_name(directory, machine.name) : settings.machine_name;
-  const CoreMlStorage coreml_storage(directory.compiled(), probed.folders);
+  const CoreMlStorage coreml_storage(directory.compiled(), probed.folders, settings.lock_file);
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
   FallbackAnalyser fallbacks(models, model_store, inspector, directory.scratch());
@@ -193,7 +203,8 @@ void run_daemon(const Settings& settings) {
                     .right_of_way = right_of_way,
                     .janitor = janitor,
                     .backups = backups,
-                    .metrics = metrics};
+                    .metrics = metrics,
+                    .scratch = directory.scratch()};
   Server server({.address = settings.listen,
                  .tls_certificate = settings.tls_certificate,
                  .tls_key = settings.tls_key,

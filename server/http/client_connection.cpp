@@ -4,7 +4,6 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/http/write.hpp>
-#include <boost/scope/scope_exit.hpp>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -31,22 +30,13 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t chunk_bytes = std::size_t{64} * 1024;
 // Each chunk costs two switches of thread, which adds up over a model.
 constexpr std::size_t large_chunk_bytes = std::size_t{512} * 1024;
-// Up to here a body is taken without delay, and so needs no thread of its own.
+// Up to here a body is taken without delay, and so by the quick pool.
 constexpr std::uint64_t small_body_bytes = std::uint64_t{1} << 20;
 // Connections beyond the limit get this long to ask, and this many are told why at a time.
 constexpr std::chrono::seconds turned_away_timeout(2);
 constexpr int max_turned_away = 128;
 // Proxies drop a stream that has been silent for about a minute.
 constexpr std::chrono::seconds heartbeat_interval(15);
-
-awaitable<void> perform(const std::function<void()>& work) {
-  work();
-  co_return;
-}
-
-awaitable<void> run_on(asio::thread_pool& pool, std::function<void()> work) {
-  co_await asio::co_spawn(pool, perform(work), asio::use_awaitable);
-}
 
 // A proxy's or a client's own is kept, if it is safe in a log.
 std::optional<std::string> given_request_id(const Request& request) {
@@ -153,16 +143,14 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     const bool asks_first = beast::iequals(request.header("expect").value_or(""), "100-continue");
     request.is_from_own_account = [this] { return is_from_own_account(); };
     Handling handling;
-    co_await run_on(server_.quick_work,
-                    [&] { handling = server_.application.begin(std::move(request), trace_); });
-    const boost::scope::scope_exit retire([this] { retire_own_thread(); });
+    co_await server_.pools.run(Pace::quick,
+                               [&] { handling = server_.application.begin(std::move(request), trace_); });
+
     if (!reader.is_done()) co_await read_body(reader, handling, asks_first);
     keep_alive_ = reader.may_be_followed();
 
     Reply reply;
-    co_await run_on(handling.is_slow ? own_thread() : server_.quick_work,
-                    [&] { reply = handling.respond(); });
-    retire_own_thread();
+    co_await server_.pools.run(handling.pace, [&] { reply = handling.respond(); });
     if (const auto* response = std::get_if<Response>(&reply)) {
       co_await send(*response);
     } else if (const auto* postponed = std::get_if<Postponed>(&reply)) {
@@ -178,15 +166,6 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     return is_own_client_;
   }
 
-  asio::thread_pool& own_thread() {
-    if (!own_thread_) own_thread_ = server_.slow_work.emplace(server_.slow_work.end(), 1);
-    return **own_thread_;
-  }
-
-  void retire_own_thread() {
-    if (own_thread_) server_.slow_work.erase(*std::exchange(own_thread_, std::nullopt));
-  }
-
   awaitable<void> read_body(RequestReader& reader, const Handling& handling, bool asks_first) {
     require_within(handling.body_limit, reader.declared_bytes());
     transport_.restore_allowance();
@@ -197,18 +176,18 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       const std::string_view bytes = co_await reader.read_part(chunk);
       total += bytes.size();
       require_within(handling.body_limit, total);
-      co_await run_on(handling.is_slow && total > small_body_bytes ? own_thread() : server_.quick_work,
-                      [&] { handling.receive(bytes); });
+      co_await server_.pools.run(total > small_body_bytes ? Pace::slow : Pace::quick,
+                                 [&] { handling.receive(bytes); });
     }
   }
 
   awaitable<void> send_when_ready(const Postponed& postponed) {
-    const std::shared_ptr<void> watching = start_watching(postponed.watch);
+    const std::shared_ptr<void> watching = postponed.watch ? start_watching(postponed.watch) : nullptr;
     const Clock::time_point deadline = Clock::now() + postponed.patience;
     std::optional<Response> response;
     while (true) {
       const bool last_call = server_.is_stopping || Clock::now() >= deadline;
-      co_await run_on(server_.quick_work, [&] { response = postponed.answer(last_call); });
+      co_await server_.pools.run(Pace::quick, [&] { response = postponed.answer(last_call); });
       if (response) break;
       co_await sleep_until_woken(deadline);
     }
@@ -224,7 +203,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     Clock::time_point heartbeat_due = Clock::now() + heartbeat_interval;
     while (wants_body_ && !server_.is_stopping) {
       EventBatch batch;
-      co_await run_on(server_.quick_work, [&] { batch = events.next(); });
+      co_await server_.pools.run(Pace::quick, [&] { batch = events.next(); });
       if (batch.text.empty() && Clock::now() >= heartbeat_due) batch.text = ":\n\n";
       if (!batch.text.empty()) heartbeat_due = Clock::now() + heartbeat_interval;
       co_await transport_.write(batch.text);
@@ -286,9 +265,9 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       co_return;
     }
     co_await transport_.write(begin_response(response, response.file->size_bytes()));
-    std::vector<char> chunk(chunk_bytes);
+    std::vector<char> chunk(large_chunk_bytes);
     for (std::string_view bytes; wants_body_;) {
-      co_await run_on(server_.quick_work, [&] { bytes = response.file->read_some(chunk); });
+      co_await server_.pools.run(Pace::quick, [&] { bytes = response.file->read_some(chunk); });
       if (bytes.empty()) break;
       co_await transport_.write(bytes);
     }
@@ -318,7 +297,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   bool is_own_client_ = false;
   asio::steady_timer alarm_;
   Transport transport_;
-  std::optional<std::list<asio::thread_pool>::iterator> own_thread_;
+
   std::uint64_t exchange_number_ = 0;
   bool is_idle_ = true;
   bool is_woken_ = false;

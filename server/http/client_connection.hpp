@@ -2,14 +2,13 @@
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl/context.hpp>
-#include <boost/asio/thread_pool.hpp>
 
 #include <chrono>
 #include <functional>
-#include <list>
 #include <map>
 
 #include "server/http/message.hpp"
+#include "server/http/work_pools.hpp"
 
 namespace aneprof {
 
@@ -19,9 +18,7 @@ struct ServerState {
   int max_connections = 0;
   std::chrono::duration<double> client_timeout{};
   std::optional<boost::asio::ssl::context> tls;
-  boost::asio::thread_pool quick_work{4};
-  // A thread for each slow request, so that none waits for another's hash or worker.
-  std::list<boost::asio::thread_pool> slow_work;
+  WorkPools pools{application.begin_heavy_work};
   bool is_stopping = false;
   // Those beyond the limit, which are only being told so.
   int turned_away = 0;

@@ -68,6 +68,8 @@ using Watch = std::function<std::shared_ptr<void>(std::function<void()> wake)>;
 
 // A response that waits for something, without holding a thread.
 struct Postponed {
+  // Empty if there is no patience.
+
   Watch watch;
   std::chrono::seconds patience{0};
   // Asked at once and after each wake-up. It must answer on the last call.
@@ -94,12 +96,25 @@ struct BodyLimit {
   std::string flag;
 };
 
+// Each has threads of its own, so that no kind of work waits behind another.
+enum class Pace : std::uint8_t {
+  // Reads a few rows.
+  quick,
+  // Writes a few rows, and so may wait for the writer before it.
+  write,
+  // May wait for a worker, the disk or the bucket.
+  slow,
+  // Reads many rows.
+  query,
+  // May take much memory.
+  bulk,
+};
+
 // What to do with one request, decided from its head alone.
 struct Handling {
   BodyLimit body_limit;
-  // Whether `respond`, or `receive` for a large body, may have to wait, and so must not hold up quick
-  // requests.
-  bool is_slow = false;
+  // Of `respond`.
+  Pace pace = Pace::quick;
   std::function<void(std::string_view)> receive;
   std::function<Reply()> respond;
 };
@@ -116,6 +131,8 @@ struct RequestTrace {
 
 struct Application {
   std::function<Handling(Request, RequestTrace&)> begin;
+  // Called before work that has proved to be large. The handle lives until that work is done.
+  std::function<std::shared_ptr<void>()> begin_heavy_work;
   std::function<Response(const std::exception&, const RequestTrace&)> refuse;
   std::function<void(const RequestTrace&, const Response&, double seconds)> note_answer;
 };

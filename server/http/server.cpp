@@ -57,10 +57,7 @@ class Server::Listener {
       wind_down();
     }
     network_.run_for(stop_grace);
-    state_.quick_work.join();
-    for (asio::thread_pool& thread : state_.slow_work) {
-      thread.join();
-    }
+    state_.pools.join();
   }
 
  private:

@@ -155,8 +155,8 @@ void refuse_a_row_of_totals(const CsvRecord& record) {
 
 nlohmann::json value_of_cell(const std::string& cell, const CsvColumn& column, const CsvNumbers& numbers) {
   if (column.kind == CellKind::number) return numbers.read(cell);
-  if (column.kind == CellKind::json) return parse_strictly(cell, deepest_cell);
-  nlohmann::json text = without_apostrophe(cell);
+  if (column.kind == CellKind::json) return parse_strictly(with_controls_restored(cell), deepest_cell);
+  nlohmann::json text = with_controls_restored(without_apostrophe(cell));
   try {
     std::ignore = text.dump();
   } catch (const nlohmann::json::type_error&) {
@@ -196,11 +196,14 @@ nlohmann::json result_of_record(const CsvRecord& record, const std::vector<const
 
 }  // namespace
 
-void read_csv_rows(std::string_view text, const RowSink& take, std::vector<std::string>& warnings) {
+void read_csv_rows(std::string_view text, const std::function<void(std::int64_t)>& count, const RowSink& take,
+                   std::vector<std::string>& warnings) {
   CsvTable table = find_table(text);
   const std::vector<const CsvColumn*> columns = columns_of(table.header, warnings);
   CsvNumbers numbers(table.separator);
+  std::int64_t row_count = 0;
   for (CsvRecords rows = table.rows; const std::optional<CsvRecord> record = rows.next();) {
+    if (record->cells != table.header.cells) count(++row_count);
     for (std::size_t index = 0; index < std::min(columns.size(), record->cells.size()); ++index) {
       if (columns[index] != nullptr && columns[index]->kind == CellKind::number)
         numbers.learn_from(record->cells[index]);

@@ -2,6 +2,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/documents/json_pieces.hpp"
 #include "server/import/faults_at.hpp"
 #include "server/import/import_rows.hpp"
 
@@ -76,11 +77,13 @@ std::string with_null_for_non_finite(std::string_view text) {
   return mended;
 }
 
-void read_google_benchmark_rows(const json& document, const RowSink& take) {
+void read_google_benchmark_rows(std::string_view rows, const json& context, const RowSink& take) {
+  if (opening_of(rows) != '[') throw Error(ErrorCode::invalid_request, "`benchmarks` must be a list.");
   std::vector<GoogleRuns> benchmarks;
   std::map<std::string, std::size_t> by_name;
   std::size_t index = 0;
-  for (const json& row : document.at("benchmarks")) {
+  for_each_element(rows, [&](std::string_view text) {
+    const json row = json::parse(text);
     const std::string place = fmt::format("benchmarks[{}]", index++);
     naming_faults_at(place, [&] {
       const std::string name = row.at(row.contains("run_name") ? "run_name" : "name");
@@ -88,13 +91,12 @@ void read_google_benchmark_rows(const json& document, const RowSink& take) {
       if (is_new) benchmarks.push_back({.name = name, .place = place});
       add_google_row(benchmarks[known->second], row);
     });
-  }
+  });
   for (const GoogleRuns& runs : benchmarks) {
     // The fit of a family's complexity is no timing.
     if (!runs.error && runs.times_ms.empty() && runs.aggregates_ms.empty()) continue;
     json result;
-    naming_faults_at("context",
-                     [&] { result = google_result(runs, document.value("context", json::object())); });
+    naming_faults_at("context", [&] { result = google_result(runs, context); });
     take(runs.place, std::move(result));
   }
 }

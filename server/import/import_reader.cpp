@@ -1,8 +1,10 @@
 #include "server/import/import_reader.hpp"
 
+#include "core/documents/json_pieces.hpp"
 #include "core/documents/json_text.hpp"
 #include "core/schema/strict_json.hpp"
 #include "core/schema/validator.hpp"
+#include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 #include "server/import/faults_at.hpp"
 #include "server/import/import_rows.hpp"
@@ -13,107 +15,143 @@ namespace {
 
 using nlohmann::json;
 
+// A result that fits its schema, as JSON.
+struct CheckedResult {
+  // "job" for a job's document.
+  std::string_view format;
+  std::string text;
+  std::unique_ptr<Idempotency> idempotency;
+};
+
+NewJob job_of_checked(const CheckedResult& checked, const ImportQuery& given) {
+  NewJob job = checked.format == "job" ? job_of_document(from_json_text<Job>(checked.text), given)
+                                       : job_of_result(from_json_text<ImportedResult>(checked.text),
+                                                       std::string(checked.format), given);
+  if (checked.idempotency) job.idempotency = *checked.idempotency;
+  return job;
+}
+
+// Nothing unless `text` is an object with that member.
+std::optional<std::string_view> member_of(std::string_view text, std::string_view name) {
+  std::optional<std::string_view> found;
+  for_each_member(text, [&](const std::string& key, std::string_view value) {
+    if (key == name) found = value;
+  });
+  return found;
+}
+
 class Import {
  public:
-  Import(const ImportQuery& given, const Limits& limits, const SchemaLibrary& schemas)
-      : given_(given), limits_(limits), schemas_(schemas) {}
+  Import(const ImportQuery& given, const Limits& limits, const SchemaLibrary& schemas,
+         const std::function<void()>& give_way)
+      : given_(given), limits_(limits), schemas_(schemas), give_way_(give_way) {}
 
   ImportedFile read(std::string_view file) && {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (file.starts_with(byte_order_mark)) file.remove_prefix(byte_order_mark.size());
+    file = without_byte_order_mark(file);
     if (file.find('\0') != std::string_view::npos)
       throw Error(ErrorCode::invalid_request,
                   "The file is not UTF-8 text. Save it as JSON, or as CSV UTF-8.");
-    const std::size_t start = file.find_first_not_of(" \t\r\n");
-    if (start == std::string_view::npos) throw Error(ErrorCode::invalid_request, "The file is empty.");
-    if (file[start] == '{' || file[start] == '[') {
-      read_json(parse_json(file));
+    const char opening = opening_of(file);
+    if (opening == ' ') throw Error(ErrorCode::invalid_request, "The file is empty.");
+    if (opening == '{' || opening == '[') {
+      const std::optional<std::string> mended = check_json(file);
+      read_json(mended ? std::string_view(*mended) : file);
     } else {
-      read_csv_rows(file, sink("csv"), warnings_);
+      read_csv_rows(file, [this](std::int64_t rows) { require_within_limit(rows); }, sink("csv"), warnings_);
     }
-    if (jobs_.empty()) throw Error(ErrorCode::invalid_request, "The file holds no result.");
-    return {.jobs = std::move(jobs_), .warnings = std::move(warnings_)};
+    if (results_->empty()) throw Error(ErrorCode::invalid_request, "The file holds no result.");
+    return {.results = {.count = results_->size(),
+                        .job_at = [results = results_, given = given_](
+                                      std::size_t index) { return job_of_checked((*results)[index], given); },
+                        .points = std::move(points_)},
+            .warnings = std::move(warnings_)};
   }
 
  private:
-  // Google Benchmark writes NaN and Infinity for a counter that has no value, though JSON has neither.
-  json parse_json(std::string_view file) const try {
-    return parse_strictly(file, limits_.max_json_depth);
+  // Google Benchmark writes NaN and Infinity for a counter that has no value, though JSON has neither. For
+  // such a file it returns valid JSON.
+  std::optional<std::string> check_json(std::string_view file) const try {
+    check_strictly(file, limits_.max_json_depth);
+    return std::nullopt;
   } catch (const Error&) {
-    const std::string mended = with_null_for_non_finite(file);
+    std::string mended = with_null_for_non_finite(file);
     if (mended == file) throw;
-    json document = parse_strictly(mended, limits_.max_json_depth);
-    if (!document.contains("benchmarks")) throw;
-    return document;
+    check_strictly(mended, limits_.max_json_depth);
+    if (!member_of(mended, "benchmarks")) throw;
+    return mended;
   }
 
-  // A result that failed has no point by which the history could know it again, so it gets a key.
-  void give_key_if_failed(NewJob& job) {
-    const JobOutcome& outcome = job.outcome.value();
-    if (!outcome.history.empty()) return;
-    const Digest digest = digest_of_bytes(to_json_text(job.request) + to_json_text(outcome.result.value()));
-    job.idempotency = {.key = fmt::format("\n{} {}", digest.hex(), ++repeats_[digest]),
-                       .request_digest = digest};
-  }
-
-  void read_json(json document) {
-    if (document.contains("hardware") && document.contains("models")) {
-      read_coreml_cli_rows(document, sink("coreml-cli"));
-    } else if (document.contains("benchmarks")) {
-      read_google_benchmark_rows(document, sink("google-benchmark"));
-    } else if (document.contains("jobs")) {
-      read_own_list(document["jobs"], "jobs");
-    } else if (document.is_array()) {
-      read_own_list(document, "");
+  void read_json(std::string_view text) {
+    if (member_of(text, "hardware") && member_of(text, "models")) {
+      read_coreml_cli_rows(json::parse(text), sink("coreml-cli"));
+    } else if (const std::optional<std::string_view> rows = member_of(text, "benchmarks")) {
+      read_google_benchmark_rows(*rows, json::parse(member_of(text, "context").value_or("{}")),
+                                 sink("google-benchmark"));
+    } else if (const std::optional<std::string_view> jobs = member_of(text, "jobs")) {
+      read_own_list(*jobs, "jobs");
+    } else if (opening_of(text) == '[') {
+      read_own_list(text, "");
     } else {
-      read_own("The result", std::move(document));
+      read_own("The result", json::parse(text));
     }
   }
 
-  void read_own_list(json& list, std::string_view name) {
+  void read_own_list(std::string_view list, std::string_view name) {
+    if (opening_of(list) != '[') throw Error(ErrorCode::invalid_request, "`{}` must be a list.", name);
+    std::int64_t count = 0;
+    for_each_element(list, [&](std::string_view) { require_within_limit(++count); });
     std::size_t index = 0;
-    for (json& document : list) {
-      read_own(fmt::format("Row {} ({}[{}])", index + 1, name, index), std::move(document));
+    for_each_element(list, [&](std::string_view element) {
+      read_own(fmt::format("Row {} ({}[{}])", index + 1, name, index), json::parse(element));
       ++index;
-    }
+    });
   }
 
   void read_own(const std::string& place, json document) {
-    if (!document.contains("state") || !document.contains("request")) {
-      sink("result")(place, std::move(document));
-      return;
-    }
-    add(place, [&] { return job_of_document(checked<Job>(document, "job.json"), given_); });
+    const bool is_job = document.contains("state") && document.contains("request");
+    add(place, is_job ? "job" : "result", std::move(document));
   }
 
-  RowSink sink(const std::string& format) {
-    return [this, format](const std::string& place, json result) {
-      add(place, [&] {
-        return job_of_result(checked<ImportedResult>(result, "imported-result.json"), format, given_);
-      });
-    };
+  RowSink sink(std::string_view format) {
+    return [this, format](const std::string& place, json result) { add(place, format, std::move(result)); };
   }
 
-  template <class Document>
-  Document checked(json& document, const std::string& schema) const {
-    validate(document, schemas_.resolve(schema), "", schemas_, "It");
-    return from_json_text<Document>(document.dump());
+  void require_within_limit(std::int64_t results) const {
+    if (results <= limits_.max_import_results) return;
+    throw Error(ErrorCode::too_large,
+                "The file has more than the limit of {} results (--max-import-results). Split it.",
+                limits_.max_import_results);
   }
 
-  void add(const std::string& place, const std::function<NewJob()>& make) {
-    if (std::ssize(jobs_) == limits_.max_import_results) {
-      throw Error(ErrorCode::too_large,
-                  "The file has more than the limit of {} results (--max-import-results). Split it.",
-                  limits_.max_import_results);
-    }
-    naming_faults_at(place, [&] { jobs_.push_back(make()); });
-    give_key_if_failed(jobs_.back());
+  void add(const std::string& place, std::string_view format, json document) {
+    require_within_limit(std::ssize(*results_) + 1);
+    give_way_();
+    naming_faults_at(place, [&] {
+      validate(document, schemas_.resolve(format == "job" ? "job.json" : "imported-result.json"), "",
+               schemas_, "It");
+      CheckedResult checked{.format = format, .text = std::exchange(document, nullptr).dump()};
+      const NewJob job = job_of_checked(checked, given_);
+      points_.add(job);
+      checked.idempotency = key_if_failed(job);
+      results_->push_back(std::move(checked));
+    });
+  }
+
+  // A result that failed has no point by which the history could know it again, so it gets a key.
+  std::unique_ptr<Idempotency> key_if_failed(const NewJob& job) {
+    const JobOutcome& outcome = job.outcome.value();
+    if (!outcome.history.empty()) return nullptr;
+    const Digest digest = digest_of_bytes(to_json_text(job.request) + to_json_text(outcome.result.value()));
+    return std::make_unique<Idempotency>(Idempotency{
+        .key = fmt::format("\n{} {}", digest.hex(), ++repeats_[digest]), .request_digest = digest});
   }
 
   const ImportQuery& given_;
   const Limits& limits_;
   const SchemaLibrary& schemas_;
-  std::vector<NewJob> jobs_;
+  const std::function<void()>& give_way_;
+  std::shared_ptr<std::vector<CheckedResult>> results_ = std::make_shared<std::vector<CheckedResult>>();
+  SoughtPoints points_;
   std::vector<std::string> warnings_;
   std::map<Digest, int> repeats_;
 };
@@ -121,8 +159,8 @@ class Import {
 }  // namespace
 
 ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
-                         const SchemaLibrary& schemas) try {
-  return Import(given, limits, schemas).read(file);
+                         const SchemaLibrary& schemas, const std::function<void()>& give_way) try {
+  return Import(given, limits, schemas, give_way).read(file);
 } catch (const Error& error) {
   throw Error(error.code(), "{} Nothing was imported.", error.what());
 }

@@ -5,19 +5,20 @@
 
 #include "core/documents/queries.hpp"
 #include "server/queue/limits.hpp"
-#include "server/store/job_writer.hpp"
+#include "server/store/imported_results.hpp"
 
 namespace aneprof {
 
 class SchemaLibrary;
 
 struct ImportedFile {
-  std::vector<NewJob> jobs;
+  ImportedResults results;
   std::vector<std::string> warnings;
 };
 
-// Tells the format from the content. Throws at the first row that is at fault, and names it.
+// Tells the format from the content. Throws at the first row that is at fault, and names it. `give_way` is
+// called before each.
 ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
-                         const SchemaLibrary& schemas);
+                         const SchemaLibrary& schemas, const std::function<void()>& give_way);
 
 }  // namespace aneprof

@@ -19,8 +19,8 @@ BackupManifest Backups::prepare(const std::string& machine) const {
   blobs_.require_room(database_.size_bytes_of_a_copy());
   const TemporaryDirectory folder(directory_.scratch());
   const fs::path copy = folder.path() / database_file_name;
+  const std::shared_ptr<void> occupation = right_of_way_.occupy();
   database_.copy_to(copy);
-  right_of_way_.note_disturbance();
   manifest.database = {.digest = digest_of_file(copy),
                        .size_bytes = static_cast<std::int64_t>(fs::file_size(copy))};
   fs::create_directories(directory_.backups());

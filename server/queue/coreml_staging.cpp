@@ -52,8 +52,8 @@ fs::path CoreMlStaging::make(const Compile& compile) {
     copy_tree(linked, compiled);
     return compiled;
   }
-  const fs::path source = sources.path() / fmt::format("{}{}.{}", CoreMlStorage::source_prefix, new_uuid(),
-                                                       name_of(model_.format));
+  const fs::path source = sources.path() / fmt::format("{}{}.{}", facilities_.coreml_storage.source_prefix(),
+                                                       new_uuid(), name_of(model_.format));
   copy_tree(linked, source);
   compile_ms_ = compile(source, folder_.path());
   compiled_ = describe_compiled(compiled);

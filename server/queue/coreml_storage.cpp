@@ -49,6 +49,12 @@ std::string mark_of(const std::string& entry) {
 
 }  // namespace
 
+CoreMlStorage::CoreMlStorage(fs::path kept_root, std::optional<CoreMlFolders> folders,
+                             const std::string& lock_file)
+    : kept_root_(std::move(kept_root)),
+      folders_(std::move(folders)),
+      source_prefix_(fmt::format("aneprof-source-{:.8}-", digest_of_bytes(lock_file).hex())) {}
+
 std::optional<fs::path> CoreMlStorage::find_kept(const Digest& model) const {
   const fs::path folder = kept_root_ / model.hex();
   if (!fs::exists(folder / compiled_model_name)) return std::nullopt;
@@ -102,7 +108,7 @@ void CoreMlStorage::sweep() const try {
   if (!folders_) return;
   remove_least_used();
   remove_cache_entries();
-  remove_named(fs::path(folders_->temporary) / ".", source_prefix);
+  remove_named(fs::path(folders_->temporary) / ".", source_prefix_);
 } catch (const fs::filesystem_error& error) {
   spdlog::warn("Cannot clear up after Core ML: {:?}", error.what());
 }

@@ -14,12 +14,13 @@ namespace aneprof {
 // machine's lock.
 class CoreMlStorage {
  public:
-  // Core ML names a compile's result after its source, so sources get names that mark those as ours.
-  static constexpr std::string_view source_prefix = "aneprof-source-";
-
   // With no folders there is no Core ML.
-  CoreMlStorage(std::filesystem::path kept_root, std::optional<CoreMlFolders> folders)
-      : kept_root_(std::move(kept_root)), folders_(std::move(folders)) {}
+  CoreMlStorage(std::filesystem::path kept_root, std::optional<CoreMlFolders> folders,
+                const std::string& lock_file);
+
+  // Core ML names a compile's result after its source, so sources get names that mark those as ours. A daemon
+  // with another lock file has another prefix, since it may be compiling while this one sweeps.
+  const std::string& source_prefix() const { return source_prefix_; }
 
   const std::optional<CoreMlFolders>& folders() const { return folders_; }
 
@@ -44,6 +45,7 @@ class CoreMlStorage {
 
   std::filesystem::path kept_root_;
   std::optional<CoreMlFolders> folders_;
+  std::string source_prefix_;
 };
 
 }  // namespace aneprof

@@ -68,7 +68,8 @@ JobOutcome run_doctor(const Job& job, const Facilities& facilities, JobLaunches&
                                .trials = std::move(trials),
                                .free_disk_bytes_before = free_before,
                                .free_disk_bytes = free_disk_bytes(facilities),
-                               .private_folders = private_folders(facilities)});
+                               .private_folders = private_folders(facilities),
+                               .is_in_a_fleet = facilities.machines.is_fleet()});
   return outcome;
 }
 

@@ -5,10 +5,21 @@
 #include <vector>
 
 #include "core/documents/suggestion.hpp"
+#include "core/system/allowance.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
 namespace {
+
+// About, since a report that is yet to be made has no size.
+std::int64_t bytes_of_a_report(const ModelDescription& model) {
+  constexpr std::int64_t bytes_of_an_op = 250;
+  std::int64_t ops = 0;
+  for (const auto& [type, count] : model.op_counts) {
+    ops += count;
+  }
+  return ops * bytes_of_an_op;
+}
 
 void require_function(const ModelDescription& model, const std::optional<std::string>& function) {
   std::vector<std::string> names;
@@ -28,6 +39,7 @@ Fallback FallbackAnalyser::predict(const ModelDescription& model, Chip chip,
   const std::optional<std::string> covered = function || other_functions_of(model, function).empty()
                                                  ? function
                                                  : model.default_function.value_or("main");
+  Allowance::spend(bytes_of_a_report(model));
   std::optional<Fallback> fallback = store_.find_prediction(model.id, chip, covered);
   if (!fallback) {
     JobRequest wanted{.chip = chip};

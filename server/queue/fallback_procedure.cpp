@@ -31,6 +31,7 @@ JobOutcome run_fallback(const Job& job, const Facilities& facilities, JobLaunche
   try {
     result.fallback = facilities.fallbacks.explain(result, job.request);
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::canceled) throw;
     return {.state = JobState::failed, .error = to_failure(error), .result = result};
   }
   return outcome;

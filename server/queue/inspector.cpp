@@ -2,9 +2,15 @@
 
 #include <boost/scope/scope_exit.hpp>
 
-#include "core/system/stopwatch.hpp"
-
 namespace aneprof {
+namespace {
+
+std::function<void()>& check_of_this_thread() {
+  thread_local std::function<void()> check;
+  return check;
+}
+
+}  // namespace
 
 LaunchResult Inspector::probe() {
   return launch({.kind = LaunchKind::probe, .allowed_engines = allowed_engines_});
@@ -30,15 +36,23 @@ Fallback Inspector::analyse_fallback(LaunchRequest request) {
 }
 
 LaunchResult Inspector::launch(const LaunchRequest& request) {
-  places_.acquire();
+  constexpr std::chrono::milliseconds check_interval(50);
+  const std::function<void()>& check = check_of_this_thread();
+  while (!places_.try_acquire_for(check_interval)) {
+    if (check) check();
+  }
   const boost::scope::scope_exit leave([this] { places_.release(); });
-  right_of_way_.give_way();
-  // A worker cannot wait part-way. One that is done this soon overlaps no more than a loop's warm-up.
-  constexpr double harmless_s = 0.2;
-  const auto note_if_long = [this, running = Stopwatch()] {
-    if (running.seconds() > harmless_s) right_of_way_.note_disturbance();
-  };
-  return launcher_.launch(request, {.timeout_s = timeout_s_, .check_still_wanted = note_if_long});
+  // A worker cannot wait part-way.
+  const std::shared_ptr<void> occupation = right_of_way_.occupy();
+  return launcher_.launch(request, {.timeout_s = timeout_s_, .check_still_wanted = check});
+}
+
+Inspector::Interest::Interest(std::function<void()> check_still_wanted) {
+  check_of_this_thread() = std::move(check_still_wanted);
+}
+
+Inspector::Interest::~Interest() {
+  check_of_this_thread() = nullptr;
 }
 
 }  // namespace aneprof

@@ -9,6 +9,16 @@ namespace aneprof {
 // Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
 class Inspector {
  public:
+  // While it lives, this thread's inspections, and their wait for a place, end when the check throws. A
+  // running job reaches the inspector by many ways, and must be cancelable on each.
+  class Interest {
+   public:
+    explicit Interest(std::function<void()> check_still_wanted);
+    Interest(const Interest&) = delete;
+    Interest& operator=(const Interest&) = delete;
+    ~Interest();
+  };
+
   Inspector(const Launcher& launcher, RightOfWay& right_of_way, double timeout_s,
             std::vector<std::string> allowed_engines)
       : launcher_(launcher),

@@ -29,10 +29,26 @@ bool leaves_the_compiler_working(const Failure& failure, ComputeUnits units) {
          (is_timeout(failure) || (ends_the_job(failure) && allows_neural_engine(units)));
 }
 
+class RecompiledContender : public Contender {
+ public:
+  explicit RecompiledContender(std::unique_ptr<Contender> contender) : contender_(std::move(contender)) {}
+
+  void take_turn() override { contender_->take_turn(); }
+
+  LaunchResult finish() override {
+    LaunchResult result = contender_->finish();
+    note_recompiled(result);
+    return result;
+  }
+
+ private:
+  std::unique_ptr<Contender> contender_;
+};
+
 }  // namespace
 
 JobLaunches::JobLaunches(const Job& job, const Facilities& facilities, const JobControl& control)
-    : job_(job), facilities_(facilities), control_(control) {
+    : job_(job), facilities_(facilities), control_(control), cache_(facilities.coreml_storage) {
   if (facilities.coreml_storage.folders()) keep_mac_awake();
 }
 
@@ -40,9 +56,16 @@ LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measure
                                  Turn turn) try {
   request.kind = kind;
   const LaunchControl control = control_for(request, measurement, turn);
-  return request.engine == coreml_engine_name || request.compute_units == ComputeUnits::neural_engine
-             ? launch_watching_the_compiler(request, control)
-             : facilities_.launcher.launch(request, control);
+  if (request.engine != coreml_engine_name) {
+    return request.compute_units == ComputeUnits::neural_engine
+               ? launch_watching_the_compiler(request, control)
+               : facilities_.launcher.launch(request, control);
+  }
+  cache_.before_a_load();
+  LaunchResult result = launch_watching_the_compiler(request, control);
+  if (kind == LaunchKind::cold || kind == LaunchKind::prime) cache_.note_first_load();
+  if (kind == LaunchKind::warm && cache_.has_compiled_again()) note_recompiled(result);
+  return result;
 } catch (const LaunchError& error) {
   note_failure(error.failure());
   throw;
@@ -51,7 +74,10 @@ LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measure
 std::unique_ptr<Contender> JobLaunches::launch_contender(LaunchRequest request, Measurement& measurement,
                                                          Turn turn) {
   request.kind = LaunchKind::turns;
-  return facilities_.launcher.launch_contender(request, control_for(request, measurement, turn));
+  cache_.before_a_load();
+  auto contender = facilities_.launcher.launch_contender(request, control_for(request, measurement, turn));
+  if (cache_.has_compiled_again()) return std::make_unique<RecompiledContender>(std::move(contender));
+  return contender;
 }
 
 void JobLaunches::note_failure(const Failure& failure) {

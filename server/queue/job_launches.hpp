@@ -5,6 +5,7 @@
 
 #include "core/documents/job.hpp"
 #include "core/system/stopwatch.hpp"
+#include "server/queue/cache_watch.hpp"
 #include "server/queue/facilities.hpp"
 
 namespace aneprof {
@@ -46,6 +47,7 @@ class JobLaunches {
   const Job& job_;
   const Facilities& facilities_;
   const JobControl& control_;
+  CacheWatch cache_;
   Stopwatch running_;
   double cooled_s_ = 0;
   std::optional<Failure> stop_;

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "core/documents/json_text.hpp"
 #include "server/queue/admission.hpp"
 #include "server/queue/batch_admission.hpp"
 
 namespace aneprof {
 
-std::string JobQueue::submit(const JobRequest& request, const std::optional<std::string>& idempotency_key) {
-  const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
+std::string JobQueue::submit(const JobRequest& request, const std::optional<Idempotency>& idempotency) {
   if (const std::optional<std::string> earlier =
           writer_.check_submission(idempotency, request.supersede.has_value()))
     return *earlier;
@@ -24,8 +22,7 @@ std::string JobQueue::submit(const JobRequest& request, const std::optional<std:
 }
 
 std::string JobQueue::submit_batch(const BatchRequest& request,
-                                   const std::optional<std::string>& idempotency_key) {
-  const std::optional<Idempotency> idempotency = idempotency_of(idempotency_key, to_json_text(request));
+                                   const std::optional<Idempotency>& idempotency) {
   if (const std::optional<std::string> earlier = writer_.check_batch(idempotency)) return *earlier;
 
   NewBatch batch = admit_batch(request, facilities_);

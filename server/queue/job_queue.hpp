@@ -16,9 +16,9 @@ class JobQueue {
       : writer_(database, facilities.limits.max_queued_jobs), facilities_(facilities), news_(news) {}
 
   // Returns the job's id once the job and its model are on disk.
-  std::string submit(const JobRequest& request, const std::optional<std::string>& idempotency_key);
-  std::string submit_batch(const BatchRequest& request, const std::optional<std::string>& idempotency_key);
-  JobList add_imported(std::vector<NewJob> jobs) { return writer_.add_imported(std::move(jobs)); }
+  std::string submit(const JobRequest& request, const std::optional<Idempotency>& idempotency);
+  std::string submit_batch(const BatchRequest& request, const std::optional<Idempotency>& idempotency);
+
   // A running job ends shortly after this returns.
   void cancel(const std::string& id);
   void set_state(QueueState state);

@@ -94,6 +94,7 @@ void JobRunner::recover_from(const Failure& fault) {
   } else {
     attempts_.recover_interrupted();
   }
+  tell_of_obstacle(std::nullopt);
   premises_.news.tell_of_work();
   if (!has_reported_trouble_) return;
   require_a_fit_disk();
@@ -119,14 +120,33 @@ void JobRunner::require_a_fit_disk() const {
   facilities_.blobs.require_fit_for_jobs();
 }
 
-std::optional<Descriptor> JobRunner::take_the_machine() const {
-  return premises_.machine_lock.acquire([this] { return premises_.shutdown.is_requested(); });
+std::optional<MachineLock::Hold> JobRunner::take_the_machine() const {
+  constexpr double silent_wait_s = 1;
+  const Stopwatch waiting;
+  bool has_told = false;
+  std::optional<MachineLock::Hold> hold = premises_.machine_lock.acquire([&] {
+    if (waiting.seconds() > silent_wait_s && !std::exchange(has_told, true)) {
+      const std::string obstacle = fmt::format(
+          "Another process on {:?} holds the lock file {:?}, as a second daemon does while it measures.",
+          premises_.seat.name, premises_.machine_lock.path().string());
+      spdlog::info("The queue waits. {}", obstacle);
+      tell_of_obstacle(obstacle);
+    }
+    return premises_.shutdown.is_requested();
+  });
+  if (has_told) tell_of_obstacle(std::nullopt);
+  return hold;
+}
+
+void JobRunner::tell_of_obstacle(const std::optional<std::string>& obstacle) const {
+  facilities_.machines.set_obstacle(premises_.seat, obstacle);
+  premises_.news.tell_of_movement();
 }
 
 bool JobRunner::run_next() {
   QueueNews& news = premises_.news;
   require_a_fit_disk();
-  const std::optional<Descriptor> machine = take_the_machine();
+  const std::optional<MachineLock::Hold> machine = take_the_machine();
   const std::uint64_t cancels_before = news.cancel_count();
   const std::optional<Job> job = machine ? attempts_.claim_next() : std::nullopt;
   if (!job) return false;
@@ -164,6 +184,10 @@ JobOutcome JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
   const Patience patience([&, has_told = false]() mutable {
     if (!std::exchange(has_told, true)) spdlog::warn("Job {} waits for the database or the bucket", job.id);
     news.pause(retry_pause);
+    premises_.shutdown.throw_if_requested();
+    if (is_canceled()) throw Error(cancellation());
+  });
+  const Inspector::Interest interest([&] {
     premises_.shutdown.throw_if_requested();
     if (is_canceled()) throw Error(cancellation());
   });

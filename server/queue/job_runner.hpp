@@ -40,7 +40,8 @@ class JobRunner {
   void recover_from(const Failure& fault);
   void report_trouble(const Failure& fault);
   void require_a_fit_disk() const;
-  std::optional<Descriptor> take_the_machine() const;
+  std::optional<MachineLock::Hold> take_the_machine() const;
+  void tell_of_obstacle(const std::optional<std::string>& obstacle) const;
   // Returns whether there was a job.
   bool run_next();
   JobOutcome outcome_of(const Job& job, std::uint64_t cancels_before);

@@ -51,7 +51,7 @@ class Worker {
         messages_(request.kind,
                   [this, announce = control.on_stage](Stage stage) {
                     note_stage(stage);
-                    if (announce) announce(stage);
+                    if (announce) announce_in_time([&] { announce(stage); });
                   }),
         process_(setting.program, {name_of(request.kind), save(request, directory_.path())},
                  {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
@@ -77,7 +77,10 @@ class Worker {
   void wait_until_ready(const std::function<void()>& check) {
     try {
       while (!messages_.has_answer() && !process_.has_exited()) {
-        if (messages_.take_readiness()) return;
+        if (messages_.take_readiness()) {
+          has_fallen_behind_ = false;
+          return;
+        }
         check();
         check_memory();
         listen(check_interval_ms);
@@ -120,8 +123,20 @@ class Worker {
 
   void note_stage(Stage stage) {
     end_timed_loop();
-    if (stage == Stage::predict && (kind_ == LaunchKind::warm || kind_ == LaunchKind::turns))
-      timed_loop_.emplace(setting_.right_of_way);
+    if (stage != Stage::predict || (kind_ != LaunchKind::warm && kind_ != LaunchKind::turns)) return;
+    timed_loop_.emplace(setting_.right_of_way);
+    was_disturbed_ = was_disturbed_ || has_fallen_behind_;
+  }
+
+  // Storing a stage waits for an import's transaction, and the worker goes on. It may then be in its loop, or
+  // past it, before we know and can make the import wait.
+  void announce_in_time(const std::function<void()>& announce) {
+    constexpr double harmless_s = 0.2;
+    const Stopwatch announcing;
+    const std::uint64_t work_before = setting_.right_of_way.work_count();
+    announce();
+    if (announcing.seconds() > harmless_s && setting_.right_of_way.work_count() != work_before)
+      has_fallen_behind_ = true;
   }
 
   // Polled, because macOS has no limit that it enforces.
@@ -175,8 +190,10 @@ class Worker {
     });
     // Closed pipes mean that the exit is moments away.
     const bool all_closed = std::ranges::none_of(pipes_, &Descriptor::is_open, &Pipe::reader);
-    if (::poll(waits.data(), waits.size(), all_closed ? std::min(patience_ms, 1) : patience_ms) <= 0)
+    if (::poll(waits.data(), waits.size(), all_closed ? std::min(patience_ms, 1) : patience_ms) <= 0) {
+      has_fallen_behind_ = false;
       return false;
+    }
     for (const Stream stream : {standard_output, standard_error, own_channel}) {
       if (waits[stream].revents != 0) read_from(stream);
     }
@@ -217,6 +234,8 @@ class Worker {
   LaunchKind kind_;
   std::optional<RightOfWay::Claim> timed_loop_;
   bool was_disturbed_ = false;
+  // Until the pipes are next found empty, or the worker waits for its turn.
+  bool has_fallen_behind_ = false;
   std::function<void(const Aftermath&)> on_end_;
   TemporaryDirectory directory_;
   std::vector<char> buffer_ = std::vector<char>(pipe_bytes);

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <thread>
 
+#include "core/system/sha256.hpp"
 #include "server/queue/shared_file.hpp"
 
 namespace aneprof {
@@ -34,6 +35,21 @@ std::optional<Descriptor> wait_for(const fs::path& path, const std::function<boo
   return std::nullopt;
 }
 
+// Whoever holds the file also marks a byte of its folder, chosen by the file's name. That mark outlasts the
+// file's deletion. A folder can take only locks for reading, so each holder looks for another's after
+// making its own. Where the system refuses such a lock, the file's lock stands alone.
+bool is_alone_with_its_mark(const Descriptor& folder, const fs::path& name) {
+  constexpr int hex_digits = 7;
+  struct flock mark{};
+  mark.l_type = F_RDLCK;
+  mark.l_whence = SEEK_SET;
+  mark.l_start = std::stol(digest_of_bytes(name.native()).hex().substr(0, hex_digits), nullptr, 16);
+  mark.l_len = 1;
+  if (::fcntl(folder.number(), F_OFD_SETLK, &mark) != 0) return true;
+  mark.l_type = F_WRLCK;
+  return ::fcntl(folder.number(), F_OFD_GETLK, &mark) != 0 || mark.l_type == F_UNLCK;
+}
+
 }  // namespace
 
 MachineLock::MachineLock(fs::path path) : path_(std::move(path)), turnstile_path_(path_.native() + ".next") {
@@ -41,10 +57,17 @@ MachineLock::MachineLock(fs::path path) : path_(std::move(path)), turnstile_path
   open_shared(turnstile_path_, O_RDONLY);
 }
 
-std::optional<Descriptor> MachineLock::acquire(const std::function<bool()>& give_up) const {
+std::optional<MachineLock::Hold> MachineLock::acquire(const std::function<bool()>& give_up) const {
   // Whoever waits holds the turnstile, so a daemon with a long queue cannot take the lock straight back.
   const std::optional<Descriptor> turnstile = wait_for(turnstile_path_, give_up);
-  return turnstile ? wait_for(path_, give_up) : std::nullopt;
+  while (std::optional<Descriptor> file = turnstile ? wait_for(path_, give_up) : std::nullopt) {
+    Descriptor folder(::open(path_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (is_alone_with_its_mark(folder, path_.filename()))
+      return Hold{.file = std::move(*file), .folder = std::move(folder)};
+    folder.close();
+    std::this_thread::sleep_for(retry_interval);
+  }
+  return std::nullopt;
 }
 
 }  // namespace aneprof

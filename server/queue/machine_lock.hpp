@@ -14,8 +14,16 @@ class MachineLock {
   // Throws if the file cannot be used, so that a daemon finds out as it starts.
   explicit MachineLock(std::filesystem::path path);
 
-  // Waits until the lock is free, or until `give_up` says so. Closing the descriptor releases it.
-  std::optional<Descriptor> acquire(const std::function<bool()>& give_up) const;
+  // The lock lasts as long as this does.
+  struct Hold {
+    Descriptor file;
+    Descriptor folder;
+  };
+
+  // Waits until the lock is free, or until `give_up` says so.
+  std::optional<Hold> acquire(const std::function<bool()>& give_up) const;
+
+  const std::filesystem::path& path() const { return path_; }
 
  private:
   std::filesystem::path path_;

@@ -75,7 +75,8 @@ void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at) {
   warn_once(measurement, WarningCode::suspect_timing,
             fmt::format(
                 "A load was cut off at {}, and the system's compiler may still be working on it. Check that "
-                "ANECompilerService is idle in Activity Monitor before you trust these times.",
+                "ANECompilerService and ANELargeModelCompilerService are idle in Activity Monitor before you "
+                "trust these times.",
                 abandoned_at.text()));
 }
 
@@ -97,6 +98,13 @@ void note_disturbed(LaunchResult& launch) {
   launch.warnings.push_back(make_warning(WarningCode::disturbed,
                                          "The daemon did other work, such as taking in a model, during a "
                                          "timed loop. That launch's times may be high."));
+}
+
+void note_recompiled(LaunchResult& launch) {
+  launch.record.value().recompiled = true;
+  launch.warnings.push_back(make_warning(WarningCode::recompiled,
+                                         "Core ML's cache was purged, as macOS does when the disk is nearly "
+                                         "full, so a warm launch compiled again. That load is not counted."));
 }
 
 void weigh_doubts(Measurement& measurement) {

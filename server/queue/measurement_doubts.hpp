@@ -12,6 +12,7 @@ void note_complaint(Measurement& measurement, std::string_view complaint);
 void note_abandoned_load(Measurement& measurement, Timestamp abandoned_at);
 void note_cooldown(Measurement& measurement, const Cooldown& cooldown);
 void note_disturbed(LaunchResult& launch);
+void note_recompiled(LaunchResult& launch);
 
 // Once every launch has run. After a failed compile for the Neural Engine, this withdraws the placement.
 void weigh_doubts(Measurement& measurement);

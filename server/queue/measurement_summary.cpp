@@ -76,17 +76,24 @@ void summarise_warm_launches(Measurement& measurement) {
   std::vector<std::vector<double>> samples;
   for (const LaunchRecord& launch : measurement.launches) {
     if (!launch.predict_ms) continue;
+    samples.push_back(*launch.predict_ms);
+    if (launch.recompiled) continue;
     loads.push_back(launch.load_ms.value());
     first_predictions.push_back(launch.first_predict_ms.value());
-    samples.push_back(*launch.predict_ms);
     measurement.peak_memory_bytes = std::max(measurement.peak_memory_bytes, launch.peak_memory_bytes);
     if (launch.peak_neural_memory_bytes.value_or(0) > measurement.peak_neural_memory_bytes.value_or(0))
       measurement.peak_neural_memory_bytes = launch.peak_neural_memory_bytes;
   }
-  measurement.warm_compile_ms = median(loads);
-  measurement.first_predict_ms = median(first_predictions);
   measurement.predict = summarise_predictions(samples);
   summarise_breakdowns(measurement);
+  if (loads.empty()) {
+    for (const char* figure : {"warm_compile_ms", "first_predict_ms", "peak_memory_bytes"}) {
+      measurement.unmeasured[figure] = "Every warm launch had to compile again.";
+    }
+    return;
+  }
+  measurement.warm_compile_ms = median(loads);
+  measurement.first_predict_ms = median(first_predictions);
   if (!measurement.peak_memory_bytes) {
     measurement.unmeasured["peak_memory_bytes"] = "The system did not report it.";
   }

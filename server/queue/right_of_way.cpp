@@ -25,14 +25,15 @@ RightOfWay::Claim::~Claim() {
 
 bool RightOfWay::Claim::was_disturbed() const {
   const std::scoped_lock lock(road_.mutex_);
-  return road_.is_disturbed_;
+  return road_.is_disturbed_ || road_.has_long_occupation();
 }
 
 void RightOfWay::give_way() {
   shutdown_.throw_if_requested();
   std::unique_lock lock(mutex_);
+  ++work_count_;
   if (claims_ == 0) return;
-  if (!patience_ends_) patience_ends_ = std::chrono::steady_clock::now() + longest_stretch;
+  if (!patience_ends_) patience_ends_ = Clock::now() + longest_stretch;
   const auto deadline = *patience_ends_;
   if (!loop_ended_.wait_until(lock, deadline,
                               [this, before = loops_ended_] { return loops_ended_ != before; }))
@@ -49,9 +50,25 @@ void RightOfWay::wait_for_the_loop() {
   shutdown_.throw_if_requested();
 }
 
-void RightOfWay::note_disturbance() {
+std::shared_ptr<void> RightOfWay::occupy() {
+  give_way();
   const std::scoped_lock lock(mutex_);
-  if (claims_ > 0) is_disturbed_ = true;
+  return {nullptr, [this, start = occupied_since_.insert(Clock::now())](void*) {
+            const std::scoped_lock ending(mutex_);
+            if (claims_ > 0 && has_long_occupation()) is_disturbed_ = true;
+            occupied_since_.erase(start);
+          }};
+}
+
+std::uint64_t RightOfWay::work_count() {
+  const std::scoped_lock lock(mutex_);
+  return work_count_;
+}
+
+bool RightOfWay::has_long_occupation() const {
+  // Work that is done this soon overlaps no more than a loop's warm-up.
+  constexpr std::chrono::milliseconds harmless(200);
+  return !occupied_since_.empty() && Clock::now() - *occupied_since_.begin() > harmless;
 }
 
 }  // namespace aneprof

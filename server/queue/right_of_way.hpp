@@ -3,8 +3,10 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "server/queue/shutdown.hpp"
 
@@ -36,17 +38,28 @@ class RightOfWay {
   void give_way_after(std::int64_t bytes_done);
   // However long the loop takes.
   void wait_for_the_loop();
-  // For work that is under way and cannot stop.
-  void note_disturbance();
+  // Gives way, and then lets work begin that cannot stop part-way. While the handle lives for more than a
+  // moment, any loop counts as disturbed.
+  std::shared_ptr<void> occupy();
+
+  // It grows with each piece of heavy work.
+  std::uint64_t work_count();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  // With the mutex held.
+  bool has_long_occupation() const;
+
   const Shutdown& shutdown_;
   std::mutex mutex_;
   std::condition_variable loop_ended_;
   // The two sides of a pair share one loop.
   int claims_ = 0;
   std::uint64_t loops_ended_ = 0;
-  std::optional<std::chrono::steady_clock::time_point> patience_ends_;
+  std::optional<Clock::time_point> patience_ends_;
+  std::multiset<Clock::time_point> occupied_since_;
+  std::uint64_t work_count_ = 0;
   bool is_disturbed_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <semaphore>
 #include <string>
 
 #include "server/store/connection.hpp"
@@ -58,6 +59,10 @@ class Database {
 
  private:
   virtual void write_rows(const Transaction& transaction, Durability durability) = 0;
+
+  // Writers that wait for a long one must not take all of the connections, and leave none for readers.
+  static constexpr int most_writers = 3;
+  std::counting_semaphore<most_writers> writers_places_{most_writers};
 };
 
 }  // namespace aneprof

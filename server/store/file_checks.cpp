@@ -40,7 +40,7 @@ bool FileChecks::is_sound(const Digest& digest, const std::filesystem::path& pat
     std::int64_t hashed_bytes = 0;
     read_in_chunks(path, [&](std::string_view bytes) {
       hashed_bytes += std::ssize(bytes);
-if (hashed_bytes > bytes_of_a_moment) pause();
+      if (hashed_bytes > bytes_of_a_moment) pause();
       hash.add(bytes);
     });
   } catch (const std::system_error& error) {

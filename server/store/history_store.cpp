@@ -64,7 +64,7 @@ Selection select_series(const HistoryQuery& query) {
 
 Selection select_points(const HistoryQuery& query) {
   return Selection()
-      .where("model_id = ? OR (SELECT model_name FROM jobs WHERE id = job_id) = ?", query.model)
+      .where(model_condition(query.model), query.model)
       .where("points.os_build = ?", query.os_build)
       .where("points.time >= ?", query.since)
       .where("points.time < ?", query.until);
@@ -141,8 +141,7 @@ Series read_series(Connection& connection, const Row& row, const Selection& poin
 constexpr std::int64_t recent_points = 1000;
 constexpr std::int64_t most_points = 10'000;
 
-std::vector<Change> changes_of(Connection& connection, const Row& row, std::int64_t point_count) {
-  Series series = read_series(connection, row, Selection(), point_count);
+std::vector<Change> changes_of(Series series) {
   series.points.clear();
   std::vector<Change> changes;
   for (ChangePoint& change : std::exchange(series.change_points, {})) {
@@ -181,38 +180,52 @@ void add_points(Connection& connection, const Series& series) {
   for (const HistoryPoint& point : series.points) {
     connection.execute(
         "INSERT INTO points (series, time, place, job_id, commit_id, model_id, value, low, high, os_build, "
-        "suspect, imported) "
+        "suspect, imported, model_name) "
         "VALUES (?1, ?2, (SELECT COALESCE(MAX(place), 0) + 1 FROM points WHERE series = ?1 AND time = ?2), "
-        "?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "?3, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE((SELECT model_name FROM jobs WHERE id = ?3), ''))",
         {sequence, point.time, point.job, point.commit, point.model, point.value, point.low, point.high,
          point.os_build, point.suspect ? 1 : 0, point.imported ? 1 : 0});
   }
 }
 
-History read_history(Database& database, const HistoryQuery& query) {
-  Selection series = select_series(query);
-  const Selection points = select_points(query);
-  const Page page(query.page_size, query.page_token, series.fingerprint() + points.fingerprint());
-  series.where("series.sequence > ?", page.last_seen_sequence());
-
-  History history;
+HistoryPage::HistoryPage(Database& database, const HistoryQuery& query, SeriesReading before_each)
+    : database_(database),
+      before_each_(std::move(before_each)),
+      max_points_(query.max_points),
+      points_(select_points(query)),
+      page_(query.page_size, query.page_token, select_series(query).fingerprint() + points_.fingerprint()) {
+  const Selection series = select_series(query).where("series.sequence > ?", page_.last_seen_sequence());
   database.read([&](Connection& connection) {
-    std::vector<Row> rows = connection.query(
+    rows_ = connection.query(
         fmt::format(
             "SELECT * FROM series WHERE {} AND EXISTS "
             "(SELECT 1 FROM points WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
-            series.sql(), points.sql()),
-        series.parameters(points.parameters({page.rows_to_fetch()})));
-    history.series.clear();
-    history.next_page_token = page.cut(rows);
-    for (const Row& row : rows) {
-      history.series.push_back(read_series(connection, row, points, query.max_points));
-    }
+            series.sql(), points_.sql()),
+        series.parameters(points_.parameters({page_.rows_to_fetch()})));
   });
-  return history;
+  has_later_pages_ = !page_.cut(rows_).empty();
 }
 
-ChangeList read_changes(Database& database, const ChangesQuery& query) {
+std::optional<Series> HistoryPage::next(std::int64_t most_points) {
+  while (series_read_ < rows_.size() && points_read_ < most_points) {
+    before_each_(points_read_);
+    Series series;
+    database_.read([&](Connection& connection) {
+      series = read_series(connection, rows_[series_read_], points_, max_points_);
+    });
+    ++series_read_;
+    points_read_ += std::ssize(series.points);
+    // Its last job may have been deleted since the page was chosen.
+    if (!series.points.empty()) return series;
+  }
+  return std::nullopt;
+}
+
+std::string HistoryPage::next_page_token() const {
+  return has_later_pages_ || series_read_ < rows_.size() ? page_.token_after(rows_[series_read_ - 1]) : "";
+}
+
+ChangeList read_changes(Database& database, const ChangesQuery& query, const SeriesReading& before_each) {
   const Selection series = Selection()
                                .where("metric = ?", query.metric)
                                .where("project = ?", query.project)
@@ -220,22 +233,28 @@ ChangeList read_changes(Database& database, const ChangesQuery& query) {
                                .where("branch = ?", query.branch);
   const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
   ChangeList list;
+  std::vector<Row> rows;
   database.read([&](Connection& connection) {
-    list = {};
-    const std::vector<Row> rows =
+    rows =
         connection.query(fmt::format("SELECT * FROM series WHERE {} AND EXISTS (SELECT 1 FROM points WHERE "
                                      "points.series = series.sequence) ORDER BY sequence",
                                      series.sql()),
                          series.parameters());
     if (const auto reason = rows.empty() ? explain_no_match(connection, query) : std::nullopt)
       list.unmatched = *reason;
-    for (const Row& row : rows) {
-      for (Change& change : changes_of(connection, row, recent_points)) {
-        if (!query.since || time_of(change) >= query.since->microseconds())
-          list.changes.push_back(std::move(change));
-      }
-    }
   });
+  std::int64_t points_read = 0;
+  for (const Row& row : rows) {
+    before_each(points_read);
+    Series one;
+    database.read(
+        [&](Connection& connection) { one = read_series(connection, row, Selection(), recent_points); });
+    points_read += std::ssize(one.points);
+    for (Change& change : changes_of(std::move(one))) {
+      if (!query.since || time_of(change) >= query.since->microseconds())
+        list.changes.push_back(std::move(change));
+    }
+  }
   std::ranges::stable_sort(list.changes, std::greater(), time_of);
   list.changes.resize(std::min<std::size_t>(list.changes.size(), query.limit));
   return list;
@@ -248,8 +267,9 @@ Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
     const std::optional<Row> row =
         connection.query_one("SELECT * FROM series WHERE sequence = ?", {sequence});
     if (!row) return;
-    changes = changes_of(connection, *row, recent_points);
-    std::ranges::move(changes_of(connection, *row, most_points), std::back_inserter(changes));
+    changes = changes_of(read_series(connection, *row, Selection(), recent_points));
+    std::ranges::move(changes_of(read_series(connection, *row, Selection(), most_points)),
+                      std::back_inserter(changes));
   });
   const auto change = std::ranges::find(changes, id, [](const Change& one) { return one.change_point.id; });
   if (change == changes.end())

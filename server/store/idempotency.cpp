@@ -5,9 +5,12 @@
 
 namespace aneprof {
 
-std::optional<Idempotency> idempotency_of(const std::optional<std::string>& key, std::string_view request) {
+std::optional<Idempotency> idempotency_of(const std::optional<std::string>& key, std::string_view as_sent,
+                                          std::string_view with_defaults) {
   if (!key) return std::nullopt;
-  return Idempotency{.key = *key, .request_digest = digest_of_bytes(request)};
+  return Idempotency{.key = *key,
+                     .request_digest = digest_of_bytes(as_sent),
+                     .digest_with_defaults = digest_of_bytes(with_defaults)};
 }
 
 std::optional<std::string> find_repeat(Connection& connection, std::string_view table,
@@ -16,7 +19,8 @@ std::optional<std::string> find_repeat(Connection& connection, std::string_view 
   const std::optional<Row> earlier = connection.query_one(
       fmt::format("SELECT id, request_digest FROM {} WHERE idempotency_key = ?", table), {idempotency->key});
   if (!earlier) return std::nullopt;
-  if ((*earlier)["request_digest"].digest() != idempotency->request_digest) {
+  if (const Digest stored = (*earlier)["request_digest"].digest();
+      stored != idempotency->request_digest && stored != idempotency->digest_with_defaults) {
     throw Error(ErrorCode::idempotency_conflict,
                 "This Idempotency-Key made {} from another request. Use a new key for a new request.",
                 (*earlier)["id"].text());

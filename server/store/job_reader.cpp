@@ -6,6 +6,7 @@
 #include "core/documents/json_text.hpp"
 #include "core/documents/result_detail.hpp"
 #include "core/stats/comparison_gates.hpp"
+#include "server/store/large_columns.hpp"
 #include "server/store/queue_order.hpp"
 #include "server/store/selection.hpp"
 
@@ -13,13 +14,13 @@ namespace aneprof {
 namespace {
 
 std::optional<JobResult> read_result(Connection& connection, const Job& job, ResultDetail detail) {
-  const std::optional<Row> row =
-      connection.query_one((detail.ops || detail.samples) && !job.details_removed
-                               ? "SELECT complete AS result FROM results WHERE job_id = ?"
-                               : "SELECT summary AS result FROM results WHERE job_id = ?",
-                           {job.id});
+  const std::optional<Row> row = connection.query_one(
+      fmt::format("SELECT {} FROM results WHERE job_id = ?",
+                  sql_within_allowance((detail.ops || detail.samples) && !job.details_removed ? "complete"
+                                                                                              : "summary")),
+      {allowance_in_sql(), job.id});
   if (!row) return std::nullopt;
-  JobResult result = with_detail(from_json_text<JobResult>((*row)["result"].text()), detail);
+  JobResult result = with_detail(from_json_text<JobResult>(text_within_allowance(*row)), detail);
   // Version 0.1.0 stored comparisons without their gates.
   if (result.comparison && !result.comparison->passed.has_value()) settle_gates(result, job.request);
   return result;
@@ -56,8 +57,21 @@ void note_deleted_jobs(Batch& batch) {
   }
 }
 
+// The summary of a fallback report names its ops, and so can be megabytes long.
+std::size_t jobs_that_fill_a_page(const std::vector<Row>& rows) {
+  constexpr std::int64_t full_page_bytes = std::int64_t{24} << 20;
+  std::size_t count = 0;
+  for (std::int64_t bytes = 0; count < rows.size() && bytes < full_page_bytes; ++count) {
+    if (const SqlValue& size = rows[count]["result_bytes"]; !size.is_null()) bytes += size.integer();
+  }
+  return count;
+}
+
 Selection select_jobs(const JobListQuery& query) {
   // Reports abbreviate hashes. No hex digit sorts after g.
+  // As a subquery it uses the index, where a plain condition would have all jobs walked in their order.
+  constexpr const char* by_start_of_commit =
+      "sequence IN (SELECT sequence FROM jobs WHERE commit_id >= ? AND commit_id < ? || 'g')";
   const bool is_hash = query.commit && is_commit_hash(*query.commit);
   return Selection()
       .where("state = ?", query.state)
@@ -66,9 +80,8 @@ Selection select_jobs(const JobListQuery& query) {
       .where("benchmark = ?", query.benchmark)
       .where("branch = ?", query.branch)
       .where("submitter = ?", query.submitter)
-      .where(is_hash ? "commit_id >= ?" : "commit_id = ?", query.commit)
-      .where("commit_id < ?", is_hash ? std::optional(*query.commit + 'g') : std::nullopt)
-      .where("model_id = ? OR model_name = ?", query.model)
+      .where(is_hash ? by_start_of_commit : "commit_id = ?", query.commit)
+      .where(model_condition(query.model), query.model)
       .where("created_at >= ?", query.since)
       .where("created_at < ?", query.until);
 }
@@ -129,6 +142,7 @@ JobNews JobReader::news_of(const std::string& id, std::int64_t last_seen_event) 
     news = {.state = job.state,
             .queue_position = job.queue_position,
             .estimated_start = job.estimated_start,
+            .waiting_for = job.waiting_for,
             .events = events_after(connection, id, last_seen_event)};
   });
   return news;
@@ -142,9 +156,15 @@ JobList JobReader::list(const JobListQuery& query) const {
   JobList list;
   database_.read([&](Connection& connection) {
     std::vector<Row> rows = connection.query(
-        fmt::format("SELECT * FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?", selection.sql()),
+        fmt::format("SELECT jobs.*, (SELECT OCTET_LENGTH(summary) FROM results WHERE job_id = jobs.id) AS "
+                    "result_bytes FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?",
+                    selection.sql()),
         selection.parameters({page.rows_to_fetch()}));
     list.next_page_token = page.cut(rows);
+    if (const std::size_t count = jobs_that_fill_a_page(rows); count < rows.size()) {
+      rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
+      list.next_page_token = page.token_after(rows.back());
+    }
     list.jobs = to_summaries(connection, rows);
   });
   return list;

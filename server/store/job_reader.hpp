@@ -18,6 +18,7 @@ struct JobNews {
   JobState state = JobState::queued;
   std::optional<std::int64_t> queue_position;
   std::optional<Timestamp> estimated_start;
+  Omittable<std::string> waiting_for;
   std::vector<NumberedEvent> events;
 };
 

@@ -2,11 +2,9 @@
 
 #include "core/documents/commit_hash.hpp"
 #include "core/documents/json_text.hpp"
-#include "core/documents/result_detail.hpp"
 #include "server/store/job_endings.hpp"
 #include "server/store/job_events.hpp"
 #include "server/store/job_reader.hpp"
-#include "server/store/known_points.hpp"
 #include "server/store/queue_order.hpp"
 #include "server/store/record_store.hpp"
 
@@ -59,8 +57,21 @@ void require_stored_models(Connection& connection, const NewJob& job) {
   }
 }
 
-void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {},
-                Timestamp now = Timestamp::now()) {
+// Of a run that records, later branches need to know only what the suite listed.
+SqlValue listing_of(const BatchRequest& request) {
+  if (!request.suite || !request.base_commits.empty()) return {};
+  SuiteManifest listing{.file = request.suite->file};
+  for (const ListedBenchmark& benchmark : request.suite->benchmarks) {
+    listing.benchmarks.push_back(
+        {.name = benchmark.name, .table = benchmark.table, .tracked = benchmark.tracked});
+  }
+  return to_json_text(listing);
+}
+
+}  // namespace
+
+void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id,
+                Timestamp now) {
   const JobContext& context = job.request.context;
   connection.execute(
       "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
@@ -94,62 +105,6 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
   end_with(connection, job.id, *job.outcome, now);
 }
 
-// An export gives such a result the time of its job, so its points must have that time too.
-void stamp_if_untimed(NewJob& job, Timestamp now) {
-  if (has_a_given_time(job)) return;
-  for (Series& series : job.outcome.value().history) {
-    series.points.front().time = now;
-  }
-}
-
-// Returns the job that has this result already, if there is one.
-std::optional<std::string> insert_unless_known(Connection& connection, const NewJob& job, KnownPoints& known,
-                                               Timestamp now) {
-  KnownPoints::Match match = known.match(job);
-  if (std::optional<std::string> repeated = find_repeat(connection, "jobs", job.idempotency)) return repeated;
-  if (!match.job) {
-    insert_job(connection, job, std::nullopt, now);
-  } else if (!match.new_points.empty()) {
-    NewJob rest = job;
-    rest.outcome.value().history = std::move(match.new_points);
-    insert_job(connection, rest, std::nullopt, now);
-  } else {
-    return match.job;
-  }
-  return std::nullopt;
-}
-
-// Of a run that records, later branches need to know only what the suite listed.
-SqlValue listing_of(const BatchRequest& request) {
-  if (!request.suite || !request.base_commits.empty()) return {};
-  SuiteManifest listing{.file = request.suite->file};
-  for (const ListedBenchmark& benchmark : request.suite->benchmarks) {
-    listing.benchmarks.push_back(
-        {.name = benchmark.name, .table = benchmark.table, .tracked = benchmark.tracked});
-  }
-  return to_json_text(listing);
-}
-
-// Reading each job back would take a third of an import's time.
-Job summary_of_ended(NewJob job, Timestamp time) {
-  JobOutcome& outcome = job.outcome.value();
-  if (outcome.result) outcome.result = with_detail(std::move(*outcome.result), {});
-  return {.id = std::move(job.id),
-          .kind = job.request.kind,
-          .state = outcome.state,
-          .submitter = job.request.submitter,
-          .attempt = 1,
-          .created_at = time,
-          .started_at = time,
-          .finished_at = time,
-          .model = std::move(job.model),
-          .request = std::move(job.request),
-          .error = std::move(outcome.error),
-          .result = std::move(outcome.result)};
-}
-
-}  // namespace
-
 std::optional<std::string> JobWriter::check_submission(const std::optional<Idempotency>& idempotency,
                                                        bool may_make_room) const {
   std::optional<std::string> id;
@@ -174,27 +129,6 @@ std::string JobWriter::add(const NewJob& job) {
     insert_job(connection, job);
   });
   return earlier.value_or(job.id);
-}
-
-JobList JobWriter::add_imported(std::vector<NewJob> jobs) {
-  std::vector<std::optional<std::string>> earlier(jobs.size());
-  std::vector<Timestamp> times(jobs.size());
-  database_.write_in_bulk([&](Connection& connection) {
-    KnownPoints known(connection, jobs);
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-      times[index] = Timestamp::now();
-      stamp_if_untimed(jobs[index], times[index]);
-      earlier[index] = insert_unless_known(connection, jobs[index], known, times[index]);
-    }
-  });
-  JobList list{.new_results = std::count(earlier.begin(), earlier.end(), std::nullopt)};
-  list.jobs.reserve(jobs.size());
-  for (std::size_t index = 0; index < jobs.size(); ++index) {
-    const std::optional<std::string>& id = earlier[index];
-    list.jobs.push_back(id ? JobReader(database_).get(*id, {.ops = false, .samples = false})
-                           : summary_of_ended(std::move(jobs[index]), times[index]));
-  }
-  return list;
 }
 
 std::optional<std::string> JobWriter::check_batch(const std::optional<Idempotency>& idempotency) const {

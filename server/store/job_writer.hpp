@@ -37,6 +37,10 @@ struct NewBatch {
   std::optional<Idempotency> idempotency;
 };
 
+// Part of a transaction. It checks nothing.
+void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {},
+                Timestamp now = Timestamp::now());
+
 // What clients do to jobs, each change with its event in one transaction.
 class JobWriter {
  public:
@@ -49,9 +53,7 @@ class JobWriter {
                                               bool may_make_room) const;
   // This and add_batch() first cancel the jobs that the request supersedes.
   std::string add(const NewJob& job);
-  // These add all of their jobs, or none. Jobs that have ended need no room in the queue.
-  // For a result that the history has already, the list has the job that holds it.
-  JobList add_imported(std::vector<NewJob> jobs);
+  // A batch adds all of its jobs, or none.
   std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
   std::string add_batch(const NewBatch& batch, const BatchRequest& request);
   // Ends a queued job, and marks a running one.

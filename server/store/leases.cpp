@@ -1,12 +1,22 @@
 #include "server/store/leases.hpp"
 
+#include <boost/scope/scope_exit.hpp>
+
 #include <algorithm>
 
 namespace aneprof {
 
 bool Leases::renew_if(const Digest& item, const std::function<bool()>& exists) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  removal_ended_.wait(lock, [&] { return !being_removed_.contains(item); });
+  const auto lookup = being_looked_up_.insert(item);
+  lock.unlock();
+  const boost::scope::scope_exit end([&] {
+    if (!lock.owns_lock()) lock.lock();
+    being_looked_up_.erase(lookup);
+  });
   if (!exists()) return false;
+  lock.lock();
   renewed_at_[item] = Timestamp::now();
   return true;
 }
@@ -28,9 +38,18 @@ Timestamp Leases::cutoff(double grace_s) {
 }
 
 bool Leases::unless_renewed(const Digest& item, Timestamp cutoff, const std::function<void()>& remove) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  removal_ended_.wait(lock, [&] { return !being_removed_.contains(item); });
   const auto found = renewed_at_.find(item);
-  if (found != renewed_at_.end() && found->second >= cutoff) return false;
+  if (being_looked_up_.contains(item) || (found != renewed_at_.end() && found->second >= cutoff))
+    return false;
+  being_removed_.insert(item);
+  lock.unlock();
+  const boost::scope::scope_exit end([&] {
+    lock.lock();
+    being_removed_.erase(item);
+    removal_ended_.notify_all();
+  });
   remove();
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
@@ -28,7 +29,11 @@ class Leases {
   void forget_before(Timestamp cutoff);
 
  private:
+  // It is never held across a callback, which may wait for a database that is away.
   std::mutex mutex_;
+  std::condition_variable removal_ended_;
+  std::multiset<Digest> being_looked_up_;
+  std::set<Digest> being_removed_;
   std::map<Digest, Timestamp> renewed_at_;
   std::multiset<Timestamp> holds_;
 };

@@ -77,8 +77,7 @@ std::optional<std::int64_t> LocalBlobs::remove(const Digest& digest, Timestamp c
   const fs::path path = path_of(digest);
   if (!fs::exists(path)) return std::nullopt;
   const auto size = static_cast<std::int64_t>(fs::file_size(path));
-  // Freeing a large file takes a while. Held open, it is freed after the leases are unlocked.
-  const Descriptor held = Descriptor::open(path, O_RDONLY);
+
   if (!leases_.unless_renewed(digest, cutoff, [&] { fs::remove(path); })) return std::nullopt;
   checks_.forget(digest);
   return size;

@@ -78,7 +78,7 @@ bool MachineStore::join(const Applicant& applicant, Succession succession) {
         "INSERT INTO machines (name, owner, session, description, seen_at, lease_until) VALUES (?, ?, ?, ?, "
         "CLOCK(), CLOCK() + ?) ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, session = "
         "excluded.session, description = excluded.description, seen_at = excluded.seen_at, lease_until = "
-        "excluded.lease_until, is_stopped = 0, trouble = NULL",
+        "excluded.lease_until, is_stopped = 0, trouble = NULL, obstacle = NULL",
         {name, applicant.owner, applicant.session, to_json_text(applicant.machine), lease_us()});
     write_offers(connection, applicant.machine);
     settle_interrupted(connection,
@@ -100,6 +100,15 @@ bool MachineStore::renew(const Seat& seat) {
       },
       Durability::relaxed);
   return row.has_value();
+}
+
+void MachineStore::set_obstacle(const Seat& seat, const std::optional<std::string>& obstacle) {
+  database_.change_rows(
+      [&](Connection& connection) {
+        connection.execute("UPDATE machines SET obstacle = ? WHERE name = ? AND session = ?",
+                           {obstacle, seat.name, seat.session});
+      },
+      Durability::relaxed);
 }
 
 void MachineStore::set_trouble(const Seat& seat, const std::optional<std::string>& trouble) {

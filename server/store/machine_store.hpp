@@ -45,6 +45,8 @@ class MachineStore {
   bool renew(const Seat& seat);
   // A machine in trouble is no home.
   void set_trouble(const Seat& seat, const std::optional<std::string>& trouble);
+  // What keeps a sound machine from starting its next job.
+  void set_obstacle(const Seat& seat, const std::optional<std::string>& obstacle);
   void leave(const Seat& seat);
   // For an SQLite daemon that has no worker.
   void note_that_none_is_online();

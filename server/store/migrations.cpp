@@ -296,6 +296,15 @@ CREATE TABLE benchmark_owners (
 -- While there is a row here, every request needs a token, even if the lab has none.
 CREATE TABLE unconfirmed_restores (restored_at BIGINT NOT NULL);
 ALTER TABLE tokens ADD COLUMN is_unconfirmed BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE machines ADD COLUMN obstacle TEXT;
+
+ALTER TABLE points ADD COLUMN model_name TEXT NOT NULL DEFAULT '';
+UPDATE points SET model_name = (SELECT model_name FROM jobs WHERE jobs.id = points.job_id);
+CREATE INDEX points_by_model_id ON points (model_id, series, time, place);
+CREATE INDEX points_by_model_name ON points (model_name, series, time, place);
+CREATE INDEX jobs_by_model_id ON jobs (model_id, sequence);
+CREATE INDEX jobs_by_model_name ON jobs (model_name, sequence);
 )sql";
 
 // A released migration is never edited. A change of format is a new entry.

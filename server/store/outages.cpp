@@ -1,5 +1,7 @@
 #include "server/store/outages.hpp"
 
+#include <cerrno>
+#include <cstring>
 #include <utility>
 
 namespace aneprof {
@@ -11,6 +13,16 @@ std::function<void()>& pause_of_this_thread() {
 }
 
 }  // namespace
+
+Error outage(std::string_view what, std::string_view reason) {
+  const char* service = std::getenv("ANEPROF_SERVICE");
+  const bool may_be_privacy = service != nullptr && std::string_view(service) == "launch_agent" &&
+                              reason.find(std::strerror(EHOSTUNREACH)) != std::string_view::npos;
+  return {ErrorCode::store_unavailable, "{} is unavailable: {}.{}", what, reason,
+          may_be_privacy ? " From macOS 15, Local Network privacy keeps a LaunchAgent off the local network. "
+                           "Uninstall the service, and install it with --system."
+                         : ""};
+}
 
 bool is_outage(const std::exception& exception) {
   const auto* error = dynamic_cast<const Error*>(&exception);

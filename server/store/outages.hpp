@@ -8,6 +8,9 @@ namespace aneprof {
 
 bool is_outage(const std::exception& exception);
 
+// `what` is "PostgreSQL" or "The bucket", and `reason` has no full stop.
+Error outage(std::string_view what, std::string_view reason);
+
 // While it lives, this thread's calls to the database and the bucket wait for one that is away. A running
 // job reads from them in many places, and must not fail for that.
 class Patience {

@@ -77,6 +77,13 @@ class TimeAhead {
   bool is_known_ = true;
 };
 
+std::optional<std::string> obstacle_of_a_machine(Connection& connection) {
+  const std::optional<Row> row = connection.query_one(
+      "SELECT obstacle FROM machines WHERE obstacle IS NOT NULL AND is_stopped = 0 AND lease_until > CLOCK() "
+      "LIMIT 1");
+  return row ? (*row)["obstacle"].optional_text() : std::nullopt;
+}
+
 }  // namespace
 
 void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
@@ -152,6 +159,8 @@ QueueStatus queue_status(Connection& connection) {
     status.queued += row["count"].integer();
     if (!status.waiting_since) status.waiting_since = row["since"].time();
   }
+  if (const auto obstacle = status.queued > 0 ? obstacle_of_a_machine(connection) : std::nullopt)
+    status.waiting_for = *obstacle;
   return status;
 }
 
@@ -170,6 +179,10 @@ void place_in_queue(Connection& connection, std::span<const Row> rows, std::span
   }
   if (queued.empty()) return;
 
+  std::optional<std::string> obstacle = obstacle_of_a_machine(connection);
+  // In a fleet, the queue moves for as long as any machine works.
+  if (obstacle && connection.query_one("SELECT 1 FROM jobs WHERE state = 'running' LIMIT 1"))
+    obstacle.reset();
   TimeAhead time(connection);
   Place counted_to(std::numeric_limits<std::int64_t>::min(), 0);
   std::int64_t ahead = 0;
@@ -186,6 +199,7 @@ void place_in_queue(Connection& connection, std::span<const Row> rows, std::span
     ahead += between["count"].integer();
     time.add(between["seconds"].real(), between["count"].integer() - between["known"].integer());
     job->queue_position = ahead + 1;
+    if (!job->waiting_for && obstacle) job->waiting_for = *obstacle;
     if (!job->waiting_for) job->estimated_start = time.end();
   }
 }

@@ -44,6 +44,12 @@ std::string Selection::fingerprint() const {
   return text;
 }
 
+std::string model_condition(const std::optional<std::string>& model) {
+  const bool is_id =
+      model && Digest::looks_like(*model) && Digest::of_file_name(model->substr(model->find(':') + 1));
+  return is_id ? "model_id = ?" : "model_name = ?";
+}
+
 Page::Page(std::int64_t asked_size, const std::string& token, const std::string& fingerprint)
     : size_(asked_size == 0 ? default_page_size : std::min(asked_size, max_page_size)),
       token_prefix_(digest_of_bytes(fingerprint).hex().substr(0, token_prefix_length)) {
@@ -58,10 +64,14 @@ Page::Page(std::int64_t asked_size, const std::string& token, const std::string&
               "request that returned it.");
 }
 
+std::string Page::token_after(const Row& row) const {
+  return fmt::format("{}{}", token_prefix_, row["sequence"].integer());
+}
+
 std::string Page::cut(std::vector<Row>& rows) const {
   if (std::ssize(rows) <= size_) return "";
   rows.pop_back();
-  return fmt::format("{}{}", token_prefix_, rows.back()["sequence"].integer());
+  return token_after(rows.back());
 }
 
 }  // namespace aneprof

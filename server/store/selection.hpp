@@ -25,6 +25,9 @@ class Selection {
   SqlValues values_;
 };
 
+// For a filter that takes a model's id or its name. Naming one column lets either database use its index.
+std::string model_condition(const std::optional<std::string>& model);
+
 // A page starts after the last row of the page before, so rows added meanwhile are not repeated.
 class Page {
  public:
@@ -34,6 +37,8 @@ class Page {
   std::optional<std::int64_t> last_seen_sequence() const { return last_seen_sequence_; }
   // One more than the page holds, which tells whether another page follows.
   std::int64_t rows_to_fetch() const { return size_ + 1; }
+  std::string token_after(const Row& row) const;
+
   // Drops the extra row, and returns the next page's token. The rows have a `sequence` column.
   std::string cut(std::vector<Row>& rows) const;
 

@@ -36,6 +36,12 @@ NSError* Specialize(NSString* step, NSURL* url, MLModelConfiguration* configurat
     return MakeError(@"`MLModelConfiguration`'s `.functionName` property must be `nil` unless the model type "
                      @"is ML Program.");
   }
+  // As macOS does when the disk is nearly full. The folder is moved, since Linux would reuse its inodes.
+  if ([Scenario(@"purges_before_loads") boolValue])
+    [[NSFileManager defaultManager]
+        moveItemAtPath:HomeFolder(@"Library/Caches")
+                toPath:[HomeFolder(@"purged") stringByAppendingPathComponent:[[NSUUID UUID] UUIDString]]
+                 error:NULL];
   const BOOL isCold = AddCacheEntry([url path], configuration);
   Journal(step, @{@"path" : [url path], @"cold" : @((int)isCold), @"settings" : [configuration settings]});
   if ([[configuration units] isEqual:@"cpu_and_gpu"])

@@ -156,6 +156,9 @@ static NSArray* SurfacesOf(NSArray* objects, NSArray* indices) {
   Record* descriptor = [self field:@"descriptor"];
   if (![self hasFile:@"model.mil" with:[descriptor field:@"text"]]) return Refuse(error, @"No model.mil");
   Kernel* kernel = [Kernel kernelInFolder:[self localModelPath] error:error];
+  // macOS 27 refuses several weight files for some orders of their names, and so this refuses them for all.
+  if ([[NSSet setWithArray:[kernel weightFiles]] count] > 1)
+    return Refuse(error, @"verifyBundleAtPath: invalid model");
   for (NSString* file in [kernel weightFiles]) {
     NSDictionary* entry =
         [[descriptor field:@"weights"] objectForKey:[@"@model_path/" stringByAppendingString:file]];

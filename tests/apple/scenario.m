@@ -19,7 +19,10 @@ id Scenario(NSString* key) {
 }
 
 NSString* HomeFolder(NSString* name) {
-  NSString* path = [Scenario(@"home") stringByAppendingPathComponent:name];
+  // The variable moves the home folder, and not the temporary one.
+  const char* moved = [name hasPrefix:@"Library"] ? getenv("CFFIXED_USER_HOME") : NULL;
+  NSString* home = moved != NULL ? [NSString stringWithUTF8String:moved] : Scenario(@"home");
+  NSString* path = [home stringByAppendingPathComponent:name];
   [[NSFileManager defaultManager] createDirectoryAtPath:path
                             withIntermediateDirectories:YES
                                              attributes:nil
@@ -64,6 +67,7 @@ NSError* Misbehave(NSString* step, NSString* units) {
     NSString* text = [fault objectForKey:@"text"];
     if ([action isEqual:@"stdout"]) fputs([text UTF8String], stdout);
     if ([action isEqual:@"stderr"]) fputs([text UTF8String], stderr);
+
     if ([action isEqual:@"abort"]) abort();
     if ([action isEqual:@"kill"]) raise(SIGKILL);
     if ([action isEqual:@"throw"]) [NSException raise:NSInternalInconsistencyException format:@"%@", text];

@@ -32,6 +32,7 @@ class CoreMlDouble:
         self.temporary = home / "T"
         self.cache = home / "Library/Caches/aneprof-worker/com.apple.e5rt.e5bundlecache"
         self.environment = {
+            "CFFIXED_USER_HOME": str(home),
             "ANEPROF_COREML_DOUBLE": str(LIBRARY),
             "ANEPROF_COREML_SCENARIO": str(home / "scenario.json"),
         }

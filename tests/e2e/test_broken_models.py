@@ -187,3 +187,10 @@ def test_damage_to_a_pipeline_gives_an_error_or_a_result(daemon, tmp_path):
 def test_damage_to_a_public_model_gives_an_error_or_a_result(daemon, shared, tmp_path, folder):
     copy = shutil.copytree(shared / "models" / folder, tmp_path / folder, copy_function=shutil.copyfile)
     assert_damage_is_survived(daemon, copy, copy, 30)
+
+
+def test_a_tensor_that_no_machine_can_hold_is_not_supported(daemon, tmp_path):
+    tensor = "tensor<fp16, [65536, 65536, 65536, 65536]>"
+    model = mil_text.write(tmp_path / "vast.mil", f"{tensor} x", [f"{tensor} y = relu(x = x)"])
+    assert "1.8e+19 elements" in daemon.add_model(model)["problems"][0]["detail"]
+    assert "no machine can hold" in daemon.cli("fallback", model, status=2).stderr

@@ -145,7 +145,7 @@ def test_a_long_load_shows_its_progress_and_canceling_it_makes_later_timings_sus
     cancel(mac, double, job_id)
     for daemon in (mac, neighbour):
         assert (
-            "ANECompilerService"
+            "ANECompilerService and ANELargeModelCompilerService"
             in warnings_of(only_measurement(double.profile(daemon, EXAMPLE, **ON_CPU)))["suspect_timing"]
         )
     assert "(suspect)" in mac.cli("history").stdout

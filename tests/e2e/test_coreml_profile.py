@@ -219,3 +219,23 @@ def test_an_onnx_file_still_goes_to_onnxruntime(mac, relu):
 def test_without_the_frameworks_the_engine_is_refused_with_the_reason(start_daemon, double):
     daemon = start_daemon(environment={"ANEPROF_COREML_DOUBLE": ""})
     assert "only on macOS" in daemon.post_job(EXAMPLE, engine="coreml").problem(422, "engine_unavailable")
+
+
+@pytest.mark.parametrize(
+    ("slow", "launches", "line"),
+    [
+        (
+            ["all", "cpu_only"],
+            2,
+            r"Quickest: cpu_and_gpu, [\d.]+ times as fast as `all`.*computeUnits = \.cpuAndGPU\.",
+        ),
+        (["cpu_only", "cpu_and_gpu"], 2, r"Quickest: all, [\d.]+ times as fast as cpu_\w+, the next\."),
+        (["all", "cpu_only"], 1, None),
+        (["all", "cpu_only", "cpu_and_gpu"], 2, None),
+    ],
+)
+def test_the_report_names_the_quickest_setting_if_it_is_beyond_noise(mac, double, slow, launches, line):
+    double.set(milliseconds=dict.fromkeys(slow, 100))
+    job = double.profile(mac, EXAMPLE, launches=launches, compute_units=["all", "cpu_only", "cpu_and_gpu"])
+    report = mac.cli("jobs", job["id"]).stdout
+    assert re.search(line, report) if line else "Quickest" not in report

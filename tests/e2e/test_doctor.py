@@ -2,7 +2,7 @@ import re
 
 import pytest
 from coreml_double import fault
-from harness import QUICK, ROOT, WAIT
+from harness import QUICK, ROOT, WAIT, common_postgres
 
 MODEL = ROOT / "examples/ane-check.mlpackage"
 
@@ -79,3 +79,25 @@ def test_the_json_names_no_person_no_host_and_no_folder_of_theirs(start_mac, hea
     output = mac.cli("doctor", "--json", status=1).stdout
     assert "Cannot open" in output
     assert [word for word in ("jane", "doe", "pytest") if word in output.replace("does", "")] == []
+
+
+@pytest.mark.parametrize(
+    ("ane_ms", "status", "words"),
+    [(0, "ok", "so they used it"), (100, "failed", "Nothing shows that they used it")],
+)
+def test_a_plan_for_the_neural_engine_is_no_proof_that_it_was_used(
+    start_daemon, healthy, ane_ms, status, words
+):
+    healthy.set(milliseconds={"cpu_only": 100, "cpu_and_neural_engine": ane_ms})
+    daemon = start_daemon(environment=healthy.environment | {"ANEPROF_SERVICE": "launch_agent"})
+    check = checks_of(examine(daemon, compute_units=["cpu_only", "cpu_and_neural_engine"]))["neural_engine"]
+    assert check["status"] == status
+    assert re.search(f"Inside the service, .*{words}", check["finding"])
+
+
+@pytest.mark.parametrize(("service", "status"), [("launch_agent", "warning"), ("launch_daemon", "ok")])
+def test_a_launch_agent_in_a_fleet_is_warned_of_local_network_privacy(start_daemon, service, status):
+    daemon = start_daemon(
+        "--database", common_postgres().new_database(), environment={"ANEPROF_SERVICE": service}
+    )
+    assert checks_of(examine(daemon, engine="onnxruntime"))["local_network"]["status"] == status

@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
+import shlex
 import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
+import onnx
 import pytest
 from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK, WAIT
 from markdown_it import MarkdownIt
@@ -214,3 +216,23 @@ def test_a_result_carries_the_command_that_reproduces_it(daemon, tmp_path, optio
     assert again["model"] == job["model"]
     differing = {field for field, value in job["request"].items() if again["request"][field] != value}
     assert differing <= {"model", "context", "cooldown_s", "launches" if base else "model"}
+
+
+def test_control_characters_in_names_are_escaped_in_csv_and_come_back(daemon):
+    name = "net\x1b[2J\x07\x9b_x001B_"
+    daemon.import_results([{"context": {"benchmark": name}, "predict_ms": 1}]).json(201)
+    text = daemon.get("/v1/history?format=csv").body.decode()
+    assert "net_x001B_[2J_x0007__x009B__x005F_x001B_" in text
+    assert daemon.import_results(text).json(201)["new_results"] == 0
+
+
+def test_a_job_with_an_equals_sign_in_an_inputs_name_can_be_reproduced(daemon, relu):
+    model = onnx.load(relu)
+    name = model.graph.input[0].name = model.graph.node[0].input[0] = "a=b\\"
+    onnx.save(model, relu)
+    job = daemon.profile(relu, shapes={name: [1, 4]}, inputs={name: {"constant": 2}})
+    (again,) = daemon.cli_json("job-list", *shlex.split(job["result"]["reproduce"])[1:])["jobs"]
+    assert (again["request"]["shapes"], again["request"]["inputs"]) == (
+        job["request"]["shapes"],
+        job["request"]["inputs"],
+    )

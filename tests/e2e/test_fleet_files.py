@@ -1,8 +1,10 @@
 """A fleet's model files: in PostgreSQL or in a bucket, and in each machine's cache."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 import numpy as np
@@ -185,3 +187,47 @@ def test_while_the_bucket_is_away_uploads_are_refused_and_jobs_wait(fleet, s3, b
     finally:
         s3.start()
     assert front.wait(job_id)["state"] == "succeeded"
+
+
+class MoodyBucket(BaseHTTPRequestHandler):
+    """Answers each request as S3 does, unless the server has a refusal for its method."""
+
+    def respond(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        status, answer = self.server.refusals.get(self.command, (200, None))
+        if (self.command, status) == ("PUT", 200):
+            self.server.objects[self.path] = body
+        content = (
+            f"<Error><Code>{answer}</Code></Error>".encode()
+            if answer
+            else self.server.objects.get(self.path, b"")
+        )
+        self.send_response(status)
+        self.send_header("Content-Length", len(content))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_PUT = do_DELETE = respond
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_stalled_upload_is_an_outage_and_a_denied_read_names_the_permission(fleet):
+    with ThreadingHTTPServer(("127.0.0.1", 0), MoodyBucket) as server:
+        server.refusals, server.objects = {}, {}
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        flags = [
+            "--s3-url",
+            f"http://127.0.0.1:{server.server_port}/b",
+            "--s3-access-key",
+            "a",
+            "--s3-secret-key",
+            "s",
+        ]
+        one, other = (fleet.add(name, *flags) for name in ("one", "other"))
+        digest = one.put_blob(b"kept")
+        server.refusals = {"PUT": (400, "RequestTimeout"), "GET": (403, "AccessDenied")}
+        one.post("/v1/blobs", b"stalled").problem(503, "store_unavailable")
+        assert "s3:ListBucket" in other.get(f"/v1/blobs/{digest}").problem(500, "internal")
+        server.shutdown()

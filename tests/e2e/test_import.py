@@ -72,8 +72,8 @@ def test_our_own_jobs_move_to_another_daemon_whole(daemon, start_daemon, relu, t
     ).stdout
     (original,) = json.loads(exported)["jobs"]
     other = start_daemon()
-    for _ in range(2):
-        assert other.cli("import", "-", input=exported).stdout == "-: imported 1 result.\n"
+    assert other.cli("import", "-", input=exported).stdout == "-: imported 1 result.\n"
+    assert "0 new" in other.cli("import", "-", input=exported).stdout
     (listed,) = other.get("/v1/jobs").json()["jobs"]
     assert other.job(listed["id"])["result"] == original["result"] | {
         "imported": {"format": "job", "measured_at": original["created_at"]}

@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 from contextlib import suppress
 
 import numpy as np
 import psutil
 import pytest
+from conftest import NO_TFLITE
 from fleet import eventually
 from harness import IREE_TOOLS, QUICK_FLAGS, only_measurement
 from kernels import given, outputs_of
@@ -32,6 +34,8 @@ module @example {
 }
 """
 B, A = np.arange(8, dtype=np.float32).reshape(2, 4), np.ones((2, 4), np.float32)
+
+needs_the_tflite_converter = pytest.mark.skipif(sys.platform != "linux", reason=NO_TFLITE)
 
 
 @pytest.fixture
@@ -169,6 +173,7 @@ def test_bytecode_the_generic_form_and_a_byte_order_mark_give_the_same(iree, mli
     np.testing.assert_array_equal(outputs_of(iree, job)["output0"], B - A)
 
 
+@needs_the_tflite_converter
 def test_the_keyword_spotter_is_imported_from_tflite_and_profiled(iree, shared):
     (job,) = iree.cli_json("job-list", "profile", shared / "models/kws-tflite", *QUICK_FLAGS[2:])["jobs"]
     measurement = only_measurement(job)
@@ -181,6 +186,7 @@ def test_the_keyword_spotter_is_imported_from_tflite_and_profiled(iree, shared):
     assert [series["benchmark"] for series in iree.history(engine="iree")] == ["kws_ref_model"]
 
 
+@needs_the_tflite_converter
 def test_a_broken_tflite_is_refused_in_the_converters_words(iree):
     assert "tosa-converter-for-tflite" in iree.upload(b"no model", "m.tflite").problem(422, "invalid_model")
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 
 import psutil
 import pytest
-from harness import EXAMPLE, PROGRAMS, digest_of
+from harness import EXAMPLE, PROGRAMS, QUICK, digest_of
 from model_builders import files_of, padded_onnx
 
 MIB = 1 << 20
@@ -42,10 +42,14 @@ def zipped(files):
 
 def test_the_size_of_a_json_body(capped, relu):
     daemon = capped()
-    body = json.dumps({"path": str(relu)}).encode().ljust(MIB)
-    assert daemon.post("/v1/models", body).status == 201
-    for over in (body + b" ", iter([body, b" "])):
-        assert "--max-json-bytes" in daemon.post("/v1/models", over).problem(413, "too_large")
+    for route, request, size, status in [
+        ("/v1/jobs", {"model": {"path": str(relu)}} | QUICK, MIB, 202),
+        ("/v1/models", {"path": str(relu)}, 400 * 10_000, 201),
+    ]:
+        body = json.dumps(request).encode().ljust(size)
+        assert daemon.post(route, body).status == status
+        for over in (body + b" ", iter([body, b" "])):
+            assert "--max-json-bytes" in daemon.post(route, over).problem(413, "too_large")
 
 
 def test_the_nesting_of_a_json_body(capped):

@@ -266,4 +266,5 @@ def test_both_protocol_styles_keep_their_rules(server):
         ('{"id": 1, "method": "tools/call"}', -32600),
     ]:
         server.send(line)
-        assert code_of(server.receive()) == code
+        answer = server.receive()
+        assert (code_of(answer), answer.get("id", "none")) == (code, 1 if '"id"' in line else "none")

@@ -63,9 +63,11 @@ def send_large_file(daemon):
         (send_large_file, True),
         (lambda daemon: daemon.add_model(EXAMPLE), True),
         (lambda daemon: daemon.post("/v1/clean-up").json(), True),
+        (lambda daemon: daemon.import_results([{"predict_ms": 1}] * 200).json(201), True),
+        (lambda daemon: daemon.import_results([{"predict_ms": 1}]).json(201), False),
         (lambda daemon: daemon.put_blob(b"small") and daemon.jobs(), False),
     ],
-    ids=["hashing", "inspection", "clean-up", "small requests"],
+    ids=["hashing", "inspection", "clean-up", "import", "small import", "small requests"],
 )
 def test_work_that_cannot_wait_out_a_timed_loop_marks_its_launch(faulty_daemon, worker, relu, work, disturbs):
     os.mkfifo(worker.folder / "end")

@@ -3,6 +3,7 @@ import json
 import os
 import plistlib
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -232,3 +233,22 @@ def test_the_log_rotates(start_daemon, tmp_path):
     assert "keeps its data" in log.read_text()
     assert (log.stat().st_size < 1000, (tmp_path / "aneprofd.1.log").stat().st_size) == (True, 5 << 20)
     assert daemon.log.read_text() == ""
+
+
+def test_a_service_from_homebrew_names_the_path_that_outlasts_an_upgrade(tmp_path):
+    account = Account(tmp_path, "launchd")
+    keg = tmp_path / "brew/Cellar/aneprof/1.0"
+    shutil.copytree(
+        PROGRAMS, keg / "bin", ignore=lambda _, names: [one for one in names if not one.startswith("aneprof")]
+    )
+    (tmp_path / "brew/opt").mkdir()
+    (tmp_path / "brew/opt/aneprof").symlink_to(keg)
+    subprocess.run(
+        [keg / "bin/aneprof", "service", "install"], env=account.environment, check=True, timeout=PATIENCE_S
+    )
+    try:
+        assert plistlib.loads(account.plist.read_bytes())["ProgramArguments"][0] == str(
+            tmp_path / "brew/opt/aneprof/bin/aneprofd"
+        )
+    finally:
+        account.cli("service", "uninstall")

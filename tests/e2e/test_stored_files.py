@@ -144,3 +144,16 @@ def test_a_changed_copy_of_a_compiled_model_is_compiled_again(mac):
         file for file in mac.data.glob("compiled-models/*/model.mlmodelc/**/*") if file.is_file()
     ).write_bytes(b"")
     assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_file_that_changes_during_its_upload_is_named(relay, relu):
+    def write_on(call, answer):
+        if call.method == "PUT":
+            relu.write_bytes(relu.read_bytes() + b" ")
+        return answer
+
+    relay.edit = write_on
+    assert (
+        f'"{relu}" changed while it was being sent'
+        in run_cli("inspect", relu, "--url", relay.url, status=2).stderr
+    )

@@ -42,7 +42,7 @@ void try_input(std::string_view bytes) {
     to_json_text(from_json_text<BatchRequest>(rules.check_body(bytes, "batch-request.json")));
   } else if (kind == "import") {
     read_import(std::string(bytes), from_json_text<ImportQuery>(checked_query("POST", "/v1/results")), limits,
-                rules.library());
+                rules.library(), [] {});
   } else if (kind == "list") {
     hosts.require_own({.headers = {{"host", header}, {"origin", std::string(bytes)}}});
     from_json_text<JobListQuery>(checked_query("GET", "/v1/jobs"));

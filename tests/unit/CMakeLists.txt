@@ -2,7 +2,8 @@ find_package(doctest CONFIG REQUIRED)
 add_program(unit-tests
   SOURCES
     bundle_test.cpp coreml_rules_test.cpp doctor_test.cpp documents_test.cpp file_checks_test.cpp
-    fleet_test.cpp main.cpp report_test.cpp stats_test.cpp store_test.cpp timed_loop_test.cpp
+    fleet_test.cpp leases_test.cpp main.cpp report_test.cpp stats_test.cpp store_test.cpp text_forms_test.cpp
+    timed_loop_test.cpp
   USES bundle coreml_rules doctor documents measure model report stats store system doctest::doctest)
 # With clang, doctest names its cases by line, so two files cannot share a unit.
 set_target_properties(unit-tests PROPERTIES UNITY_BUILD OFF)

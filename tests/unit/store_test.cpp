@@ -75,7 +75,8 @@ TEST_CASE_FIXTURE(OneJob, "text and numbers come back as they were stored") {
   const std::string name("a\0b\x01\x30'?\\ $1 \xc3\xa9", 14);
   const Series series{.benchmark = name, .points = {{.job = id, .value = 0.1 + 0.2, .low = 5e-324}}};
   mac.finish(claim(), {.state = JobState::succeeded, .history = {series}});
-  const Series stored = read_history(*database, {.benchmark = name, .max_points = 1}).series.at(0);
+  const Series stored =
+      HistoryPage(*database, {.benchmark = name, .max_points = 1}, [](std::int64_t) {}).next().value();
   CHECK(stored.benchmark == name);
   CHECK(stored.points.at(0).value == 0.1 + 0.2);
   CHECK(stored.points.at(0).low == 5e-324);

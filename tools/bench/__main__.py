@@ -2,7 +2,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from . import analysis, fidelity, fleet, history, iree, lowering, queueing, table, upload
+from . import analysis, fidelity, fleet, heavy_lab, history, iree, lowering, queueing, table, upload
 from .commands import BenchError
 from .figures import Figure, Target
 from .places import ROOT
@@ -19,6 +19,8 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "series": history.among_a_million,
     "change-points": history.beside_otava,
     "import": history.beside_lnt,
+    "import-memory": heavy_lab.memory_of_imports,
+    "heavy-lab": heavy_lab.among_a_million,
     "upload": upload.a_gibibyte,
     "upload-again": upload.with_another_graph,
     "claim": queueing.claiming,

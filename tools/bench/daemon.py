@@ -54,6 +54,11 @@ class Daemon:
     def cli(self, *arguments: str | Path) -> Command:
         return [PROGRAMS / "aneprof", "--url", f"http://{self.address}", *arguments]
 
+    def own_peak_mb(self) -> float:
+        """So far, and without its workers."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
     def resident_mb(self) -> float:
         return self.process.memory_info().rss / 1e6
 

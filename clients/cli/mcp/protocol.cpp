@@ -41,8 +41,10 @@ struct RpcFault : std::runtime_error {
 };
 
 Json error_message(const Json& id, RpcCode code, const std::string& message) {
-  return {
-      {"jsonrpc", "2.0"}, {"id", id}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}};
+  Json answer = {{"jsonrpc", "2.0"}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}};
+  // JSON-RPC would have a null for an id that could not be read, but MCP's schema does not allow one.
+  if (!id.is_null()) answer["id"] = id;
+  return answer;
 }
 
 // Null if there is none, whatever `parent` is.

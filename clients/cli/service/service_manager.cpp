@@ -13,9 +13,30 @@
 #include "core/system/stopwatch.hpp"
 
 namespace aneprof {
+namespace {
+
+// Homebrew installs into PREFIX/Cellar/NAME/VERSION, which an upgrade removes. It keeps PREFIX/opt/NAME
+// linked to the current one.
+std::filesystem::path lasting_program_directory() {
+  std::filesystem::path real = program_directory();
+  const std::filesystem::path rack = real.parent_path().parent_path();
+  if (rack.parent_path().filename() != "Cellar") return real;
+  const std::filesystem::path linked =
+      rack.parent_path().parent_path() / "opt" / rack.filename() / real.filename();
+  std::error_code absent;
+  return std::filesystem::equivalent(linked, real, absent) ? linked : real;
+}
+
+}  // namespace
 
 std::vector<std::string> ServiceLayout::daemon_command() const {
-  return {program_directory() / "aneprofd", "--data-dir", data, "--config", config(), "--log-file", log()};
+  return {lasting_program_directory() / "aneprofd",
+          "--data-dir",
+          data,
+          "--config",
+          config(),
+          "--log-file",
+          log()};
 }
 
 std::filesystem::path home_directory() {

@@ -14,8 +14,10 @@ constexpr const char* trial_program = R"(program(1.3)
 {
     func main<ios18>(tensor<fp16, [1, 64, 1, 64]> b, tensor<fp16, [1, 64, 1, 64]> a) {
         tensor<fp16, [1, 64, 1, 64]> ones = const()[name = string("ones"), val = tensor<fp16, [1, 64, 1, 64]>(BLOBFILE(path = string("@model_path/ones.npy"), offset = uint64(64)))];
+        tensor<fp16, [1, 64, 1, 64]> zeros = const()[name = string("zeros"), val = tensor<fp16, [1, 64, 1, 64]>(BLOBFILE(path = string("@model_path/zeros.npy"), offset = uint64(64)))];
         tensor<fp16, [1, 64, 1, 64]> difference = sub(x = b, y = a)[name = string("difference")];
-        tensor<fp16, [1, 64, 1, 64]> y = mul(x = difference, y = ones)[name = string("y")];
+        tensor<fp16, [1, 64, 1, 64]> scaled = mul(x = difference, y = ones)[name = string("scaled")];
+        tensor<fp16, [1, 64, 1, 64]> y = add(x = scaled, y = zeros)[name = string("y")];
     } -> (y);
 }
 )";
@@ -60,6 +62,7 @@ class AneEngine : public Engine {
 
   std::filesystem::path write_trial_model(const std::filesystem::path& folder) const override {
     write_file(folder / "ones.npy", to_npy(Tensor::generate(DataType::float32, {64, 64}, [] { return 1; })));
+    write_file(folder / "zeros.npy", to_npy(Tensor::generate(DataType::float32, {64, 64}, [] { return 0; })));
     write_file(folder / "trial.mil", trial_program);
     return folder / "trial.mil";
   }

@@ -155,10 +155,10 @@ class LoadedKernels : public LoadedModel {
     // Reading and hashing the files is aneprof's work, and no part of a load.
     record.load_ms = whole.compile_ms.value_or(0) + whole.load_ms.value_or(0);
     if (!expects_a_hit_ || whole.compile_cache == CacheUse::hit) return;
+    record.recompiled = true;
     result.warnings.push_back(make_warning(WarningCode::recompiled,
                                            "The compiled program was gone or did not load, so a warm launch "
-                                           "compiled it again. That launch's load "
-                                           "includes the compile."));
+                                           "compiled it again. That load is not counted."));
   }
 
  private:

@@ -1,7 +1,6 @@
 #include "core/engines/ane/program_files.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
-
+#include "core/model/mil_text_values.hpp"
 #include "core/model/weights.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
@@ -15,39 +14,25 @@ namespace fs = std::filesystem;
 constexpr const char* text_name = "model.mil";
 constexpr const char* weights_folder = "weights";
 
-// By the name that the program gives each.
-std::map<std::string, fs::path> find_or_make_weights(const CoreMlModel& model, const fs::path& scratch) {
-  constexpr std::string_view prefix = "@model_path/";
-  Weights weights(model.directory, model.transposed_weights);
-  std::map<std::string, fs::path> files;
-  const auto add = [&](const Constant& constant) {
-    const auto* location = std::get_if<BlobLocation>(&constant.content);
-    if (location == nullptr || files.contains(location->file)) return;
-    const bool is_made = is_npy_name(location->file);
-    const fs::path& file = files[location->file] =
-        is_made ? scratch / new_uuid() : model.directory / location->file.substr(prefix.size());
-    if (is_made) write_file(file, weight_file_of(weights.load(constant)));
-  };
-  // This refuses a name that leads out of the model's folder.
-  weight_files_of(model.program.value());
-  for_each_operation(function_of(model, std::nullopt).body,
-                     [&](const Operation& operation) { for_each_constant(operation, add); });
-  return files;
-}
-
 }  // namespace
 
 ProgramFiles ProgramFiles::of(const CoreMlModel& model, const fs::path& scratch) {
   ProgramFiles files{.text = std::string(without_byte_order_mark(read_file(model.text_file)))};
-  for (const auto& [name, file] : find_or_make_weights(model, scratch)) {
-    const std::string own_name = fmt::format("{}/{}.bin", weights_folder, digest_of_file(file).hex());
-    const std::string quoted = fmt::format("\"{}\"", name);
-    if (files.text.find(quoted) == std::string::npos)
-      throw Error(ErrorCode::unsupported_model, "Give the weight file {:?} a name that needs no escapes.",
-                  name);
-    boost::algorithm::replace_all(files.text, quoted, fmt::format("\"@model_path/{}\"", own_name));
-    files.weights[own_name] = file;
-  }
+  // This refuses a name that leads out of the model's folder.
+  const std::vector<std::string> names = weight_files_of(model.program.value());
+  if (names.empty()) return files;
+  const bool needs_packing = names.size() > 1 || is_npy_name(names.front());
+  const fs::path file = needs_packing ? scratch / new_uuid() : model.directory / names.front();
+  const Weights::Offsets offsets =
+      needs_packing ? Weights(model.directory, model.transposed_weights).pack(*model.program, file)
+                    : Weights::Offsets();
+  const std::string own_name = fmt::format("{}/{}.bin", weights_folder, digest_of_file(file).hex());
+  files.weights[own_name] = file;
+  files.text = with_blobs_moved(files.text, [&](const BlobLocation& location) {
+    return BlobLocation{
+        .file = "@model_path/" + own_name,
+        .offset = needs_packing ? offsets.at({location.file, location.offset}) : location.offset};
+  });
   return files;
 }
 

@@ -8,14 +8,15 @@
 
 namespace aneprof::ane {
 
-// What the compiler is given. Each weight file is named by its digest, and the text names it so. The text
-// alone therefore tells two programs apart, however little of their weights the framework hashes.
+// What the compiler is given. It has at most one weight file, since macOS 27 refuses some programs with
+// several. That file is named by its digest, and the text names it so. The text alone therefore tells two
+// programs apart, however little of their weights the framework hashes.
 struct ProgramFiles {
   std::string text;
   // By their paths in the program's folder.
   std::map<std::string, std::filesystem::path> weights;
 
-  // Weights that are made from .npy files are left in `scratch`.
+  // A weight file that had to be made is left in `scratch`.
   static ProgramFiles of(const CoreMlModel& model, const std::filesystem::path& scratch);
   static ProgramFiles read_from(const std::filesystem::path& folder);
 

@@ -158,8 +158,7 @@ class RunningModule : public LoadedModel {
   std::vector<double> benchmark(const std::string& step, std::int64_t count, double warmup_s) {
     const std::string report = "benchmark.json";
     Words flags = {"--benchmark_min_time=1x", fmt::format("--benchmark_repetitions={}", count),
-                   "--benchmark_time_unit=ms", "--benchmark_display_aggregates_only=true",
-                   "--benchmark_out=" + report};
+                   "--time_unit=ms", "--benchmark_display_aggregates_only=true", "--benchmark_out=" + report};
     if (warmup_s > 0) flags.push_back(fmt::format("--benchmark_min_warmup_time={}", warmup_s));
     run(step, benchmarker, flags, ErrorCode::predict_failed);
     std::vector<double> samples;

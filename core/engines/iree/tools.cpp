@@ -115,8 +115,8 @@ std::optional<std::string> lack_of(const Tool& tool) {
   if (find_on_path(tool)) return std::nullopt;
   return fmt::format(
       "{} is not on the daemon's PATH. Run `pip install {}`, name its bin folder in the daemon's "
-      "tool-folders if need be, and restart the daemon.",
-      tool.name, tool.packages);
+      "tool-folders if need be, and restart the daemon.{}",
+      tool.name, tool.packages, tool.needs_linux ? " That package is published only for Linux." : "");
 }
 
 std::optional<std::string> version_of(const Tool& tool) {

@@ -17,6 +17,7 @@ struct Tool {
   const char* packages;
   // Where among those the program is, if the command on the PATH is only a script that starts it.
   const char* program_folder = nullptr;
+  bool needs_linux = false;
 };
 
 constexpr const char* iree_packages = "'iree-base-compiler[onnx]' iree-base-runtime";
@@ -30,7 +31,8 @@ constexpr Tool benchmarker{
 constexpr Tool runner{
     .name = "iree-run-module", .packages = iree_packages, .program_folder = "iree/_runtime_libs"};
 constexpr Tool onnx_importer{.name = "iree-import-onnx", .packages = iree_packages};
-constexpr Tool tflite_importer{.name = "tosa-converter-for-tflite", .packages = "tosa-converter-for-tflite"};
+constexpr Tool tflite_importer{
+    .name = "tosa-converter-for-tflite", .packages = "tosa-converter-for-tflite", .needs_linux = true};
 
 // How to get it, unless it is on the PATH.
 std::optional<std::string> lack_of(const Tool& tool);

@@ -4,6 +4,7 @@
 #include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <regex>
 
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
@@ -151,6 +152,8 @@ class OnnxSession : public Session {
 }  // namespace
 
 std::string load_onnxruntime() {
+  // Microsoft's recent builds would otherwise report each model that is loaded.
+  ::setenv("ORT_DISABLE_TELEMETRY", "1", 0);
   void* library = ::dlopen(packaged_copy_of(ONNXRUNTIME_LIBRARY).value_or(ONNXRUNTIME_LIBRARY).c_str(),
                            RTLD_NOW | RTLD_LOCAL);
   void* entry = library == nullptr ? nullptr : ::dlsym(library, "OrtGetApiBase");

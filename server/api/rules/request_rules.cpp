@@ -69,6 +69,10 @@ std::string RequestRules::check_body(std::string_view body, const std::string& s
   return document.dump();
 }
 
+std::string RequestRules::canonical_form(std::string_view body) const {
+  return parse_strictly(body, max_json_depth_).dump();
+}
+
 std::string RequestRules::check_query(const NamedValues& query, std::string_view method,
                                       std::string_view path) const {
   const auto declared = declared_parameters(*library_, method, path, "query");

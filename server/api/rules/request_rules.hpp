@@ -21,6 +21,9 @@ class RequestRules {
   const SchemaLibrary& library() const { return *library_; }
 
   std::string check_body(std::string_view body, const std::string& schema_file) const;
+
+  // The body without defaults, and the same whatever its spaces and the order of its keys.
+  std::string canonical_form(std::string_view body) const;
   // `path` is the route's, such as /v1/jobs/{id}.
   std::string check_query(const NamedValues& query, std::string_view method, std::string_view path) const;
   // Throws if a header that the route declares has a value that it does not allow.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "server/store/dialect.hpp"
+#include "server/store/outages.hpp"
 #include "server/store/postgres/postgres_values.hpp"
 
 namespace aneprof {
@@ -209,7 +210,7 @@ void PostgresConnection::check(const pg_result* result) {
 
 void PostgresConnection::give_up(std::string_view reason) {
   has_failed_ = true;
-  throw Error(ErrorCode::store_unavailable, "PostgreSQL is unavailable: {}.", reason);
+  throw outage("PostgreSQL", reason);
 }
 
 }  // namespace aneprof

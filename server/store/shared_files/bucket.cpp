@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <cstring>
 #include <memory>
 
 #include "core/documents/error.hpp"
@@ -83,9 +84,13 @@ BucketAnswer send_signed(const BucketAddress& address, const char* method, const
   set(CURLOPT_LOW_SPEED_TIME, longest_bucket_stall_s);
   set(CURLOPT_WRITEFUNCTION, collect);
   set(CURLOPT_WRITEDATA, &answer.body);
-  if (const CURLcode code = curl.curl_easy_perform(handle.get()); code != CURLE_OK)
-    throw Error(ErrorCode::store_unavailable, "The bucket is unavailable: {}.",
-                curl.curl_easy_strerror(code));
+  if (const CURLcode code = curl.curl_easy_perform(handle.get()); code != CURLE_OK) {
+    long cause = 0;
+    (curl.curl_easy_getinfo)(handle.get(), CURLINFO_OS_ERRNO, &cause);
+    throw outage("The bucket",
+                 fmt::format("{}{}", curl.curl_easy_strerror(code),
+                             cause == 0 ? "" : fmt::format(" ({})", std::strerror(static_cast<int>(cause)))));
+  }
   (curl.curl_easy_getinfo)(handle.get(), CURLINFO_RESPONSE_CODE, &answer.status);
   return answer;
 }
@@ -102,9 +107,14 @@ std::string body_if_sound(const char* method, BucketAnswer answer) {
   if (answer.status / 100 == 2) return std::move(answer.body);
   const std::string code = error_code_in(answer.body);
   if (answer.status == 404 && code != "NoSuchBucket" && std::string_view(method) != "PUT") return "";
-  if (answer.status >= 500 || answer.status == 429)
-    throw Error(ErrorCode::store_unavailable, "The bucket is unavailable: it answered {} {:?}.",
-                answer.status, code);
+  // S3 answers 400 to an upload that stalled, and means that it should be sent again.
+  if (answer.status >= 500 || answer.status == 429 || code == "RequestTimeout")
+    throw outage("The bucket", fmt::format("it answered {} {:?}", answer.status, code));
+  // Taking this for a lost object would discard good files whenever the bucket's policy is at fault.
+  if (code == "AccessDenied" && std::string_view(method) == "GET")
+    throw Error(ErrorCode::internal,
+                "The bucket answered a GET with 403 AccessDenied. S3 also says that of an object that is "
+                "gone, unless the key has s3:ListBucket. Give it that, and s3:GetObject.");
   throw Error(ErrorCode::internal,
               "The bucket answered a {} with {} {:?}. Check --s3-url, --s3-region and the keys.", method,
               answer.status, code);

@@ -58,16 +58,28 @@ function Filters({ query, known }: Pick<Route, "query"> & { known: Series[] }): 
   );
 }
 
+/** The daemon ends a page early once it is full of points, so the series that were asked for may take several. */
+async function readSeries(filters: Route["query"]): Promise<History> {
+  const wanted = Number(filters.page_size ?? SERIES_AT_A_TIME);
+  let history = await get<History>(apiPath("history"), { page_size: wanted, ...filters });
+  while (history.next_page_token && history.series.length < wanted) {
+    const page = await get<History>(apiPath("history"), {
+      ...filters,
+      page_size: wanted - history.series.length,
+      page_token: history.next_page_token,
+    });
+    history = { ...page, series: [...history.series, ...page.series] };
+  }
+  return history;
+}
+
 export function HistoryView({ query }: Pick<Route, "query">): JSX.Element {
   const { machines, ...filters } = query;
   const known = useLoaded(
     () => get<History>(apiPath("history"), { metric: query.metric, max_points: 1, page_size: 1000 }),
     query.metric ?? "",
   );
-  const loaded = useLoaded(
-    () => get<History>(apiPath("history"), { page_size: SERIES_AT_A_TIME, ...filters }),
-    JSON.stringify(filters),
-  );
+  const loaded = useLoaded(() => readSeries(filters), JSON.stringify(filters));
   const groups = useMemo(
     () => [...groupSeries(loaded.value?.series ?? [], machines !== "apart")],
     [loaded.value, machines],
