@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "core/system/allowance.hpp"
+
 namespace aneprof {
 
 // The draft standard puts the key in quotes, and most clients do not.
@@ -21,6 +23,11 @@ std::optional<Idempotency> Call::idempotency(const RequestRules& rules,
 
 void Call::sign(Omittable<std::string>& submitter) const {
   if (caller.name) submitter = *caller.name;
+}
+
+void spend_on_parsing(std::int64_t body_bytes) {
+  constexpr std::int64_t density = 8;
+  Allowance::spend(density * body_bytes);
 }
 
 BodyLimit expect_json(Call& /*call*/, Services& services) {

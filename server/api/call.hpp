@@ -41,6 +41,9 @@ struct Call {
   }
 };
 
+// Takes from the thread's Allowance. A client's JSON can be much denser than a stored document.
+void spend_on_parsing(std::int64_t body_bytes);
+
 // A route's first look at a request: it may refuse it before the body is sent, and says where the body goes.
 BodyLimit expect_json(Call& call, Services& services);
 BodyLimit expect_upload(Call& call, Services& services);

@@ -1,4 +1,3 @@
-#include "core/system/allowance.hpp"
 #include "server/api/handlers.hpp"
 #include "server/api/responses.hpp"
 #include "server/queue/base_finder.hpp"
@@ -7,7 +6,7 @@ namespace aneprof {
 namespace {
 
 ModelSubmission read_submission(const Call& call, const Services& services) try {
-  Allowance::spend(call.long_body.value().size_bytes());
+  spend_on_parsing(call.long_body.value().size_bytes());
   return from_json_text<ModelSubmission>(
       services.rules.check_body(call.long_body->text(), "model-request.json"));
 } catch (const Error& error) {

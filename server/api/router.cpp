@@ -107,6 +107,7 @@ Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Serv
           .pace = route.pace,
           .receive = receive,
           .respond = [call, &route, &services] {
+            spend_on_parsing(std::ssize(call->body));
             call->lease_hold = services.leases.hold();
             const boost::scope::scope_exit release([&] { call->lease_hold.reset(); });
             return with_spooled_body(route.handle(*call, services), services.scratch);

@@ -11,6 +11,8 @@
 namespace aneprof {
 namespace {
 
+constexpr std::int64_t bytes_worth_releasing = std::int64_t{256} * 1024;
+
 // A document takes about five times the bytes of its text while it is parsed and rendered.
 std::int64_t allowance_of(Pace pace) {
   constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
@@ -39,11 +41,13 @@ boost::asio::awaitable<void> WorkPools::run(Pace pace, std::function<void()> wor
   for (bool is_first_try = true;; is_first_try = false) {
     const std::function<void()> attempt = [&] {
       if (pace == Pace::query || pace == Pace::bulk) lower_priority_of_this_thread();
-      const boost::scope::scope_exit tidy([pace] {
-        if (pace == Pace::bulk) release_free_memory();
-      });
       const std::shared_ptr<void> heavy = pace == Pace::bulk && !is_first_try ? begin_heavy_work_() : nullptr;
       const Allowance allowance(allowance_of(pace));
+      // Each thread's heap would otherwise stay as large as its largest request made it.
+      const boost::scope::scope_exit tidy([pace] {
+        if (pace == Pace::bulk || allowance_of(pace) - Allowance::left() > bytes_worth_releasing)
+          release_free_memory();
+      });
       work();
     };
     try {

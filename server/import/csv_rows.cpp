@@ -155,7 +155,8 @@ void refuse_a_row_of_totals(const CsvRecord& record) {
 
 nlohmann::json value_of_cell(const std::string& cell, const CsvColumn& column, const CsvNumbers& numbers) {
   if (column.kind == CellKind::number) return numbers.read(cell);
-  if (column.kind == CellKind::json) return parse_strictly(with_controls_restored(cell), deepest_cell);
+  if (column.kind == CellKind::json)
+    return parse_strictly(with_controls_restored(within_the_limit_of_values(cell)), deepest_cell);
   nlohmann::json text = with_controls_restored(without_apostrophe(cell));
   try {
     std::ignore = text.dump();

@@ -83,7 +83,7 @@ void read_google_benchmark_rows(std::string_view rows, const json& context, cons
   std::map<std::string, std::size_t> by_name;
   std::size_t index = 0;
   for_each_element(rows, [&](std::string_view text) {
-    const json row = json::parse(text);
+    const json row = json::parse(within_the_limit_of_values(text));
     const std::string place = fmt::format("benchmarks[{}]", index++);
     naming_faults_at(place, [&] {
       const std::string name = row.at(row.contains("run_name") ? "run_name" : "name");

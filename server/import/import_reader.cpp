@@ -31,6 +31,10 @@ NewJob job_of_checked(const CheckedResult& checked, const ImportQuery& given) {
   return job;
 }
 
+json parse_piece(std::string_view text) {
+  return json::parse(within_the_limit_of_values(text));
+}
+
 // Nothing unless `text` is an object with that member.
 std::optional<std::string_view> member_of(std::string_view text, std::string_view name) {
   std::optional<std::string_view> found;
@@ -83,16 +87,16 @@ class Import {
 
   void read_json(std::string_view text) {
     if (member_of(text, "hardware") && member_of(text, "models")) {
-      read_coreml_cli_rows(json::parse(text), sink("coreml-cli"));
+      read_coreml_cli_rows(parse_piece(text), sink("coreml-cli"));
     } else if (const std::optional<std::string_view> rows = member_of(text, "benchmarks")) {
-      read_google_benchmark_rows(*rows, json::parse(member_of(text, "context").value_or("{}")),
+      read_google_benchmark_rows(*rows, parse_piece(member_of(text, "context").value_or("{}")),
                                  sink("google-benchmark"));
     } else if (const std::optional<std::string_view> jobs = member_of(text, "jobs")) {
       read_own_list(*jobs, "jobs");
     } else if (opening_of(text) == '[') {
       read_own_list(text, "");
     } else {
-      read_own("The result", json::parse(text));
+      read_own("The result", parse_piece(text));
     }
   }
 
@@ -102,7 +106,7 @@ class Import {
     for_each_element(list, [&](std::string_view) { require_within_limit(++count); });
     std::size_t index = 0;
     for_each_element(list, [&](std::string_view element) {
-      read_own(fmt::format("Row {} ({}[{}])", index + 1, name, index), json::parse(element));
+      read_own(fmt::format("Row {} ({}[{}])", index + 1, name, index), parse_piece(element));
       ++index;
     });
   }
@@ -157,6 +161,15 @@ class Import {
 };
 
 }  // namespace
+
+std::string_view within_the_limit_of_values(std::string_view json) {
+  constexpr std::int64_t most_values = 1'500'000;
+  if (std::ranges::count_if(
+          json, [](char letter) { return letter == ',' || letter == '[' || letter == '{'; }) <= most_values)
+    return json;
+  throw Error(ErrorCode::too_large,
+              "One result has more than the limit of {} values. Leave out some of its samples.", most_values);
+}
 
 ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
                          const SchemaLibrary& schemas, const std::function<void()>& give_way) try {

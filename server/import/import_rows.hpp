@@ -12,6 +12,9 @@ namespace aneprof {
 // Takes one result, as schemas/imported-result.json has it, and where the file has it: "Line 12".
 using RowSink = std::function<void(const std::string& place, nlohmann::json result)>;
 
+// Throws for JSON whose tree would take too much memory. No real result of a file within its limit does.
+std::string_view within_the_limit_of_values(std::string_view json);
+
 // Each throws an Error that names the place, for what does not fit its format.
 // `count` hears how many rows there are at least, before any is taken, and may refuse them.
 void read_csv_rows(std::string_view text, const std::function<void(std::int64_t)>& count, const RowSink& take,

@@ -141,6 +141,24 @@ Series read_series(Connection& connection, const Row& row, const Selection& poin
 constexpr std::int64_t recent_points = 1000;
 constexpr std::int64_t most_points = 10'000;
 
+// Those that have points, fetched a few at a time and visited outside any transaction.
+void for_each_series(Database& database, const Selection& series,
+                     const std::function<void(const Row&)>& visit) {
+  constexpr std::int64_t rows_at_a_time = 2000;
+  std::vector<Row> rows;
+  for (bool has_more = true; has_more; has_more = std::ssize(rows) == rows_at_a_time) {
+    const std::int64_t last = rows.empty() ? 0 : rows.back()["sequence"].integer();
+    database.read([&](Connection& connection) {
+      rows = connection.query(
+          fmt::format("SELECT * FROM series WHERE {} AND sequence > ? AND EXISTS (SELECT 1 FROM points WHERE "
+                      "points.series = series.sequence) ORDER BY sequence LIMIT ?",
+                      series.sql()),
+          series.parameters({last, rows_at_a_time}));
+    });
+    std::ranges::for_each(rows, visit);
+  }
+}
+
 std::vector<Change> changes_of(Series series) {
   series.points.clear();
   std::vector<Change> changes;
@@ -233,18 +251,8 @@ ChangeList read_changes(Database& database, const ChangesQuery& query, const Ser
                                .where("branch = ?", query.branch);
   const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
   ChangeList list;
-  std::vector<Row> rows;
-  database.read([&](Connection& connection) {
-    rows =
-        connection.query(fmt::format("SELECT * FROM series WHERE {} AND EXISTS (SELECT 1 FROM points WHERE "
-                                     "points.series = series.sequence) ORDER BY sequence",
-                                     series.sql()),
-                         series.parameters());
-    if (const auto reason = rows.empty() ? explain_no_match(connection, query) : std::nullopt)
-      list.unmatched = *reason;
-  });
   std::int64_t points_read = 0;
-  for (const Row& row : rows) {
+  for_each_series(database, series, [&](const Row& row) {
     before_each(points_read);
     Series one;
     database.read(
@@ -254,6 +262,12 @@ ChangeList read_changes(Database& database, const ChangesQuery& query, const Ser
       if (!query.since || time_of(change) >= query.since->microseconds())
         list.changes.push_back(std::move(change));
     }
+  });
+  if (points_read == 0) {
+    database.read([&](Connection& connection) {
+      if (const std::optional<std::string> reason = explain_no_match(connection, query))
+        list.unmatched = *reason;
+    });
   }
   std::ranges::stable_sort(list.changes, std::greater(), time_of);
   list.changes.resize(std::min<std::size_t>(list.changes.size(), query.limit));

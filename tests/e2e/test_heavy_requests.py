@@ -235,3 +235,23 @@ def test_more_slow_requests_than_places_wait_their_turn(faulty_daemon, worker):
         with (worker.folder / "end").open("r+b", buffering=0) as lines:
             lines.write(b"\n" * len(uploads))
             assert {upload.getresponse().status for upload in uploads} == {422}
+
+
+def test_dense_json_is_parsed_one_body_at_a_time_or_refused(daemon):
+    def post_together():
+        body = '{"x": [' + "{}," * 340_000 + "{}]}"
+        with ThreadPoolExecutor(16) as pool:
+            assert set(pool.map(lambda _: daemon.post("/v1/jobs", body).status, range(16))) == {400}
+        assert "values" in daemon.import_results('{"x": [' + "{}," * 5_000_000 + "{}]}").problem(
+            413, "too_large"
+        )
+
+    assert growth_mb(daemon, post_together) < 120
+
+
+def test_changes_are_sought_in_every_one_of_many_series(daemon):
+    step = "".join(f"last,c{commit},{1 + commit // 20}\n" for commit in range(40))
+    assert fetch(daemon, "POST", "/v1/results", csv_of(2100, 1) + step)[0] == 201
+    assert [change["series"]["benchmark"] for change in daemon.get("/v1/changes").json()["changes"]] == [
+        "last"
+    ]

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -136,15 +137,16 @@ def heaviest_requests(daemon: Daemon, folder: Path) -> dict[str, Request]:
 def memory_of_32_requests(daemon: Daemon) -> Figure:
     with tempfile.TemporaryDirectory() as name:
         requests = list(heaviest_requests(daemon, Path(name)).values()) * 4
-    with ThreadPoolExecutor(len(requests)) as pool:
-        list(pool.map(lambda request: request(), requests))
-    return Figure(
-        "The daemon's peak for 32 of the heaviest requests at once",
-        "",
-        at_most(500, " MB"),
-        [daemon.own_peak_mb()],
-        unit=" MB",
-    )
+
+    def peak_mb() -> float:
+        daemon.forget_peak()
+        with ThreadPoolExecutor(len(requests)) as pool:
+            list(pool.map(lambda request: request(), requests))
+        return daemon.own_peak_mb()
+
+    target = replace(at_most(500, " MB"), every_round=True)
+    what = "The daemon's peak for 32 of the heaviest requests at once"
+    return Figure(what, "", target, [peak_mb(), peak_mb()], unit=" MB")
 
 
 def among_a_million() -> Iterator[Figure]:
