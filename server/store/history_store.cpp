@@ -224,8 +224,8 @@ HistoryPage::HistoryPage(Database& database, const HistoryQuery& query, SeriesRe
   has_later_pages_ = !page_.cut(rows_).empty();
 }
 
-std::optional<Series> HistoryPage::next(std::int64_t most_points) {
-  while (series_read_ < rows_.size() && points_read_ < most_points) {
+std::optional<Series> HistoryPage::next(std::int64_t full_page_points) {
+  while (series_read_ < rows_.size() && points_read_ < full_page_points) {
     before_each_(points_read_);
     Series series;
     database_.read([&](Connection& connection) {

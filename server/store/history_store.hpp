@@ -23,8 +23,8 @@ class HistoryPage {
  public:
   HistoryPage(Database& database, const HistoryQuery& query, SeriesReading before_each);
 
-  // Nothing at the end of the page, which comes early once it has given `most_points`.
-  std::optional<Series> next(std::int64_t most_points = INT64_MAX);
+  // Nothing at the end of the page, which comes early once it has given that many points.
+  std::optional<Series> next(std::int64_t full_page_points = INT64_MAX);
 
   // Whether more series match than the page's size.
   bool has_later_pages() const { return has_later_pages_; }
