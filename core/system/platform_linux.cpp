@@ -89,9 +89,9 @@ std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
 }
 
 void lower_priority_of_this_thread() {
-  // On Linux, each thread has a niceness of its own.
-  constexpr int nicest = 19;
-  ::setpriority(PRIO_PROCESS, ::gettid(), nicest);
+  // On Linux, each thread has a niceness of its own. A higher one would starve it on a busy machine.
+  constexpr int niceness = 5;
+  ::setpriority(PRIO_PROCESS, ::gettid(), niceness);
 }
 
 void release_free_memory() {

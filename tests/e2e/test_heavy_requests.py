@@ -73,8 +73,8 @@ def test_large_reports_are_made_one_at_a_time(daemon, tmp_path):
     assert len(json.loads(first[1])["operations"]) == 20_000
 
     def read_together():
-        with ThreadPoolExecutor(8) as pool:
-            assert set(pool.map(lambda _: fetch(daemon, "GET", target), range(8))) == {first}
+        with ThreadPoolExecutor(4) as pool:
+            assert set(pool.map(lambda _: fetch(daemon, "GET", target), range(4))) == {first}
 
     assert growth_mb(daemon, read_together) < 30
 

@@ -88,13 +88,11 @@ def answers_beside_slow_queries(daemon: Daemon) -> Iterator[Figure]:
 
 
 def lookups_by_index(daemon: Daemon) -> Iterator[Figure]:
+    def read_ms(target: str) -> float:
+        return median_ms_of(partial(daemon.fetch, "GET", f"/v1/{target}"))
+
     for target in ("history?model=none", "jobs?model=none", "jobs?commit=abcdef1"):
-        sides = compare(
-            *(
-                partial(median_ms_of, partial(daemon.fetch, "GET", f"/v1/{one}"))
-                for one in (target, "history?benchmark=b7")
-            )
-        )
+        sides = compare(partial(read_ms, target), partial(read_ms, "history?benchmark=b7"))
         yield Figure(
             f"`{target.partition('=')[0]}=` with no match, among 1,000,000 results",
             "reading one series",

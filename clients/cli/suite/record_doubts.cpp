@@ -60,6 +60,36 @@ std::optional<std::string> difference_from_git(const std::string& model,
   return "The model has changes that are not committed. Commit them";
 }
 
+void note_uncommitted(ListedBenchmark& listed, const std::map<std::string, std::size_t>& changes,
+                      const std::vector<std::string>& ancestors) {
+  listed.uncommitted = true;
+  if (const auto touched = entries_touching(changes, listed.path.value()); !touched.empty())
+    listed.changed_at = ancestors.at(std::ranges::min(touched | std::views::values));
+}
+
+// Finds the models that Git does not track and that were built from other files than are here now.
+class StaleBuilds {
+ public:
+  StaleBuilds(RecordingState state, const GitRepository& git, const CheckoutFiles& files)
+      : files_(files), reset_(state.is_in_ci ? std::nullopt : git.latest_reset()) {
+    const std::optional<GitRepository::Checkout> checkout = git.latest_checkout();
+    if (checkout && (state.is_filling_in || checkout->left_changes_behind)) checkout_ = checkout->time;
+  }
+
+  std::optional<std::string> doubt_of(const std::filesystem::path& model) const {
+    if (checkout_ && was_written_before(model, *checkout_))
+      return "The model was built before this commit was checked out. Build it again";
+    if (reset_ && was_written_before(model, *reset_) && file_newer_than(model, files_.tracked(), files_))
+      return "The model was built before a `git reset` or a `git stash`. Build it again";
+    return std::nullopt;
+  }
+
+ private:
+  const CheckoutFiles& files_;
+  std::optional<std::filesystem::file_time_type> reset_;
+  std::optional<std::filesystem::file_time_type> checkout_;
+};
+
 }  // namespace
 
 void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
@@ -69,11 +99,10 @@ void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
   const bool is_suite_edited = uncommitted.erase(manifest.file) > 0;
   const std::set<std::string> committed_tables =
       is_suite_edited ? tables_at_head(manifest.file, git, files) : std::set<std::string>();
-  const std::optional<GitRepository::Checkout> checkout = git.latest_checkout();
-  const auto reset = state.is_in_ci ? std::nullopt : git.latest_reset();
+  const StaleBuilds stale_builds(state, git, files);
+
   const std::map<std::string, std::size_t> changes =
       differing.empty() ? std::map<std::string, std::size_t>() : git.changes_along(manifest.ancestors);
-  const bool may_be_stale = checkout && (state.is_filling_in || checkout->left_changes_behind);
 
   for (std::size_t place = 0; place < benchmarks.size(); ++place) {
     const Benchmark& benchmark = benchmarks[place];
@@ -81,11 +110,7 @@ void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
     const bool is_built = listed.path && !files.is_tracked(benchmark.path);
     const auto difference =
         listed.path ? difference_from_git(*listed.path, differing, state.is_in_ci) : std::nullopt;
-    if (difference) {
-      listed.uncommitted = true;
-      if (const auto touched = entries_touching(changes, *listed.path); !touched.empty())
-        listed.changed_at = manifest.ancestors.at(std::ranges::min(touched | std::views::values));
-    }
+    if (difference) note_uncommitted(listed, changes, manifest.ancestors);
     if (state.is_of_another_commit) {
       listed.doubt = "--commit names another commit than the one that is checked out. Check that one out";
     } else if (is_suite_edited && !committed_tables.contains(listed.table)) {
@@ -96,11 +121,8 @@ void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
       listed.doubt = fmt::format(
           "The model may have been built from changes that are not committed, such as to {:?}. Commit them",
           *uncommitted.begin());
-    } else if (is_built && may_be_stale && was_written_before(benchmark.path, checkout->time)) {
-      listed.doubt = "The model was built before this commit was checked out. Build it again";
-    } else if (is_built && reset && was_written_before(benchmark.path, *reset) &&
-               file_newer_than(benchmark.path, files.tracked(), files)) {
-      listed.doubt = "The model was built before a `git reset` or a `git stash`. Build it again";
+    } else if (const auto staleness = is_built ? stale_builds.doubt_of(benchmark.path) : std::nullopt) {
+      listed.doubt = *staleness;
     }
     if (listed.doubt) *listed.doubt += ", or give --record if the model is right.";
   }
