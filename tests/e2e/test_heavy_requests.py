@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -44,7 +45,7 @@ def growth_mb(daemon, work):
 
     before = peak_mb()
     work()
-    return peak_mb() - before if PROGRAMS.parent.name == "build" else 0
+    return 0 if PROGRAMS.parent.name in ("sanitized", "threads") else peak_mb() - before
 
 
 def test_an_import_holds_one_job_at_a_time(daemon):
@@ -164,14 +165,14 @@ def test_a_loop_that_began_while_the_daemon_waited_for_an_import_is_marked(start
     for event in daemon.events(job_id):
         if event.get("progress", {}).items() >= {"launch": "warm", "stage": "load"}.items():
             break
-    with (
-        ThreadPoolExecutor() as pool,
-        closing(sqlite3.connect(daemon.data / "aneprof.db", autocommit=True)) as database,
-    ):
+    with closing(sqlite3.connect(daemon.data / "aneprof.db", autocommit=True)) as database:
         # This stands for the transaction of an earlier import, behind which the stage cannot be stored.
         database.execute("BEGIN IMMEDIATE")
         (worker.folder / "go").write_text("\n")
-        pool.submit(fetch, daemon, "POST", "/v1/results", csv_of(100, 150) + "b,c,nonsense\n").result()
+        # Only work that lasts counts. Each import is refused at its last row, and so needs no writer.
+        end = time.monotonic() + 1
+        while time.monotonic() < end:
+            assert daemon.import_results(csv_of(100, 5) + "b,c,nonsense\n").status == 400
         database.execute("COMMIT")
     assert only_measurement(daemon.wait(job_id))["launches"][-1]["disturbed"]
 
