@@ -51,6 +51,11 @@ struct Comparison {
   Omittable<Confirmation> confirmation;
 };
 
+// Whoever names other gates may not expect that to take predict time out of them, so reports point this out.
+inline bool is_ungated_slowdown(const Comparison& one) {
+  return one.metric == Metric::predict_ms && !one.gated && one.verdict == Verdict::regressed;
+}
+
 struct MovedOp {
   std::string name;
   std::string type;

@@ -35,7 +35,15 @@ std::string outcome_word(const BatchEntry& entry, const Job* job) {
 std::string outcome_of_the_gates(const Batch& batch) {
   if (batch.state != BatchState::finished || batch.gates.empty()) return "";
   const std::vector<Gate> told = gates_to_tell(batch.gates);
-  return told.empty() ? " Every gate passed." : fmt::format(" {}.", gate_title(told.front()));
+  if (!told.empty()) return fmt::format(" {}.", gate_title(told.front()));
+  const bool only_records =
+      std::ranges::count(batch.gates, record_gate, &Gate::name) == std::ssize(batch.gates);
+  return only_records ? " This run recorded, and compared nothing." : " Every gate passed.";
+}
+
+bool is_slower_without_a_gate(const Job& job) {
+  return job.result && job.result->comparisons &&
+         std::ranges::any_of(*job.result->comparisons, is_ungated_slowdown);
 }
 
 std::string first_error_of(const Job& job) {
@@ -68,6 +76,8 @@ std::string entry_text(const BatchEntry& entry, const Job* job) {
   if (entry.detail &&
       std::ranges::none_of(told, [&](const Gate& gate) { return gate.detail.starts_with(*entry.detail); }))
     sentences.push_back(*entry.detail);
+  if (job != nullptr && is_slower_without_a_gate(*job))
+    sentences.emplace_back("Its predict time regressed, but is not among its gates.");
   if (std::string older = older_base_text(entry); !older.empty()) sentences.push_back(std::move(older));
   return sentences.empty() ? text : fmt::format("{}. {}", text, fmt::join(sentences, " "));
 }

@@ -169,6 +169,12 @@ void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& c
     has_gap = true;
   }
   summary.verdict = overall_verdict(comparisons);
+  const auto slowed = std::ranges::find_if(comparisons, is_ungated_slowdown);
+  if (slowed != comparisons.end() && !request.gates.value_or(usual_gates()).empty()) {
+    summary.warnings.push_back(fmt::format(
+        "Predict time regressed with {}. That fails nothing, since `gates` does not name predict_ms.",
+        name_of(slowed->compute_units)));
+  }
   if (has_gap && summary.verdict != Verdict::regressed) summary.verdict = Verdict::inconclusive;
 }
 

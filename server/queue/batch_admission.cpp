@@ -38,9 +38,10 @@ std::vector<std::string> drop_lapsed_accepts(JobRequest& job, const ListedBenchm
   std::vector<std::string> sentences;
   for (const std::string& gate : listed.lapsed_accepts.value_or(std::vector<std::string>())) {
     if (!job.accept || !job.accepted_by || !job.accepted_by->contains(gate)) continue;
-    sentences.push_back(fmt::format(
-        "Commit {} accepts `{}`, but the model has changed since. A later commit must accept it again.",
-        commit_text(job.accepted_by->at(gate)), gate));
+    sentences.push_back(
+        fmt::format("Commit {} accepts `{}`, but the model has changed since, or a file that it may be built "
+                    "from has. A later commit must accept it again.",
+                    commit_text(job.accepted_by->at(gate)), gate));
     std::erase(*job.accept, gate);
     job.accepted_by->erase(gate);
   }
@@ -67,6 +68,12 @@ class BatchAdmission {
     if (is_on_a_branch()) batch_.plan.merge_base = request.base_commits.front();
     if (is_on_a_branch() && request.suite)
       departed_ = find_departed(*request.suite, project_of(request.context), bases_);
+    if (!is_on_a_branch() && request.suite && request.suite->ancestors.size() > 1) {
+      const std::vector<std::string>& ancestors = request.suite->ancestors;
+      BaseFinder earlier(facilities.records, facilities.models, {request.context.branch},
+                         {ancestors.begin() + 1, ancestors.end()});
+      departed_ = find_unbuilt(*request.suite, project_of(request.context), earlier);
+    }
   }
 
   NewBatch admit_all() && {
@@ -190,8 +197,9 @@ class BatchAdmission {
     if (listed.changed_at && bases_.steps_back_to(*listed.changed_at) < found.steps_back) {
       return {.name = base_gate,
               .detail = fmt::format(
-                  "Its latest record is from {}, but the target branch changed the model at {}. Run the "
-                  "suite there.",
+                  "Its latest record is from {}, but the target branch changed the model at {}, or a file "
+                  "that it may be built from. Run the "
+                  "suite there. If the target is another pull request, give --base with the main branch.",
                   commit, commit_text(*listed.changed_at))};
     }
     if (found.has_a_rival && request_.suite && !request_.suite->other_files.empty()) {

@@ -77,6 +77,30 @@ std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const s
   return departed;
 }
 
+std::vector<DepartedBenchmark> find_unbuilt(const SuiteManifest& suite, const std::string& project,
+                                            BaseFinder& finder) {
+  const std::optional<RecordedRun> run = finder.nearest_run(
+      project, [&](const RecordedRun& one) { return one.suite && one.suite->file == suite.file; });
+  if (!run) return {};
+  const std::vector<ListedBenchmark>& earlier = run->suite.value().benchmarks;
+  const auto lists = [](const std::vector<ListedBenchmark>& benchmarks, const std::string& name) {
+    return std::ranges::count(benchmarks, name, &ListedBenchmark::name) > 0;
+  };
+  // The tables that this run chose from, each with whether it finds a new model.
+  std::map<std::string, bool> tables;
+  for (const ListedBenchmark& listed : suite.benchmarks) {
+    if (!listed.left_out.value_or(false)) tables[listed.table] |= !lists(earlier, listed.name);
+  }
+  std::vector<DepartedBenchmark> unbuilt;
+  for (const ListedBenchmark& listed : earlier) {
+    const auto table = tables.find(listed.table);
+    if (table != tables.end() && !table->second && !listed.tracked.value_or(false) &&
+        !lists(suite.benchmarks, listed.name))
+      unbuilt.push_back({.name = listed.name});
+  }
+  return unbuilt;
+}
+
 BatchEntry entry_of(const DepartedBenchmark& departed) {
   const bool is_explained = departed.new_name || (departed.was_removed && !departed.is_modified);
   const std::string detail = explain_departure(departed);

@@ -26,6 +26,12 @@ struct DepartedBenchmark {
 std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const std::string& project,
                                              BaseFinder& finder);
 
+// For a run that records: the models that Git does not track, that the run before found, and that are gone
+// although their table is not. A table that finds a new model may only have had one renamed, and is passed
+// over.
+std::vector<DepartedBenchmark> find_unbuilt(const SuiteManifest& suite, const std::string& project,
+                                            BaseFinder& finder);
+
 BatchEntry entry_of(const DepartedBenchmark& departed);
 
 }  // namespace aneprof

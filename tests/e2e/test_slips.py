@@ -138,10 +138,80 @@ def test_a_build_from_changes_that_were_stashed_is_not_recorded(team):
     assert "Its model is another than at" in team.suite().stdout
 
 
-def test_a_branch_is_told_when_its_ignored_model_is_older_than_its_changes(team):
+def test_an_ignored_model_that_a_branch_did_not_build_again_is_unchecked(team):
     team.start("build/net")
     team.branch()
+    team.edit("README.md")
+    assert actions_of(team.batch()) == {"net": "unchanged"}
     team.edit()
-    assert 'built before the branch\'s "convert.py"' in team.suite().stdout
+    assert 'built before the branch\'s "convert.py"' in why(team.batch(status=5), "base")
     team.put("build/net", "good")
-    assert "built before" not in team.suite().stdout
+    assert actions_of(team.batch()) == {"net": "unchanged"}
+
+
+def test_an_acceptance_lapses_for_an_ignored_model_whose_sources_change_after_it(team):
+    team.start("build/net")
+    commit_slow_branch(team, "build/net", ACCEPT)
+    team.edit("README.md")
+    assert "lapsed_accepts" not in team.plan()["suite"]["benchmarks"][0]
+    team.edit()
+    assert "the model has changed since" in team.suite(status=3).stdout
+
+
+def test_an_ignored_models_record_is_outdated_by_sources_that_main_changed_since(team):
+    team.start("build/net")
+    team.edit("README.md")
+    team.branch("early")
+    team.suite()
+    team.git("checkout", "main")
+    changed_at = team.edit()
+    team.branch()
+    team.put("build/net", "good")
+    assert changed_at[:12] in why(team.batch(status=5), "base")
+
+
+def test_a_commit_on_a_local_main_is_compared_until_it_is_pushed(team):
+    team.git("update-ref", "refs/remotes/origin/main", team.start(NET))
+    team.edit("README.md")
+    assert gates_of(team.batch()) == {"record": "passed"}
+    team.put(NET, "slow")
+    slow = team.commit()
+    assert "not on origin" in why(team.batch(status=3), "record")
+    team.git("update-ref", "refs/remotes/origin/main", slow)
+    assert "This run recorded, and compared nothing." in team.suite().stdout
+
+
+def test_a_clone_of_a_working_copy_does_not_take_its_branch_for_main(team, tmp_path):
+    team.start(NET)
+    team.git("branch", "--move", "stable")
+    commit_slow_branch(team)
+    team.git("clone", str(team.folder), str(tmp_path / "clone"))
+    team.folder = tmp_path / "clone"
+    assert "main_branch" in team.suite(status=2).stderr
+
+
+@pytest.mark.parametrize(("message", "status"), [("A change", 5), ("Drop it\n\nAneprof-Accept: base", 0)])
+def test_a_partial_build_on_main_is_noticed(team, message, status):
+    team.start("build/*", models=["build/net", "build/other"])
+    team.remove("build/other")
+    team.edit("README.md", message)
+    assert actions_of(team.batch(status=status)) == {"net": "submitted", "other": "missing"}
+
+
+def test_a_slower_model_is_pointed_out_when_only_its_size_is_gated(team):
+    team.start(f'{NET}\ngates = ["size_bytes"]\nfloors.size_bytes.percent = 10000')
+    commit_slow_branch(team)
+    report = team.suite().stdout
+    assert "`gates` does not name predict_ms" in report
+    assert "Its predict time regressed, but is not among its gates." in report
+
+
+def test_a_stacked_pull_request_has_mains_base_unless_the_one_below_changed_the_model(team):
+    team.start(NET)
+    team.branch("lower")
+    team.edit()
+    commit_slow_branch(team)
+    assert gates_of(team.batch(status=3, GITHUB_BASE_REF="lower"))["base"] == "passed"
+    team.branch("upper")
+    team.edit()
+    assert "--base" in why(team.batch(status=3, GITHUB_BASE_REF="topic"), "base")

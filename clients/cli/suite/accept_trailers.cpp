@@ -7,7 +7,6 @@
 
 #include "clients/cli/accepted_gates.hpp"
 #include "clients/cli/status_line.hpp"
-#include "clients/cli/suite/checkout_files.hpp"
 #include "core/documents/commit_hash.hpp"
 #include "core/report/table.hpp"
 
@@ -45,11 +44,15 @@ std::vector<GitRepository::Message> without_the_reverted(std::vector<GitReposito
 }
 
 void note_lapsed(SuiteManifest& suite, const std::string& gate, const std::string& commit,
-                 const GitRepository& git) {
+                 const GitRepository& git, const CheckoutFiles& files) {
   const std::set<std::string> changed = git.files_changed_since(commit);
+  const bool has_new_sources =
+      std::ranges::any_of(changed, [&](const std::string& path) { return may_be_a_source(path, suite); });
   for (ListedBenchmark& listed : suite.benchmarks) {
+    const bool was_built_anew =
+        has_new_sources && listed.path && !files.is_tracked(files.path_on_disk(*listed.path));
     // A download changes with its line of the suite file.
-    if (entries_touching(changed, listed.path.value_or(suite.file)).empty()) continue;
+    if (!was_built_anew && entries_touching(changed, listed.path.value_or(suite.file)).empty()) continue;
     if (!listed.lapsed_accepts) listed.lapsed_accepts.emplace();
     listed.lapsed_accepts->push_back(gate);
   }
@@ -57,7 +60,17 @@ void note_lapsed(SuiteManifest& suite, const std::string& gate, const std::strin
 
 }  // namespace
 
-void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, const GitRepository& git) {
+void add_accepted_base_gate(BatchRequest& batch, const std::string& parent, const GitRepository& git) {
+  if (batch.accept) return;
+  for (const auto& [commit, text] : git.messages_since(parent)) {
+    if (std::ranges::count(gates_named_in(text), base_gate) == 0) continue;
+    batch.accept = std::vector<std::string>{base_gate};
+    batch.accepted_by = std::map<std::string, std::string>{{base_gate, commit}};
+  }
+}
+
+void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, const GitRepository& git,
+                        const CheckoutFiles& files) {
   const std::vector<std::string> by_flag = batch.accept.value_or(std::vector<std::string>());
   for (const auto& [commit, text] : without_the_reverted(git.messages_since(merge_base))) {
     for (const std::string& name : gates_named_in(text)) {
@@ -74,7 +87,7 @@ void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, cons
     }
   }
   for (const auto& [gate, commit] : batch.accepted_by.value_or(std::map<std::string, std::string>())) {
-    note_lapsed(batch.suite.value(), gate, commit, git);
+    note_lapsed(batch.suite.value(), gate, commit, git, files);
   }
 }
 

@@ -98,6 +98,11 @@ void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
   }
 
   const std::map<std::string, std::size_t> changes = git.changes_along(base_commits);
+  std::optional<std::size_t> sources_changed;
+  for (const auto& [path, steps_back] : changes) {
+    if (may_be_a_source(path, manifest))
+      sources_changed = std::min(steps_back, sources_changed.value_or(steps_back));
+  }
   for (std::size_t place = 0; place < benchmarks.size(); ++place) {
     const Benchmark& benchmark = benchmarks[place];
     ListedBenchmark& listed = manifest.benchmarks.at(place);
@@ -109,6 +114,8 @@ void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
     // A download changes with its line of the suite file.
     const auto touched = entries_touching(changes, listed.path.value_or(base_file.value_or(manifest.file)));
     if (!touched.empty()) listed.changed_at = base_commits.at(std::ranges::min(touched | std::views::values));
+    if (sources_changed && listed.path && !files.is_tracked(benchmark.path))
+      listed.changed_at = base_commits.at(*sources_changed);
   }
 }
 

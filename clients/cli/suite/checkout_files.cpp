@@ -1,8 +1,11 @@
 #include "clients/cli/suite/checkout_files.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
 
 #include "core/bundle/bundle.hpp"
+#include "core/documents/among.hpp"
 
 namespace aneprof {
 
@@ -34,6 +37,18 @@ std::vector<fs::path> files_under(const fs::path& path) {
       files.push_back(entry.path());
   }
   return files;
+}
+
+bool may_be_a_source(const std::string& path, const SuiteManifest& suite) {
+  const fs::path name = boost::algorithm::to_lower_copy(fs::path(path).filename().string());
+  const bool is_prose =
+      is_among(name.extension().native(), {".md", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".gif", ".svg"}) ||
+      is_among(name.stem().native(), {"readme", "license", "notice", "changelog", "notes", "codeowners"});
+  const auto holds_it = [&](const ListedBenchmark& listed) {
+    return listed.path && (path + '/').starts_with(*listed.path + '/');
+  };
+  return !is_prose && !name.native().starts_with('.') && path != suite.file &&
+         std::ranges::count(suite.other_files, path) == 0 && std::ranges::none_of(suite.benchmarks, holds_it);
 }
 
 }  // namespace aneprof

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clients/cli/suite/git_repository.hpp"
+#include "core/documents/suite_manifest.hpp"
 
 namespace aneprof {
 
@@ -29,6 +30,10 @@ class CheckoutFiles {
 
 // The file itself, or those in the folder.
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& path);
+
+// Git cannot show what a model that it ignores was built from. Any file counts as a source, but for prose,
+// pictures, hidden files, the suite file and the suite's models.
+bool may_be_a_source(const std::string& path, const SuiteManifest& suite);
 
 // The entries of a sorted set or map of paths that are that file, or lie in that folder.
 template <class Paths>

@@ -54,6 +54,14 @@ std::optional<std::string> GitRepository::default_branch() const {
   return line_of({"for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/origin/HEAD"});
 }
 
+bool GitRepository::is_origin_a_working_copy() const {
+  std::string origin = line_of({"config", "--get", "remote.origin.url"}).value_or("");
+  if (constexpr std::string_view scheme = "file://"; origin.starts_with(scheme))
+    origin.erase(0, scheme.size());
+  std::error_code unreadable;
+  return origin.starts_with('/') && std::filesystem::exists(origin + "/.git", unreadable);
+}
+
 std::optional<std::string> GitRepository::web_address() const {
   static const std::regex over_http(R"((https?://)(?:[^/]*@)?([^/@ ]+/[^ ?#]+?)(?:\.git)?/?)");
   static const std::regex over_ssh(R"((?:ssh://)?[^/@]+@([^/:@ ]+)(?::\d+/|[:/])([^ ?#]+?)(?:\.git)?/?)");

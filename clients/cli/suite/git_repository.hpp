@@ -23,6 +23,7 @@ class GitRepository {
   std::optional<std::string> current_branch() const;
   // The one that origin's HEAD points to.
   std::optional<std::string> default_branch() const;
+  bool is_origin_a_working_copy() const;
   // Where origin is on the web, without any credentials. An SSH address is taken to have an HTTPS twin.
   std::optional<std::string> web_address() const;
   // The local branch's and origin's, where they exist.

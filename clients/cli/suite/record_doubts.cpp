@@ -11,10 +11,10 @@
 namespace aneprof {
 namespace {
 
-std::set<std::string> tables_at_head(const std::string& file, const GitRepository& git,
-                                     const CheckoutFiles& files) try {
+std::set<std::string> tables_at(const std::string& commit, const std::string& file, const GitRepository& git,
+                                const CheckoutFiles& files) try {
   std::set<std::string> tables;
-  const Suite suite = parse_suite(files.path_on_disk(file), git.text_at("HEAD", file).value_or(""));
+  const Suite suite = parse_suite(files.path_on_disk(file), git.text_at(commit, file).value_or(""));
   for (const SuiteEntry& entry : suite.entries) {
     tables.insert(table_text(entry));
   }
@@ -70,7 +70,7 @@ void note_uncommitted(ListedBenchmark& listed, const std::map<std::string, std::
 // Finds the models that Git does not track and that were built from other files than are here now.
 class StaleBuilds {
  public:
-  StaleBuilds(RecordingState state, const GitRepository& git, const CheckoutFiles& files)
+  StaleBuilds(const RecordingState& state, const GitRepository& git, const CheckoutFiles& files)
       : files_(files), reset_(state.is_in_ci ? std::nullopt : git.latest_reset()) {
     const std::optional<GitRepository::Checkout> checkout = git.latest_checkout();
     if (checkout && (state.is_filling_in || checkout->left_changes_behind)) checkout_ = checkout->time;
@@ -90,16 +90,41 @@ class StaleBuilds {
   std::optional<std::filesystem::file_time_type> checkout_;
 };
 
+// Finds the models that commits on a local main have changed. Those commits may have been meant for a branch,
+// and the lab's history of main must not get a point that main never has.
+class UnpushedChanges {
+ public:
+  UnpushedChanges(const std::optional<std::string>& pushed, const SuiteManifest& manifest,
+                  const GitRepository& git, const CheckoutFiles& files) {
+    if (!pushed) return;
+    pushed_tables_ = tables_at(*pushed, manifest.file, git, files);
+    changed_ = git.files_changed_since(*pushed, "HEAD");
+    has_sources_ = std::ranges::any_of(
+        changed_, [&](const std::string& path) { return may_be_a_source(path, manifest); });
+  }
+
+  bool touch(const ListedBenchmark& listed, bool is_built) const {
+    if (!listed.path || !pushed_tables_.contains(listed.table)) return false;
+    return is_built ? has_sources_ : !entries_touching(changed_, *listed.path).empty();
+  }
+
+ private:
+  std::set<std::string> pushed_tables_;
+  std::set<std::string> changed_;
+  bool has_sources_ = false;
+};
+
 }  // namespace
 
 void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
-                        RecordingState state, const GitRepository& git, const CheckoutFiles& files) {
+                        const RecordingState& state, const GitRepository& git, const CheckoutFiles& files) {
   const std::set<std::string> differing = git.uncommitted_files();
   std::set<std::string> uncommitted = state.is_in_ci ? std::set<std::string>() : differing;
   const bool is_suite_edited = uncommitted.erase(manifest.file) > 0;
   const std::set<std::string> committed_tables =
-      is_suite_edited ? tables_at_head(manifest.file, git, files) : std::set<std::string>();
+      is_suite_edited ? tables_at("HEAD", manifest.file, git, files) : std::set<std::string>();
   const StaleBuilds stale_builds(state, git, files);
+  const UnpushedChanges unpushed(state.last_pushed_commit, manifest, git, files);
 
   const std::map<std::string, std::size_t> changes =
       differing.empty() ? std::map<std::string, std::size_t>() : git.changes_along(manifest.ancestors);
@@ -123,6 +148,8 @@ void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
           *uncommitted.begin());
     } else if (const auto staleness = is_built ? stale_builds.doubt_of(benchmark.path) : std::nullopt) {
       listed.doubt = *staleness;
+    } else if (unpushed.touch(listed, is_built)) {
+      listed.doubt = "The commit that changed the model is not on origin. Push it, move it to a branch";
     }
     if (listed.doubt) *listed.doubt += ", or give --record if the model is right.";
   }
@@ -134,7 +161,7 @@ void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
   const std::set<std::string> uncommitted = git.uncommitted_files();
   const std::set<std::string> committed = git.files_changed_since(merge_base, "HEAD");
   std::set<std::string> changed = git.files_changed_since(merge_base);
-  changed.erase(manifest.file);
+  std::erase_if(changed, [&](const std::string& path) { return !may_be_a_source(path, manifest); });
   for (std::size_t place = 0; place < benchmarks.size(); ++place) {
     ListedBenchmark& listed = manifest.benchmarks.at(place);
     if (!listed.path) continue;
@@ -143,10 +170,14 @@ void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
       listed.uncommitted = true;
       listed.doubt = fmt::format("The branch's commits have another model than the disk. {}.", *difference);
     } else if (!files.is_tracked(benchmarks[place].path)) {
-      if (const auto newer = file_newer_than(benchmarks[place].path, changed, files))
+      if (const auto newer = file_newer_than(benchmarks[place].path, changed, files)) {
+        listed.uncommitted = true;
         listed.doubt = fmt::format(
-            "It was built before the branch's {:?} was written. If it depends on that, build it again.",
+            "It was built before the branch's {:?} was written. Build it again, or accept the gate `base` if "
+            "it "
+            "does not depend on that file.",
             *newer);
+      }
     }
   }
 }

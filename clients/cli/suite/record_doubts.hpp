@@ -13,12 +13,14 @@ struct RecordingState {
   bool is_filling_in = false;
   // A CI starts from a clean checkout, so whatever differs from the commit is the build's doing.
   bool is_in_ci = false;
+  // Set outside CI, if HEAD has commits that origin's main branch lacks.
+  std::optional<std::string> last_pushed_commit;
 };
 
 // Tells the manifest of each model that may not be the commit's own. It lists `benchmarks` already, in their
 // order.
 void note_record_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,
-                        RecordingState state, const GitRepository& git, const CheckoutFiles& files);
+                        const RecordingState& state, const GitRepository& git, const CheckoutFiles& files);
 
 // The same for a run that compares.
 void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& benchmarks,

@@ -10,6 +10,7 @@
 #include "clients/cli/suite/branch_changes.hpp"
 #include "clients/cli/suite/git_repository.hpp"
 #include "clients/cli/suite/record_doubts.hpp"
+#include "core/documents/among.hpp"
 #include "core/documents/commit_hash.hpp"
 #include "core/report/table.hpp"
 
@@ -56,7 +57,9 @@ std::string find_main_branch(const Suite& suite, const GitRepository& git,
   }
   if (branch == "main" || !git.tips_of("main").empty()) return "main";
   if (branch == "master" || !git.tips_of("master").empty()) return "master";
-  return git.default_branch().value_or("main");
+  // A clone of a working copy takes for its default whichever branch happened to be checked out there.
+  const std::string of_origin = git.default_branch().value_or("main");
+  return !git.is_origin_a_working_copy() || is_among(of_origin, {"develop", "trunk"}) ? of_origin : "main";
 }
 
 void add_commit(JobContext& context, const GitRepository& git) {
@@ -191,9 +194,19 @@ class RunPlanner {
     return main_tips_.empty() || (told_branch == main_branch_ && !git_.current_branch());
   }
 
+  std::optional<std::string> last_pushed_commit() const {
+    const std::optional<std::string> tip = git_.commit_of("refs/remotes/origin/" + main_branch_);
+    if (!tip || first_set(branch_variables)) return std::nullopt;
+    const std::optional<std::string> shared = git_.merge_base_with({*tip});
+    return shared == head_ ? std::nullopt : shared;
+  }
+
   void plan_recording() {
-    if (invocation_.compare_unchanged || invocation_.request.accept)
-      print_notice("aneprof: This run records, so it has no use for --accept or --compare-unchanged.");
+    if (invocation_.compare_unchanged ||
+        (batch_.accept && *batch_.accept != std::vector<std::string>{base_gate}))
+      print_notice(
+          "aneprof: This run records, so it has no use for --compare-unchanged, and accepts only the gate "
+          "`base`.");
     if (!head_) {
       print_notice(printable("aneprof: Git knows no commit here: " + git_.trouble()));
       return;
@@ -202,13 +215,16 @@ class RunPlanner {
     SuiteManifest& manifest = batch_.suite.value();
     manifest.ancestors = git_.ancestry_of(*head_, most_ancestors);
     manifest.fork_points = git_.fork_points();
+    // A pull request that was allowed to drop a model says so in the commits that have just been merged.
+    if (manifest.ancestors.size() > 1) add_accepted_base_gate(batch_, manifest.ancestors[1], git_);
     if (invocation_.record) return;
     note_record_doubts(manifest, benchmarks_,
                        {.is_of_another_commit = batch_.context.commit != head_ &&
                                                 git_.commit_of(batch_.context.commit.value_or("")),
                         .is_filling_in = !git_.current_branch() &&
                                          std::ranges::count(main_tips_, *head_) == 0 && is_in_main(head_),
-                        .is_in_ci = first_set(branch_variables).has_value()},
+                        .is_in_ci = first_set(branch_variables).has_value(),
+                        .last_pushed_commit = last_pushed_commit()},
                        git_, files_);
   }
 
@@ -228,8 +244,8 @@ class RunPlanner {
     const std::string target_branch =
         git_.tips_of(target).empty() ? git_.branch_named_by(target).value_or(main_branch_) : target;
     std::vector<std::string>& branches = batch_.base_branches.emplace(1, target_branch);
-    // A release branch, say, shares main's commits and their records until it has one of its own.
-    if (target_branch != main_branch_ && is_in_main(merge_base)) branches.push_back(main_branch_);
+    // A release branch, or a pull request below this one, shares main's records until it has one of its own.
+    if (target_branch != main_branch_) branches.push_back(main_branch_);
     // A fork's main is not ours.
     if (branch_ == main_branch_ && git_.current_branch()) branch_ = git_.current_branch();
     if (branch_ == main_branch_ || branch_ == target_branch) *branch_ += " (candidate)";
@@ -237,7 +253,7 @@ class RunPlanner {
     note_branch_changes(batch_.suite.value(), suite_, benchmarks_, batch_.base_commits, git_, files_);
     note_branch_doubts(batch_.suite.value(), benchmarks_, merge_base, first_set(branch_variables).has_value(),
                        git_, files_);
-    add_accepted_gates(batch_, merge_base, git_);
+    add_accepted_gates(batch_, merge_base, git_, files_);
   }
 
   const Suite& suite_;
