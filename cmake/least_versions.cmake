@@ -1,5 +1,5 @@
 # Refuses a compiler or a library that is too old, which would otherwise show as pages of compile errors.
-# The libraries' versions are those of environment.yml.
+# The libraries' versions are those of environments/build.yml.
 
 # require_version(NAME FORMULA LEAST FOUND); a version that could not be read is given the benefit of the doubt.
 function(require_version name formula least found)

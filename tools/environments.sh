@@ -39,7 +39,7 @@ conda_packages() {
   for prefix in "$@"; do (cd "$prefix/conda-meta" && printf '%s\n' *.json); done
 }
 
-formulae() { sed -n 's/^brew "\(.*\)"$/\1/p' "$root/Brewfile"; }
+formulae() { sed -n 's/^brew "\(.*\)"$/\1/p' "$root/environments/Brewfile"; }
 
 has_formulae() {
   local prefix formula
@@ -60,9 +60,9 @@ need_formulae() { brew list "$@" >/dev/null 2>&1 || logged install brew install 
 
 install_brewfile() {
   command -v brew >/dev/null || fail "aneprof's libraries come from Homebrew. Install it from https://brew.sh."
-  is_current "$root/Brewfile" "$build" && has_formulae && return
-  logged install brew bundle --no-upgrade --file "$root/Brewfile" >&2
-  mark_current "$root/Brewfile" "$build"
+  is_current "$root/environments/Brewfile" "$build" && has_formulae && return
+  logged install brew bundle --no-upgrade --file "$root/environments/Brewfile" >&2
+  mark_current "$root/environments/Brewfile" "$build"
 }
 
 # Sets $libraries, the prefix that holds CMake, the C++ libraries and, on Linux, the compiler.
@@ -72,7 +72,7 @@ need_build_tools() {
     libraries=$(brew --prefix)
   else
     libraries=$build/env
-    install_conda_environment "$root/environment.yml" "$libraries"
+    install_conda_environment "$root/environments/build.yml" "$libraries"
   fi
   export PATH=$libraries/bin:$PATH
 }

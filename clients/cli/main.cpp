@@ -1,4 +1,4 @@
-#include "clients/cli/invocation.hpp"
+#include "clients/cli/flags/invocation.hpp"
 
 int main(int argc, char** argv) try {
   const auto parsed = aneprof::read_invocation(argc, argv);

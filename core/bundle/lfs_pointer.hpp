@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

@@ -1,1 +1,1 @@
-add_part(doctor SOURCES checks.cpp diagnose.cpp evidence.cpp questions.cpp USES documents report)
+add_part(doctor USES documents report)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/report/quantities.hpp"
+#include "core/report/parts/quantities.hpp"
 
 namespace aneprof {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/digest.hpp"
-#include "core/documents/enum_names.hpp"
-#include "core/documents/omittable.hpp"
+#include "core/values/digest.hpp"
+#include "core/values/enum_names.hpp"
+#include "core/values/omittable.hpp"
 
 // What some engines can tell beyond the figures that all of them give.
 namespace aneprof {

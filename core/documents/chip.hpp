@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "core/documents/enum_names.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
+#include "core/values/enum_names.hpp"
 
 namespace aneprof {
 

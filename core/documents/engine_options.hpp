@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/enum_names.hpp"
-#include "core/documents/omittable.hpp"
+#include "core/values/enum_names.hpp"
+#include "core/values/omittable.hpp"
 
 namespace aneprof {
 

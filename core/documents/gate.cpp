@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/documents/commit_hash.hpp"
+#include "core/values/commit_hash.hpp"
 
 namespace aneprof {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/documents/omittable.hpp"
+#include "core/values/omittable.hpp"
 
 namespace aneprof {
 

@@ -7,12 +7,12 @@
 
 #include "core/documents/chip.hpp"
 #include "core/documents/comparison.hpp"
-#include "core/documents/digest.hpp"
 #include "core/documents/engine_options.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
-#include "core/documents/omittable.hpp"
-#include "core/documents/timestamp.hpp"
+#include "core/values/digest.hpp"
+#include "core/values/omittable.hpp"
+#include "core/values/timestamp.hpp"
 
 namespace aneprof {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/enum_names.hpp"
 #include "core/documents/model.hpp"
+#include "core/values/enum_names.hpp"
 
 namespace aneprof {
 

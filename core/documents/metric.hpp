@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/documents/enum_names.hpp"
+#include "core/values/enum_names.hpp"
 
 namespace aneprof {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/digest.hpp"
-#include "core/documents/error.hpp"
 #include "core/documents/warning.hpp"
+#include "core/values/digest.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

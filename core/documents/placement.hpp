@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/documents/machine.hpp"
-#include "core/documents/omittable.hpp"
+#include "core/values/omittable.hpp"
 
 namespace aneprof {
 

@@ -9,12 +9,12 @@
 
 #include "core/documents/breakdown.hpp"
 #include "core/documents/comparison.hpp"
-#include "core/documents/error.hpp"
 #include "core/documents/fallback.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
 #include "core/documents/placement.hpp"
-#include "core/documents/timestamp.hpp"
+#include "core/values/error.hpp"
+#include "core/values/timestamp.hpp"
 
 namespace aneprof {
 

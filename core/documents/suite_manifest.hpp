@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/omittable.hpp"
+#include "core/values/omittable.hpp"
 
 namespace aneprof {
 

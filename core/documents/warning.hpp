@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "core/documents/enum_names.hpp"
+#include "core/values/enum_names.hpp"
 
 namespace aneprof {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/launch.hpp"
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof {
 

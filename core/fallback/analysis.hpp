@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/documents/launch.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof {
 

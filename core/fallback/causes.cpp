@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "core/documents/among.hpp"
+#include "core/text/among.hpp"
 
 namespace aneprof {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/fallback/knowledge.hpp"
 
-#include "core/documents/json_reading.hpp"
+#include "core/json/json_reading.hpp"
 
 namespace aneprof {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/coreml_model.hpp"
+#include "core/model/coreml/coreml_model.hpp"
 
 namespace aneprof {
 

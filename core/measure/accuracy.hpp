@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/documents/result.hpp"
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
 
 namespace aneprof {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/documents/launch.hpp"
+#include "core/protocol/launch.hpp"
 
 // What only Foundation and IOKit can tell or do. Where there are none, each does nothing.
 namespace aneprof {

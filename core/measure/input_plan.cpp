@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/documents/suggestion.hpp"
 #include "core/measure/input_shapes.hpp"
-#include "core/model/npy.hpp"
+#include "core/model/graph/npy.hpp"
 #include "core/system/mapped_file.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/launch.hpp"
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof {
 

@@ -17,7 +17,7 @@
 #include "core/measure/timed_loop.hpp"
 #include "core/measure/trial.hpp"
 #include "core/model/content_id.hpp"
-#include "core/model/npy.hpp"
+#include "core/model/graph/npy.hpp"
 #include "core/stats/drift.hpp"
 #include "core/stats/summary.hpp"
 #include "core/system/files.hpp"

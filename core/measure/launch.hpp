@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/documents/launch.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof {
 

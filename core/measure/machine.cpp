@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/documents/version.hpp"
 #include "core/measure/apple_host.hpp"
+#include "core/values/version.hpp"
 
 namespace aneprof {
 

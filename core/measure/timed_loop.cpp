@@ -1,6 +1,6 @@
 #include "core/measure/timed_loop.hpp"
 
-#include "core/documents/launch.hpp"
+#include "core/protocol/launch.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {

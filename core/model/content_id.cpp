@@ -4,10 +4,10 @@
 #include <ranges>
 
 #include "core/bundle/model_id.hpp"
-#include "core/documents/json_text.hpp"
-#include "core/model/package.hpp"
-#include "core/model/specification_hash.hpp"
-#include "core/model/wire.hpp"
+#include "core/json/json_text.hpp"
+#include "core/model/coreml/package.hpp"
+#include "core/model/coreml/specification_hash.hpp"
+#include "core/model/protobuf/wire.hpp"
 #include "core/system/mapped_file.hpp"
 
 namespace aneprof {

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <set>
 
-#include "core/model/coreml_features.hpp"
-#include "core/model/coreml_model.hpp"
-#include "core/model/coreml_types.hpp"
-#include "core/model/input_roles.hpp"
-#include "core/model/onnx_description.hpp"
-#include "core/model/weight_summary.hpp"
-#include "core/model/weights.hpp"
+#include "core/model/coreml/coreml_features.hpp"
+#include "core/model/coreml/coreml_model.hpp"
+#include "core/model/coreml/coreml_types.hpp"
+#include "core/model/graph/input_roles.hpp"
+#include "core/model/graph/weight_summary.hpp"
+#include "core/model/graph/weights.hpp"
+#include "core/model/onnx/onnx_description.hpp"
 
 namespace aneprof {
 namespace {

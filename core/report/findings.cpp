@@ -7,11 +7,11 @@
 #include <algorithm>
 
 #include "core/documents/batch.hpp"
-#include "core/report/comparison_text.hpp"
-#include "core/report/gate_text.hpp"
-#include "core/report/job_list_text.hpp"
-#include "core/report/quantities.hpp"
-#include "core/report/table.hpp"
+#include "core/report/parts/quantities.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/report/text/comparison_text.hpp"
+#include "core/report/text/gate_text.hpp"
+#include "core/report/text/job_list_text.hpp"
 
 namespace aneprof {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/history.hpp"
+#include "core/documents/history/history.hpp"
 #include "core/documents/job.hpp"
 
 namespace aneprof {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "core/documents/suggestion.hpp"
-#include "core/report/batch_markdown.hpp"
-#include "core/report/batch_text.hpp"
-#include "core/report/csv.hpp"
-#include "core/report/junit_xml.hpp"
-#include "core/report/peer_json.hpp"
+#include "core/report/export/csv.hpp"
+#include "core/report/export/junit_xml.hpp"
+#include "core/report/export/peer_json.hpp"
+#include "core/report/markdown/batch_markdown.hpp"
+#include "core/report/text/batch_text.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {

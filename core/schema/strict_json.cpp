@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -7,8 +7,8 @@
 #include <regex>
 #include <set>
 
-#include "core/documents/error.hpp"
-#include "core/documents/suggestion.hpp"
+#include "core/text/suggestion.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

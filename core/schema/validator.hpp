@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "core/documents/error.hpp"
 #include "core/schema/schema_library.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/history.hpp"
+#include "core/documents/history/history.hpp"
 
 namespace aneprof {
 

@@ -8,8 +8,8 @@
 #include <map>
 #include <utility>
 
-#include "core/documents/json_text.hpp"
-#include "core/documents/series_points.hpp"
+#include "core/documents/history/series_points.hpp"
+#include "core/json/json_text.hpp"
 #include "core/stats/comparison_gates.hpp"
 #include "core/stats/summary.hpp"
 

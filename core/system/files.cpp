@@ -10,10 +10,10 @@
 #include <ranges>
 #include <vector>
 
-#include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/uuid.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

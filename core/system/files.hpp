@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/documents/timestamp.hpp"
+#include "core/values/timestamp.hpp"
 
 namespace aneprof {
 

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/documents/version.hpp"
+#include "core/values/version.hpp"
 
 namespace aneprof {
 

@@ -10,9 +10,9 @@
 #include <array>
 #include <vector>
 
-#include "core/documents/error.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

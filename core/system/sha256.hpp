@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "core/documents/digest.hpp"
+#include "core/values/digest.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is OpenSSL's.
 struct SHA256state_st;

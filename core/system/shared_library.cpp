@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "core/documents/error.hpp"
 #include "core/system/packaged_file.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

@@ -5,12 +5,12 @@
 
 #include <array>
 
-#include "server/api/access.hpp"
-#include "server/api/handlers.hpp"
-#include "server/api/long_responses.hpp"
-#include "server/api/request_log.hpp"
-#include "server/api/responses.hpp"
-#include "server/api/target.hpp"
+#include "server/api/requests/access.hpp"
+#include "server/api/requests/long_responses.hpp"
+#include "server/api/requests/request_log.hpp"
+#include "server/api/requests/responses.hpp"
+#include "server/api/requests/target.hpp"
+#include "server/api/routes/handlers.hpp"
 
 namespace aneprof {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/api/services.hpp"
+#include "server/api/requests/services.hpp"
 #include "server/http/message.hpp"
 
 namespace aneprof {

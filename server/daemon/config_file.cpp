@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "core/documents/suggestion.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {

@@ -6,13 +6,13 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/documents/json_text.hpp"
-#include "core/documents/suggestion.hpp"
+#include "core/json/json_text.hpp"
 #include "core/system/files.hpp"
+#include "core/text/suggestion.hpp"
 #include "server/api/router.hpp"
 #include "server/daemon/storage.hpp"
+#include "server/fleet/heartbeat.hpp"
 #include "server/http/server.hpp"
-#include "server/queue/heartbeat.hpp"
 #include "server/queue/job_runner.hpp"
 
 namespace aneprof {

@@ -4,10 +4,10 @@
 #include <variant>
 #include <vector>
 
-#include "core/documents/daemon_address.hpp"
-#include "server/queue/limits.hpp"
-#include "server/queue/retention.hpp"
+#include "core/protocol/daemon_address.hpp"
+#include "server/runtime/limits.hpp"
 #include "server/store/shared_files/shared_blobs.hpp"
+#include "server/upkeep/retention.hpp"
 
 namespace aneprof {
 

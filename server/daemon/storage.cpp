@@ -2,10 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/report/quantities.hpp"
+#include "core/report/parts/quantities.hpp"
 #include "core/system/stopwatch.hpp"
+#include "server/store/blobs/local_blobs.hpp"
 #include "server/store/lab_copy.hpp"
-#include "server/store/local_blobs.hpp"
 #include "server/store/sqlite/sqlite_database.hpp"
 #include "server/store/token_store.hpp"
 

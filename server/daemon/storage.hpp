@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "server/daemon/settings.hpp"
-#include "server/queue/right_of_way.hpp"
-#include "server/store/leases.hpp"
+#include "server/runtime/right_of_way.hpp"
+#include "server/store/blobs/leases.hpp"
 
 namespace aneprof {
 

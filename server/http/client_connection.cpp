@@ -11,10 +11,10 @@
 #include <sstream>
 #include <utility>
 
-#include "core/documents/error.hpp"
 #include "core/system/socket_owner.hpp"
 #include "core/system/stopwatch.hpp"
 #include "core/system/uuid.hpp"
+#include "core/values/error.hpp"
 #include "server/http/request_reader.hpp"
 
 namespace aneprof {

@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

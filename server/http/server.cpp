@@ -7,7 +7,7 @@
 
 #include <csignal>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 #include "server/http/client_connection.hpp"
 #include "server/http/listen_address.hpp"
 #include "server/http/tls.hpp"

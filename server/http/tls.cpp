@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

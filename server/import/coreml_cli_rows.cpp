@@ -1,4 +1,4 @@
-#include "core/documents/series_points.hpp"
+#include "core/documents/history/series_points.hpp"
 #include "server/import/faults_at.hpp"
 #include "server/import/import_rows.hpp"
 

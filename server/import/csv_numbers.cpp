@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <regex>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 #include <span>
 
-#include "core/documents/csv_cell.hpp"
-#include "core/documents/suggestion.hpp"
 #include "core/schema/strict_json.hpp"
+#include "core/text/csv_cell.hpp"
+#include "core/text/suggestion.hpp"
 #include "server/import/csv_numbers.hpp"
 #include "server/import/csv_records.hpp"
 #include "server/import/faults_at.hpp"

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

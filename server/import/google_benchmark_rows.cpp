@@ -2,7 +2,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/documents/json_pieces.hpp"
+#include "core/json/json_pieces.hpp"
 #include "server/import/faults_at.hpp"
 #include "server/import/import_rows.hpp"
 

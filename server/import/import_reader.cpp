@@ -1,7 +1,7 @@
 #include "server/import/import_reader.hpp"
 
-#include "core/documents/json_pieces.hpp"
-#include "core/documents/json_text.hpp"
+#include "core/json/json_pieces.hpp"
+#include "core/json/json_text.hpp"
 #include "core/schema/strict_json.hpp"
 #include "core/schema/validator.hpp"
 #include "core/system/files.hpp"

@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/documents/queries.hpp"
-#include "server/queue/limits.hpp"
-#include "server/store/imported_results.hpp"
+#include "core/documents/lab/queries.hpp"
+#include "server/runtime/limits.hpp"
+#include "server/store/imports/imported_results.hpp"
 
 namespace aneprof {
 

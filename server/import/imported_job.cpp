@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/documents/series_points.hpp"
+#include "core/documents/history/series_points.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {

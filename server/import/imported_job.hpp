@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/documents/imported_result.hpp"
-#include "core/documents/queries.hpp"
-#include "server/store/job_writer.hpp"
+#include "core/documents/history/imported_result.hpp"
+#include "core/documents/lab/queries.hpp"
+#include "server/store/jobs/job_writer.hpp"
 
 namespace aneprof {
 

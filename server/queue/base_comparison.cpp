@@ -1,7 +1,7 @@
 #include "server/queue/base_comparison.hpp"
 
-#include "core/documents/commit_hash.hpp"
-#include "server/queue/admission.hpp"
+#include "core/values/commit_hash.hpp"
+#include "server/jobs/admission/admission.hpp"
 
 namespace aneprof {
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "server/queue/base_finder.hpp"
-#include "server/queue/facilities.hpp"
-#include "server/store/job_writer.hpp"
+#include "server/jobs/admission/base_finder.hpp"
+#include "server/jobs/facilities.hpp"
+#include "server/store/jobs/job_writer.hpp"
 
 namespace aneprof {
 

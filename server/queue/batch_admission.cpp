@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "core/documents/commit_hash.hpp"
-#include "server/queue/admission.hpp"
+#include "core/values/commit_hash.hpp"
+#include "server/jobs/admission/admission.hpp"
+#include "server/jobs/admission/benchmark_names.hpp"
 #include "server/queue/base_comparison.hpp"
-#include "server/queue/benchmark_names.hpp"
 #include "server/queue/departed_benchmarks.hpp"
 
 namespace aneprof {

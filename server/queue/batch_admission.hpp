@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/queue/admission.hpp"
+#include "server/jobs/admission/admission.hpp"
 
 namespace aneprof {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/documents/batch.hpp"
-#include "server/queue/base_finder.hpp"
+#include "server/jobs/admission/base_finder.hpp"
 
 namespace aneprof {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/queue/admission.hpp"
+#include "server/jobs/admission/admission.hpp"
 #include "server/queue/batch_admission.hpp"
 
 namespace aneprof {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "server/queue/facilities.hpp"
-#include "server/queue/queue_news.hpp"
-#include "server/store/job_writer.hpp"
+#include "server/fleet/queue_news.hpp"
+#include "server/jobs/facilities.hpp"
+#include "server/store/jobs/job_writer.hpp"
 
 namespace aneprof {
 

@@ -3,16 +3,16 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
-#include "core/documents/json_text.hpp"
-#include "core/report/reproducing_command.hpp"
+#include "core/json/json_text.hpp"
 #include "core/system/platform.hpp"
-#include "server/queue/admission.hpp"
-#include "server/queue/compare_procedure.hpp"
-#include "server/queue/doctor_procedure.hpp"
-#include "server/queue/fallback_procedure.hpp"
-#include "server/queue/profile_procedure.hpp"
-#include "server/store/job_endings.hpp"
-#include "server/store/outages.hpp"
+#include "server/jobs/admission/admission.hpp"
+#include "server/jobs/admission/reproducing_command.hpp"
+#include "server/jobs/compare/compare_procedure.hpp"
+#include "server/jobs/doctor/doctor_procedure.hpp"
+#include "server/jobs/fallback/fallback_procedure.hpp"
+#include "server/jobs/profile/profile_procedure.hpp"
+#include "server/store/jobs/job_endings.hpp"
+#include "server/store/sql/outages.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <thread>
 
-#include "server/queue/facilities.hpp"
+#include "server/fleet/queue_news.hpp"
+#include "server/jobs/facilities.hpp"
 #include "server/queue/machine_lock.hpp"
-#include "server/queue/queue_news.hpp"
-#include "server/store/attempts.hpp"
+#include "server/store/jobs/attempts.hpp"
 
 namespace aneprof {
 

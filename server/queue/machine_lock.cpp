@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "core/system/sha256.hpp"
-#include "server/queue/shared_file.hpp"
+#include "server/runtime/shared_file.hpp"
 
 namespace aneprof {
 namespace {

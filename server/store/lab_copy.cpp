@@ -1,9 +1,9 @@
 #include "server/store/lab_copy.hpp"
 
-#include "core/documents/error.hpp"
 #include "core/system/uuid.hpp"
+#include "core/values/error.hpp"
 #include "server/store/postgres/schema.hpp"
-#include "server/store/table_copy.hpp"
+#include "server/store/sql/table_copy.hpp"
 
 namespace aneprof {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/store/retention_store.hpp"
 
-#include "core/documents/json_text.hpp"
-#include "server/store/job_reader.hpp"
+#include "core/json/json_text.hpp"
+#include "server/store/jobs/job_reader.hpp"
 
 namespace aneprof {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "server/store/database.hpp"
+#include "server/store/sql/database.hpp"
 
 namespace aneprof {
 

@@ -6,8 +6,8 @@
 
 #include <vector>
 
-#include "core/documents/error.hpp"
 #include "core/system/sha256.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/documents/token.hpp"
-#include "server/store/database.hpp"
+#include "core/documents/lab/token.hpp"
+#include "server/store/sql/database.hpp"
 
 namespace aneprof {
 

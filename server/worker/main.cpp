@@ -7,7 +7,7 @@
 #include <semaphore>
 #include <thread>
 
-#include "core/documents/json_text.hpp"
+#include "core/json/json_text.hpp"
 #include "core/measure/launch.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"

@@ -30,5 +30,5 @@ def test_the_lowerings_tests_pass_on_the_newest_onnxruntime(tmp_path):
         # Microsoft's own builds would otherwise send it a report of every session.
         "ORT_DISABLE_TELEMETRY": "1",
     }
-    command = [sys.executable, "-m", "pytest", *(f"tests/e2e/{suite}.py" for suite in SUITES)]
+    command = [sys.executable, "-m", "pytest", *(f"tests/e2e/lowering/{suite}.py" for suite in SUITES)]
     assert subprocess.run(command, cwd=ROOT, env=environment).returncode == 0

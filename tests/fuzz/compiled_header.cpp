@@ -1,6 +1,6 @@
-#include "core/model/compiled_header.hpp"
+#include "core/model/coreml/compiled_header.hpp"
 
-#include "core/documents/json_text.hpp"
+#include "core/json/json_text.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 void aneprof::try_input(std::string_view bytes) {

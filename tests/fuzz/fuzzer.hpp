@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 

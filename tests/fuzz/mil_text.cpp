@@ -1,4 +1,4 @@
-#include "core/documents/json_text.hpp"
+#include "core/json/json_text.hpp"
 #include "core/model/describe.hpp"
 #include "core/system/files.hpp"
 #include "tests/fuzz/fuzzer.hpp"

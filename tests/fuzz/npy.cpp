@@ -1,4 +1,4 @@
-#include "core/model/npy.hpp"
+#include "core/model/graph/npy.hpp"
 
 #include <cstdlib>
 

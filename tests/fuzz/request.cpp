@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "core/documents/batch.hpp"
-#include "core/documents/json_text.hpp"
-#include "core/documents/queries.hpp"
-#include "server/api/host_check.hpp"
-#include "server/api/prefer.hpp"
-#include "server/api/target.hpp"
+#include "core/documents/lab/queries.hpp"
+#include "core/json/json_text.hpp"
+#include "server/api/requests/host_check.hpp"
+#include "server/api/requests/prefer.hpp"
+#include "server/api/requests/target.hpp"
 #include "server/import/import_reader.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 

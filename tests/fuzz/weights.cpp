@@ -1,7 +1,7 @@
-#include "core/model/weights.hpp"
+#include "core/model/graph/weights.hpp"
 
-#include "core/model/decompress.hpp"
-#include "core/model/mil_text_reader.hpp"
+#include "core/model/coreml/mil_text_reader.hpp"
+#include "core/model/graph/decompress.hpp"
 #include "core/system/files.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 

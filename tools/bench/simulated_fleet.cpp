@@ -9,16 +9,16 @@
 #include <list>
 #include <semaphore>
 
-#include "core/documents/json_text.hpp"
-#include "core/documents/series_points.hpp"
+#include "core/documents/history/series_points.hpp"
+#include "core/json/json_text.hpp"
 #include "core/system/files.hpp"
 #include "core/system/stopwatch.hpp"
-#include "server/store/attempts.hpp"
-#include "server/store/dialect.hpp"
-#include "server/store/job_writer.hpp"
-#include "server/store/model_store.hpp"
+#include "server/store/blobs/model_store.hpp"
+#include "server/store/jobs/attempts.hpp"
+#include "server/store/jobs/job_writer.hpp"
 #include "server/store/postgres/notifications.hpp"
 #include "server/store/postgres/postgres_database.hpp"
+#include "server/store/sql/dialect.hpp"
 
 namespace aneprof {
 namespace {

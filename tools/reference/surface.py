@@ -66,10 +66,10 @@ def flag_facts(program: Path) -> Iterator[str]:
 
 
 def code_facts(root: Path) -> Iterator[str]:
-    statuses = re.findall(r"(\w+) = (\d+),", (root / "clients/cli/exit_status.hpp").read_text())
+    statuses = re.findall(r"(\w+) = (\d+),", (root / "clients/cli/terminal/exit_status.hpp").read_text())
     yield from (f"exit {number} is {name}" for name, number in statuses)
-    for kind, file in (("Error", "error.hpp"), ("Warning", "warning.hpp")):
-        (names,) = re.findall(rf"\({kind}Code,([^)]*)\)", (root / "core/documents" / file).read_text())
+    for kind, file in (("Error", "values/error.hpp"), ("Warning", "documents/warning.hpp")):
+        (names,) = re.findall(rf"\({kind}Code,([^)]*)\)", (root / "core" / file).read_text())
         yield from (f"{kind.lower()} {name}" for name in re.findall(r"\w+", names))
 
 

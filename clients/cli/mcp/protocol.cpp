@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "clients/cli/mcp/tools.hpp"
-#include "core/documents/version.hpp"
+#include "core/values/version.hpp"
 
 namespace aneprof {
 namespace {

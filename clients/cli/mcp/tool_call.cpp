@@ -2,11 +2,11 @@
 
 #include <ranges>
 
-#include "clients/cli/environment.hpp"
-#include "clients/cli/input_arguments.hpp"
-#include "clients/cli/local_daemon.hpp"
-#include "clients/cli/model_upload.hpp"
-#include "core/documents/json_text.hpp"
+#include "clients/cli/client/local_daemon.hpp"
+#include "clients/cli/client/model_upload.hpp"
+#include "clients/cli/flags/input_arguments.hpp"
+#include "clients/cli/local/environment.hpp"
+#include "core/json/json_text.hpp"
 
 namespace aneprof {
 

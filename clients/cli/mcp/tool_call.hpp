@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "clients/cli/dashboard_links.hpp"
-#include "clients/cli/invocation.hpp"
+#include "clients/cli/client/dashboard_links.hpp"
+#include "clients/cli/flags/invocation.hpp"
 #include "core/system/stopwatch.hpp"
 
 namespace aneprof {

@@ -2,17 +2,17 @@
 
 #include <array>
 
-#include "clients/cli/input_arguments.hpp"
-#include "clients/cli/machine_choice.hpp"
+#include "clients/cli/client/machine_choice.hpp"
+#include "clients/cli/flags/input_arguments.hpp"
 #include "clients/cli/mcp/tool_call.hpp"
-#include "core/documents/json_text.hpp"
-#include "core/report/comparison_text.hpp"
-#include "core/report/fallback_text.hpp"
+#include "core/json/json_text.hpp"
 #include "core/report/findings.hpp"
-#include "core/report/history_text.hpp"
-#include "core/report/model_text.hpp"
-#include "core/report/table.hpp"
-#include "core/report/text_report.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/report/text/comparison_text.hpp"
+#include "core/report/text/fallback_text.hpp"
+#include "core/report/text/history_text.hpp"
+#include "core/report/text/model_text.hpp"
+#include "core/report/text/text_report.hpp"
 #include "core/schema/validator.hpp"
 
 namespace aneprof {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <string>
 
-#include "clients/cli/invocation.hpp"
+#include "clients/cli/flags/invocation.hpp"
 
 namespace aneprof {
 

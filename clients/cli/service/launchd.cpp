@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "clients/cli/environment.hpp"
+#include "clients/cli/local/environment.hpp"
 #include "clients/cli/service/service_manager.hpp"
-#include "core/documents/error.hpp"
 #include "core/system/files.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "clients/cli/daemon_client.hpp"
-#include "clients/cli/environment.hpp"
-#include "clients/cli/exit_status.hpp"
-#include "core/documents/daemon_address.hpp"
+#include "clients/cli/client/daemon_client.hpp"
+#include "clients/cli/local/environment.hpp"
+#include "clients/cli/terminal/exit_status.hpp"
+#include "core/protocol/daemon_address.hpp"
 #include "core/system/files.hpp"
 #include "core/system/platform.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "clients/cli/service/service_manager.hpp"
-#include "core/documents/service_status.hpp"
+#include "core/documents/lab/service_status.hpp"
 
 namespace aneprof {
 

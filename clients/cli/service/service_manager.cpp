@@ -6,11 +6,11 @@
 #include <chrono>
 #include <thread>
 
-#include "clients/cli/embedded_files.hpp"
-#include "clients/cli/environment.hpp"
-#include "core/documents/error.hpp"
+#include "clients/cli/local/embedded_files.hpp"
+#include "clients/cli/local/environment.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

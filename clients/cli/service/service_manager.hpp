@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "clients/cli/external_command.hpp"
-#include "core/documents/daemon_address.hpp"
+#include "clients/cli/local/external_command.hpp"
+#include "core/protocol/daemon_address.hpp"
 
 namespace aneprof {
 

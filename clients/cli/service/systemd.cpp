@@ -1,7 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "clients/cli/environment.hpp"
+#include "clients/cli/local/environment.hpp"
 #include "clients/cli/service/service_manager.hpp"
 #include "core/system/platform.hpp"
 

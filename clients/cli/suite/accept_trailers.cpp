@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "clients/cli/accepted_gates.hpp"
-#include "clients/cli/status_line.hpp"
-#include "core/documents/commit_hash.hpp"
-#include "core/report/table.hpp"
+#include "clients/cli/flags/accepted_gates.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/values/commit_hash.hpp"
 
 namespace aneprof {
 namespace {

@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
-#include "clients/cli/http_client.hpp"
+#include "clients/cli/client/http_client.hpp"
 #include "core/bundle/local_scan.hpp"
-#include "core/documents/suggestion.hpp"
 #include "core/system/files.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {

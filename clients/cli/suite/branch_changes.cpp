@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/bundle/bundle.hpp"
-#include "core/documents/among.hpp"
+#include "core/text/among.hpp"
 
 namespace aneprof {
 

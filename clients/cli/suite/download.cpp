@@ -2,14 +2,14 @@
 
 #include <fcntl.h>
 
-#include "clients/cli/environment.hpp"
-#include "clients/cli/http_client.hpp"
-#include "clients/cli/status_line.hpp"
-#include "core/documents/error.hpp"
-#include "core/report/quantities.hpp"
+#include "clients/cli/client/http_client.hpp"
+#include "clients/cli/local/environment.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/report/parts/quantities.hpp"
 #include "core/system/files.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/sha256.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

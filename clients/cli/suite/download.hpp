@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/documents/digest.hpp"
+#include "core/values/digest.hpp"
 
 namespace aneprof {
 

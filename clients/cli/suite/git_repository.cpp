@@ -6,7 +6,7 @@
 #include <ranges>
 #include <regex>
 
-#include "clients/cli/external_command.hpp"
+#include "clients/cli/local/external_command.hpp"
 
 namespace aneprof {
 

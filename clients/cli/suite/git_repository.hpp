@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/documents/timestamp.hpp"
+#include "core/values/timestamp.hpp"
 
 namespace aneprof {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/documents/error.hpp"
 #include "core/system/platform.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

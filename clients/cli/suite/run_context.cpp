@@ -4,15 +4,15 @@
 #include <array>
 #include <span>
 
-#include "clients/cli/environment.hpp"
-#include "clients/cli/status_line.hpp"
+#include "clients/cli/local/environment.hpp"
 #include "clients/cli/suite/accept_trailers.hpp"
 #include "clients/cli/suite/branch_changes.hpp"
 #include "clients/cli/suite/git_repository.hpp"
 #include "clients/cli/suite/record_doubts.hpp"
-#include "core/documents/among.hpp"
-#include "core/documents/commit_hash.hpp"
-#include "core/report/table.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/text/among.hpp"
+#include "core/values/commit_hash.hpp"
 
 namespace aneprof {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clients/cli/invocation.hpp"
+#include "clients/cli/flags/invocation.hpp"
 #include "clients/cli/suite/benchmarks.hpp"
 #include "clients/cli/suite/suite_file.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/documents/json_text.hpp"
+#include "core/json/json_text.hpp"
 #include "core/schema/validator.hpp"
 #include "core/system/files.hpp"
 

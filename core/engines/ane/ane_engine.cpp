@@ -1,8 +1,8 @@
 #include "core/engines/ane/loaded_kernels.hpp"
 #include "core/engines/engine.hpp"
 #include "core/engines/objc/message.hpp"
-#include "core/model/coreml_model.hpp"
-#include "core/model/npy.hpp"
+#include "core/model/coreml/coreml_model.hpp"
+#include "core/model/graph/npy.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {

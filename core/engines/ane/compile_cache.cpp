@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/chain.hpp"
+#include "core/model/coreml/chain.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 

@@ -9,7 +9,7 @@
 #include "core/engines/objc/foundation.hpp"
 #include "core/fallback/analysis.hpp"
 #include "core/fallback/cost_estimate.hpp"
-#include "core/model/mil_text_interface.hpp"
+#include "core/model/coreml/mil_text_interface.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof::ane {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/documents/suggestion.hpp"
 #include "core/engines/ane/kernel.hpp"
-#include "core/model/chain.hpp"
+#include "core/model/coreml/chain.hpp"
 #include "core/stats/summary.hpp"
 #include "core/system/stopwatch.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof::ane {
 namespace {

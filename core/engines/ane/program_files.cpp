@@ -1,7 +1,7 @@
 #include "core/engines/ane/program_files.hpp"
 
-#include "core/model/mil_text_values.hpp"
-#include "core/model/weights.hpp"
+#include "core/model/coreml/mil_text_values.hpp"
+#include "core/model/graph/weights.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 #include "core/system/uuid.hpp"

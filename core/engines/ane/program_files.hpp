@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "core/model/coreml_model.hpp"
+#include "core/model/coreml/coreml_model.hpp"
 
 namespace aneprof::ane {
 

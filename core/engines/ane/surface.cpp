@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::ane {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "core/engines/coreml/conventions.hpp"
-#include "core/model/json_files.hpp"
+#include "core/model/coreml/json_files.hpp"
 
 namespace aneprof::coreml {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/documents/launch.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof::coreml {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/documents/launch.hpp"
 #include "core/engines/objc/message.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof::coreml {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/launch.hpp"
-#include "core/model/data_type.hpp"
+#include "core/model/graph/data_type.hpp"
+#include "core/protocol/launch.hpp"
 
 // Core ML's numbers and habits, as plain values.
 namespace aneprof::coreml {

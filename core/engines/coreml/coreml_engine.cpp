@@ -5,7 +5,7 @@
 #include "core/engines/engine.hpp"
 #include "core/engines/objc/block.hpp"
 #include "core/engines/objc/foundation.hpp"
-#include "core/model/package.hpp"
+#include "core/model/coreml/package.hpp"
 #include "core/system/files.hpp"
 #include "core/system/stopwatch.hpp"
 

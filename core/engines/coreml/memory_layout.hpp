@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
 
 // Copies between our packed tensors and Core ML's memory, which may have gaps. Each function first checks
 // that the memory is as large as its layout says.

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/documents/error.hpp"
 #include "core/engines/coreml/memory_layout.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::coreml {
 namespace {

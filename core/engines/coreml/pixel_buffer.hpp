@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/engines/objc/message.hpp"
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
 
 namespace aneprof::coreml {
 

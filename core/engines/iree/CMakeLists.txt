@@ -1,3 +1,1 @@
-add_part(iree_engine
-  SOURCES compiled_module.cpp description.cpp iree_engine.cpp mlir_outline.cpp running_module.cpp tools.cpp
-  USES bundle documents model system)
+add_part(iree_engine USES bundle documents model system)

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "core/documents/launch.hpp"
 #include "core/engines/iree/tools.hpp"
+#include "core/protocol/launch.hpp"
 
 namespace aneprof::iree {
 

@@ -5,7 +5,7 @@
 #include "core/bundle/lfs_pointer.hpp"
 #include "core/engines/iree/compiled_module.hpp"
 #include "core/engines/iree/mlir_outline.hpp"
-#include "core/model/data_type.hpp"
+#include "core/model/graph/data_type.hpp"
 #include "core/system/files.hpp"
 #include "core/system/mapped_file.hpp"
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "core/documents/among.hpp"
+#include "core/text/among.hpp"
 
 namespace aneprof::iree {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/engines/iree/compiled_module.hpp"
 #include "core/engines/iree/mlir_outline.hpp"
-#include "core/model/npy.hpp"
+#include "core/model/graph/npy.hpp"
 #include "core/system/files.hpp"
 #include "core/system/mapped_file.hpp"
 

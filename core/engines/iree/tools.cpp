@@ -11,13 +11,13 @@
 #include <ranges>
 #include <regex>
 
-#include "core/documents/json_text.hpp"
-#include "core/documents/launch.hpp"
-#include "core/documents/shell_word.hpp"
+#include "core/json/json_text.hpp"
+#include "core/protocol/launch.hpp"
 #include "core/system/child_process.hpp"
 #include "core/system/files.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
+#include "core/text/shell_word.hpp"
 
 namespace aneprof::iree {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/documents/breakdown.hpp"
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::iree {
 

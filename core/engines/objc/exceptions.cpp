@@ -3,8 +3,8 @@
 #include <mutex>
 #include <utility>
 
-#include "core/documents/error.hpp"
 #include "core/engines/objc/foundation.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::objc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::objc {
 

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "core/documents/error.hpp"
 #include "core/engines/objc/frameworks.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::objc {
 namespace {

@@ -1,7 +1,7 @@
 #include <dlfcn.h>
 
-#include "core/documents/error.hpp"
 #include "core/engines/objc/frameworks.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::objc {
 

@@ -1,6 +1,6 @@
 #include "core/engines/objc/message.hpp"
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof::objc {
 namespace {

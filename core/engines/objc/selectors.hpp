@@ -2,7 +2,7 @@
 
 #include "core/engines/objc/method.hpp"
 
-// Every message that aneprof sends. tests/e2e/test_selectors.py checks each line against Apple's
+// Every message that aneprof sends. tests/e2e/coreml/test_selectors.py checks each line against Apple's
 // declarations. NSInteger and Apple's enums are Integer, and NSUInteger is Count.
 namespace aneprof::objc::sel {
 

@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
-#include "core/model/onnx_reader.hpp"
+#include "core/model/onnx/onnx_reader.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {

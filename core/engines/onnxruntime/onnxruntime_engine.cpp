@@ -11,8 +11,8 @@
 #include "core/engines/onnxruntime/overflow_watch.hpp"
 #include "core/engines/onnxruntime/profiler_trace.hpp"
 #include "core/engines/onnxruntime/session.hpp"
-#include "core/model/onnx_reader.hpp"
-#include "core/model/protobuf_file.hpp"
+#include "core/model/onnx/onnx_reader.hpp"
+#include "core/model/protobuf/protobuf_file.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {

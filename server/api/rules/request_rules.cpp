@@ -5,10 +5,10 @@
 
 #include <ranges>
 
-#include "core/documents/error.hpp"
-#include "core/documents/suggestion.hpp"
 #include "core/schema/strict_json.hpp"
 #include "core/schema/validator.hpp"
+#include "core/text/suggestion.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <map>
 
-#include "core/documents/error.hpp"
-#include "core/documents/suggestion.hpp"
+#include "core/text/suggestion.hpp"
+#include "core/values/error.hpp"
 #include "schemas/schema_files.hpp"
 
 namespace aneprof {

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "core/system/descriptor.hpp"
-#include "server/store/database.hpp"
 #include "server/store/postgres/postgres_connection.hpp"
+#include "server/store/sql/database.hpp"
 
 namespace aneprof {
 

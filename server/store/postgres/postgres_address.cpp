@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 #include "server/store/postgres/libpq.hpp"
 
 namespace aneprof {

@@ -5,9 +5,9 @@
 #include <array>
 #include <cmath>
 
-#include "server/store/dialect.hpp"
-#include "server/store/outages.hpp"
 #include "server/store/postgres/postgres_values.hpp"
+#include "server/store/sql/dialect.hpp"
+#include "server/store/sql/outages.hpp"
 
 namespace aneprof {
 namespace {

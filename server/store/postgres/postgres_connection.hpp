@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "core/documents/error.hpp"
-#include "server/store/connection.hpp"
+#include "core/values/error.hpp"
 #include "server/store/postgres/postgres_address.hpp"
+#include "server/store/sql/connection.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are libpq's.
 struct pg_conn;

@@ -1,11 +1,11 @@
 #include "server/store/postgres/postgres_database.hpp"
 
-#include "server/store/migrations.hpp"
-#include "server/store/outages.hpp"
 #include "server/store/postgres/notifications.hpp"
 #include "server/store/postgres/schema.hpp"
+#include "server/store/sql/migrations.hpp"
+#include "server/store/sql/outages.hpp"
+#include "server/store/sql/table_copy.hpp"
 #include "server/store/sqlite/sqlite_database.hpp"
-#include "server/store/table_copy.hpp"
 
 namespace aneprof {
 namespace {

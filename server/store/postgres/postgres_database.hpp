@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "server/store/database.hpp"
 #include "server/store/postgres/connection_pool.hpp"
+#include "server/store/sql/database.hpp"
 
 namespace aneprof {
 

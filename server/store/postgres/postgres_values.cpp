@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "server/store/postgres/libpq.hpp"
-#include "server/store/row.hpp"
+#include "server/store/sql/row.hpp"
 
 namespace aneprof {
 

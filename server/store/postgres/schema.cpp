@@ -1,6 +1,6 @@
 #include "server/store/postgres/schema.hpp"
 
-#include "core/documents/error.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/store/connection.hpp"
+#include "server/store/sql/connection.hpp"
 
 namespace aneprof {
 

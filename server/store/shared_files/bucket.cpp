@@ -5,12 +5,12 @@
 #include <cstring>
 #include <memory>
 
-#include "core/documents/error.hpp"
 #include "core/system/packaged_file.hpp"
 #include "core/system/sha256.hpp"
 #include "core/system/shared_library.hpp"
 #include "core/system/uuid.hpp"
-#include "server/store/outages.hpp"
+#include "core/values/error.hpp"
+#include "server/store/sql/outages.hpp"
 
 namespace aneprof {
 namespace {

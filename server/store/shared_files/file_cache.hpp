@@ -9,8 +9,8 @@
 #include <optional>
 #include <set>
 
-#include "server/store/blob_store.hpp"
-#include "server/store/file_checks.hpp"
+#include "server/store/blobs/blob_store.hpp"
+#include "server/store/blobs/file_checks.hpp"
 
 namespace aneprof {
 

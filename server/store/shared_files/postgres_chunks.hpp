@@ -1,7 +1,7 @@
 #pragma once
 
-#include "server/store/database.hpp"
 #include "server/store/shared_files/chunk_store.hpp"
+#include "server/store/sql/database.hpp"
 
 namespace aneprof {
 

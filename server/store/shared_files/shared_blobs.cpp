@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
-#include "core/documents/error.hpp"
 #include "core/system/uuid.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {

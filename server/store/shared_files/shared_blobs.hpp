@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "server/store/blob_store.hpp"
-#include "server/store/data_directory.hpp"
+#include "server/store/blobs/blob_store.hpp"
+#include "server/store/blobs/data_directory.hpp"
 #include "server/store/shared_files/bucket.hpp"
 #include "server/store/shared_files/file_cache.hpp"
 #include "server/store/shared_files/postgres_chunks.hpp"

@@ -2,8 +2,8 @@
 
 #include <sqlite3.h>
 
-#include "core/documents/error.hpp"
-#include "server/store/dialect.hpp"
+#include "core/values/error.hpp"
+#include "server/store/sql/dialect.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "server/store/connection.hpp"
+#include "server/store/sql/connection.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -1,9 +1,9 @@
 #include "server/store/sqlite/sqlite_database.hpp"
 
-#include "core/documents/error.hpp"
 #include "core/system/exclusive_use.hpp"
 #include "core/system/files.hpp"
-#include "server/store/migrations.hpp"
+#include "core/values/error.hpp"
+#include "server/store/sql/migrations.hpp"
 
 namespace aneprof {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/system/descriptor.hpp"
-#include "server/store/database.hpp"
+#include "server/store/sql/database.hpp"
 #include "server/store/sqlite/sqlite_connection.hpp"
 
 namespace aneprof {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/engines/onnxruntime/lowering/term.hpp"
-#include "core/model/graph.hpp"
+#include "core/model/graph/graph.hpp"
 
 namespace aneprof {
 

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
-#include "core/model/decompress.hpp"
+#include "core/model/graph/decompress.hpp"
 
 namespace aneprof {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/engines/onnxruntime/lowering/function_lowering.hpp"
-#include "core/model/coreml_model.hpp"
+#include "core/model/coreml/coreml_model.hpp"
 
 namespace aneprof {
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <onnx.pb.h>
 
-#include "core/model/protobuf_file.hpp"
+#include "core/model/protobuf/protobuf_file.hpp"
 
 namespace aneprof {
 namespace {

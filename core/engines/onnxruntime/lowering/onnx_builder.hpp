@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/model/tensor.hpp"
+#include "core/model/graph/tensor.hpp"
 #include "core/system/descriptor.hpp"
 
 namespace aneprof {

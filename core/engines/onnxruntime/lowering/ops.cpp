@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/model/decompress.hpp"
+#include "core/model/graph/decompress.hpp"
 
 namespace aneprof {
 namespace {

@@ -7,7 +7,8 @@
 
 #include "core/engines/onnxruntime/lowering/op_context.hpp"
 
-// To add an op, put it in its family's table, add a case under tests/e2e/op_cases, and run ./dev docs.
+// To add an op, put it in its family's table, add a case under tests/e2e/lowering/op_cases, and run ./dev
+// docs.
 namespace aneprof {
 
 // The values of an op's outputs, in order.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/engines/onnxruntime/lowering/emitter.hpp"
-#include "core/model/weights.hpp"
+#include "core/model/graph/weights.hpp"
 
 namespace aneprof {
 

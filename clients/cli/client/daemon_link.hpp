@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "clients/cli/client/http_client.hpp"
+
+namespace aneprof {
+
+// The way to one daemon: its address, its token, and patience while it restarts.
+class DaemonLink {
+ public:
+  static DaemonLink at_url(std::string url, const std::string& ca_file = "");
+  // Whichever daemon has that data folder open, with the owner's token unless ANEPROF_TOKEN is set.
+  static DaemonLink of_folder(std::filesystem::path data_directory);
+
+  // Empty for a folder that no daemon has open.
+  const std::string& url() const { return url_; }
+
+  // A request's `url` is only the path here. Throws NoDaemon.
+  HttpResponse send_once(HttpRequest request);
+  // Once the daemon has answered, it may be away for ANEPROF_RETRY_S. The request must be safe to repeat.
+  HttpResponse send(HttpRequest request);
+
+ private:
+  DaemonLink() = default;
+
+  void read_folder();
+
+  std::optional<std::filesystem::path> folder_;
+  std::string url_;
+  std::string owner_token_;
+  TlsTrust trust_;
+  bool has_answered_ = false;
+  HttpClient http_;
+};
+
+}  // namespace aneprof

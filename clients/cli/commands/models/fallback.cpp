@@ -1,0 +1,195 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "clients/cli/client/dashboard_links.hpp"
+#include "clients/cli/client/job_batch.hpp"
+#include "clients/cli/client/local_daemon.hpp"
+#include "clients/cli/client/machine_choice.hpp"
+#include "clients/cli/client/model_upload.hpp"
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/terminal/interrupt.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/json/json_text.hpp"
+#include "core/report/parts/quantities.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/report/text/fallback_text.hpp"
+
+namespace aneprof {
+namespace {
+
+// One model's reports: one, or one for each chip.
+using Reports = std::vector<Fallback>;
+
+class FallbackCommand {
+ public:
+  explicit FallbackCommand(const Invocation& invocation)
+      : invocation_(invocation), daemon_(connect_to_daemon(invocation)) {}
+
+  ExitStatus run(const LocalModels& found, const std::optional<LocalModels>& found_base) {
+    const Uploads uploads = upload_models(daemon_, found);
+    status_ = uploads.status;
+    if (found_base && !upload_base(*found_base)) return status_;
+    const Omittable<std::string>& name = invocation_.request.model.name;
+    if (name && uploads.models.size() > 1)
+      throw Error(ErrorCode::invalid_request, "--name is for one model, and there are {}.",
+                  uploads.models.size());
+    catch_interrupts();
+    std::vector<Reports> answers;
+    std::vector<Reports> only_for_gates;
+    for (ModelDescription model : uploads.models) {
+      if (is_interrupted()) return ExitStatus::interrupted;
+      model.name = name.value_or(model.name);
+      try {
+        if (Reports reports = analyse(model, invocation_.request.function, base_); !reports.empty())
+          answers.push_back(std::move(reports));
+        for (const std::string& function : functions_that_only_gates_cover(model)) {
+          only_for_gates.push_back(analyse(model, function, std::nullopt));
+        }
+      } catch (const Error& error) {
+        note(report_fault(error));
+      }
+    }
+    if (!answers.empty()) print(answers, std::max(found.bundles.size(), uploads.models.size()) == 1);
+    std::ranges::move(only_for_gates, std::back_inserter(answers));
+    for (const Fallback& fallback : std::views::join(answers)) {
+      apply_gates(fallback);
+    }
+    return status_;
+  }
+
+ private:
+  void note(ExitStatus status) { status_ = worse_of(status_, status); }
+
+  bool upload_base(const LocalModels& found) {
+    const Uploads uploads = upload_models(daemon_, found);
+    note(uploads.status);
+    if (uploads.models.size() > 1)
+      throw Error(ErrorCode::invalid_path, "--base takes one model, and {:?} holds {}.",
+                  invocation_.base_path.value(), uploads.models.size());
+    if (!uploads.models.empty()) base_ = uploads.models.front();
+    return base_.has_value();
+  }
+
+  // The report is of one function, but a gate speaks for the whole model unless --function narrows it.
+  std::vector<std::string> functions_that_only_gates_cover(const ModelDescription& model) const {
+    if (invocation_.request.function || (!invocation_.min_ane_percent && !invocation_.max_cpu_ops)) return {};
+    return other_functions_of(model, std::nullopt);
+  }
+
+  // A model and its base are both measured, or both predicted.
+  Reports analyse(const ModelDescription& model, const Omittable<std::string>& function,
+                  const std::optional<ModelDescription>& base) {
+    if (!invocation_.predict && invocation_.chips.empty() &&
+        can_lab_measure_fallback(daemon_, invocation_.request.on, {model, base_.value_or(model)}))
+      return measure(model, function, base);
+    if (const auto& units = invocation_.request.compute_units;
+        units && *units != std::vector{ComputeUnits::cpu_and_neural_engine}) {
+      throw Error(ErrorCode::compute_units_unavailable,
+                  "Only cpu_and_neural_engine can be predicted. Any other --units needs Core ML's own plan, "
+                  "from a Mac with a "
+                  "Neural Engine and without --predict or --chip.");
+    }
+    if (invocation_.request.on) {
+      throw Error(
+          ErrorCode::no_machine,
+          "--on asks for a plan from a machine's Core ML, and none that suits it can give one now. For a "
+          "prediction, give --chip in its place.");
+    }
+    Reports reports;
+    for (const Chip chip : invocation_.chips.empty() ? std::vector{default_chip} : invocation_.chips) {
+      Fallback& fallback = reports.emplace_back(predict(model, function, chip, invocation_.request.ops));
+      if (base) fallback.base = change_since(predict(*base, function, chip, false), fallback);
+    }
+    return reports;
+  }
+
+  Fallback predict(const ModelDescription& model, const Omittable<std::string>& function, Chip chip,
+                   bool lists_ops) {
+    QueryParameters query = {{"chip", name_of(chip)}, {"ops", lists_ops ? "true" : "false"}};
+    if (function) query["function"] = *function;
+    Fallback fallback = daemon_.predict_fallback(model.id, query);
+    fallback.model.name = model.name;
+    return fallback;
+  }
+
+  // Empty if a job did not succeed, which is reported.
+  Reports measure(const ModelDescription& model, const Omittable<std::string>& function,
+                  const std::optional<ModelDescription>& base) {
+    JobRequest request = invocation_.request;
+    request.kind = JobKind::fallback;
+    request.function = function;
+    request.model = {};
+    const std::vector<ModelDescription> models = base ? std::vector{model, *base} : std::vector{model};
+    JobBatch batch(daemon_, ExitStatus::fine);
+    batch.submit(request, models);
+    batch.wait();
+    note(batch.status());
+    for (const Job& job : batch.jobs()) {
+      if (job.error)
+        print_notice(printable(fmt::format("aneprof: {}: {}", job.model.name, job.error->detail)));
+    }
+    if (batch.jobs().size() != models.size() || !std::ranges::all_of(batch.jobs(), has_answer)) return {};
+    measuring_jobs_.emplace(model.id.text(), batch.jobs().front().id);
+    Fallback fallback = batch.jobs().front().result.value().fallback.value();
+    if (base) fallback.base = change_since(batch.jobs().back().result.value().fallback.value(), fallback);
+    return {fallback};
+  }
+
+  void print(const std::vector<Reports>& answers, bool is_one_model) const {
+    FallbackList list;
+    std::vector<std::string> sections;
+    for (const Reports& reports : answers) {
+      list.fallbacks.insert(list.fallbacks.end(), reports.begin(), reports.end());
+      const Fallback& first = reports.front();
+      const auto job = measuring_jobs_.find(first.model.id.text());
+      const DashboardLinks links(daemon_);
+      sections.push_back(
+          (reports.size() == 1 ? fallback_text(first) : chips_text(reports)) +
+          link_text(job == measuring_jobs_.end() ? links.prediction(first) : links.job(job->second)));
+    }
+    if (!invocation_.json) {
+      print_result(fmt::to_string(fmt::join(sections, "\n")));
+    } else {
+      print_result((is_one_model && list.fallbacks.size() == 1 ? to_json_text(list.fallbacks.front())
+                                                               : to_json_text(list)) +
+                   '\n');
+    }
+  }
+
+  void apply_gates(const Fallback& fallback) {
+    const auto fail = [&](const std::string& finding) {
+      print_notice(fmt::format(
+          "Gate failed: {}{}{} has {}.", printable(fallback.model.name),
+          fallback.other_functions ? ", function " + printable(fallback.function.value_or("")) + ',' : "",
+          fallback.chip ? " on " + name_of(*fallback.chip) : "", finding));
+      note(ExitStatus::gate_failed);
+    };
+    const double percent = fallback.placement.by_count.ane;
+    if (percent < invocation_.min_ane_percent.value_or(0))
+      fail(fmt::format("{:.4g}% of its ops on the ANE, and --min-ane-percent is {}", percent,
+                       invocation_.min_ane_percent.value()));
+    if (fallback.counts.cpu > invocation_.max_cpu_ops.value_or(INT64_MAX))
+      fail(fmt::format("{} on the CPU, and --max-cpu-ops is {}", count_text(fallback.counts.cpu, "op", "ops"),
+                       invocation_.max_cpu_ops.value()));
+  }
+
+  const Invocation& invocation_;
+  DaemonClient daemon_;
+  std::optional<ModelDescription> base_;
+  // By model id.
+  std::map<std::string, std::string> measuring_jobs_;
+  ExitStatus status_ = ExitStatus::fine;
+};
+
+}  // namespace
+
+ExitStatus run_fallback(const Invocation& invocation) {
+  const LocalModels found = scan_for_models(invocation.paths);
+  const auto base = invocation.base_path ? std::optional(scan_for_models(std::vector{*invocation.base_path}))
+                                         : std::nullopt;
+  return FallbackCommand(invocation).run(found, base);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,91 @@
+#include <future>
+#include <iostream>
+#include <list>
+#include <mutex>
+
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/mcp/protocol.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/schema/strict_json.hpp"
+
+namespace aneprof {
+namespace {
+
+using Json = nlohmann::json;
+
+// Each tool call has a thread, so that one that waits for a job holds up neither other calls nor its own
+// cancellation.
+class StdioServer {
+ public:
+  explicit StdioServer(const Invocation& invocation) : invocation_(invocation) {}
+
+  // Calls that are under way when stdin ends are still answered.
+  void serve() {
+    constexpr int max_depth = 64;
+    for (std::string line; std::getline(std::cin, line);) {
+      if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+      try {
+        take(parse_strictly(line, max_depth));
+      } catch (const Error& error) {
+        send(answer_unreadable(error.what()));
+      }
+    }
+    calls_.clear();
+  }
+
+ private:
+  struct RunningCall {
+    std::string id;
+    std::atomic<bool> is_abandoned = false;
+    // Last, since its destructor waits for the thread.
+    std::future<void> thread;
+  };
+
+  void take(const Json& message) {
+    calls_.remove_if([](const RunningCall& call) {
+      return call.thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    const Json method = message.contains("method") ? message["method"] : Json();
+    if (method.is_string() && !message.contains("id")) {
+      if (method == Json("notifications/cancelled")) abandon(message);
+    } else if (method == Json("tools/call")) {
+      RunningCall& call = calls_.emplace_back();
+      call.id = message["id"].dump();
+      call.thread =
+          std::async(std::launch::async, [this, &call, message, was_initialized = was_initialized_] {
+            const Json answer = answer_request(message, was_initialized, invocation_, call.is_abandoned);
+            if (!call.is_abandoned) send(answer);
+          });
+    } else {
+      was_initialized_ = was_initialized_ || method == Json("initialize");
+      send(answer_request(message, was_initialized_, invocation_, std::atomic<bool>()));
+    }
+  }
+
+  void abandon(const Json& notification) {
+    const Json::json_pointer id("/params/requestId");
+    for (RunningCall& call : calls_) {
+      if (notification.contains(id) && notification[id].dump() == call.id) call.is_abandoned = true;
+    }
+  }
+
+  void send(const Json& message) {
+    const std::scoped_lock one_line_at_a_time(output_);
+    // A path need not be UTF-8.
+    print_result(message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+  }
+
+  const Invocation& invocation_;
+  bool was_initialized_ = false;
+  std::mutex output_;
+  std::list<RunningCall> calls_;
+};
+
+}  // namespace
+
+ExitStatus run_mcp(const Invocation& invocation) {
+  StdioServer(invocation).serve();
+  return ExitStatus::fine;
+}
+
+}  // namespace aneprof

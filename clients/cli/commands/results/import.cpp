@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "clients/cli/client/local_daemon.hpp"
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/terminal/status_line.hpp"
+#include "core/json/json_text.hpp"
+#include "core/report/parts/quantities.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/system/files.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string import_summary(const std::string& file, const JobList& list) {
+  const std::int64_t added = list.new_results.value_or(std::ssize(list.jobs));
+  const std::int64_t known = std::ssize(list.jobs) - added;
+  const auto failed = std::ranges::count(list.jobs, JobState::failed, &Job::state);
+  return fmt::format(
+      "{}: imported {}{}.{}\n", printable(file), count_text(std::ssize(list.jobs), "result", "results"),
+      known == 0 ? ""
+                 : fmt::format(": {} new, and {} there already", grouped_text(added),
+                               count_text(known, "that was", "that were")),
+      failed == 0 ? "" : fmt::format(" {} had failed and add nothing to the history.", failed));
+}
+
+}  // namespace
+
+// Each file is taken whole or not at all, and one that is refused does not stop the others.
+ExitStatus run_import(const Invocation& invocation) {
+  DaemonClient daemon = connect_to_daemon(invocation);
+  ExitStatus status = ExitStatus::fine;
+  JobList all;
+  for (const std::string& file : invocation.paths) {
+    try {
+      JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), invocation.filters);
+      for (const std::string& warning : list.warnings.value_or(std::vector<std::string>())) {
+        print_notice(printable(fmt::format("aneprof: {}: {}", file, warning)));
+      }
+      if (!invocation.json) print_result(import_summary(file, list));
+      all.new_results = all.new_results.value_or(0) + list.new_results.value_or(0);
+      std::ranges::move(list.jobs, std::back_inserter(all.jobs));
+    } catch (const Error& error) {
+      status = std::max(status, report_fault(Error(error.code(), "{}: {}", file, error.what())));
+    } catch (const std::system_error& error) {
+      status = std::max(status, report_fault(error));
+    }
+  }
+  if (invocation.json && !all.jobs.empty()) print_result(to_json_text(all) + '\n');
+  return status;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/model/graph/graph.hpp"
+#include "core/system/mapped_file.hpp"
+
+namespace aneprof {
+
+// Values of under eight bits come out unpacked.
+Tensor tensor_of_bytes(DataType type, const Shape& shape, std::string_view bytes);
+
+// Relative to the model's folder.
+std::vector<std::string> weight_files_of(const Program& program);
+
+// A program may name one array in NumPy's format in the place of a weight file.
+bool is_npy_name(const std::string& file);
+
+// The weight files beside a model's specification.
+class Weights {
+ public:
+  explicit Weights(std::filesystem::path model_directory, std::vector<std::string> transposed = {})
+      : directory_(std::move(model_directory)), transposed_(std::move(transposed)) {}
+
+  // The constant's numbers, wherever they are kept.
+  Tensor load(const Constant& constant);
+
+  // The first fault of each weight file that the program uses. Of blobs it reads only the headers.
+  std::vector<Failure> find_problems(const Program& program);
+
+  // Writes all of the program's weights into one new weight file. Returns where each is there, by its own
+  // file and offset.
+  using Offsets = std::map<std::pair<std::string, std::uint64_t>, std::uint64_t>;
+  Offsets pack(const Program& program, const std::filesystem::path& file);
+
+ private:
+  std::string_view file_bytes(const std::string& relative_path);
+  std::string_view blob_bytes(const BlobLocation& location, const ValueType& type);
+  Tensor npy_values(const BlobLocation& location, const ValueType& type, bool in_either_order);
+
+  std::filesystem::path directory_;
+  std::vector<std::string> transposed_;
+  std::map<std::string, MappedFile> files_;
+};
+
+}  // namespace aneprof

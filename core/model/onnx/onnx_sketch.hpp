@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/model/graph/graph.hpp"
+#include "core/model/onnx/onnx_reader.hpp"
+
+namespace aneprof {
+
+// An ONNX graph under MIL's names, in just enough detail for find_input_roles().
+Block sketch_of(onnx_format::Graph& graph);
+
+}  // namespace aneprof

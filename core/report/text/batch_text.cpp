@@ -1,0 +1,116 @@
+#include "core/report/text/batch_text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/report/parts/quantities.hpp"
+#include "core/report/parts/table.hpp"
+#include "core/report/text/chip_table.hpp"
+#include "core/report/text/gate_text.hpp"
+#include "core/report/text/text_report.hpp"
+
+namespace aneprof {
+namespace {
+
+std::string outcome_word(const BatchEntry& entry, const Job* job) {
+  if (entry.action == EntryAction::refused || entry.action == EntryAction::removed ||
+      entry.action == EntryAction::missing)
+    return name_of(entry.action);
+  const std::optional<Verdict> verdict = job != nullptr && job->result && job->result->comparison
+                                             ? std::optional(job->result->comparison->verdict)
+                                             : std::nullopt;
+  if (verdict == Verdict::regressed) return name_of(*verdict);
+  if (job != nullptr && job->state != JobState::succeeded) return name_of(job->state);
+  if ((job != nullptr && has_failed(*job)) || worst_status(entry.gates) == GateStatus::failed)
+    return name_of(JobState::failed);
+  if (entry.action == EntryAction::no_base) return "without a base";
+  if (worst_status(entry.gates) == GateStatus::unchecked) return name_of(GateStatus::unchecked);
+  if (entry.action == EntryAction::unchanged) return "skipped";
+  return verdict ? name_of(*verdict) : "measured";
+}
+
+std::string outcome_of_the_gates(const Batch& batch) {
+  if (batch.state != BatchState::finished || batch.gates.empty()) return "";
+  const std::vector<Gate> told = gates_to_tell(batch.gates);
+  if (!told.empty()) return fmt::format(" {}.", gate_title(told.front()));
+  const bool only_records =
+      std::ranges::count(batch.gates, record_gate, &Gate::name) == std::ssize(batch.gates);
+  return only_records ? " This run recorded, and compared nothing." : " Every gate passed.";
+}
+
+bool is_slower_without_a_gate(const Job& job) {
+  return job.result && job.result->comparisons &&
+         std::ranges::any_of(*job.result->comparisons, is_ungated_slowdown);
+}
+
+std::string first_error_of(const Job& job) {
+  if (job.error) return job.error->detail;
+  for (const Measurement& measurement : job.result.value().measurements) {
+    if (measurement.status == MeasurementStatus::failed && measurement.error)
+      return measurement.error->detail;
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string older_base_text(const BatchEntry& entry) {
+  const int steps = entry.commits_before_merge_base.value_or(0);
+  if (steps == 0) return "";
+  return fmt::format("It was not recorded at the merge base, so its base is from {} earlier, at {}.",
+                     count_text(steps, "commit", "commits"), commit_text(entry.base_commit.value()));
+}
+
+std::string entry_text(const BatchEntry& entry, const Job* job) {
+  if (entry.action == EntryAction::refused) return "refused: " + entry.detail.value_or("");
+  std::string text = outcome_word(entry, job);
+  if (job != nullptr && has_failed(*job)) return fmt::format("{}: {}", text, first_error_of(*job));
+  if (entry.action == EntryAction::unchanged && text == "skipped")
+    text += ", since its model is the same as its base";
+  std::vector<std::string> sentences;
+  const std::vector<Gate> told = gates_to_tell(entry.gates);
+  std::ranges::transform(told, std::back_inserter(sentences), gate_sentence);
+  if (entry.detail &&
+      std::ranges::none_of(told, [&](const Gate& gate) { return gate.detail.starts_with(*entry.detail); }))
+    sentences.push_back(*entry.detail);
+  if (job != nullptr && is_slower_without_a_gate(*job))
+    sentences.emplace_back("Its predict time regressed, but is not among its gates.");
+  if (std::string older = older_base_text(entry); !older.empty()) sentences.push_back(std::move(older));
+  return sentences.empty() ? text : fmt::format("{}. {}", text, fmt::join(sentences, " "));
+}
+
+std::string tally_text(const Batch& batch) {
+  constexpr auto order = std::to_array<std::string_view>(
+      {"regressed", "failed", "refused", "canceled", "missing", "unchecked", "inconclusive", "improved",
+       "unchanged", "measured", "without a base", "skipped", "removed", "running", "queued"});
+  std::map<std::string, std::int64_t, std::less<>> counts;
+  for (const auto& [entry, job] : entries_with_jobs(batch)) {
+    ++counts[outcome_word(entry, job)];
+  }
+  std::vector<std::string> parts;
+  for (const std::string_view word : order) {
+    if (const auto count = counts.find(word); count != counts.end())
+      parts.push_back(fmt::format("{} {}", grouped_text(count->second), word));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string batch_text(const Batch& batch) {
+  std::string text = text_report(batch.jobs) + chip_table_text(chip_table(batch));
+  if (batch.id.empty()) return gates_text(batch.gates) + text;
+  Table table({Align::left, Align::left});
+  for (const auto& [entry, job] : entries_with_jobs(batch)) {
+    table.add({title_of(entry), entry_text(entry, job)});
+  }
+  return fmt::format(
+      "{}{}{}Batch {}{}\n{}{}{}.{}\n", batch.state == BatchState::finished ? gates_text(batch.gates) : "",
+      text, text.empty() ? "" : "\n", printable(batch.id),
+      batch.merge_base ? ", against the merge base " + printable(commit_text(*batch.merge_base)) : "",
+      table.text("  "), batch.verdict ? fmt::format("Verdict: {}. ", name_of(*batch.verdict)) : "",
+      tally_text(batch), outcome_of_the_gates(batch));
+}
+
+}  // namespace aneprof

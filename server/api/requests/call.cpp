@@ -1,0 +1,46 @@
+#include "server/api/requests/call.hpp"
+
+#include <cstdlib>
+
+#include "core/system/allowance.hpp"
+
+namespace aneprof {
+
+// The draft standard puts the key in quotes, and most clients do not.
+std::optional<std::string> Call::idempotency_key() const {
+  std::optional<std::string> key = request.header("idempotency-key");
+  if (key && key->size() > 2 && key->starts_with('"') && key->ends_with('"'))
+    key = key->substr(1, key->size() - 2);
+  // No header can hold a carriage return.
+  return key && caller.name ? *caller.name + '\r' + *key : key;
+}
+
+std::optional<Idempotency> Call::idempotency(const RequestRules& rules,
+                                             std::string_view with_defaults) const {
+  const std::optional<std::string> key = idempotency_key();
+  return key ? idempotency_of(key, rules.canonical_form(body), with_defaults) : std::nullopt;
+}
+
+void Call::sign(Omittable<std::string>& submitter) const {
+  if (caller.name) submitter = *caller.name;
+}
+
+void spend_on_parsing(std::int64_t body_bytes) {
+  constexpr std::int64_t density = 8;
+  Allowance::spend(density * body_bytes);
+}
+
+BodyLimit expect_json(Call& /*call*/, Services& services) {
+  return {.bytes = services.limits.max_json_bytes, .flag = "--max-json-bytes"};
+}
+
+BodyLimit expect_upload(Call& call, Services& services) {
+  // An upload that is over its limit is told that instead.
+  const std::int64_t declared =
+      std::strtoll(call.request.header("content-length").value_or("0").c_str(), nullptr, 10);
+  if (declared <= services.limits.max_model_bytes) services.blobs.require_room(declared);
+  call.upload = std::make_unique<IncomingBlob>(services.blobs);
+  return {.bytes = services.limits.max_model_bytes, .flag = "--max-model-bytes"};
+}
+
+}  // namespace aneprof

@@ -1,0 +1,62 @@
+#include "server/api/requests/waiting.hpp"
+
+#include <algorithm>
+
+#include "server/api/requests/prefer.hpp"
+#include "server/store/sql/outages.hpp"
+
+namespace aneprof {
+
+Postponed patiently(Postponed postponed) {
+  postponed.answer = [answer = std::move(postponed.answer)](bool last_call) -> std::optional<Response> {
+    try {
+      return answer(last_call);
+    } catch (const Error& error) {
+      if (last_call || !is_outage(error)) throw;
+      return std::nullopt;
+    }
+  };
+  return postponed;
+}
+
+Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
+                     Respond respond) {
+  const auto watch = [job_ids, &services](const std::function<void()>& wake) {
+    auto handles = std::make_shared<std::vector<std::shared_ptr<void>>>();
+    for (const std::string& id : job_ids) {
+      handles->push_back(services.watchers.watch(id, wake));
+    }
+    return handles;
+  };
+  auto answer = [waiting = std::move(job_ids), &services,
+                 respond = std::move(respond)](bool last_call) -> std::optional<Response> {
+    // The last is the likeliest not to have ended.
+    const auto is_over = [&](const std::string& id) { return has_ended(services.jobs.state_of(id)); };
+    if (last_call || std::all_of(waiting.rbegin(), waiting.rend(), is_over)) return respond();
+    return std::nullopt;
+  };
+  return patiently({.watch = watch, .patience = patience, .answer = std::move(answer)});
+}
+
+PreferredWait::PreferredWait(const Call& call)
+    : patience_(preferred_wait(call.request.header("prefer").value_or(""))) {}
+
+Reply PreferredWait::respond_to_submission(std::vector<std::string> job_ids, Services& services,
+                                           Respond respond) const {
+  if (patience_) return respond_after(std::move(job_ids), services, std::move(respond));
+  return Postponed{
+      .answer = [respond = std::move(respond)](bool /*last_call*/) { return std::optional(respond()); }};
+}
+
+Reply PreferredWait::respond_after(std::vector<std::string> job_ids, Services& services,
+                                   Respond respond) const {
+  if (!patience_) return respond();
+  return once_ended(std::move(job_ids), *patience_, services,
+                    [seconds = patience_->count(), respond = std::move(respond)] {
+                      Response response = respond();
+                      response.headers["Preference-Applied"] = fmt::format("wait={}", seconds);
+                      return response;
+                    });
+}
+
+}  // namespace aneprof

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "server/api/requests/call.hpp"
+#include "server/api/requests/responses.hpp"
+
+namespace aneprof {
+
+using Respond = std::function<Response()>;
+
+// The wait goes on while the database is away.
+Postponed patiently(Postponed postponed);
+
+// Responds when the jobs have all ended or the patience has run out, whichever is first.
+Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
+                     Respond respond);
+
+// What a request's Prefer header asks for. A malformed one is refused before anything is queued.
+class PreferredWait {
+ public:
+  explicit PreferredWait(const Call& call);
+
+  Reply respond_after(std::vector<std::string> job_ids, Services& services, Respond respond) const;
+
+  // The same, but `respond` is a step of its own, which can be run again without submitting anything again.
+  Reply respond_to_submission(std::vector<std::string> job_ids, Services& services, Respond respond) const;
+
+ private:
+  std::optional<std::chrono::seconds> patience_;
+};
+
+// 200 for what has ended, and otherwise 202.
+template <class Document>
+Response submission_response(const Document& document, const std::string& location, bool has_ended) {
+  Response response = json_response(has_ended ? Status::ok : Status::accepted, document);
+  response.headers["Location"] = location;
+  if (!has_ended) response.headers["Retry-After"] = "1";
+  return response;
+}
+
+}  // namespace aneprof

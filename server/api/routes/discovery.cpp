@@ -1,0 +1,26 @@
+#include "core/values/version.hpp"
+#include "server/api/requests/responses.hpp"
+#include "server/api/routes/handlers.hpp"
+#include "server/api/rules/served_schemas.hpp"
+
+namespace aneprof {
+
+Reply get_health(const Call& /*call*/, Services& services) {
+  // A load balancer should pass over a daemon that cannot reach the database.
+  if (services.database.is_shared()) services.database.read([](Connection& /*connection*/) {});
+  return json_response(Status::ok, Health{.status = "ok", .version = version()});
+}
+
+Reply get_machine(const Call& /*call*/, Services& services) {
+  return json_response(Status::ok, services.machine);
+}
+
+Reply get_openapi(const Call& /*call*/, Services& /*services*/) {
+  return typed_response(Status::ok, "application/json", served_openapi());
+}
+
+Reply get_schema(const Call& call, Services& /*services*/) {
+  return typed_response(Status::ok, "application/schema+json", served_schema(call.path_parameter));
+}
+
+}  // namespace aneprof

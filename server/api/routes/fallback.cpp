@@ -1,0 +1,64 @@
+#include <vector>
+
+#include "core/documents/lab/queries.hpp"
+#include "core/report/export/coreml_cli_json.hpp"
+#include "core/report/text/fallback_text.hpp"
+#include "server/api/requests/long_responses.hpp"
+#include "server/api/requests/responses.hpp"
+#include "server/api/routes/handlers.hpp"
+
+namespace aneprof {
+namespace {
+
+std::vector<Chip> chips_of(const FallbackQuery& query) {
+  std::vector<Chip> chips;
+  std::ranges::copy_if(every_chip, std::back_inserter(chips),
+                       [&](Chip chip) { return query.chip == "all" || query.chip == name_of(chip); });
+  return chips;
+}
+
+Fallback predict_for(Chip chip, const ModelDescription& model, const FallbackQuery& query,
+                     const Caller& caller, Services& services) {
+  std::optional<Fallback> base;
+  if (query.base) {
+    base = services.fallbacks.predict(services.models.get(*query.base, caller.name), chip, query.function);
+    base->operations.reset();
+  }
+  Fallback fallback = services.fallbacks.predict(model, chip, query.function);
+  if (base) fallback.base = change_since(*base, fallback);
+  if (!query.ops && query.format != "coreml-cli") fallback.operations.reset();
+  return fallback;
+}
+
+}  // namespace
+
+// The ops of only one chip are in memory at a time.
+Reply get_fallback(const Call& call, Services& services) {
+  const auto query = call.query<FallbackQuery>();
+  const ModelDescription model = services.models.get(Digest::parse(call.path_parameter), call.caller.name);
+  const std::vector<Chip> chips = chips_of(query);
+  const auto predict = [&](Chip chip) { return predict_for(chip, model, query, call.caller, services); };
+  if (query.format == "coreml-cli")
+    return typed_response(Status::ok, "application/json", coreml_cli_json(services.machine, chips, predict));
+  const bool is_text = query.format == "text";
+  const std::string plain_text = "text/plain; charset=utf-8";
+  if (chips.size() == 1) {
+    const Fallback fallback = predict(chips.front());
+    return is_text ? typed_response(Status::ok, plain_text, fallback_text(fallback))
+                   : json_response(Status::ok, fallback);
+  }
+  if (is_text) {
+    std::vector<Fallback> fallbacks;
+    for (const Chip chip : chips) {
+      fallbacks.emplace_back(predict(chip)).operations.reset();
+    }
+    return typed_response(Status::ok, plain_text, chips_text(fallbacks));
+  }
+  ListBody body(services.scratch, "fallbacks");
+  for (const Chip chip : chips) {
+    body.add(to_json_text(predict(chip)));
+  }
+  return std::move(body).finish(Status::ok, FallbackList());
+}
+
+}  // namespace aneprof

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "server/api/requests/responses.hpp"
+#include "server/api/routes/handlers.hpp"
+#include "server/store/sql/outages.hpp"
+
+namespace aneprof {
+namespace {
+
+// A notification of each stage would wake every Mac of the fleet, though one daemon at most is listening.
+constexpr std::chrono::milliseconds stage_poll_interval(250);
+
+// JSON text has no line break, so it is always one `data` line.
+std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id) {
+  return fmt::format("{}event: {}\ndata: {}\n\n", id ? fmt::format("id: {}\n", *id) : "", name_of(event.type),
+                     to_json_text(event));
+}
+
+// Remembers what one client has been told.
+class Follower {
+ public:
+  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs, bool is_fleet)
+      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs), is_fleet_(is_fleet) {}
+
+  EventBatch operator()() try {
+    const JobNews news = jobs_->news_of(job_id_, last_event_);
+    EventBatch batch{.is_last = has_ended(news.state)};
+    if (is_fleet_ && news.state == JobState::running) batch.look_again_after = stage_poll_interval;
+    for (const auto& [number, event] : news.events) {
+      batch.text += to_event_text(event, number);
+      last_event_ = number;
+    }
+    // A crash of the database can lose stages that were sent, and the end then takes one of their numbers.
+    if (batch.is_last && news.events.empty()) {
+      if (const std::vector<NumberedEvent> all = jobs_->news_of(job_id_, 0).events; !all.empty())
+        batch.text += to_event_text(all.back().event, all.back().number);
+    }
+    if (news.queue_position &&
+        (news.queue_position != last_position_ || news.waiting_for != last_waiting_for_)) {
+      JobEvent moved{.type = EventType::position,
+                     .time = Timestamp::now(),
+                     .state = news.state,
+                     .queue_position = *news.queue_position,
+                     .waiting_for = news.waiting_for};
+      if (news.estimated_start) moved.estimated_start = *news.estimated_start;
+      batch.text += to_event_text(moved, std::nullopt);
+    }
+    last_position_ = news.queue_position;
+    last_waiting_for_ = news.waiting_for;
+    return batch;
+  } catch (const Error& error) {
+    if (!is_outage(error)) throw;
+    return {.look_again_after = std::chrono::seconds(1)};
+  }
+
+ private:
+  std::string job_id_;
+  std::int64_t last_event_;
+  std::optional<std::int64_t> last_position_;
+  Omittable<std::string> last_waiting_for_;
+  const JobReader* jobs_;
+  bool is_fleet_;
+};
+
+}  // namespace
+
+Reply follow_job(const Call& call, Services& services) {
+  const std::string& id = call.path_parameter;
+  const std::int64_t last_event = std::stoll(call.request.header("last-event-id").value_or("0"));
+  // A browser reconnects whenever a stream ends, until it is told 204.
+  const JobNews news = services.jobs.news_of(id, last_event);
+  if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
+  return EventStream{
+      .watch = [id, &services, place = services.watchers.take_subscription(services.limits.max_subscribers)](
+                   std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
+      .next = Follower(id, last_event, services.jobs, services.machines.is_fleet())};
+}
+
+}  // namespace aneprof

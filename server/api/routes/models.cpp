@@ -1,0 +1,85 @@
+#include "server/api/requests/responses.hpp"
+#include "server/api/routes/handlers.hpp"
+#include "server/jobs/admission/base_finder.hpp"
+
+namespace aneprof {
+namespace {
+
+ModelSubmission read_submission(const Call& call, const Services& services) try {
+  spend_on_parsing(call.long_body.value().size_bytes());
+  return from_json_text<ModelSubmission>(
+      services.rules.check_body(call.long_body->text(), "model-request.json"));
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_json) throw;
+  throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
+}
+
+ModelList store_upload(const std::string& filename, const Call& call, Services& services) try {
+  return services.intake.add_upload(filename, *call.upload);
+} catch (const Error& error) {
+  const bool is_curl = call.request.header("user-agent").value_or("").starts_with("curl/");
+  if (error.code() != ErrorCode::invalid_model || !is_curl) throw;
+  throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
+}
+
+// Whatever was uploaded for it and is no part of a model goes again: a refused model's files, or an archive.
+ModelList store_manifest(const ModelSubmission& submission, const Call& call, Services& services) {
+  const auto discard_the_rest = [&] {
+    call.lease_hold.reset();
+    services.janitor.discard_uploads(submission.files.value(), call.caller.name);
+  };
+  try {
+    ModelList list = services.intake.add_manifest(submission.name.value(), submission.files.value());
+    discard_the_rest();
+    return list;
+  } catch (const Error& error) {
+    // After these, the client sends the same manifest again.
+    if (error.code() != ErrorCode::missing_blob && !is_the_daemons_trouble(error)) discard_the_rest();
+    throw;
+  }
+}
+
+ModelList store_models(const Call& call, Services& services) {
+  if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
+    return store_upload(*filename, call, services);
+  }
+  const ModelSubmission submission = read_submission(call, services);
+  if (submission.path) return services.intake.add_path(*submission.path);
+  return store_manifest(submission, call, services);
+}
+
+}  // namespace
+
+BodyLimit expect_models(Call& call, Services& services) {
+  const std::optional<std::string> filename = call.query<UploadQuery>().filename;
+  if (!filename) {
+    // A manifest's entry has a digest, and a path of up to 300 bytes or so.
+    constexpr std::int64_t bytes_of_an_entry = 400;
+    call.long_body.emplace(services.scratch);
+    const Limits& limits = services.limits;
+    return {.bytes =
+                std::max(limits.max_json_bytes,
+                         bytes_of_an_entry * std::min(limits.max_model_files, INT64_MAX / bytes_of_an_entry)),
+            .flag = "--max-json-bytes, or more for --max-model-files"};
+  }
+  // A name that is no model's is refused before the upload.
+  if (!contents_name_of_archive(*filename)) find_bundles(*filename, {""});
+  return expect_upload(call, services);
+}
+
+Reply add_models(const Call& call, Services& services) {
+  const ModelList list = store_models(call, services);
+  if (call.caller.name) services.models.note_names(list, *call.caller.name);
+  return json_response(Status::created, list);
+}
+
+Reply delete_model(const Call& call, Services& services) {
+  services.janitor.delete_model(Digest::parse(call.path_parameter));
+  return Response{.status = Status::no_content};
+}
+
+Reply get_model(const Call& call, Services& services) {
+  return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter), call.caller.name));
+}
+
+}  // namespace aneprof

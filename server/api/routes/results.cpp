@@ -1,0 +1,67 @@
+#include <fmt/ranges.h>
+
+#include "server/api/requests/long_responses.hpp"
+#include "server/api/requests/target.hpp"
+#include "server/api/routes/handlers.hpp"
+#include "server/import/import_reader.hpp"
+
+namespace aneprof {
+namespace {
+
+std::optional<Idempotency> idempotency_of_import(const Call& call, const std::string& body) {
+  const std::optional<std::string> key = call.idempotency_key();
+  if (!key) return std::nullopt;
+  NamedValues query = parse_query(call.request.query);
+  std::ranges::sort(query);
+  return idempotency_of(key, fmt::format("{}{}", query, body), call.query_json + body);
+}
+
+ImportedFile read_signed(const Call& call, Services& services, const std::function<void()>& give_way) {
+  const std::string body = call.long_body.value().text();
+  ImportedFile file =
+      read_import(body, call.query<ImportQuery>(), services.limits, services.rules.library(), give_way);
+  file.results.job_at = [&call, whole = idempotency_of_import(call, body),
+                         job_at = file.results.job_at](std::size_t index) {
+    NewJob job = job_at(index);
+    call.sign(job.request.submitter);
+    if (whole && !job.idempotency) {
+      // No header can hold a line feed, so these keys are no other job's.
+      job.idempotency.emplace(*whole).key += fmt::format("\n{}", index);
+    }
+    return job;
+  };
+  return file;
+}
+
+}  // namespace
+
+BodyLimit expect_import(Call& call, Services& services) {
+  services.blobs.require_room(0);
+  call.long_body.emplace(services.scratch);
+  return {.bytes = services.limits.max_import_bytes, .flag = "--max-import-bytes"};
+}
+
+Reply import_results(const Call& call, Services& services) {
+  // A few results are a moment's work, and need not wait.
+  constexpr std::int64_t bytes_of_a_step = 10'000;
+  const std::function<void()> give_way = [&services, bytes = call.long_body.value().size_bytes()]() mutable {
+    services.right_of_way.give_way_after(bytes += bytes_of_a_step);
+  };
+  const ImportedFile file = read_signed(call, services, give_way);
+  const std::vector<StoredResult> stored = add_imported(services.database, file.results, give_way);
+
+  ListBody body(services.scratch, "jobs");
+  for (std::size_t index = 0; const StoredResult& result : stored) {
+    give_way();
+    body.add(to_json_text(result.added_at
+                              ? summary_of_added(file.results.job_at(index), result)
+                              : services.jobs.get(result.job_id, {.ops = false, .samples = false})));
+    ++index;
+  }
+  JobList rest{.new_results = std::ranges::count_if(
+                   stored, [](const StoredResult& one) { return one.added_at.has_value(); })};
+  if (!file.warnings.empty()) rest.warnings = file.warnings;
+  return std::move(body).finish(Status::created, rest);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,1 @@
+add_part(engine_hosts USES documents models system spdlog::spdlog)

@@ -1,0 +1,1 @@
+add_part(fleet USES documents runtime store spdlog::spdlog)

@@ -1,0 +1,54 @@
+#include "server/fleet/heartbeat.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+namespace aneprof {
+
+void Heartbeat::start() {
+  if (machines_.is_fleet()) thread_ = std::thread([this] { serve(); });
+}
+
+void Heartbeat::stop() {
+  news_.tell_of_shutdown();
+  if (thread_.joinable()) thread_.join();
+  const std::optional<Applicant> machine = std::exchange(machine_, std::nullopt);
+  if (!machine) return;
+  try {
+    machines_.leave(machine->seat());
+    news_.tell_of_work();
+  } catch (const std::exception& exception) {
+    spdlog::warn("The machine could not be marked as stopped: {:?}", exception.what());
+  }
+}
+
+void Heartbeat::serve() {
+  std::string last_fault;
+  for (; !shutdown_.is_requested(); news_.pause(std::chrono::duration<double>(machines_.interval_s()))) {
+    try {
+      beat();
+      if (!std::exchange(last_fault, "").empty()) spdlog::info("The heartbeat works again");
+      news_.assume_anything();
+    } catch (const std::exception& exception) {
+      if (std::exchange(last_fault, exception.what()) != exception.what())
+        spdlog::error("The heartbeat failed, and will keep trying: {:?}", last_fault);
+    }
+  }
+}
+
+void Heartbeat::beat() {
+  const bool has_seat = !machine_ || machines_.renew(machine_->seat()) || machines_.join(*machine_, {});
+  const std::vector<std::string> abandoned = machines_.sweep();
+  for (const std::string& id : abandoned) {
+    spdlog::warn("Job {} was taken from a machine whose lease had run out", id);
+  }
+  if (!abandoned.empty()) news_.tell_of_work();
+  if (has_seat) return;
+  news_.assume_anything();
+  throw Error(ErrorCode::conflict,
+              "Another daemon has joined as {:?}, so this one takes no jobs. Give each its own --machine.",
+              machine_->machine.name);
+}
+
+}  // namespace aneprof

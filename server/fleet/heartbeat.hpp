@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <thread>
+
+#include "server/fleet/queue_news.hpp"
+#include "server/store/jobs/machine_store.hpp"
+
+namespace aneprof {
+
+// What a daemon of a fleet does at intervals: it renews its machine's lease, takes the jobs from machines
+// that were lost, and makes up for news that went astray.
+class Heartbeat {
+ public:
+  // A daemon with no worker has no `machine`.
+  Heartbeat(MachineStore& machines, std::optional<Applicant> machine, QueueNews& news,
+            const Shutdown& shutdown)
+      : machines_(machines), machine_(std::move(machine)), news_(news), shutdown_(shutdown) {}
+  Heartbeat(const Heartbeat&) = delete;
+  Heartbeat& operator=(const Heartbeat&) = delete;
+  ~Heartbeat() { stop(); }
+
+  void start();
+  // Marks the machine as stopped.
+  void stop();
+
+ private:
+  void serve();
+  void beat();
+
+  MachineStore& machines_;
+  std::optional<Applicant> machine_;
+  QueueNews& news_;
+  const Shutdown& shutdown_;
+  std::thread thread_;
+};
+
+}  // namespace aneprof

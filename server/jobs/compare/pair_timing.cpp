@@ -1,0 +1,77 @@
+#include "server/jobs/compare/pair_timing.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <utility>
+
+#include "core/stats/summary.hpp"
+#include "server/jobs/measuring/measurement_summary.hpp"
+
+namespace aneprof {
+namespace {
+
+// Neighbouring blocks met the same machine, so their ratio is free of what it did meanwhile.
+double ratio_of(const LaunchResult& base, const LaunchResult& candidate) {
+  if (base.block_medians_ms.empty())
+    return candidate.record.value().median_ms.value() / base.record.value().median_ms.value();
+  std::vector<double> ratios;
+  std::ranges::transform(candidate.block_medians_ms, base.block_medians_ms, std::back_inserter(ratios),
+                         std::divides());
+  return median(ratios);
+}
+
+}  // namespace
+
+std::vector<double> PairTimer::time(std::array<PairSide, 2>& sides, int pairs, bool interleave) try {
+  std::vector<double> ratios;
+  for (const std::size_t first : balanced_order(pairs)) {
+    const Turn turn{.number = static_cast<int>(ratios.size()) + 1, .count = pairs};
+    std::array<LaunchResult, 2> results;
+    if (interleave) {
+      results = take_turns(sides, first, turn);
+    } else {
+      for (const std::size_t side : {first, 1 - first}) {
+        latest_side_ = side;
+        results[side] =
+            launches_.launch(sides[side].request, LaunchKind::warm, sides[side].measurement, turn);
+      }
+    }
+    ratios.push_back(ratio_of(results[0], results[1]));
+    add_warm_launch(sides[0].measurement, std::move(results[0]));
+    add_warm_launch(sides[1].measurement, std::move(results[1]));
+  }
+  return ratios;
+} catch (const LaunchError& error) {
+  launches_.note_failure(error.failure());
+  throw;
+}
+
+std::vector<std::size_t> PairTimer::balanced_order(int count) {
+  std::vector<std::size_t> order(count);
+  std::ranges::generate(order, [next = chance_() % 2]() mutable { return next++ % 2; });
+  std::ranges::shuffle(order, chance_);
+  return order;
+}
+
+std::array<LaunchResult, 2> PairTimer::take_turns(std::array<PairSide, 2>& sides, std::size_t first,
+                                                  Turn turn) {
+  const auto in_order = [this](std::size_t leader, const auto& act) {
+    for (const std::size_t side : {leader, 1 - leader}) {
+      act(latest_side_ = side);
+    }
+  };
+  std::array<std::unique_ptr<Contender>, 2> contenders;
+  in_order(first, [&](std::size_t side) {
+    contenders[side] = launches_.launch_contender(sides[side].request, sides[side].measurement, turn);
+  });
+  for (const std::size_t leader : balanced_order(blocks_in_a_launch)) {
+    in_order(leader, [&](std::size_t side) { contenders[side]->take_turn(); });
+  }
+  std::array<LaunchResult, 2> results;
+  in_order(first, [&](std::size_t side) { results[side] = contenders[side]->finish(); });
+  return results;
+}
+
+}  // namespace aneprof

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <random>
+#include <vector>
+
+#include "server/jobs/measuring/job_launches.hpp"
+
+namespace aneprof {
+
+// The base or the candidate, with one setting.
+struct PairSide {
+  LaunchRequest request;
+  // Gains each launch.
+  Measurement measurement;
+};
+
+// Times pairs of fresh processes, base and candidate, in a balanced order that follows the seed.
+class PairTimer {
+ public:
+  PairTimer(JobLaunches& launches, std::int64_t seed) : launches_(launches), chance_(seed) {}
+
+  // Returns each pair's ratio of predict times. Throws LaunchError.
+  std::vector<double> time(std::array<PairSide, 2>& sides, int pairs, bool interleave);
+  // The index of the side that was last at work, and so of the one that failed.
+  std::size_t latest_side() const { return latest_side_; }
+
+ private:
+  // For each of `count` rounds, the index of the side that goes first.
+  std::vector<std::size_t> balanced_order(int count);
+  std::array<LaunchResult, 2> take_turns(std::array<PairSide, 2>& sides, std::size_t first, Turn turn);
+
+  JobLaunches& launches_;
+  std::mt19937_64 chance_;
+  std::size_t latest_side_ = 0;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,1 @@
+add_part(launch USES documents runtime system)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/values/timestamp.hpp"
+
+namespace aneprof {
+
+// Killing a worker does not stop the system's compiler, which can then disturb timings for many minutes.
+// This remembers the latest such load, in a file that every daemon on the machine shares. The caller holds
+// the machine's lock.
+class AbandonedLoads {
+ public:
+  explicit AbandonedLoads(std::filesystem::path file) : file_(std::move(file)) {}
+
+  // Nothing once it is too long ago to matter.
+  std::optional<Timestamp> latest() const;
+  void set_latest(std::optional<Timestamp> time) const;
+
+ private:
+  std::filesystem::path file_;
+};
+
+}  // namespace aneprof

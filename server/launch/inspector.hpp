@@ -1,0 +1,48 @@
+#pragma once
+
+#include <semaphore>
+
+#include "server/launch/launcher.hpp"
+
+namespace aneprof {
+
+// Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
+class Inspector {
+ public:
+  // While it lives, this thread's inspections, and their wait for a place, end when the check throws. A
+  // running job reaches the inspector by many ways, and must be cancelable on each.
+  class Interest {
+   public:
+    explicit Interest(std::function<void()> check_still_wanted);
+    Interest(const Interest&) = delete;
+    Interest& operator=(const Interest&) = delete;
+    ~Interest();
+  };
+
+  Inspector(const Launcher& launcher, RightOfWay& right_of_way, double timeout_s,
+            std::vector<std::string> allowed_engines)
+      : launcher_(launcher),
+        right_of_way_(right_of_way),
+        timeout_s_(timeout_s),
+        allowed_engines_(std::move(allowed_engines)) {}
+
+  LaunchResult probe();
+  ModelDescription describe(const std::filesystem::path& model, ModelFormat format,
+                            const std::vector<ManifestFile>& files);
+  // Throws if the job's function, shapes or inputs do not suit the model.
+  void check_inputs(LaunchRequest request);
+  Fallback analyse_fallback(LaunchRequest request);
+
+ private:
+  static constexpr int max_at_once = 2;
+
+  LaunchResult launch(const LaunchRequest& request);
+
+  const Launcher& launcher_;
+  RightOfWay& right_of_way_;
+  double timeout_s_;
+  std::vector<std::string> allowed_engines_;
+  std::counting_semaphore<max_at_once> places_{max_at_once};
+};
+
+}  // namespace aneprof

@@ -1,0 +1,102 @@
+#include "server/launch/worker_output.hpp"
+
+#include <algorithm>
+
+#include "core/json/json_text.hpp"
+
+namespace aneprof {
+namespace {
+
+constexpr std::size_t tail_bytes = std::size_t{8} * 1024;
+// Room for the result of a model with half a million ops.
+constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+// Each stage becomes a stored event, and a launch has fewer than ten.
+constexpr int max_stages = 100;
+constexpr std::size_t quoted_bytes = 80;
+constexpr std::size_t complaint_bytes = 300;
+
+[[noreturn]] void refuse(std::string_view line) {
+  throw Error(ErrorCode::worker_garbled, "The worker sent something that is not a valid message: {:?}.",
+              line.substr(0, quoted_bytes));
+}
+
+// Whether the result has what the daemon goes on to read from that kind of launch.
+bool is_complete(const LaunchResult& result, LaunchKind kind) {
+  const std::optional<LaunchRecord>& record = result.record;
+  switch (kind) {
+    case LaunchKind::probe: return result.machine.has_value();
+    case LaunchKind::inspect: return result.model.has_value();
+    case LaunchKind::fallback: return result.fallback && result.fallback->operations;
+    case LaunchKind::settle: return result.cooldown.has_value();
+    case LaunchKind::compile: return result.compile_ms.has_value();
+    case LaunchKind::prime:
+    case LaunchKind::cold: return record.has_value();
+    case LaunchKind::turns:
+      return is_complete(result, LaunchKind::warm) && result.block_medians_ms.size() == blocks_in_a_launch &&
+             std::ranges::min(result.block_medians_ms) > 0;
+    case LaunchKind::warm:
+      return record && record->first_predict_ms && record->predict_ms && !record->predict_ms->empty();
+    case LaunchKind::check_inputs:
+    case LaunchKind::stay_awake:
+    case LaunchKind::details:
+    case LaunchKind::reference:
+    case LaunchKind::accuracy:
+    case LaunchKind::outputs:
+    case LaunchKind::trial:
+    case LaunchKind::plan: break;
+  }
+  return true;
+}
+
+WorkerMessage parse(std::string_view line) {
+  try {
+    return from_json_text<WorkerMessage>(line);
+  } catch (const Error&) {
+    refuse(line);
+  }
+}
+
+}  // namespace
+
+void Tail::add(std::string_view bytes) {
+  text_ += bytes;
+  for (const char* sign : {"ANECCompile() FAILED", "MILCompilerForANE error"}) {
+    if (!ane_failure_ && text_.find(sign) != std::string::npos) ane_failure_ = sign;
+  }
+  // These words open many messages, and some models that run well on the Neural Engine print one.
+  if (const std::size_t start = text_.find("E5RT encountered an STL exception"); start != std::string::npos) {
+    const std::string_view rest = std::string_view(text_).substr(start, complaint_bytes);
+    complaint_ = rest.substr(0, rest.find('\n'));
+  }
+  if (text_.size() > tail_bytes) text_.erase(0, text_.size() - tail_bytes);
+}
+
+void WorkerMessages::add(std::string_view bytes) {
+  while (!bytes.empty() && !has_answer()) {
+    const std::size_t end = bytes.find('\n');
+    line_ += bytes.substr(0, end);
+    if (line_.size() > max_line_bytes) refuse(line_);
+    if (end == std::string_view::npos) return;
+    take_line();
+    line_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+void WorkerMessages::take_line() {
+  WorkerMessage message = parse(line_);
+  if (message.stage && ++stages_seen_ <= max_stages) {
+    stage_ = *message.stage;
+    if (on_stage_) on_stage_(stage_);
+  } else if (message.ready && kind_ == LaunchKind::turns) {
+    is_ready_ = true;
+  } else if (message.result && is_complete(*message.result, kind_)) {
+    result_ = std::move(*message.result);
+  } else if (message.failure) {
+    failure_ = std::move(*message.failure);
+  } else {
+    refuse(line_);
+  }
+}
+
+}  // namespace aneprof

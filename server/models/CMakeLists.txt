@@ -1,0 +1,1 @@
+add_part(models USES bundle documents launch runtime store system LibArchive::LibArchive)

@@ -1,0 +1,225 @@
+#include "server/models/model_intake.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "server/models/archive_reader.hpp"
+
+namespace aneprof {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_distinct_plain_paths(const std::vector<ManifestFile>& files) {
+  std::set<std::string_view> seen;
+  for (const ManifestFile& file : files) {
+    if (!is_plain_relative_path(file.path)) {
+      throw Error(ErrorCode::invalid_path,
+                  "{:?} cannot be a path in a model: expected names joined by /, with no . or .. among them.",
+                  file.path);
+    }
+    if (!seen.insert(file.path).second) {
+      throw Error(ErrorCode::invalid_path, "{:?} is there twice.", file.path);
+    }
+  }
+}
+
+LocalModels scan(const std::string& path, const PathRoots& roots) {
+  if (!fs::path(path).is_absolute()) {
+    throw Error(ErrorCode::invalid_path,
+                "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
+                path);
+  }
+  roots.require_inside(path);
+  return scan_for_models(fs::path(path), [&](const fs::path& folder) { roots.require_inside(folder); });
+}
+
+void require_one_model(const std::optional<std::string>& path, const std::vector<Bundle>& models) {
+  if (!path || models.size() <= 1) return;
+  throw Error(
+      ErrorCode::invalid_path,
+      "{:?} holds {} models, among them {:?} and {:?}, but a job takes one. Give that model's own path.",
+      *path, models.size(), models[0].name, models[1].name);
+}
+
+// A broken model does not hide the others. If all are broken, the first says why.
+ModelList add_each(const std::vector<Bundle>& bundles,
+                   const std::function<ModelDescription(const Bundle&)>& add) {
+  ModelList list;
+  std::vector<Failure> refused;
+  for (const Bundle& bundle : bundles) {
+    try {
+      list.models.push_back(add(bundle));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::invalid_model && error.code() != ErrorCode::incomplete_model &&
+          error.code() != ErrorCode::engine_unavailable)
+        throw;
+      refused.push_back(to_failure(error));
+    }
+  }
+  if (list.models.empty()) throw Error(refused.at(0));
+  if (!refused.empty()) list.refused = std::move(refused);
+  return list;
+}
+
+}  // namespace
+
+ModelList ModelIntake::add_path(const std::string& path) {
+  Submission submission{.staged = {blobs_, scratch_}};
+  return add_found(scan(path, roots_), submission);
+}
+
+ModelDescription ModelIntake::add_path_of_one_model(const std::string& path, const Check& check) {
+  Submission submission{.staged = {blobs_, scratch_}, .path_of_one_model = path, .check = check};
+  return add_found(scan(path, roots_), submission).models.front();
+}
+
+// A manifest of one model file or archive describes that file, whatever folder it is said to be in.
+ModelList ModelIntake::add_manifest(const std::string& name, const std::vector<ManifestFile>& files) {
+  require_distinct_plain_paths(files);
+  Submission submission{.staged = {blobs_, scratch_}};
+  if (files.size() != 1) return add_bundles(name, files, submission);
+  const ManifestFile& only = files.front();
+  if (contents_name_of_archive(only.path))
+    return add_archive(fs::path(only.path).filename(),
+                       blobs_.fetch(require_blob(blobs_, only.digest, only.path).digest).path, submission);
+  const std::optional<ModelFormat> format = format_of_name(only.path);
+  if (!format || format == ModelFormat::mil) return add_bundles(name, files, submission);
+  return {.models = {add_file(format_of_name(name) == format ? name : only.path, only.digest, submission)}};
+}
+
+ModelList ModelIntake::add_upload(const std::string& file_name, IncomingBlob& upload) {
+  Submission submission{.staged = {blobs_, scratch_}};
+  if (contents_name_of_archive(file_name)) return add_archive(file_name, upload.partial_path(), submission);
+  return {.models = {add_file(file_name, submission.staged.add(upload), submission)}};
+}
+
+// One path gives either models or one archive.
+ModelList ModelIntake::add_found(const LocalModels& found, Submission& submission) {
+  require_one_model(submission.path_of_one_model, found.bundles);
+  if (found.archives.empty())
+    return add_each(found.bundles,
+                    [&](const Bundle& bundle) { return add_local(bundle, found.files, submission); });
+  const fs::path& archive = found.archives.front();
+  size_of_regular_file(archive);
+  return add_archive(archive.filename(), archive, submission);
+}
+
+ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<fs::path>& files,
+                                        Submission& submission) {
+  std::int64_t size_bytes = 0;
+  std::size_t file_count = 0;
+  const auto count = [&](const fs::path& file) {
+    roots_.require_inside(file);
+    size_bytes += size_of_regular_file(file);
+    library_.require_within_limits(bundle.name, ++file_count, size_bytes);
+  };
+  for (const BundleFile& file : bundle.files) {
+    count(files[file.index]);
+  }
+  std::vector<ManifestFile> manifest;
+  manifest.reserve(bundle.files.size());
+  for (const BundleFile& file : bundle.files) {
+    manifest.push_back({.path = file.path, .digest = stage_copy(files[file.index], submission.staged)});
+  }
+  return add_with_neighbours(
+      bundle, manifest,
+      [&](const std::string& relative_path) -> std::optional<Digest> {
+        const fs::path neighbour = files[bundle.files.front().index].parent_path() / relative_path;
+        if (!fs::is_regular_file(neighbour)) return std::nullopt;
+        count(neighbour);
+        return stage_copy(neighbour, submission.staged);
+      },
+      submission);
+}
+
+ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path& file,
+                                   Submission& submission) {
+  const ArchiveReader archive(file, file_name, limits_, right_of_way_);
+  const std::string name = contents_name_of_archive(file_name).value();
+  // Whatever can be refused from the names alone is, before anything is stored.
+  require_one_model(submission.path_of_one_model, find_bundles(name, archive.list()));
+  const std::vector<ManifestFile> files = archive.unpack(blobs_, submission.staged);
+  require_distinct_plain_paths(files);
+  return add_bundles(name, files, submission);
+}
+
+ModelList ModelIntake::add_bundles(const std::string& name, const std::vector<ManifestFile>& files,
+                                   Submission& submission) {
+  std::vector<std::string> paths;
+  std::map<fs::path, Digest> digests;
+  for (const ManifestFile& file : files) {
+    digests.emplace(paths.emplace_back(file.path), file.digest);
+  }
+  return add_each(find_bundles(name, paths), [&](const Bundle& bundle) {
+    std::vector<ManifestFile> own_files;
+    own_files.reserve(bundle.files.size());
+    for (const BundleFile& file : bundle.files) {
+      own_files.push_back({.path = file.path, .digest = files[file.index].digest});
+    }
+    return add_with_neighbours(
+        bundle, own_files,
+        [&](const std::string& relative_path) {
+          const auto found =
+              digests.find(fs::path(paths[bundle.files.front().index]).parent_path() / relative_path);
+          return found == digests.end() ? std::nullopt : std::optional(found->second);
+        },
+        submission);
+  });
+}
+
+ModelDescription ModelIntake::add_file(const std::string& file_name, const Digest& digest,
+                                       Submission& submission) {
+  return add_with_neighbours(
+      find_bundles(file_name, {""}).front(), {{.digest = digest}},
+      [](const std::string& /*path*/) { return std::nullopt; }, submission);
+}
+
+// Only a worker can read which files a model names, so it is first described without them. A chain's programs
+// then name more.
+ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vector<ManifestFile> files,
+                                                  const Neighbours& find, Submission& submission) {
+  std::set<std::string> sought;
+  while (true) {
+    ModelDescription model = library_.describe(bundle.name, bundle.format, files, submission.staged);
+    const std::size_t known_count = files.size();
+    for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
+      if (!sought.insert(path).second) continue;
+      if (const std::optional<Digest> digest = find(path)) files.push_back({.path = path, .digest = *digest});
+    }
+    if (files.size() > known_count) continue;
+    submission.check(model);
+    library_.add(model, files, submission.staged);
+    return model;
+  }
+}
+
+// Hashes before it copies, because most submissions bring weights that are stored already.
+Digest ModelIntake::stage_copy(const fs::path& file, StagedFiles& staged) const {
+  const auto pour_into = [&](const std::function<void(std::string_view)>& consume) {
+    std::int64_t poured_bytes = 0;
+    read_in_chunks(file, [&](std::string_view chunk) {
+      right_of_way_.give_way_after(poured_bytes += std::ssize(chunk));
+      consume(chunk);
+    });
+  };
+  Sha256 hash;
+  try {
+    pour_into([&](std::string_view chunk) { hash.add(chunk); });
+  } catch (const std::system_error& error) {
+    throw Error(ErrorCode::invalid_path,
+                "The daemon cannot read {:?}: {}. `aneprof profile` uploads it instead.", file.string(),
+                error.code().message());
+  }
+  Digest digest = hash.finish();
+  if (blobs_.find(digest)) return digest;
+
+  blobs_.require_room(size_of_regular_file(file));
+  IncomingBlob copy(blobs_);
+  pour_into([&](std::string_view chunk) { copy.append(chunk); });
+  return staged.add(copy);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/documents/fallback.hpp"
+#include "core/documents/model.hpp"
+#include "server/store/blobs/leases.hpp"
+#include "server/store/sql/database.hpp"
+
+namespace aneprof {
+
+struct StoredModel {
+  ModelDescription description;
+  // Whether this version's readers made the description.
+  bool is_current = false;
+};
+
+// Which blobs make up each model, and what an inspection said of it.
+class ModelStore {
+ public:
+  ModelStore(Database& database, Leases& leases) : database_(database), leases_(leases) {}
+
+  // Renews its lease.
+  std::optional<StoredModel> find(const Digest& id) const;
+  std::vector<ManifestFile> files_of(const Digest& id) const;
+  // A model keeps the first name that it was saved under.
+  void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
+  // `sender` is a token's name.
+  void note_name(const ModelDescription& model, const std::string& sender);
+  std::optional<std::string> name_given_by(const Digest& id, const std::string& sender) const;
+
+  // Only one that this version made.
+  std::optional<Fallback> find_prediction(const Digest& id, Chip chip,
+                                          const std::optional<std::string>& function) const;
+  void save_prediction(const Fallback& fallback);
+
+ private:
+  Database& database_;
+  Leases& leases_;
+};
+
+// A model's content id, or its own id where that is not known. The argument is SQL too.
+std::string sql_of_content(std::string_view model_id);
+
+}  // namespace aneprof

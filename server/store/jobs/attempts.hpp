@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/documents/job_outcome.hpp"
+#include "server/store/jobs/machine_store.hpp"
+#include "server/store/sql/database.hpp"
+
+namespace aneprof {
+
+// What one machine does to jobs, each change with its event in one transaction. A call that takes a claimed
+// job does nothing unless that attempt is still the running one.
+class Attempts {
+ public:
+  Attempts(Database& database, Seat seat) : database_(database), seat_(std::move(seat)) {}
+
+  bool has_jobs_to_start() const;
+  // The first in turn that this machine may take. Nothing unless the machine's lease holds.
+  std::optional<Job> claim_next();
+  // False once it was canceled, or taken from this machine.
+  bool is_still_wanted(const Job& claimed) const;
+  void record_progress(const Job& claimed, const Progress& progress);
+  // Returns whether the outcome was stored.
+  bool finish(const Job& claimed, const JobOutcome& outcome);
+
+  // These two are for whatever this machine has claimed. A job that is put back keeps its place, and is not
+  // counted as interrupted.
+  void put_back();
+  void recover_interrupted();
+
+ private:
+  Database& database_;
+  Seat seat_;
+};
+
+// Its parameters are the machine's name, its session, and the time.
+const std::string& claim_statement();
+
+}  // namespace aneprof

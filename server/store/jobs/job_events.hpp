@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/documents/job.hpp"
+#include "server/store/sql/connection.hpp"
+
+namespace aneprof {
+
+struct NumberedEvent {
+  // From 1, within its job.
+  std::int64_t number = 0;
+  JobEvent event;
+};
+
+void add_event(Connection& connection, const std::string& job_id, const JobEvent& event);
+std::vector<NumberedEvent> events_after(Connection& connection, const std::string& job_id,
+                                        std::int64_t number);
+
+}  // namespace aneprof

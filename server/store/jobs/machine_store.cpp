@@ -1,0 +1,203 @@
+#include "server/store/jobs/machine_store.hpp"
+
+#include <algorithm>
+
+#include "core/json/json_text.hpp"
+#include "core/values/error.hpp"
+#include "server/store/jobs/job_endings.hpp"
+#include "server/store/jobs/queue_order.hpp"
+#include "server/store/jobs/routing.hpp"
+
+namespace aneprof {
+namespace {
+
+std::int64_t microseconds_of(double seconds) {
+  return static_cast<std::int64_t>(seconds * 1e6);
+}
+
+std::optional<Row> lock_machine(Connection& connection, const std::string& name) {
+  return connection.query_one(
+      "SELECT owner, session, is_stopped = 0 AND lease_until > CLOCK() AS is_online FROM machines WHERE name "
+      "= ? "
+      "FOR UPDATE",
+      {name});
+}
+
+bool may_succeed(const Applicant& applicant, const Row& holder, Succession succession) {
+  const bool is_online = holder["is_online"].integer() != 0;
+  if (holder["session"].text() == applicant.session) return true;
+  const std::string& owner = holder["owner"].text();
+  if (is_online) return succession.of_itself && owner == applicant.owner;
+  // A folder that was moved keeps its name.
+  return succession.of_a_stranger || owner.starts_with(applicant.owner.substr(0, applicant.owner.find(' ')));
+}
+
+void write_offers(Connection& connection, const FleetMachine& machine) {
+  connection.execute("DELETE FROM offers WHERE machine = ?", {machine.name});
+  for (const std::string& offer : offers_of(machine)) {
+    connection.execute("INSERT INTO offers (machine, offer) VALUES (?, ?)", {machine.name, offer});
+  }
+  // After an update of its system, say, jobs would wait for a home that can no longer take them.
+  connection.execute(
+      fmt::format("DELETE FROM homes WHERE machine = ?1 AND NOT ({})", sql_of_suiting("?1", "homes.route")),
+      {machine.name});
+}
+
+std::vector<Row> lock_abandoned_jobs(Connection& connection) {
+  return connection.query(
+      "SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running' AND NOT EXISTS (SELECT 1 "
+      "FROM machines WHERE name = jobs.machine AND lease_until > CLOCK()) FOR UPDATE SKIP LOCKED");
+}
+
+Standing standing_of(const Row& row) {
+  if (row["is_stopped"].integer() != 0) return Standing::stopped;
+  if (row["has_lease"].integer() == 0) return Standing::lost;
+  if (!row["trouble"].is_null()) return Standing::troubled;
+  return row["job"].is_null() ? Standing::idle : Standing::busy;
+}
+
+}  // namespace
+
+std::int64_t MachineStore::lease_us() const {
+  return database_.is_shared() ? microseconds_of(lease_s_) : INT64_MAX / 2;
+}
+
+bool MachineStore::join(const Applicant& applicant, Succession succession) {
+  const std::string& name = applicant.machine.name;
+  bool has_joined = false;
+  database_.write([&](Connection& connection) {
+    const std::optional<Row> holder = lock_machine(connection, name);
+    has_joined = !holder || !database_.is_shared() || may_succeed(applicant, *holder, succession);
+    if (!has_joined) return;
+    if (!database_.is_shared()) {
+      keep_latest_turn(connection);
+      connection.execute("DELETE FROM machines WHERE name != ?", {name});
+      settle_interrupted(connection, lock_abandoned_jobs(connection));
+    }
+    connection.execute(
+        "INSERT INTO machines (name, owner, session, description, seen_at, lease_until) VALUES (?, ?, ?, ?, "
+        "CLOCK(), CLOCK() + ?) ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, session = "
+        "excluded.session, description = excluded.description, seen_at = excluded.seen_at, lease_until = "
+        "excluded.lease_until, is_stopped = 0, trouble = NULL, obstacle = NULL",
+        {name, applicant.owner, applicant.session, to_json_text(applicant.machine), lease_us()});
+    write_offers(connection, applicant.machine);
+    settle_interrupted(connection,
+                       connection.query("SELECT id, interruptions, cancel_requested FROM jobs WHERE "
+                                        "state = 'running' AND machine = ? FOR UPDATE",
+                                        {name}));
+  });
+  return has_joined;
+}
+
+bool MachineStore::renew(const Seat& seat) {
+  std::optional<Row> row;
+  database_.change_rows(
+      [&](Connection& connection) {
+        row = connection.query_one(
+            "UPDATE machines SET seen_at = CLOCK(), lease_until = CLOCK() + ? WHERE name = ? AND session = ? "
+            "RETURNING name",
+            {lease_us(), seat.name, seat.session});
+      },
+      Durability::relaxed);
+  return row.has_value();
+}
+
+void MachineStore::set_obstacle(const Seat& seat, const std::optional<std::string>& obstacle) {
+  database_.change_rows(
+      [&](Connection& connection) {
+        connection.execute("UPDATE machines SET obstacle = ? WHERE name = ? AND session = ?",
+                           {obstacle, seat.name, seat.session});
+      },
+      Durability::relaxed);
+}
+
+void MachineStore::set_trouble(const Seat& seat, const std::optional<std::string>& trouble) {
+  database_.change_rows([&](Connection& connection) {
+    connection.execute("UPDATE machines SET trouble = ? WHERE name = ? AND session = ?",
+                       {trouble, seat.name, seat.session});
+  });
+}
+
+void MachineStore::leave(const Seat& seat) {
+  database_.change_rows([&](Connection& connection) {
+    connection.execute("UPDATE machines SET is_stopped = 1, seen_at = CLOCK() WHERE name = ? AND session = ?",
+                       {seat.name, seat.session});
+  });
+}
+
+void MachineStore::note_that_none_is_online() {
+  database_.write([](Connection& connection) {
+    connection.execute("UPDATE machines SET is_stopped = 1 WHERE is_stopped = 0");
+  });
+}
+
+std::vector<std::string> MachineStore::sweep() {
+  const std::int64_t interval = microseconds_of(interval_s());
+  std::vector<std::string> ids;
+  database_.change_rows(
+      [&](Connection& connection) {
+        ids.clear();
+        const std::optional<Row> last = connection.query_one(
+            "SELECT swept_at, COALESCE(CLOCK() - swept_at, 0) AS gap FROM sweeps WHERE swept_at IS NULL OR "
+            "ABS(CLOCK() - swept_at) > ? FOR UPDATE SKIP LOCKED",
+            {interval / 2});
+        if (!last) return;
+        // No daemon could reach the database, so that time counts against no lease.
+        if ((*last)["gap"].integer() > 2 * interval) {
+          connection.execute(
+              "UPDATE machines SET lease_until = lease_until + ?1 WHERE lease_until > ?2 AND seen_at < ?3",
+              {(*last)["gap"], (*last)["swept_at"], (*last)["swept_at"].integer() + (2 * interval)});
+        }
+        connection.execute("UPDATE sweeps SET swept_at = CLOCK()");
+        const std::vector<Row> jobs = lock_abandoned_jobs(connection);
+        settle_interrupted(connection, jobs);
+        std::ranges::transform(jobs, std::back_inserter(ids),
+                               [](const Row& job) { return job["id"].text(); });
+      },
+      Durability::relaxed);
+  return ids;
+}
+
+std::vector<FleetMachine> MachineStore::list() const {
+  std::vector<Row> rows;
+  database_.read([&](Connection& connection) {
+    rows = connection.query(
+        "SELECT description, seen_at, is_stopped, trouble, lease_until > CLOCK() AS has_lease, (SELECT id "
+        "FROM "
+        "jobs WHERE state = 'running' AND machine = name) AS job FROM machines");
+  });
+  std::vector<FleetMachine> machines;
+  for (const Row& row : rows) {
+    FleetMachine& machine = machines.emplace_back(from_json_text<FleetMachine>(row["description"].text()));
+    machine.state = standing_of(row);
+    machine.job = row["job"].optional_text();
+    machine.trouble = row["trouble"].optional_text();
+    machine.seen_at =
+        machine.is_online() && !database_.is_shared() ? Timestamp::now() : row["seen_at"].time();
+  }
+  std::ranges::sort(machines, {}, &FleetMachine::name);
+  return machines;
+}
+
+void MachineStore::forget(const std::string& name) {
+  static const std::string sql_of_stranded_job = fmt::format(
+      "SELECT id FROM jobs WHERE state = 'queued' AND {} AND NOT EXISTS (SELECT 1 FROM machines WHERE name "
+      "!= ?1 AND {}) LIMIT 1",
+      sql_of_suiting("?1", "jobs.route"), sql_of_suiting("name", "jobs.route"));
+  database_.write([&](Connection& connection) {
+    const std::optional<Row> machine = lock_machine(connection, name);
+    if (!machine)
+      throw Error(ErrorCode::not_found, "There is no machine {:?}. `aneprof machines` lists them.", name);
+    if ((*machine)["is_online"].integer() != 0)
+      throw Error(ErrorCode::conflict, "The machine {:?} is online. Stop its daemon first.", name);
+    if (const auto job = connection.query_one(sql_of_stranded_job, {name})) {
+      throw Error(ErrorCode::conflict,
+                  "Job {} is queued, and only {:?} could run it. Cancel such jobs first.",
+                  (*job)["id"].text(), name);
+    }
+    keep_latest_turn(connection);
+    connection.execute("DELETE FROM machines WHERE name = ?", {name});
+  });
+}
+
+}  // namespace aneprof

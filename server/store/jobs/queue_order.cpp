@@ -1,0 +1,207 @@
+#include "server/store/jobs/queue_order.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "server/store/jobs/routing.hpp"
+
+namespace aneprof {
+namespace {
+
+// How many turns a job of high priority gains, and one of low priority loses. Waiting that long makes up for
+// it.
+constexpr std::int64_t priority_turns = 10;
+
+std::int64_t head_start_of(Priority priority) {
+  if (priority == Priority::normal) return 0;
+  return priority == Priority::high ? priority_turns : -priority_turns;
+}
+
+// Without tokens nobody need give a name. A batch is then the best guess at one submitter. A backlog for one
+// chip must not set a submitter back on another.
+std::string lane_of(const JobRequest& request, Priority priority, const std::optional<std::string>& batch_id,
+                    const std::string& route) {
+  if (request.submitter) return fmt::format("{}{} of {}", route, name_of(priority), *request.submitter);
+  return fmt::format("{}{} in {}", route, name_of(priority), batch_id.value_or(""));
+}
+
+// Each machine keeps its own, so that claims share no row.
+std::string sql_of_latest_turn(std::string_view machines) {
+  return fmt::format(
+      "(SELECT MAX(turn) FROM (SELECT turn FROM queue UNION ALL SELECT turn FROM machines WHERE {}) AS "
+      "turns)",
+      machines);
+}
+
+// How long the jobs ahead should take, if every machine that is at work takes its share.
+class TimeAhead {
+ public:
+  explicit TimeAhead(Connection& connection) {
+    static const std::string sql = fmt::format(
+        "SELECT state, COALESCE((SELECT AVG(typical_s) FROM machines), typical_s) AS typical_s, (SELECT "
+        "COUNT(*) "
+        "FROM machines WHERE {}) AS machines FROM queue",
+        sql_of_being_at_work);
+    const Row queue = connection.query(sql).front();
+    typical_s_ = queue["typical_s"].optional_real();
+    machines_ = static_cast<double>(queue["machines"].integer());
+    is_known_ = queue["state"].enumerator<QueueState>() != QueueState::paused && machines_ > 0;
+    for (const Row& running :
+         connection.query("SELECT started_at, expected_s FROM jobs WHERE state = 'running'")) {
+      const double before = seconds_;
+      add(running["expected_s"].optional_real().value_or(0), running["expected_s"].is_null() ? 1 : 0);
+      seconds_ = std::max(before, seconds_ - now_.seconds_since(running["started_at"].time()));
+    }
+  }
+
+  void add(double expected_s, std::int64_t jobs_never_run) {
+    seconds_ += expected_s + (static_cast<double>(jobs_never_run) * typical_s_.value_or(0));
+    is_known_ = is_known_ && (jobs_never_run == 0 || typical_s_);
+  }
+
+  std::optional<Timestamp> end() const {
+    return is_known_ ? std::optional(now_.plus_seconds(seconds_ / machines_)) : std::nullopt;
+  }
+
+ private:
+  Timestamp now_ = Timestamp::now();
+  std::optional<double> typical_s_;
+  double machines_ = 0;
+  double seconds_ = 0;
+  bool is_known_ = true;
+};
+
+std::optional<std::string> obstacle_of_a_machine(Connection& connection) {
+  const std::optional<Row> row = connection.query_one(
+      "SELECT obstacle FROM machines WHERE obstacle IS NOT NULL AND is_stopped = 0 AND lease_until > CLOCK() "
+      "LIMIT 1");
+  return row ? (*row)["obstacle"].optional_text() : std::nullopt;
+}
+
+}  // namespace
+
+void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
+               const std::optional<std::string>& batch_id, const std::string& route) {
+  // In an idle lab, what a lane has used up no longer counts against it.
+  static const std::string start_afresh = fmt::format(
+      "UPDATE queue SET turn = {} + ? WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', "
+      "'running') AND id != ?)",
+      sql_of_latest_turn("TRUE"));
+  static const std::string current_turn =
+      fmt::format("SELECT {} AS turn", sql_of_latest_turn(sql_of_suiting("name", "?")));
+  connection.execute(start_afresh, {priority_turns + 1, job_id});
+  const Priority priority = request.priority.value_or(Priority::normal);
+  const std::string lane = lane_of(request, priority, batch_id, route);
+  std::int64_t turn =
+      connection.query(current_turn, {route}).front()["turn"].integer() - head_start_of(priority);
+  if (const std::optional<Row> last = connection.query_one(
+          "SELECT turn FROM jobs WHERE lane = ? AND state != 'canceled' ORDER BY turn DESC LIMIT 1", {lane}))
+    turn = std::max(turn, (*last)["turn"].integer() + 1);
+  connection.execute(
+      "UPDATE jobs SET lane = ?, turn = ?, expected_s = (SELECT (finished_at - started_at) / 1e6 FROM jobs "
+      "AS earlier "
+      "WHERE (earlier.benchmark, earlier.project, earlier.kind) = (jobs.benchmark, jobs.project, jobs.kind) "
+      "AND earlier.turn IS NOT NULL AND earlier.state = 'succeeded' ORDER BY earlier.sequence DESC LIMIT 1) "
+      "WHERE id = ?",
+      {lane, turn, job_id});
+}
+
+void pass_on_turns(Connection& connection, std::span<const Row> canceled) {
+  std::map<std::string, std::multiset<std::int64_t>> free_turns;
+  for (const Row& job : canceled) {
+    if (job["state"].enumerator<JobState>() == JobState::queued)
+      free_turns[job["lane"].text()].insert(job["turn"].integer());
+  }
+  for (auto& [lane, turns] : free_turns) {
+    for (const Row& job : connection.query("SELECT id, turn FROM jobs WHERE state = 'queued' AND lane = ? "
+                                           "AND turn > ? ORDER BY turn, sequence",
+                                           {lane, *turns.begin()})) {
+      turns.insert(job["turn"].integer());
+      connection.execute("UPDATE jobs SET turn = ? WHERE id = ?",
+                         {turns.extract(turns.begin()).value(), job["id"]});
+    }
+  }
+}
+
+void note_turn_begun(Connection& connection, const Row& job) {
+  connection.execute("UPDATE machines SET turn = ?1 WHERE name = ?2 AND (turn IS NULL OR turn < ?1)",
+                     {job["turn"], job["machine"]});
+}
+
+void keep_latest_turn(Connection& connection) {
+  connection.execute("UPDATE queue SET turn = " + sql_of_latest_turn("TRUE"));
+}
+
+void note_running_time(Connection& connection, const std::string& machine, double seconds) {
+  connection.execute("UPDATE machines SET typical_s = COALESCE(0.9 * typical_s + 0.1 * ?, ?) WHERE name = ?",
+                     {seconds, seconds, machine});
+}
+
+QueueState queue_state(Connection& connection) {
+  return connection.query("SELECT state FROM queue").front()["state"].enumerator<QueueState>();
+}
+
+QueueStatus queue_status(Connection& connection) {
+  QueueStatus status{.state = queue_state(connection)};
+  for (const Row& row : connection.query("SELECT id FROM jobs WHERE state = 'running' ORDER BY sequence")) {
+    status.running_jobs.push_back(row["id"].text());
+  }
+  if (!status.running_jobs.empty()) status.running = status.running_jobs.front();
+  for (const Row& row : connection.query("SELECT submitter, COUNT(*) AS count, MIN(created_at) AS since FROM "
+                                         "jobs WHERE state = 'queued' GROUP BY submitter ORDER BY since")) {
+    status.submitters.push_back({.name = row["submitter"].optional_text(), .queued = row["count"].integer()});
+    status.queued += row["count"].integer();
+    if (!status.waiting_since) status.waiting_since = row["since"].time();
+  }
+  if (const auto obstacle = status.queued > 0 ? obstacle_of_a_machine(connection) : std::nullopt)
+    status.waiting_for = *obstacle;
+  return status;
+}
+
+// In order of turns, so that it passes over the queue only once.
+void place_in_queue(Connection& connection, std::span<const Row> rows, std::span<Job> jobs) {
+  using Place = std::pair<std::int64_t, std::int64_t>;
+  std::map<Place, Job*> queued;
+  std::map<std::string, std::optional<std::string>> lacks;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (jobs[index].state != JobState::queued) continue;
+    const Row& row = rows[index];
+    queued[{row["turn"].integer(), row["sequence"].integer()}] = &jobs[index];
+    const auto [lack, is_new] = lacks.try_emplace(row["route"].text());
+    if (is_new) lack->second = lack_of_machines(connection, lack->first);
+    if (lack->second) jobs[index].waiting_for = lack->second.value();
+  }
+  if (queued.empty()) return;
+
+  std::optional<std::string> obstacle = obstacle_of_a_machine(connection);
+  // In a fleet, the queue moves for as long as any machine works.
+  if (obstacle && connection.query_one("SELECT 1 FROM jobs WHERE state = 'running' LIMIT 1"))
+    obstacle.reset();
+  TimeAhead time(connection);
+  Place counted_to(std::numeric_limits<std::int64_t>::min(), 0);
+  std::int64_t ahead = 0;
+  for (const auto& [place, job] : queued) {
+    const Row between =
+        connection
+            .query(
+                "SELECT COUNT(*) AS count, COUNT(expected_s) AS known, COALESCE(SUM(expected_s), 0.0) AS "
+                "seconds FROM jobs "
+                "WHERE state = 'queued' AND (turn, sequence) >= (?, ?) AND (turn, sequence) < (?, ?)",
+                {counted_to.first, counted_to.second, place.first, place.second})
+            .front();
+    counted_to = place;
+    ahead += between["count"].integer();
+    time.add(between["seconds"].real(), between["count"].integer() - between["known"].integer());
+    job->queue_position = ahead + 1;
+    if (!job->waiting_for && obstacle) job->waiting_for = *obstacle;
+    if (!job->waiting_for) job->estimated_start = time.end();
+  }
+}
+
+}  // namespace aneprof

@@ -1,0 +1,1 @@
+add_part(upkeep USES documents runtime store system spdlog::spdlog)
