@@ -1,10 +1,45 @@
-#include "clients/cli/flags/invocation.hpp"
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/client_flags.hpp"
+#include "clients/cli/local/environment.hpp"
+#include "core/system/flag_list.hpp"
+
+namespace aneprof {
+namespace {
+
+ExitStatus run_command_line(std::vector<const char*> arguments) {
+  CommandGroup::Choice choice{.client = {.url = environment_value("ANEPROF_URL").value_or("")}};
+  CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
+  app.footer(
+      "A token is read from ANEPROF_TOKEN. The exit status is 1 if a job failed, 2 for bad input, 3 if a "
+      "gate failed, 4 if there is no daemon, and 5 if a gate could not be checked.");
+  add_self_description(app);
+  app.require_subcommand(0, 1);
+  CommandGroup commands(app, choice, add_client_options);
+  for (const auto add_command : all_commands) {
+    add_command(commands);
+  }
+
+  if (!arguments.empty() && std::filesystem::path(arguments.front()).filename() == "coreml-cli")
+    arguments.insert(arguments.begin() + 1, "coreml-cli");
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::fine : ExitStatus::bad_input;
+  }
+  if (choice.run) return choice.run();
+  fmt::print(stderr, "{}", app.help());
+  return ExitStatus::bad_input;
+}
+
+}  // namespace
+}  // namespace aneprof
 
 int main(int argc, char** argv) try {
-  const auto parsed = aneprof::read_invocation(argc, argv);
-  const auto* invocation = std::get_if<aneprof::Invocation>(&parsed);
-  return static_cast<int>(invocation != nullptr ? invocation->command(*invocation)
-                                                : std::get<aneprof::ExitStatus>(parsed));
+  return static_cast<int>(aneprof::run_command_line({argv, argv + argc}));
 } catch (const std::exception& exception) {
   return static_cast<int>(aneprof::report_fault(exception));
 }

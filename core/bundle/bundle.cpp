@@ -8,13 +8,21 @@
 #include <map>
 #include <set>
 
+#include "core/text/suggestion.hpp"
+
 namespace aneprof {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view expected_models =
-    "an .mlpackage or .mlmodelc folder, or an .mlmodel, .mil, .chain, .onnx, .mlir or .tflite file";
+std::string expected_models() {
+  std::vector<std::string> folders;
+  std::vector<std::string> files;
+  for (const ModelFormat format : every<ModelFormat>()) {
+    (is_folder(format) ? folders : files).push_back('.' + name_of(format));
+  }
+  return fmt::format("an {} folder, or an {} file", alternatives_text(folders), alternatives_text(files));
+}
 
 std::string without_model_extension(const std::string& file_name) {
   return format_of_name(file_name) ? fs::path(file_name).stem().string() : file_name;
@@ -33,7 +41,7 @@ Bundle single_file(const std::string& file_name) {
   if (!format || is_folder(*format)) {
     throw Error(ErrorCode::invalid_model,
                 "{:?} is not a model: expected {}, or a zip or tar archive of those.", file_name,
-                expected_models);
+                expected_models());
   }
   return {.name = without_model_extension(file_name), .format = *format, .files = {{}}};
 }
@@ -173,7 +181,7 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
   if (bundles.empty()) {
     const bool has_archive = std::ranges::any_of(
         paths, [](const std::string& path) { return contents_name_of_archive(path).has_value(); });
-    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models,
+    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models(),
                 has_archive ? " To open an archive in it, give that archive's own path." : "");
   }
   // What is sent under a chain's name are that chain's programs.

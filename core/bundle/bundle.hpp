@@ -32,11 +32,6 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name);
 // file. One file with a folder format's extension can only be an archive.
 std::optional<std::string> contents_name_of_archive(const std::string& file_name);
 
-// Whether the format is a folder of files rather than one file.
-constexpr bool is_folder(ModelFormat format) {
-  return format == ModelFormat::mlpackage || format == ModelFormat::mlmodelc;
-}
-
 // The models among `paths`, which are relative to a folder called `root_name`; that folder may be a model
 // itself. One empty path stands for a single file of that name. Throws if there is no model.
 std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector<std::string>& paths);

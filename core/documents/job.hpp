@@ -53,10 +53,10 @@ struct Job {
   Omittable<bool> details_removed;
 };
 
-// A fallback or compare job that failed may keep measurements, but has no answer.
+// A job that failed may keep its measurements. Those are an answer only for the kinds that just measure.
 inline bool has_answer(const Job& job) {
-  return job.result && (job.kind != JobKind::fallback || job.result->fallback) &&
-         (job.kind != JobKind::compare || job.result->comparison);
+  return job.result &&
+         (job.state == JobState::succeeded || job.kind == JobKind::profile || job.kind == JobKind::doctor);
 }
 
 struct JobList {

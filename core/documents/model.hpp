@@ -6,19 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/model_format.hpp"
 #include "core/documents/warning.hpp"
 #include "core/values/digest.hpp"
 #include "core/values/error.hpp"
 
 namespace aneprof {
 
-// Spelled as the file extensions are.
-BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil, chain, mlir, tflite)
 BOOST_DEFINE_ENUM_CLASS(FeatureKind, tensor, image, number, string, dictionary, sequence, other)
-
-constexpr bool holds_core_ml_ops(ModelFormat format) {
-  return format != ModelFormat::onnx && format != ModelFormat::mlir && format != ModelFormat::tflite;
-}
 
 using Shape = std::vector<std::int64_t>;
 constexpr std::int64_t unknown_size = -1;

@@ -140,6 +140,10 @@ inline bool has_warning(const Measurement& measurement, WarningCode code) {
   return std::ranges::find(measurement.warnings, name_of(code), &Warning::code) != measurement.warnings.end();
 }
 
+inline void warn_once(Measurement& measurement, WarningCode code, std::string message) {
+  if (!has_warning(measurement, code)) measurement.warnings.push_back(make_warning(code, std::move(message)));
+}
+
 // The .mlmodelc that Core ML made for this job.
 struct CompiledModel {
   std::int64_t size_bytes = 0;
@@ -193,5 +197,10 @@ struct JobResult {
   // A shell command.
   std::optional<std::string> reproduce;
 };
+
+inline std::optional<std::int64_t> size_of_model(const JobResult& result) {
+  if (result.model) return result.model->size_bytes;
+  return result.imported.value_or(ImportRecord()).size_bytes;
+}
 
 }  // namespace aneprof

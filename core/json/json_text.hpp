@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-// A document's JSON has its struct's field names. These templates exist for the types that json_text.cpp
-// lists, which keeps the JSON library out of every other file.
+// A document's JSON has its struct's field names. These templates exist for the types that an
+// ANEPROF_DOCUMENT names, which keeps the JSON library out of every other file.
 namespace aneprof {
 
 template <class Document>

@@ -30,7 +30,7 @@ std::optional<double> busy_percent_over(double seconds) {
 
 }  // namespace
 
-Cooldown wait_for_quiet(double patience_s) {
+Cooldown wait_for_quiet(double timeout_s) {
   const Stopwatch waiting;
   Cooldown found;
   double look_s = first_look_s;
@@ -40,8 +40,8 @@ Cooldown wait_for_quiet(double patience_s) {
     found.settled = found.cpu_busy_percent.value_or(0) <= most_busy_percent &&
                     found.thermal_state.value_or("nominal") == "nominal";
     found.waited_s = waiting.seconds();
-    look_s = std::clamp(patience_s - found.waited_s, first_look_s, later_look_s);
-  } while (!found.settled && found.waited_s < patience_s);
+    look_s = std::clamp(timeout_s - found.waited_s, first_look_s, later_look_s);
+  } while (!found.settled && found.waited_s < timeout_s);
   return found;
 }
 

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Returns as soon as the machine is cool and idle, and otherwise after about `patience_s`.
-Cooldown wait_for_quiet(double patience_s);
+// Returns as soon as the machine is cool and idle, and otherwise after about `timeout_s`.
+Cooldown wait_for_quiet(double timeout_s);
 
 }  // namespace aneprof

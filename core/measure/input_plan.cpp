@@ -161,7 +161,7 @@ std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
                                    !request.job.shapes.contains(feature.name);
   }
   tie_shapes(features, plans);
-  if (request.model.format == ModelFormat::mlir) require_given_shapes(features, plans);
+  if (definition_of(request.model.format).needs_given_shapes) require_given_shapes(features, plans);
   settle_lengths(features, plans);
   return plans;
 }

@@ -119,8 +119,9 @@ ModelDescription describe_coreml(const std::filesystem::path& path, ModelFormat 
 }  // namespace
 
 ModelDescription describe_model(const std::filesystem::path& path, ModelFormat format) {
-  ModelDescription description =
-      format == ModelFormat::onnx ? describe_onnx(path) : describe_coreml(path, format);
+  ModelDescription description = definition_of(format).family == FormatFamily::onnx
+                                     ? describe_onnx(path)
+                                     : describe_coreml(path, format);
   if (description.external_files && description.external_files->empty()) description.external_files.reset();
   description.runnable = description.problems.empty();
   return description;

@@ -7,6 +7,7 @@
 #include <regex>
 #include <set>
 
+#include "core/schema/field_notes.hpp"
 #include "core/text/suggestion.hpp"
 #include "core/values/error.hpp"
 
@@ -16,6 +17,27 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t longest_quoted_value = 80;
+
+// Null for a format that the validator does not know.
+const std::regex* pattern_of_format(const Json& format) {
+  static const std::regex uuid("[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}");
+  static const std::regex date_time(R"(\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
+  if (format == Json("uuid")) return &uuid;
+  return format == Json("date-time") ? &date_time : nullptr;
+}
+
+// Three keywords are applied only in the forms that our schemas use, and any other form would pass unchecked.
+bool has_a_supported_form(const std::string& keyword, const Json& schema) {
+  const Json& rule = schema[keyword];
+  if (keyword == "anyOf") return rule.size() == 2 && rule[1] == Json({{"type", "null"}});
+  if (keyword == "format") return pattern_of_format(rule) != nullptr;
+  if (keyword != "oneOf") return true;
+  return schema.value("type", Json()) == Json("object") &&
+         std::ranges::all_of(rule, [](const Json& alternative) {
+           return alternative.size() == 1 && alternative.contains("required") &&
+                  alternative["required"].size() == 1;
+         });
+}
 
 void require_known_keywords(const Json& schema) {
   static const std::set<std::string> known = {"$defs",
@@ -42,10 +64,11 @@ void require_known_keywords(const Json& schema) {
                                               "required",
                                               "title",
                                               "type",
-                                              "uniqueItems"};
+                                              "uniqueItems",
+                                              field_note_keyword};
   for (const auto& [keyword, rule] : schema.items()) {
-    if (!known.contains(keyword))
-      throw Error(ErrorCode::internal, "The validator cannot apply {:?}.", keyword);
+    if (!known.contains(keyword) || !has_a_supported_form(keyword, schema))
+      throw Error(ErrorCode::internal, "The validator cannot apply {:?}: {}.", keyword, rule.dump());
   }
 }
 
@@ -172,6 +195,11 @@ class Check {
     const auto& text = value_.get_ref<const std::string&>();
     // The length comes first, since std::regex can overflow the stack on a long text.
     check_size(count_code_points(text), "minLength", "maxLength", "characters");
+    constexpr std::size_t longest_formatted = 64;
+    if (const Json* format = rule("format");
+        format != nullptr &&
+        (text.size() > longest_formatted || !std::regex_match(text, *pattern_of_format(*format))))
+      refuse("must be a {}, and not {}.", format->get<std::string>(), shown(value_));
     const Json* pattern = rule("pattern");
     if (pattern != nullptr && !std::regex_search(text, compiled(*pattern))) {
       refuse("cannot be {}. Expected: {}", shown(value_),

@@ -22,7 +22,8 @@ class SchemaFault : public Error {
 
 // Checks `value` against a schema and fills in the defaults. Throws a SchemaFault at the first fault.
 // Fields are named from `name`. Without one, the value itself is called `whole`.
-// It knows the keywords that our schemas use, and throws on any other rather than ignore a rule.
+// It knows the keywords that our schemas use, in the forms that they use, and throws on any other rather than
+// ignore a rule.
 void validate(nlohmann::json& value, const nlohmann::json& schema, const std::string& name,
               const SchemaLibrary& library, std::string_view whole = "The body");
 

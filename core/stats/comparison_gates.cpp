@@ -20,7 +20,7 @@ double percent_of(double ratio) {
 }
 
 std::string change_in_words(const Comparison& one) {
-  const std::string setting = one.metric == Metric::size_bytes ? "" : " with " + name_of(one.compute_units);
+  const std::string setting = is_of_the_whole_model(one.metric) ? "" : " with " + name_of(one.compute_units);
   if (is_exact(one.metric) || !one.ratio)
     return fmt::format("It went from {:.10g} to {:.10g}{}.", one.base, one.candidate, setting);
   const std::string interval = one.ci95
@@ -70,18 +70,18 @@ Gate gate_of_metric(Metric metric, const JobResult& result, const std::vector<st
   for (const Comparison& one : comparisons) {
     if (one.metric == metric) parts.push_back(gate_of_comparison(one, compares_a_model_with_itself(result)));
   }
-  const auto wanted = metric == Metric::size_bytes
+  const auto wanted = is_of_the_whole_model(metric)
                           ? 1
                           : std::ranges::count(comparisons, Metric::predict_ms, &Comparison::metric);
   if (parts.empty() || std::ssize(parts) < wanted) {
     parts.push_back(
         {.name = name_of(metric),
-         .detail = metric == Metric::ane_percent
+         .detail = definition_of(metric).needs_core_ml
                        ? "It was not measured with every setting, since that takes a plan from Core ML. "
                          "Use the coreml engine on a Mac, or leave it out of `gates`."
                        : "It was not measured with every setting."});
   }
-  if (metric != Metric::size_bytes && !gaps.empty())
+  if (!is_of_the_whole_model(metric) && !gaps.empty())
     parts.push_back({.name = name_of(metric), .detail = gaps.front()});
   sort_worst_first(parts);
   return parts.front();

@@ -34,13 +34,22 @@ std::vector<double> launch_values(const Measurement& measurement, Metric metric,
     const LaunchRecord& launch = *warm;
     const bool has_compiled = partners.at(place++)->recompiled || launch.recompiled;
     if (has_compiled && metric != Metric::predict_ms) continue;
-    const double timing = metric == Metric::predict_ms ? *launch.median_ms : launch.load_ms.value_or(0);
-    values.push_back(metric == Metric::peak_memory_bytes
-                         ? static_cast<double>(launch.peak_memory_bytes.value_or(0))
-                         : timing);
+    values.push_back(definition_of(metric).of_launch(launch).value_or(0));
     if (values.back() <= 0) return {};
   }
   return values;
+}
+
+std::optional<MetricEvidence> exact_evidence(Metric metric, const Measurement& base,
+                                             const Measurement& candidate) {
+  const MetricDefinition definition = definition_of(metric);
+  const bool has_core_ml = base.engine == coreml_engine_name || candidate.engine == coreml_engine_name;
+  if (definition.is_of_the_whole_model() || (definition.needs_core_ml && !has_core_ml)) return std::nullopt;
+  const std::optional<double> before = definition.of_measurement(base);
+  const std::optional<double> after = definition.of_measurement(candidate);
+  if (!before || !after) return std::nullopt;
+  return MetricEvidence{
+      .compute_units = candidate.compute_units, .metric = metric, .base = *before, .candidate = *after};
 }
 
 constexpr std::size_t least_samples_for_a_tail = 100;
@@ -110,7 +119,11 @@ std::vector<std::string> differences(const Job& base, const Measurement& before,
 std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measurement& candidate,
                                             std::span<const double> pair_ratios) {
   std::vector<MetricEvidence> evidence;
-  for (const Metric metric : {Metric::predict_ms, Metric::warm_compile_ms, Metric::peak_memory_bytes}) {
+  for (const Metric metric : comparable_metrics()) {
+    if (is_exact(metric)) {
+      if (const auto exact = exact_evidence(metric, base, candidate)) evidence.push_back(*exact);
+      continue;
+    }
     const std::vector<double> before =
         launch_values(base, metric, pair_ratios.empty() ? nullptr : &candidate);
     const std::vector<double> after = launch_values(candidate, metric, pair_ratios.empty() ? nullptr : &base);
@@ -127,21 +140,20 @@ std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measu
                         .estimate = ratios.empty() ? RatioEstimate::of_groups(before, after)
                                                    : RatioEstimate::of_pairs(ratios)});
   }
-  if (base.placement && candidate.placement &&
-      (base.engine == coreml_engine_name || candidate.engine == coreml_engine_name)) {
-    evidence.push_back({.compute_units = candidate.compute_units,
-                        .metric = Metric::ane_percent,
-                        .base = base.placement->by_count.ane,
-                        .candidate = candidate.placement->by_count.ane});
-  }
   return evidence;
 }
 
-MetricEvidence size_evidence(std::int64_t base, std::int64_t candidate, ComputeUnits units) {
-  return {.compute_units = units,
-          .metric = Metric::size_bytes,
-          .base = static_cast<double>(base),
-          .candidate = static_cast<double>(candidate)};
+std::vector<MetricEvidence> whole_model_evidence(const JobResult& base, const JobResult& candidate,
+                                                 ComputeUnits units) {
+  std::vector<MetricEvidence> evidence;
+  for (const Metric metric : comparable_metrics()) {
+    if (!is_of_the_whole_model(metric)) continue;
+    const std::optional<double> before = definition_of(metric).of_result(base);
+    const std::optional<double> after = definition_of(metric).of_result(candidate);
+    if (before && after)
+      evidence.push_back({.compute_units = units, .metric = metric, .base = *before, .candidate = *after});
+  }
+  return evidence;
 }
 
 ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate) {
@@ -163,7 +175,7 @@ void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& c
     return std::ranges::count(comparisons, metric, &Comparison::metric);
   };
   for (const Metric gate : request.gates.value_or(std::vector<Metric>())) {
-    if (gate == Metric::size_bytes || count_of(gate) == count_of(Metric::predict_ms)) continue;
+    if (is_of_the_whole_model(gate) || count_of(gate) == count_of(Metric::predict_ms)) continue;
     summary.warnings.push_back(
         fmt::format("{} is a gate, but was not measured with every setting.", name_of(gate)));
     has_gap = true;
@@ -252,10 +264,9 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
   }
   if (evidence.empty())
     throw Error(ErrorCode::no_result, "Jobs {} and {} measured no setting in common.", base.id, candidate.id);
-  const std::optional<std::int64_t> base_size = size_of_model(base.result.value());
-  const std::optional<std::int64_t> size = size_of_model(candidate.result.value());
-  if (base_size && size) evidence.push_back(size_evidence(*base_size, *size, evidence.front().compute_units));
-
+  std::ranges::copy(
+      whole_model_evidence(base.result.value(), candidate.result.value(), evidence.front().compute_units),
+      std::back_inserter(evidence));
   ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
                           .comparison = std::move(summary)};
   report.comparison.method = ComparisonMethod::unpaired;

@@ -11,7 +11,9 @@ namespace aneprof {
 // For two measurements that are `ok`. With `pair_ratios` of predict time, their warm launches count as pairs.
 std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measurement& candidate,
                                             std::span<const double> pair_ratios);
-MetricEvidence size_evidence(std::int64_t base, std::int64_t candidate, ComputeUnits units);
+// Such as the size. These metrics belong to no setting, and are listed under `units`.
+std::vector<MetricEvidence> whole_model_evidence(const JobResult& base, const JobResult& candidate,
+                                                 ComputeUnits units);
 
 // Everything but the verdict, the method and the warnings.
 ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDescription& candidate);

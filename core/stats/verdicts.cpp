@@ -6,29 +6,11 @@
 namespace aneprof {
 namespace {
 
-struct UsualFloor {
-  double percent;
-  double absolute;
-};
-
-// Loads and memory vary more than predictions, and matter less.
-UsualFloor usual_floor(Metric metric) {
-  switch (metric) {
-    case Metric::predict_ms: return {.percent = 2, .absolute = 0};
-    case Metric::cold_compile_ms:
-    case Metric::warm_compile_ms: return {.percent = 10, .absolute = 5};
-    case Metric::peak_memory_bytes: return {.percent = 5, .absolute = 1e6};
-    case Metric::size_bytes: return {.percent = 1, .absolute = 0};
-    case Metric::ane_percent: break;
-  }
-  return {.percent = 0, .absolute = 1};
-}
-
 Comparison describe_evidence(const MetricEvidence& evidence, const JobRequest& request) {
   const std::string name = name_of(evidence.metric);
   const Floor given = request.floors && request.floors->contains(name) ? request.floors->at(name) : Floor();
-  const UsualFloor usual = usual_floor(evidence.metric);
-  const double absolute = given.absolute.value_or(usual.absolute);
+  const MetricDefinition usual = definition_of(evidence.metric);
+  const double absolute = given.absolute.value_or(usual.floor_absolute);
 
   Comparison comparison{
       .compute_units = evidence.compute_units,
@@ -36,7 +18,7 @@ Comparison describe_evidence(const MetricEvidence& evidence, const JobRequest& r
       .base = evidence.base,
       .candidate = evidence.candidate,
       .gated = std::ranges::count(request.gates.value_or(usual_gates()), evidence.metric) > 0,
-      .floor_percent = given.percent.value_or(usual.percent)};
+      .floor_percent = given.percent.value_or(usual.floor_percent)};
   if (evidence.base > 0) {
     comparison.ratio = evidence.estimate ? evidence.estimate->ratio() : evidence.candidate / evidence.base;
     comparison.floor_percent = std::max(comparison.floor_percent, absolute / evidence.base * 100);

@@ -62,4 +62,11 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
   return fmt::format("Choose from: {}.", fmt::join(known, ", "));
 }
 
+std::string alternatives_text(std::vector<std::string> choices) {
+  if (choices.size() < 2) return fmt::to_string(fmt::join(choices, ""));
+  const std::string last = std::move(choices.back());
+  choices.pop_back();
+  return fmt::format("{} or {}", fmt::join(choices, ", "), last);
+}
+
 }  // namespace aneprof

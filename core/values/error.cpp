@@ -28,4 +28,9 @@ Failure to_failure(const std::exception& exception) {
                       fmt::format("The disk is full. Try again once there is room. ({})", exception.what()));
 }
 
+bool is_the_daemons_trouble(const Error& error) {
+  return error.code() == ErrorCode::shutting_down || error.code() == ErrorCode::disk_full ||
+         error.code() == ErrorCode::internal || error.code() == ErrorCode::store_unavailable;
+}
+
 }  // namespace aneprof

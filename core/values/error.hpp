@@ -54,4 +54,7 @@ bool means_a_full_disk(int error_number);
 Failure make_failure(ErrorCode code, std::string detail);
 Failure to_failure(const std::exception& exception);
 
+// Whether the fault is the daemon's own, as opposed to that of one model or one request.
+bool is_the_daemons_trouble(const Error& error);
+
 }  // namespace aneprof

@@ -15,63 +15,78 @@
 namespace aneprof {
 namespace {
 
+template <class Result, class CallReference, class... Needs>
+Result call_handler(Result (*handler)(CallReference, Needs...), Call& call,
+                    [[maybe_unused]] const Services& services) {
+  return handler(call, service<Needs>(services)...);
+}
+
+// Gives a handler the services that its parameters name.
+template <auto Handler>
+auto with_services(Call& call, const Services& services) {
+  return call_handler(Handler, call, services);
+}
+
 struct Route {
   std::string_view method;
   // As in schemas/openapi.json.
   std::string_view path;
   // Nothing if it is open to all.
   std::optional<Scope> scope;
-  Reply (*handle)(const Call&, Services&);
+  Reply (*handle)(Call&, const Services&);
   Pace pace = Pace::quick;
-  BodyLimit (*expect_body)(Call&, Services&) = expect_json;
+  BodyLimit (*expect_body)(Call&, const Services&) = with_services<expect_json>;
 };
 
 constexpr auto routes = std::to_array<Route>({
-    {"GET", "/", std::nullopt, get_dashboard},
-    {"GET", "/assets/{name}", std::nullopt, get_dashboard_asset},
-    {"GET", "/llms.txt", std::nullopt, get_agent_guide},
-    {"GET", "/healthz", std::nullopt, get_health},
-    {"GET", "/metrics", Scope::read, get_metrics, Pace::slow},
-    {"GET", "/v1/machine", Scope::read, get_machine},
-    {"GET", "/v1/machines", Scope::read, list_machines},
-    {"DELETE", "/v1/machines/{name}", Scope::admin, forget_machine, Pace::write},
-    {"GET", "/v1/openapi.json", Scope::read, get_openapi},
-    {"GET", "/v1/schemas/{name}", Scope::read, get_schema},
-    {"POST", "/v1/models", Scope::submit, add_models, Pace::slow, expect_models},
-    {"GET", "/v1/models/{id}", Scope::read, get_model, Pace::slow},
-    {"DELETE", "/v1/models/{id}", Scope::admin, delete_model, Pace::slow},
-    {"GET", "/v1/models/{id}/fallback", Scope::read, get_fallback, Pace::slow},
-    {"GET", "/v1/blobs", Scope::read, find_like_blob, Pace::slow},
-    {"POST", "/v1/blobs", Scope::submit, add_blob, Pace::slow, expect_upload},
-    {"GET", "/v1/blobs/{digest}", Scope::read, get_blob, Pace::slow},
-    {"PUT", "/v1/blobs/{digest}", Scope::submit, put_blob, Pace::slow, expect_blob},
-    {"POST", "/v1/jobs", Scope::submit, submit_job, Pace::slow},
-    {"GET", "/v1/jobs", Scope::read, list_jobs, Pace::query},
-    {"GET", "/v1/jobs/{id}", Scope::read, get_job},
-    {"DELETE", "/v1/jobs/{id}", Scope::admin, delete_job, Pace::write},
-    {"POST", "/v1/jobs/{id}/cancel", Scope::submit, cancel_job, Pace::write},
-    {"GET", "/v1/jobs/{id}/events", Scope::read, follow_job},
-    {"GET", "/v1/jobs/{id}/report", Scope::read, get_report},
-    {"POST", "/v1/batches", Scope::submit, submit_batch, Pace::slow},
-    {"GET", "/v1/batches/{id}", Scope::read, get_batch},
-    {"GET", "/v1/batches/{id}/report", Scope::read, get_batch_report},
-    {"POST", "/v1/results", Scope::submit, import_results, Pace::bulk, expect_import},
-    {"GET", "/v1/compare", Scope::read, compare_jobs},
-    {"GET", "/v1/history", Scope::read, get_history, Pace::query},
-    {"GET", "/v1/changes", Scope::read, list_changes, Pace::query},
-    {"POST", "/v1/changes/{id}/mark", Scope::submit, put_mark, Pace::slow},
-    {"GET", "/v1/queue", Scope::read, get_queue},
-    {"POST", "/v1/queue/pause", Scope::admin, pause_queue, Pace::write},
-    {"POST", "/v1/queue/resume", Scope::admin, resume_queue, Pace::write},
-    {"POST", "/v1/queue/drain", Scope::admin, drain_queue, Pace::write},
-    {"POST", "/v1/tokens", Scope::admin, create_token, Pace::write},
-    {"GET", "/v1/tokens", Scope::admin, list_tokens},
-    {"DELETE", "/v1/tokens/{name}", Scope::admin, revoke_token, Pace::write},
-    {"POST", "/v1/tokens/{name}/confirm", Scope::admin, confirm_token, Pace::write},
-    {"POST", "/v1/clean-up", Scope::admin, clean_up, Pace::slow},
-    {"POST", "/v1/backups", Scope::admin, prepare_backup, Pace::slow},
-    {"GET", "/v1/backups/{digest}", Scope::admin, get_database_copy, Pace::slow},
-    {"DELETE", "/v1/backups/{digest}", Scope::admin, delete_database_copy, Pace::slow},
+    {"GET", "/", std::nullopt, with_services<get_dashboard>},
+    {"GET", "/assets/{name}", std::nullopt, with_services<get_dashboard_asset>},
+    {"GET", "/llms.txt", std::nullopt, with_services<get_agent_guide>},
+    {"GET", "/healthz", std::nullopt, with_services<get_health>},
+    {"GET", "/metrics", Scope::read, with_services<get_metrics>, Pace::slow},
+    {"GET", "/v1/machine", Scope::read, with_services<get_machine>},
+    {"GET", "/v1/machines", Scope::read, with_services<list_machines>},
+    {"DELETE", "/v1/machines/{name}", Scope::admin, with_services<forget_machine>, Pace::write},
+    {"GET", "/v1/openapi.json", Scope::read, with_services<get_openapi>},
+    {"GET", "/v1/schemas/{name}", Scope::read, with_services<get_schema>},
+    {"POST", "/v1/models", Scope::submit, with_services<add_models>, Pace::slow,
+     with_services<expect_models>},
+    {"GET", "/v1/models/{id}", Scope::read, with_services<get_model>, Pace::slow},
+    {"DELETE", "/v1/models/{id}", Scope::admin, with_services<delete_model>, Pace::slow},
+    {"GET", "/v1/models/{id}/fallback", Scope::read, with_services<get_fallback>, Pace::slow},
+    {"GET", "/v1/blobs", Scope::read, with_services<find_like_blob>, Pace::slow},
+    {"POST", "/v1/blobs", Scope::submit, with_services<add_blob>, Pace::slow, with_services<expect_upload>},
+    {"GET", "/v1/blobs/{digest}", Scope::read, with_services<get_blob>, Pace::slow},
+    {"PUT", "/v1/blobs/{digest}", Scope::submit, with_services<put_blob>, Pace::slow,
+     with_services<expect_blob>},
+    {"POST", "/v1/jobs", Scope::submit, with_services<submit_job>, Pace::slow},
+    {"GET", "/v1/jobs", Scope::read, with_services<list_jobs>, Pace::query},
+    {"GET", "/v1/jobs/{id}", Scope::read, with_services<get_job>},
+    {"DELETE", "/v1/jobs/{id}", Scope::admin, with_services<delete_job>, Pace::write},
+    {"POST", "/v1/jobs/{id}/cancel", Scope::submit, with_services<cancel_job>, Pace::write},
+    {"GET", "/v1/jobs/{id}/events", Scope::read, with_services<follow_job>},
+    {"GET", "/v1/jobs/{id}/report", Scope::read, with_services<get_report>},
+    {"POST", "/v1/batches", Scope::submit, with_services<submit_batch>, Pace::slow},
+    {"GET", "/v1/batches/{id}", Scope::read, with_services<get_batch>},
+    {"GET", "/v1/batches/{id}/report", Scope::read, with_services<get_batch_report>},
+    {"POST", "/v1/results", Scope::submit, with_services<import_results>, Pace::bulk,
+     with_services<expect_import>},
+    {"GET", "/v1/compare", Scope::read, with_services<compare_jobs>},
+    {"GET", "/v1/history", Scope::read, with_services<get_history>, Pace::query},
+    {"GET", "/v1/changes", Scope::read, with_services<list_changes>, Pace::query},
+    {"POST", "/v1/changes/{id}/mark", Scope::submit, with_services<put_mark>, Pace::slow},
+    {"GET", "/v1/queue", Scope::read, with_services<get_queue>},
+    {"POST", "/v1/queue/pause", Scope::admin, with_services<pause_queue>, Pace::write},
+    {"POST", "/v1/queue/resume", Scope::admin, with_services<resume_queue>, Pace::write},
+    {"POST", "/v1/queue/drain", Scope::admin, with_services<drain_queue>, Pace::write},
+    {"POST", "/v1/tokens", Scope::admin, with_services<create_token>, Pace::write},
+    {"GET", "/v1/tokens", Scope::admin, with_services<list_tokens>},
+    {"DELETE", "/v1/tokens/{name}", Scope::admin, with_services<revoke_token>, Pace::write},
+    {"POST", "/v1/tokens/{name}/confirm", Scope::admin, with_services<confirm_token>, Pace::write},
+    {"POST", "/v1/clean-up", Scope::admin, with_services<clean_up>, Pace::slow},
+    {"POST", "/v1/backups", Scope::admin, with_services<prepare_backup>, Pace::slow},
+    {"GET", "/v1/backups/{digest}", Scope::admin, with_services<get_database_copy>, Pace::slow},
+    {"DELETE", "/v1/backups/{digest}", Scope::admin, with_services<delete_database_copy>, Pace::slow},
 });
 
 bool is_job_id(const std::string& text) {
@@ -84,18 +99,20 @@ void admit_caller(const Route& route, Call& call, RequestTrace& trace, const Ser
   trace.route = route.path;
   if (route.path.starts_with("/v1/jobs/") && is_job_id(call.path_parameter)) trace.job = call.path_parameter;
   if (!route.scope) return;
-  call.caller = identify(call.request, services.tokens);
+  call.caller = identify(call.request, service<TokenStore&>(services));
   trace.caller = call.caller.name.value_or("");
   require_scope(call.caller, *route.scope);
 }
 
-Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Services& services) {
+Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, const Services& services) {
   const Request& request = call->request;
-  call->query_json = services.rules.check_query(parse_query(request.query), route.method, route.path);
-  services.rules.check_headers({request.headers.begin(), request.headers.end()}, route.method, route.path);
+  call->query_json = service<const RequestRules&>(services).check_query(parse_query(request.query),
+                                                                        route.method, route.path);
+  service<const RequestRules&>(services).check_headers({request.headers.begin(), request.headers.end()},
+                                                       route.method, route.path);
   const auto receive = [call, &services](std::string_view bytes) {
     if (call->upload) {
-      services.right_of_way.give_way_after(call->received_bytes += std::ssize(bytes));
+      service<RightOfWay&>(services).give_way_after(call->received_bytes += std::ssize(bytes));
       call->upload->append(bytes);
     } else if (call->long_body) {
       call->long_body->append(bytes);
@@ -108,14 +125,15 @@ Handling handle_with(const Route& route, const std::shared_ptr<Call>& call, Serv
           .receive = receive,
           .respond = [call, &route, &services] {
             spend_on_parsing(std::ssize(call->body));
-            call->lease_hold = services.leases.hold();
+            call->lease_hold = service<Leases&>(services).hold();
             const boost::scope::scope_exit release([&] { call->lease_hold.reset(); });
-            return with_spooled_body(route.handle(*call, services), services.scratch);
+            return with_spooled_body(route.handle(*call, services),
+                                     service<const DataDirectory&>(services).scratch());
           }};
 }
 
-Handling begin(Request request, RequestTrace& trace, Services& services) {
-  services.hosts.require_own(request);
+Handling begin(Request request, RequestTrace& trace, const Services& services) {
+  service<const HostCheck&>(services).require_own(request);
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::vector<std::string_view> allowed;
   for (const Route& route : routes) {
@@ -139,20 +157,29 @@ Handling begin(Request request, RequestTrace& trace, Services& services) {
 
 }  // namespace
 
-Application make_api(Services& services) {
+Application make_api(const Services& services) {
   const auto refuse = [&services](const std::exception& exception, const RequestTrace& trace) {
     Response response = problem_response(exception, trace.id);
-    if (response.status == Status::insufficient_storage) services.janitor.hurry();
+    if (response.status == Status::insufficient_storage) service<Janitor&>(services).hurry();
     return response;
   };
   const auto note_answer = [&services](const RequestTrace& trace, const Response& response, double seconds) {
-    record_answer(trace, response, seconds, services.metrics);
+    record_answer(trace, response, seconds, service<Metrics&>(services));
   };
   return {.begin = [&services](Request request,
                                RequestTrace& trace) { return begin(std::move(request), trace, services); },
-          .begin_heavy_work = [&services] { return services.right_of_way.occupy(); },
+          .begin_heavy_work = [&services] { return service<RightOfWay&>(services).occupy(); },
           .refuse = refuse,
           .note_answer = note_answer};
+}
+
+std::vector<RouteAccess> list_routes() {
+  std::vector<RouteAccess> list;
+  list.reserve(routes.size());
+  for (const Route& route : routes) {
+    list.push_back({.method = route.method, .path = route.path, .scope = route.scope});
+  }
+  return list;
 }
 
 }  // namespace aneprof

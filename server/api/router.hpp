@@ -1,11 +1,21 @@
 #pragma once
 
-#include "server/api/requests/services.hpp"
+#include "core/documents/lab/token.hpp"
+#include "server/api/services.hpp"
 #include "server/http/message.hpp"
 
 namespace aneprof {
 
 // The whole API. `services` must outlive it.
-Application make_api(Services& services);
+Application make_api(const Services& services);
+
+struct RouteAccess {
+  std::string_view method;
+  std::string_view path;
+  std::optional<Scope> scope;
+};
+
+// The tests hold this list against schemas/openapi.json.
+std::vector<RouteAccess> list_routes();
 
 }  // namespace aneprof

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <toml.hpp>
 

@@ -11,8 +11,10 @@
 #include "core/text/suggestion.hpp"
 #include "server/api/router.hpp"
 #include "server/daemon/storage.hpp"
+#include "server/fleet/fleet_lab.hpp"
 #include "server/fleet/heartbeat.hpp"
 #include "server/http/server.hpp"
+#include "server/launch/process_launcher.hpp"
 #include "server/queue/job_runner.hpp"
 
 namespace aneprof {
@@ -56,22 +58,27 @@ void require_known_engines(const std::vector<std::string>& allowed, const Machin
   }
 }
 
-// A Mac takes its name from the network, and each change would split its history.
-std::string first_host_name(const DataDirectory& directory, const std::string& current) {
-  std::string first = first_line_of(directory.machine_name_file());
-  if (!first.empty()) return first;
-  write_file(directory.machine_name_file(), current + '\n');
-  return current;
+// A Mac takes its name from the network, and each change would split its history, so its first name is kept.
+Machine named_machine(Machine machine, const Settings& settings, const DataDirectory& directory) {
+  if (!settings.machine_name.empty()) {
+    machine.name = settings.machine_name;
+  } else if (std::string first = first_line_of(directory.machine_name_file()); !first.empty()) {
+    machine.name = std::move(first);
+  } else {
+    write_file(directory.machine_name_file(), machine.name + '\n');
+  }
+  return machine;
 }
 
 // Macs come with the same few names, so one that was not chosen gets a number if it is taken.
-Applicant join(MachineStore& machines, const Machine& machine, const Settings& settings,
-               const DataDirectory& directory) {
+Registration join(MachineStore& machines, const Machine& machine, const Settings& settings,
+                  const DataDirectory& directory) {
   const bool is_chosen = !settings.machine_name.empty();
-  Applicant applicant{
+  Registration registration{
       .machine = fleet_machine_of(machine, settings.labels), .owner = directory.id(), .session = new_uuid()};
-  std::string& name = applicant.machine.name;
-  for (int number = 2; !machines.join(applicant, {.of_itself = true, .of_a_stranger = is_chosen}); ++number) {
+  std::string& name = registration.machine.name;
+  for (int number = 2; !machines.join(registration, {.of_itself = true, .of_a_stranger = is_chosen});
+       ++number) {
     if (is_chosen)
       throw Error(ErrorCode::conflict, "A machine called {:?} is online. Choose another --machine.", name);
     name = fmt::format("{}-{}", machine.name, number);
@@ -80,7 +87,7 @@ Applicant join(MachineStore& machines, const Machine& machine, const Settings& s
     spdlog::warn("The name {:?} is taken, so this machine is {:?}", machine.name, name);
     write_file(directory.machine_name_file(), name + '\n');
   }
-  return applicant;
+  return registration;
 }
 
 void require_tokens_for_the_network(const Settings& settings, const TokenStore& tokens) {
@@ -132,19 +139,21 @@ void run_daemon(const Settings& settings) {
   const std::unique_ptr<BlobStore> stored_files =
       open_blobs(settings, directory, database, leases, right_of_way);
   const BlobStore& blobs = *stored_files;
-  const Launcher launcher({.program = settings.worker_program,
-                           .scratch = directory.scratch(),
-                           .max_memory_bytes = limits.max_worker_memory_bytes,
-                           .right_of_way = right_of_way,
-                           .metrics = metrics},
-                          shutdown);
+  const ProcessLauncher launcher({.program = settings.worker_program,
+                                  .scratch = directory.scratch(),
+                                  .max_memory_bytes = limits.max_worker_memory_bytes,
+                                  .right_of_way = right_of_way,
+                                  .metrics = metrics},
+                                 shutdown);
   Inspector inspector(launcher, right_of_way, limits.max_launch_s, settings.allowed_engines);
   const LaunchResult probed = probe(inspector, settings);
-  Machine machine = probed.machine.value();
+  const std::unique_ptr<Lab> lab =
+      open_lab(settings, directory, database, named_machine(probed.machine.value(), settings, directory));
+  const Machine& machine = lab->own_machine();
   require_known_engines(settings.allowed_engines, machine);
-  machine.name =
-      settings.machine_name.empty() ? first_host_name(directory, machine.name) : settings.machine_name;
-  const CoreMlStorage coreml_storage(directory.compiled(), probed.folders, settings.lock_file);
+  const EngineHosts engines({.compiled_models = directory.compiled(),
+                             .lock_file = settings.lock_file,
+                             .coreml_folders = probed.folders});
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
   FallbackAnalyser fallbacks(models, model_store, inspector, directory.scratch());
@@ -157,54 +166,38 @@ void run_daemon(const Settings& settings) {
                    .log_file = settings.log_file,
                    .backups = directory.backups()});
   const Backups backups(directory, database, blobs, janitor, right_of_way);
-  MachineStore machines(database, settings.lease_s);
+  MachineStore& machines = lab->machines();
   const RequestRules rules(limits.max_json_depth);
   const auto defaults =
       from_json_text<JobRequest>(rules.check_body(R"({"model": {"path": "/"}})", "job-request.json"));
   const RecordStore records(database);
   OwnerStore owners(database);
-  const Facilities facilities{.limits = limits,
-                              .defaults = defaults,
-                              .main_branches = settings.retention.main_branches,
-                              .machine = machine,
-                              .has_worker = !settings.no_worker,
-                              .machines = machines,
-                              .blobs = blobs,
-                              .records = records,
-                              .owners = owners,
-                              .models = models,
-                              .intake = intake,
-                              .inspector = inspector,
-                              .fallbacks = fallbacks,
-                              .launcher = launcher,
-                              .coreml_storage = coreml_storage,
+  const BaseFinders bases(records, models, settings.retention.main_branches);
+  const ModelResolver resolver(models, intake, blobs, inspector);
+  const AdmissionContext admission{.limits = limits,
+                                   .defaults = defaults,
+                                   .lab = *lab,
+                                   .engines = engines,
+                                   .models = resolver,
+                                   .bases = bases,
+                                   .owners = owners,
+                                   .fallbacks = fallbacks};
+  const Workspace workspace{.models = models,
+                            .blobs = blobs,
+                            .scratch = directory.scratch(),
+                            .engine_caches = directory.engine_caches()};
+  const JobExecutor executor({.launcher = launcher,
+                              .engines = engines,
                               .abandoned_loads = abandoned_loads,
-                              .metrics = metrics,
-                              .scratch = directory.scratch(),
-                              .engine_caches = directory.engine_caches()};
+                              .max_cooldown_s = limits.max_cooldown_s,
+                              .is_on_a_mac = probed.folders.has_value()},
+                             inspector, workspace, fallbacks, *lab);
   QueueNews news(database, watchers, shutdown);
-  JobQueue queue(database, facilities, news);
+  JobQueue queue(database, admission, news);
 
-  Services services{.limits = limits,
-                    .rules = rules,
-                    .machine = machine,
-                    .machines = machines,
-                    .database = database,
-                    .blobs = blobs,
-                    .models = models,
-                    .intake = intake,
-                    .fallbacks = fallbacks,
-                    .jobs = jobs,
-                    .queue = queue,
-                    .watchers = watchers,
-                    .hosts = hosts,
-                    .tokens = tokens,
-                    .leases = leases,
-                    .right_of_way = right_of_way,
-                    .janitor = janitor,
-                    .backups = backups,
-                    .metrics = metrics,
-                    .scratch = directory.scratch()};
+  const Services services(limits, rules, directory, *lab, machine, machines, database, blobs, models, intake,
+                          fallbacks, jobs, queue, watchers, hosts, tokens, leases, right_of_way, janitor,
+                          backups, metrics);
   Server server({.address = settings.listen,
                  .tls_certificate = settings.tls_certificate,
                  .tls_key = settings.tls_key,
@@ -215,28 +208,21 @@ void run_daemon(const Settings& settings) {
   MachineLock machine_lock(settings.lock_file);
   spdlog::info("aneprofd {} keeps its data in {:?}", machine.aneprof_version, settings.data_directory);
   deliver_kept_outcome(database, directory.kept_outcome_file());
-  std::optional<Applicant> own;
+  std::optional<Registration> own;
   if (!settings.no_worker) {
     own = join(machines, machine, settings, directory);
-    machine.name = own->machine.name;
-    if (machines.is_fleet()) spdlog::info("Joined the fleet in PostgreSQL as {:?}", machine.name);
-  } else if (!machines.is_fleet()) {
-    machines.note_that_none_is_online();
-    spdlog::warn("With --no-worker and SQLite, nothing runs the jobs");
+    lab->rename_own_machine(own->machine.name);
   }
   Heartbeat heartbeat(machines, own, news, shutdown);
+  lab->start(heartbeat);
   std::optional<JobRunner> runner;
   if (own) {
-    runner.emplace(JobRunner::Premises{.database = database,
-                                       .seat = own->seat(),
-                                       .machine_lock = std::move(machine_lock),
-                                       .kept_outcome_file = directory.kept_outcome_file(),
-                                       .news = news,
-                                       .shutdown = shutdown},
-                   facilities);
+    runner.emplace(
+        database, own->machine_session(), std::move(machine_lock),
+        JobRunner::Dependencies{
+            .executor = executor, .lab = *lab, .news = news, .metrics = metrics, .shutdown = shutdown});
     runner->start();
   }
-  heartbeat.start();
   news.tell_of_work();
   if (const QueueState state = jobs.queue().state; state != QueueState::open)
     spdlog::warn("The queue is {}, until `aneprof queue resume`", name_of(state));

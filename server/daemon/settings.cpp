@@ -8,7 +8,6 @@
 
 #include "core/system/flag_list.hpp"
 #include "core/system/platform.hpp"
-#include "core/values/error.hpp"
 #include "server/daemon/config_file.hpp"
 #include "server/store/postgres/postgres_address.hpp"
 

@@ -4,6 +4,8 @@
 
 #include "core/report/parts/quantities.hpp"
 #include "core/system/stopwatch.hpp"
+#include "server/fleet/fleet_lab.hpp"
+#include "server/fleet/one_machine_lab.hpp"
 #include "server/store/blobs/local_blobs.hpp"
 #include "server/store/lab_copy.hpp"
 #include "server/store/sqlite/sqlite_database.hpp"
@@ -42,13 +44,24 @@ std::unique_ptr<Database> open_database(const Settings& settings, const DataDire
 std::unique_ptr<BlobStore> open_blobs(const Settings& settings, const DataDirectory& directory,
                                       Database& database, Leases& leases, RightOfWay& right_of_way) {
   const std::int64_t min_free_bytes = settings.limits.min_free_bytes;
-  if (!database.is_shared())
+  if (settings.postgres_url.empty())
     return std::make_unique<LocalBlobs>(directory, leases, min_free_bytes,
                                         [&right_of_way] { right_of_way.give_way(); });
   return std::make_unique<SharedBlobs>(
       database, directory, settings.shared_files, min_free_bytes,
-      Courtesy{.while_sending = [&right_of_way] { right_of_way.give_way(); },
-               .while_fetching = [&right_of_way] { right_of_way.wait_for_the_loop(); }});
+      TransferPauses{.while_sending = [&right_of_way] { right_of_way.give_way(); },
+                     .while_fetching = [&right_of_way] { right_of_way.wait_for_the_loop(); }});
+}
+
+std::unique_ptr<Lab> open_lab(const Settings& settings, const DataDirectory& directory, Database& database,
+                              Machine machine) {
+  const bool has_worker = !settings.no_worker;
+  if (settings.postgres_url.empty())
+    return std::make_unique<OneMachineLab>(std::move(machine), database, has_worker);
+  return std::make_unique<FleetLab>(std::move(machine), database,
+                                    FleetLab::Membership{.has_worker = has_worker,
+                                                         .lease_s = settings.lease_s,
+                                                         .kept_outcome_file = directory.kept_outcome_file()});
 }
 
 void copy_to_postgres(const Settings& settings) {

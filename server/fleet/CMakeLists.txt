@@ -1,1 +1,1 @@
-add_part(fleet USES documents runtime store spdlog::spdlog)
+add_part(fleet USES documents runtime store traits spdlog::spdlog)

@@ -14,20 +14,10 @@ bool offers_core_ml(const FleetMachine& machine) {
   return engine != machine.engines.end() && engine->available;
 }
 
-// A doctor examines the machine that was asked, unless it is told another.
-MachineChoice choice_of(const JobRequest& request, const Facilities& facilities) {
-  if (request.on) return *request.on;
-  if (request.kind != JobKind::doctor || !facilities.has_worker || !facilities.machines.is_fleet()) return {};
-  return {.machine = facilities.machine.name};
-}
-
 }  // namespace
 
-Candidates::Candidates(const JobRequest& request, const Facilities& facilities)
-    : is_fleet_(facilities.machines.is_fleet()) {
-  const MachineChoice choice = choice_of(request, facilities);
-  needs_ = needs_of(choice);
-  std::vector<FleetMachine> fleet = facilities.machines.list();
+Candidates::Candidates(const MachineChoice& choice, const Lab& lab) : lab_(lab), needs_(needs_of(choice)) {
+  std::vector<FleetMachine> fleet = lab.machines().list();
   std::ranges::stable_sort(fleet, std::greater(), [](const FleetMachine& machine) {
     return std::pair(machine.is_online(), offers_core_ml(machine));
   });
@@ -38,8 +28,7 @@ Candidates::Candidates(const JobRequest& request, const Facilities& facilities)
   }
   if (candidates_.empty() && !needs_.empty()) {
     throw Error(ErrorCode::no_machine,
-                "No machine has {}. `aneprof machines` and GET /v1/machines list them.",
-                fmt::join(needs_, " and "));
+                "No machine has {}. `aneprof machines` and GET /v1/machines list them.", traits_text(needs_));
   }
 }
 
@@ -65,7 +54,7 @@ bool Candidates::keep_measurers_of_fallback(const ModelDescription& model) {
   // A prediction now is better than a wait for a Mac that is off.
   if (best == candidates_.end() || best->is_online != candidates_.front().is_online) return false;
   std::erase_if(candidates_, cannot);
-  if (is_fleet_) needs_.insert(neural_engine_trait);
+  implied_needs_.emplace(TraitKind::neural_engine);
   return true;
 }
 
@@ -77,21 +66,18 @@ EngineInfo Candidates::settle_engine(const JobRequest& request, ModelFormat form
   std::erase_if(candidates_, [&](const Candidate& candidate) {
     return choose_engine(request, format, candidate.machine).name != engine.name;
   });
-  // A machine that stands alone fails a job that it can no longer run, where a fleet leaves it to another.
-  if (is_fleet_)
-    needs_.insert(request.engine ? engine_trait(engine.name) : default_engine_trait(engine.name, format));
+  implied_needs_.insert(request.engine ? Trait(TraitKind::engine, engine.name)
+                                       : default_engine_trait(engine.name, format));
   return engine;
 }
 
-Routing Candidates::routing(const JobRequest& request, const std::string& model_name) const {
-  const JobContext& context = request.context;
-  Routing routing{
-      .needs = needs_, .project = project_of(context), .benchmark = benchmark_of(context, model_name)};
-  // A comparison brings its own base, and so may run anywhere.
-  if (is_fleet_ && request.kind == JobKind::profile)
-    routing.loyalty =
-        context.project || context.benchmark || context.commit ? Loyalty::strict : Loyalty::loose;
-  return routing;
+Routing Candidates::routing(const JobContext& context, const std::string& model_name,
+                            Affinity affinity) const {
+  return lab_.routing_for({.needs = needs_,
+                           .affinity = affinity,
+                           .project = project_of(context),
+                           .benchmark = benchmark_of(context, model_name)},
+                          implied_needs_);
 }
 
 }  // namespace aneprof

@@ -3,7 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "server/jobs/facilities.hpp"
+#include "core/fleet/traits.hpp"
+#include "server/fleet/lab.hpp"
 #include "server/store/jobs/routing.hpp"
 
 namespace aneprof {
@@ -12,7 +13,7 @@ namespace aneprof {
 class Candidates {
  public:
   // Throws no_machine if the job asks for one that the lab does not have.
-  Candidates(const JobRequest& request, const Facilities& facilities);
+  Candidates(const MachineChoice& choice, const Lab& lab);
 
   // Drops those for which `check` throws. If that is all of them, it throws the best one's error.
   void keep_passing(const std::function<void(const Machine&)>& check);
@@ -22,7 +23,7 @@ class Candidates {
   // Keeps those that would run it on the engine that the best of them would, and returns that engine.
   EngineInfo settle_engine(const JobRequest& request, ModelFormat format);
 
-  Routing routing(const JobRequest& request, const std::string& model_name) const;
+  Routing routing(const JobContext& context, const std::string& model_name, Affinity affinity) const;
 
  private:
   struct Candidate {
@@ -32,8 +33,9 @@ class Candidates {
 
   // Those that are online come first, and of them those with Core ML.
   std::vector<Candidate> candidates_;
+  const Lab& lab_;
   Traits needs_;
-  bool is_fleet_;
+  Traits implied_needs_;
 };
 
 }  // namespace aneprof

@@ -77,11 +77,6 @@ const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, c
   throw Error(ErrorCode::engine_unavailable, "{}", fmt::join(reasons, " "));
 }
 
-// The Neural Engine has been seen to take 0.8 s to reach its full clock.
-double default_warmup_s(const EngineInfo& engine) {
-  return engine.name == coreml_engine_name || contains(engine.devices, Device::ane) ? 1 : 0.2;
-}
-
 std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine) {
   std::vector<ComputeUnits> settings;
   std::ranges::copy_if(every_compute_units, std::back_inserter(settings), [&](ComputeUnits units) {

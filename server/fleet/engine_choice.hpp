@@ -19,6 +19,4 @@ std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine);
 ComputeUnits counterpart_of(ComputeUnits units, const EngineInfo& engine);
 std::optional<Failure> reason_not_offered(const EngineInfo& engine, ComputeUnits units);
 
-double default_warmup_s(const EngineInfo& engine);
-
 }  // namespace aneprof

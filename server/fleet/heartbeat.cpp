@@ -7,16 +7,16 @@
 namespace aneprof {
 
 void Heartbeat::start() {
-  if (machines_.is_fleet()) thread_ = std::thread([this] { serve(); });
+  thread_ = std::thread([this] { serve(); });
 }
 
 void Heartbeat::stop() {
   news_.tell_of_shutdown();
   if (thread_.joinable()) thread_.join();
-  const std::optional<Applicant> machine = std::exchange(machine_, std::nullopt);
+  const std::optional<Registration> machine = std::exchange(machine_, std::nullopt);
   if (!machine) return;
   try {
-    machines_.leave(machine->seat());
+    machines_.leave(machine->machine_session());
     news_.tell_of_work();
   } catch (const std::exception& exception) {
     spdlog::warn("The machine could not be marked as stopped: {:?}", exception.what());
@@ -38,13 +38,14 @@ void Heartbeat::serve() {
 }
 
 void Heartbeat::beat() {
-  const bool has_seat = !machine_ || machines_.renew(machine_->seat()) || machines_.join(*machine_, {});
+  const bool has_its_name =
+      !machine_ || machines_.renew(machine_->machine_session()) || machines_.join(*machine_, {});
   const std::vector<std::string> abandoned = machines_.sweep();
   for (const std::string& id : abandoned) {
     spdlog::warn("Job {} was taken from a machine whose lease had run out", id);
   }
   if (!abandoned.empty()) news_.tell_of_work();
-  if (has_seat) return;
+  if (has_its_name) return;
   news_.assume_anything();
   throw Error(ErrorCode::conflict,
               "Another daemon has joined as {:?}, so this one takes no jobs. Give each its own --machine.",

@@ -13,7 +13,7 @@ namespace aneprof {
 class Heartbeat {
  public:
   // A daemon with no worker has no `machine`.
-  Heartbeat(MachineStore& machines, std::optional<Applicant> machine, QueueNews& news,
+  Heartbeat(MachineStore& machines, std::optional<Registration> machine, QueueNews& news,
             const Shutdown& shutdown)
       : machines_(machines), machine_(std::move(machine)), news_(news), shutdown_(shutdown) {}
   Heartbeat(const Heartbeat&) = delete;
@@ -29,7 +29,7 @@ class Heartbeat {
   void beat();
 
   MachineStore& machines_;
-  std::optional<Applicant> machine_;
+  std::optional<Registration> machine_;
   QueueNews& news_;
   const Shutdown& shutdown_;
   std::thread thread_;

@@ -183,7 +183,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
 
   awaitable<void> send_when_ready(const Postponed& postponed) {
     const std::shared_ptr<void> watching = postponed.watch ? start_watching(postponed.watch) : nullptr;
-    const Clock::time_point deadline = Clock::now() + postponed.patience;
+    const Clock::time_point deadline = Clock::now() + postponed.timeout;
     std::optional<Response> response;
     while (true) {
       const bool last_call = server_.is_stopping || Clock::now() >= deadline;

@@ -68,10 +68,10 @@ using Watch = std::function<std::shared_ptr<void>(std::function<void()> wake)>;
 
 // A response that waits for something, without holding a thread.
 struct Postponed {
-  // Empty if there is no patience.
+  // Empty if there is no wait.
 
   Watch watch;
-  std::chrono::seconds patience{0};
+  std::chrono::seconds timeout{0};
   // Asked at once and after each wake-up. It must answer on the last call.
   std::function<std::optional<Response>(bool last_call)> answer;
 };

@@ -64,7 +64,7 @@ awaitable<void> Transport::write(std::string_view bytes) {
 // Closing with unread bytes would reset the connection, and a client that is still sending would lose its
 // answer.
 awaitable<void> Transport::close(const bool& is_in_a_hurry) {
-  const Clock::time_point deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(patience_);
+  const Clock::time_point deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout_);
   if (tls_) {
     // This sends our goodbye without waiting for the client's, which may come after a whole upload.
     SSL_set_shutdown(tls_->native_handle(), SSL_RECEIVED_SHUTDOWN);
@@ -87,7 +87,7 @@ void Transport::start_clock() {
 
 void Transport::stop_clock(std::size_t bytes_moved) {
   const Seconds earned(static_cast<double>(bytes_moved) / least_bytes_a_second);
-  allowance_ = std::min<Seconds>(patience_, allowance_ - (Clock::now() - clock_started_) + earned);
+  allowance_ = std::min<Seconds>(timeout_, allowance_ - (Clock::now() - clock_started_) + earned);
 }
 
 }  // namespace aneprof

@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace aneprof {
@@ -18,8 +19,8 @@ class Transport {
  public:
   using Seconds = std::chrono::duration<double>;
 
-  Transport(boost::asio::ip::tcp::socket socket, Seconds patience)
-      : stream_(std::move(socket)), patience_(patience), allowance_(patience) {}
+  Transport(boost::asio::ip::tcp::socket socket, Seconds timeout)
+      : stream_(std::move(socket)), timeout_(timeout), allowance_(timeout) {}
 
   boost::asio::ip::tcp::socket& socket() { return stream_.socket(); }
   bool uses_tls() const { return tls_.has_value(); }
@@ -28,7 +29,7 @@ class Transport {
 
   // Time spent waiting for the client comes out of an allowance, which each KiB that moves tops up by a
   // second. So a transfer may take any time, but a client cannot hold its place with a trickle.
-  void restore_allowance() { allowance_ = patience_; }
+  void restore_allowance() { allowance_ = timeout_; }
 
   // Returns false, with the bytes kept, if the client speaks plain HTTP instead.
   boost::asio::awaitable<bool> start_tls(boost::asio::ssl::context& context);
@@ -44,7 +45,7 @@ class Transport {
   boost::beast::tcp_stream stream_;
   std::optional<boost::asio::ssl::stream<boost::beast::tcp_stream&>> tls_;
   boost::beast::flat_buffer received_;
-  Seconds patience_;
+  Seconds timeout_;
   Seconds allowance_;
   std::chrono::steady_clock::time_point clock_started_;
 };

@@ -3,7 +3,9 @@
 #include <cctype>
 #include <set>
 #include <span>
+#include <utility>
 
+#include "core/documents/metric.hpp"
 #include "core/schema/strict_json.hpp"
 #include "core/text/csv_cell.hpp"
 #include "core/text/suggestion.hpp"
@@ -21,44 +23,45 @@ enum class CellKind : std::uint8_t { text, number, json, ignored };
 constexpr int deepest_cell = 2;
 
 struct CsvColumn {
-  std::string_view name;
+  std::string name;
   // Where its value goes in an imported result.
-  std::string_view pointer;
+  std::string pointer;
   CellKind kind = CellKind::text;
 };
 
-constexpr auto csv_columns = std::to_array<CsvColumn>({
-    {"time", "/measured_at"},
-    {"date", "/measured_at"},
-    {"commit_time", "/context/commit_time"},
-    {"commit", "/context/commit"},
-    {"project", "/context/project"},
-    {"benchmark", "/context/benchmark"},
-    {"branch", "/context/branch"},
-    {"source", "/context/source"},
-    {"machine", "/machine"},
-    {"os_build", "/os_build"},
-    {"engine", "/engine"},
-    {"engine_options", "/engine_options", CellKind::json},
-    {"compute_units", "/compute_units"},
-    {"function", "/function"},
-    {"shapes", "/shapes", CellKind::json},
-    {"model", "/model/name"},
-    {"model_id", "/model/id"},
-    {"predict_ms", "/predict_ms", CellKind::number},
-    {"cold_compile_ms", "/cold_compile_ms", CellKind::number},
-    {"warm_compile_ms", "/warm_compile_ms", CellKind::number},
-    {"peak_memory_bytes", "/peak_memory_bytes", CellKind::number},
-    {"size_bytes", "/size_bytes", CellKind::number},
-    {"ane_percent", "/ane_percent", CellKind::number},
-    // Our own export has these.
-    {"job", "", CellKind::ignored},
-    {"ratio", "", CellKind::ignored},
-    {"verdict", "", CellKind::ignored},
-    {"reproduce", "", CellKind::ignored},
-});
-
-constexpr CsvColumn foreign_column{.kind = CellKind::ignored};
+const std::vector<CsvColumn>& csv_columns() {
+  static const std::vector<CsvColumn> all = [] {
+    std::vector<CsvColumn> columns = {
+        {"time", "/measured_at"},
+        {"date", "/measured_at"},
+        {"commit_time", "/context/commit_time"},
+        {"commit", "/context/commit"},
+        {"project", "/context/project"},
+        {"benchmark", "/context/benchmark"},
+        {"branch", "/context/branch"},
+        {"source", "/context/source"},
+        {"machine", "/machine"},
+        {"os_build", "/os_build"},
+        {"engine", "/engine"},
+        {"engine_options", "/engine_options", CellKind::json},
+        {"compute_units", "/compute_units"},
+        {"function", "/function"},
+        {"shapes", "/shapes", CellKind::json},
+        {"model", "/model/name"},
+        {"model_id", "/model/id"},
+        // Our own export has these.
+        {"job", "", CellKind::ignored},
+        {"ratio", "", CellKind::ignored},
+        {"verdict", "", CellKind::ignored},
+        {"reproduce", "", CellKind::ignored},
+    };
+    for (const std::string& name : names_of(every<Metric>())) {
+      columns.push_back({name, '/' + name, CellKind::number});
+    }
+    return columns;
+  }();
+  return all;
+}
 
 // "Predict (ms)" is predict_ms.
 std::string letters_of(std::string_view heading) {
@@ -72,9 +75,9 @@ std::string letters_of(std::string_view heading) {
 const CsvColumn* column_named(const std::string& heading) {
   // A line of JSON is no header.
   if (heading.find(':') != std::string::npos) return nullptr;
-  const auto* const found = std::ranges::find(
-      csv_columns, letters_of(heading), [](const CsvColumn& column) { return letters_of(column.name); });
-  return found == csv_columns.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(csv_columns(), letters_of(heading),
+                                       [](const CsvColumn& column) { return letters_of(column.name); });
+  return found == csv_columns().end() ? nullptr : &*found;
 }
 
 struct CsvTable {
@@ -110,8 +113,8 @@ CsvTable find_table(std::string_view text) {
 void pass_over_column(const CsvRecord& header, const std::string& heading,
                       std::vector<std::string>& warnings) {
   std::vector<std::string> names;
-  std::ranges::transform(csv_columns, std::back_inserter(names),
-                         [](const CsvColumn& one) { return std::string(one.name); });
+  std::ranges::transform(csv_columns(), std::back_inserter(names),
+                         [](const CsvColumn& one) { return one.name; });
   const std::string advice = suggest(heading, names);
   if (advice.starts_with("Did"))
     throw Error(ErrorCode::invalid_request, "Line {}: there is no column {:?}. {}", header.line, heading,
@@ -121,6 +124,7 @@ void pass_over_column(const CsvRecord& header, const std::string& heading,
 
 // Null for a column without a heading.
 std::vector<const CsvColumn*> columns_of(const CsvRecord& header, std::vector<std::string>& warnings) {
+  static const CsvColumn foreign_column{.kind = CellKind::ignored};
   std::vector<const CsvColumn*> columns;
   std::set<std::string_view> filled;
   for (const std::string& heading : header.cells) {
@@ -136,10 +140,8 @@ std::vector<const CsvColumn*> columns_of(const CsvRecord& header, std::vector<st
   if (std::ranges::none_of(columns, [](const CsvColumn* column) {
         return column != nullptr && column->kind == CellKind::number;
       })) {
-    throw Error(ErrorCode::invalid_request,
-                "Line {}: no column is a metric. Name one predict_ms, cold_compile_ms, warm_compile_ms, "
-                "peak_memory_bytes, size_bytes or ane_percent.",
-                header.line);
+    throw Error(ErrorCode::invalid_request, "Line {}: no column is a metric. Name one {}.", header.line,
+                alternatives_text(names_of(every<Metric>())));
   }
   return columns;
 }
@@ -188,8 +190,7 @@ nlohmann::json result_of_record(const CsvRecord& record, const std::vector<const
                   record.line, index + 1);
     if (column->kind == CellKind::ignored) continue;
     naming_faults_at(fmt::format("Line {}, column `{}`", record.line, column->name), [&] {
-      result[nlohmann::json::json_pointer(std::string(column->pointer))] =
-          value_of_cell(cell, *column, numbers);
+      result[nlohmann::json::json_pointer(column->pointer)] = value_of_cell(cell, *column, numbers);
     });
   }
   return result;

@@ -31,6 +31,14 @@ NewJob job_of_checked(const CheckedResult& checked, const ImportQuery& given) {
   return job;
 }
 
+void gather_metrics(json& result) {
+  static const std::vector<std::string> names = names_of(every<Metric>());
+  for (const std::string& name : names) {
+    if (auto member = result.get_ref<json::object_t&>().extract(name))
+      result["metrics"][name] = std::move(member.mapped());
+  }
+}
+
 json parse_piece(std::string_view text) {
   return json::parse(within_the_limit_of_values(text));
 }
@@ -133,6 +141,7 @@ class Import {
     naming_faults_at(place, [&] {
       validate(document, schemas_.resolve(format == "job" ? "job.json" : "imported-result.json"), "",
                schemas_, "It");
+      if (format != "job") gather_metrics(document);
       CheckedResult checked{.format = format, .text = std::exchange(document, nullptr).dump()};
       const NewJob job = job_of_checked(checked, given_);
       points_.add(job);

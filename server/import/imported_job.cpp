@@ -58,23 +58,23 @@ void explain_gaps(Measurement& measurement) {
   note("placement", false);
 }
 
-Measurement measurement_of(const ImportedResult& imported) {
+Measurement measurement_of(const ImportedResult& imported, ImportRecord& record) {
   const bool is_double = imported.engine.ends_with(test_double_suffix);
   Measurement measurement{.engine = imported.engine.substr(
                               0, imported.engine.size() - (is_double ? test_double_suffix.size() : 0)),
                           .test_double = is_double,
                           .compute_units = imported.compute_units,
-                          .status = imported.error ? MeasurementStatus::failed : MeasurementStatus::ok,
-                          .cold_compile_ms = imported.cold_compile_ms,
-                          .warm_compile_ms = imported.warm_compile_ms,
-                          .peak_memory_bytes = imported.peak_memory_bytes};
-  if (std::ranges::count(std::array{!imported.launches.empty(), imported.predict.has_value(),
-                                    imported.predict_ms.has_value()},
-                         true) > 1)
+                          .status = imported.error ? MeasurementStatus::failed : MeasurementStatus::ok};
+  for (const auto& [name, value] : imported.metrics) {
+    definition_of(enum_named<Metric>(name).value()).store(value, measurement, record);
+  }
+  const bool has_a_lone_median = measurement.predict.has_value();
+  if (std::ranges::count(
+          std::array{!imported.launches.empty(), imported.predict.has_value(), has_a_lone_median}, true) > 1)
     throw Error(ErrorCode::invalid_request, "Give only one of `launches`, `predict` and `predict_ms`.");
   if (!imported.launches.empty()) add_launches(measurement, imported.launches);
   if (imported.predict) add_summary(measurement, *imported.predict);
-  if (imported.predict_ms) add_summary(measurement, {.median_ms = *imported.predict_ms});
+  if (has_a_lone_median) add_summary(measurement, {.median_ms = measurement.predict->median_ms});
   if (imported.error) {
     measurement.error = make_failure(ErrorCode::predict_failed, *imported.error);
   } else {
@@ -110,7 +110,8 @@ NewJob ended_job(Job job, const ImportQuery& given) {
 }  // namespace
 
 NewJob job_of_result(const ImportedResult& imported, const std::string& format, const ImportQuery& given) {
-  Measurement measurement = measurement_of(imported);
+  ImportRecord record{.format = format, .measured_at = imported.measured_at};
+  Measurement measurement = measurement_of(imported, record);
   measurement.engine = given.engine.value_or(measurement.engine);
   measurement.compute_units = given.compute_units.value_or(measurement.compute_units);
   const ModelIdentity model{.id = imported.model.id.value_or(Digest()),
@@ -127,10 +128,7 @@ NewJob job_of_result(const ImportedResult& imported, const std::string& format, 
                     .error = measurement.error,
                     .result = JobResult{.machine = {.name = imported.machine, .os_build = imported.os_build},
                                         .measurements = {measurement},
-                                        .imported = ImportRecord{.format = format,
-                                                                 .measured_at = imported.measured_at,
-                                                                 .size_bytes = imported.size_bytes,
-                                                                 .ane_percent = imported.ane_percent}}},
+                                        .imported = record}},
                    given);
 }
 

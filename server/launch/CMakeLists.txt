@@ -1,1 +1,1 @@
-add_part(launch USES documents runtime system)
+add_part(launch USES documents protocol runtime system)

@@ -3,6 +3,7 @@
 #include <semaphore>
 
 #include "server/launch/launcher.hpp"
+#include "server/runtime/right_of_way.hpp"
 
 namespace aneprof {
 

@@ -6,9 +6,6 @@
 #include <string_view>
 
 #include "core/protocol/launch.hpp"
-#include "server/runtime/metrics.hpp"
-#include "server/runtime/right_of_way.hpp"
-#include "server/runtime/shutdown.hpp"
 
 namespace aneprof {
 
@@ -25,32 +22,33 @@ class LaunchError : public Error {
 };
 
 // What a worker leaves besides its answer.
-struct Aftermath {
+struct WorkerExit {
   int process_id = 0;
-  // The words with which Core ML said that compiling for the Neural Engine failed.
-  std::optional<std::string> ane_failure;
-  // Any other fault that its runtime printed.
-  std::optional<std::string> complaint;
+  // For each of the control's `console_signs` that the worker printed, the rest of that line from the sign
+  // on.
+  std::map<std::string, std::string> signs;
 };
 
 struct LaunchControl {
   double timeout_s = 0;
-  // What sets it, for the message.
+  // The setting that a timeout's message tells the user to raise.
   std::string_view timeout_setting = "`launch_timeout_s`";
   std::function<void(Stage)> on_stage;
   // Called many times a second. Throwing an Error ends the launch for that reason.
   std::function<void()> check_still_wanted;
+  // Words to look for in all that the worker prints, since only the end of that is kept.
+  std::vector<std::string> console_signs;
   // Called once the worker is gone, however it ended.
-  std::function<void(const Aftermath&)> on_end;
+  std::function<void(const WorkerExit&)> on_end;
 };
 
 // A `turns` launch that is loaded, warm and idle. Its calls throw LaunchError, and it is killed when it goes.
-class Contender {
+class InterleavedLaunch {
  public:
-  Contender() = default;
-  Contender(const Contender&) = delete;
-  Contender& operator=(const Contender&) = delete;
-  virtual ~Contender() = default;
+  InterleavedLaunch() = default;
+  InterleavedLaunch(const InterleavedLaunch&) = delete;
+  InterleavedLaunch& operator=(const InterleavedLaunch&) = delete;
+  virtual ~InterleavedLaunch() = default;
 
   // Returns once it has timed a block and is idle again.
   virtual void take_turn() = 0;
@@ -58,34 +56,22 @@ class Contender {
   virtual LaunchResult finish() = 0;
 };
 
-// What all launches have in common.
-struct WorkerSetting {
-  std::filesystem::path program;
-  std::filesystem::path scratch;
-  std::int64_t max_memory_bytes = 0;
-  RightOfWay& right_of_way;
-  Metrics& metrics;
-};
-
-// Runs one worker process for each request.
+// The daemon's only way to a worker. Tests put a scripted one in its place.
 class Launcher {
  public:
-  Launcher(WorkerSetting setting, const Shutdown& shutdown)
-      : setting_(std::move(setting)), shutdown_(shutdown) {}
+  Launcher() = default;
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  virtual ~Launcher() = default;
 
-  // Throws LaunchError. Either way, the worker's whole process group has been killed by then.
-  LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const;
+  // Throws LaunchError. Either way, the worker is gone by then.
+  virtual LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const = 0;
   // For a worker that stays after it has answered. It is killed when the returned handle goes.
-  std::shared_ptr<void> launch_companion(const LaunchRequest& request, const LaunchControl& control) const;
-
+  virtual std::shared_ptr<void> launch_companion(const LaunchRequest& request,
+                                                 const LaunchControl& control) const = 0;
   // The control's time limit holds for each wait, so the other side's turns do not count.
-  std::unique_ptr<Contender> launch_contender(const LaunchRequest& request, LaunchControl control) const;
-
- private:
-  std::function<void()> checks_for(const LaunchControl& control) const;
-
-  WorkerSetting setting_;
-  const Shutdown& shutdown_;
+  virtual std::unique_ptr<InterleavedLaunch> launch_interleaved(const LaunchRequest& request,
+                                                                LaunchControl control) const = 0;
 };
 
 }  // namespace aneprof

@@ -13,7 +13,7 @@ constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
 // Each stage becomes a stored event, and a launch has fewer than ten.
 constexpr int max_stages = 100;
 constexpr std::size_t quoted_bytes = 80;
-constexpr std::size_t complaint_bytes = 300;
+constexpr std::size_t sign_line_bytes = 300;
 
 [[noreturn]] void refuse(std::string_view line) {
   throw Error(ErrorCode::worker_garbled, "The worker sent something that is not a valid message: {:?}.",
@@ -60,13 +60,11 @@ WorkerMessage parse(std::string_view line) {
 
 void Tail::add(std::string_view bytes) {
   text_ += bytes;
-  for (const char* sign : {"ANECCompile() FAILED", "MILCompilerForANE error"}) {
-    if (!ane_failure_ && text_.find(sign) != std::string::npos) ane_failure_ = sign;
-  }
-  // These words open many messages, and some models that run well on the Neural Engine print one.
-  if (const std::size_t start = text_.find("E5RT encountered an STL exception"); start != std::string::npos) {
-    const std::string_view rest = std::string_view(text_).substr(start, complaint_bytes);
-    complaint_ = rest.substr(0, rest.find('\n'));
+  for (const std::string& sign : sought_signs_) {
+    const std::size_t start = text_.find(sign);
+    if (start == std::string::npos) continue;
+    const std::string_view rest = std::string_view(text_).substr(start, sign_line_bytes);
+    signs_[sign] = rest.substr(0, rest.find('\n'));
   }
   if (text_.size() > tail_bytes) text_.erase(0, text_.size() - tail_bytes);
 }

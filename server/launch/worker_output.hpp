@@ -13,16 +13,17 @@ namespace aneprof {
 // The end of a stream of any length.
 class Tail {
  public:
+  explicit Tail(std::vector<std::string> sought_signs) : sought_signs_(std::move(sought_signs)) {}
+
   void add(std::string_view bytes);
   const std::string& text() const { return text_; }
-  // Core ML's only signs of some failures are on its console. These come from anywhere in the stream.
-  const std::optional<std::string>& ane_failure() const { return ane_failure_; }
-  const std::optional<std::string>& complaint() const { return complaint_; }
+  // The latest line of each sign that was sought, from anywhere in the stream.
+  const std::map<std::string, std::string>& signs() const { return signs_; }
 
  private:
+  std::vector<std::string> sought_signs_;
   std::string text_;
-  std::optional<std::string> ane_failure_;
-  std::optional<std::string> complaint_;
+  std::map<std::string, std::string> signs_;
 };
 
 // Reads the lines of a worker's own descriptor. Throws Error(worker_garbled) for anything but messages.

@@ -86,7 +86,7 @@ ModelList ModelIntake::add_manifest(const std::string& name, const std::vector<M
     return add_archive(fs::path(only.path).filename(),
                        blobs_.fetch(require_blob(blobs_, only.digest, only.path).digest).path, submission);
   const std::optional<ModelFormat> format = format_of_name(only.path);
-  if (!format || format == ModelFormat::mil) return add_bundles(name, files, submission);
+  if (!format || definition_of(*format).comes_in_a_folder) return add_bundles(name, files, submission);
   return {.models = {add_file(format_of_name(name) == format ? name : only.path, only.digest, submission)}};
 }
 

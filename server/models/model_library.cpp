@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "core/bundle/bundle.hpp"
 #include "core/bundle/model_id.hpp"
 
 namespace aneprof {

@@ -2,11 +2,12 @@
 
 #include "core/values/commit_hash.hpp"
 #include "server/jobs/admission/admission.hpp"
+#include "server/jobs/job_kinds.hpp"
 
 namespace aneprof {
 
 std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& found, bool compare_unchanged,
-                                          BaseFinder& finder, const Facilities& facilities,
+                                          BaseFinder& finder, const AdmissionContext& admission,
                                           BatchEntry& entry) {
   const Record& record = found.record;
   const std::string commit = commit_text(record.commit);
@@ -40,7 +41,7 @@ std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& fou
   comparison.base = BaseReference{.id = *base, .name = record.model.name + '@' + commit};
   comparison.cold.reset();
   try {
-    NewJob job = admit(comparison, facilities, Arrival::in_a_suite);
+    NewJob job = admit(comparison, admission, Arrival::in_a_suite);
     job.warnings = std::move(profile.warnings);
     entry.action = EntryAction::compared;
     return job;

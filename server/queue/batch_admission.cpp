@@ -7,6 +7,7 @@
 #include "core/values/commit_hash.hpp"
 #include "server/jobs/admission/admission.hpp"
 #include "server/jobs/admission/benchmark_names.hpp"
+#include "server/jobs/job_kinds.hpp"
 #include "server/queue/base_comparison.hpp"
 #include "server/queue/departed_benchmarks.hpp"
 
@@ -52,14 +53,13 @@ std::vector<std::string> drop_lapsed_accepts(JobRequest& job, const ListedBenchm
 
 class BatchAdmission {
  public:
-  BatchAdmission(const BatchRequest& request, const Facilities& facilities)
+  BatchAdmission(const BatchRequest& request, const AdmissionContext& admission)
       : request_(request),
-        facilities_(facilities),
-        bases_(facilities.records, facilities.models,
-               request.base_branches
-                   ? BaseFinder::Branches(request.base_branches->begin(), request.base_branches->end())
-                   : usual_base_branches(facilities.main_branches),
-               request.base_commits),
+        admission_(admission),
+        bases_(admission.bases.along(
+            request.base_commits, request.base_branches ? BaseFinder::Branches(request.base_branches->begin(),
+                                                                               request.base_branches->end())
+                                                        : BaseFinder::Branches())),
         batch_{.plan = {.id = new_uuid(), .created_at = Timestamp::now(), .context = request.context}} {
     for (const JobRequest& job : request.jobs) {
       engines_[benchmark_of(overlaid(request.context, job.context), name_in(job.model))].insert(
@@ -70,8 +70,8 @@ class BatchAdmission {
       departed_ = find_departed(*request.suite, project_of(request.context), bases_);
     if (!is_on_a_branch() && request.suite && request.suite->ancestors.size() > 1) {
       const std::vector<std::string>& ancestors = request.suite->ancestors;
-      BaseFinder earlier(facilities.records, facilities.models, {request.context.branch},
-                         {ancestors.begin() + 1, ancestors.end()});
+      BaseFinder earlier =
+          admission.bases.along({ancestors.begin() + 1, ancestors.end()}, {request.context.branch});
       departed_ = find_unbuilt(*request.suite, project_of(request.context), earlier);
     }
   }
@@ -122,11 +122,11 @@ class BatchAdmission {
     const std::vector<std::string> lapses = drop_lapsed_accepts(wanted, listed);
     if (request_.suite) {
       wanted.context.benchmark =
-          benchmark_for_suite(facilities_.owners, wanted.context, *request_.suite, listed,
+          benchmark_for_suite(admission_.owners, wanted.context, *request_.suite, listed,
                               is_on_a_branch() ? Claim::look_only : Claim::keep);
     }
     const bool serves_both = wanted.kind == JobKind::profile && (request_.suite || is_on_a_branch());
-    NewJob job = admit(wanted, facilities_, serves_both ? Arrival::in_a_suite : Arrival::in_a_batch);
+    NewJob job = admit(wanted, admission_, serves_both ? Arrival::in_a_suite : Arrival::in_a_batch);
     entry.benchmark = benchmark_of(job.request.context, job.model.name);
     if (wanted.kind == JobKind::compare) entry.action = EntryAction::compared;
     if (wanted.kind != JobKind::profile) return job;
@@ -156,8 +156,8 @@ class BatchAdmission {
     Gate gate;
     if (found) {
       batch_.bases.insert(found->record.model.id);
-      job = compare_with_record(std::move(*job), *found, request_.compare_unchanged, bases_, facilities_,
-                                entry);
+      job =
+          compare_with_record(std::move(*job), *found, request_.compare_unchanged, bases_, admission_, entry);
       gate = gate_of_found_base(*found, listed, entry);
       if (listed.doubt && (listed.uncommitted || entry.action == EntryAction::unchanged))
         add_sentence(entry, *listed.doubt);
@@ -277,7 +277,7 @@ class BatchAdmission {
     if (!request_.suite) return profile;
     if (context.branch) context.branch = *context.branch + " (candidate)";
     if (!found) return profile;
-    return compare_with_record(std::move(profile), *found, true, records, facilities_, entry);
+    return compare_with_record(std::move(profile), *found, true, records, admission_, entry);
   }
 
   BaseFinder& own_records(const JobContext& context) {
@@ -286,8 +286,8 @@ class BatchAdmission {
         is_same_commit(request_.suite->ancestors.front(), commits.front()))
       commits = request_.suite->ancestors;
     return own_records_
-        .try_emplace({context.branch, *context.commit}, facilities_.records, facilities_.models,
-                     BaseFinder::Branches{context.branch}, std::move(commits))
+        .try_emplace({context.branch, *context.commit},
+                     admission_.bases.along(std::move(commits), {context.branch}))
         .first->second;
   }
 
@@ -305,7 +305,7 @@ class BatchAdmission {
   }
 
   const BatchRequest& request_;
-  const Facilities& facilities_;
+  const AdmissionContext& admission_;
   BaseFinder bases_;
   NewBatch batch_;
   std::vector<DepartedBenchmark> departed_;
@@ -317,7 +317,7 @@ class BatchAdmission {
 
 }  // namespace
 
-NewBatch admit_batch(const BatchRequest& request, const Facilities& facilities) {
+NewBatch admit_batch(const BatchRequest& request, const AdmissionContext& admission) {
   if (request.jobs.empty() && request.missing.empty())
     throw Error(ErrorCode::invalid_request, "A batch needs at least one of `jobs`.");
   if (request.base_commits.empty() && request.base_branches)
@@ -326,7 +326,7 @@ NewBatch admit_batch(const BatchRequest& request, const Facilities& facilities) 
   if (!request.base_commits.empty() && request.replace == true)
     throw Error(ErrorCode::invalid_request,
                 "A batch with `base_commits` records nothing, so it takes no `replace`.");
-  return BatchAdmission(request, facilities).admit_all();
+  return BatchAdmission(request, admission).admit_all();
 }
 
 }  // namespace aneprof

@@ -6,6 +6,6 @@ namespace aneprof {
 
 // Admits each job, and on a branch turns a profile into a comparison with its base. A job that is refused
 // becomes an entry that says why.
-NewBatch admit_batch(const BatchRequest& request, const Facilities& facilities);
+NewBatch admit_batch(const BatchRequest& request, const AdmissionContext& admission);
 
 }  // namespace aneprof

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/jobs/admission/admission.hpp"
+#include "server/jobs/job_kinds.hpp"
 #include "server/queue/batch_admission.hpp"
 
 namespace aneprof {
@@ -14,7 +14,7 @@ std::string JobQueue::submit(const JobRequest& request, const std::optional<Idem
           writer_.check_submission(idempotency, request.supersede.has_value()))
     return *earlier;
 
-  NewJob job = admit(request, facilities_);
+  NewJob job = admit(request, admission_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
   tell_of_submission(request.supersede.has_value());
@@ -25,7 +25,7 @@ std::string JobQueue::submit_batch(const BatchRequest& request,
                                    const std::optional<Idempotency>& idempotency) {
   if (const std::optional<std::string> earlier = writer_.check_batch(idempotency)) return *earlier;
 
-  NewBatch batch = admit_batch(request, facilities_);
+  NewBatch batch = admit_batch(request, admission_);
   batch.idempotency = idempotency;
   std::string id = writer_.add_batch(batch, request);
   tell_of_submission(request.supersede || std::ranges::any_of(request.jobs, [](const JobRequest& job) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "server/fleet/queue_news.hpp"
-#include "server/jobs/facilities.hpp"
+#include "server/jobs/admission/admission.hpp"
 #include "server/store/jobs/job_writer.hpp"
 
 namespace aneprof {
@@ -12,8 +12,8 @@ namespace aneprof {
 // The clients' side of the queue.
 class JobQueue {
  public:
-  JobQueue(Database& database, const Facilities& facilities, QueueNews& news)
-      : writer_(database, facilities.limits.max_queued_jobs), facilities_(facilities), news_(news) {}
+  JobQueue(Database& database, const AdmissionContext& admission, QueueNews& news)
+      : writer_(database, admission.limits.max_queued_jobs), admission_(admission), news_(news) {}
 
   // Returns the job's id once the job and its model are on disk.
   std::string submit(const JobRequest& request, const std::optional<Idempotency>& idempotency);
@@ -27,7 +27,7 @@ class JobQueue {
   void tell_of_submission(bool may_supersede);
 
   JobWriter writer_;
-  const Facilities& facilities_;
+  const AdmissionContext& admission_;
   QueueNews& news_;
 };
 

@@ -5,8 +5,9 @@
 #include <thread>
 
 #include "server/fleet/queue_news.hpp"
-#include "server/jobs/facilities.hpp"
+#include "server/jobs/job_executor.hpp"
 #include "server/queue/machine_lock.hpp"
+#include "server/runtime/metrics.hpp"
 #include "server/store/jobs/attempts.hpp"
 
 namespace aneprof {
@@ -14,19 +15,24 @@ namespace aneprof {
 // Runs the stored jobs on this machine, one at a time, on a thread of its own.
 class JobRunner {
  public:
-  struct Premises {
-    Database& database;
-    Seat seat;
-    MachineLock machine_lock;
-    std::filesystem::path kept_outcome_file;
+  struct Dependencies {
+    const JobExecutor& executor;
+    const Lab& lab;
     QueueNews& news;
+    Metrics& metrics;
     const Shutdown& shutdown;
   };
 
-  JobRunner(Premises premises, const Facilities& facilities)
-      : premises_(std::move(premises)),
-        facilities_(facilities),
-        attempts_(premises_.database, premises_.seat) {}
+  JobRunner(Database& database, const MachineSession& session, MachineLock machine_lock,
+            const Dependencies& dependencies)
+      : session_(session),
+        machine_lock_(std::move(machine_lock)),
+        attempts_(database, session),
+        executor_(dependencies.executor),
+        lab_(dependencies.lab),
+        news_(dependencies.news),
+        metrics_(dependencies.metrics),
+        shutdown_(dependencies.shutdown) {}
   JobRunner(const JobRunner&) = delete;
   JobRunner& operator=(const JobRunner&) = delete;
   ~JobRunner() { stop(); }
@@ -47,14 +53,16 @@ class JobRunner {
   JobOutcome outcome_of(const Job& job, std::uint64_t cancels_before);
   void finish(const Job& job, const JobOutcome& outcome);
 
-  Premises premises_;
-  const Facilities& facilities_;
+  MachineSession session_;
+  MachineLock machine_lock_;
   Attempts attempts_;
+  const JobExecutor& executor_;
+  const Lab& lab_;
+  QueueNews& news_;
+  Metrics& metrics_;
+  const Shutdown& shutdown_;
   bool has_reported_trouble_ = false;
   std::thread thread_;
 };
-
-// Stores the outcome that the last daemon could not, unless its job has gone to another machine since.
-void deliver_kept_outcome(Database& database, const std::filesystem::path& file);
 
 }  // namespace aneprof

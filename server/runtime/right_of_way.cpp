@@ -9,23 +9,23 @@ constexpr std::int64_t bytes_of_a_moment = std::int64_t{1} << 20;
 
 }  // namespace
 
-RightOfWay::Claim::Claim(RightOfWay& road) : road_(road) {
-  const std::scoped_lock lock(road_.mutex_);
-  ++road_.claims_;
+RightOfWay::Claim::Claim(RightOfWay& right_of_way) : right_of_way_(right_of_way) {
+  const std::scoped_lock lock(right_of_way_.mutex_);
+  ++right_of_way_.claims_;
 }
 
 RightOfWay::Claim::~Claim() {
-  const std::scoped_lock lock(road_.mutex_);
-  if (--road_.claims_ > 0) return;
-  ++road_.loops_ended_;
-  road_.patience_ends_.reset();
-  road_.is_disturbed_ = false;
-  road_.loop_ended_.notify_all();
+  const std::scoped_lock lock(right_of_way_.mutex_);
+  if (--right_of_way_.claims_ > 0) return;
+  ++right_of_way_.loops_ended_;
+  right_of_way_.wait_ends_.reset();
+  right_of_way_.is_disturbed_ = false;
+  right_of_way_.loop_ended_.notify_all();
 }
 
 bool RightOfWay::Claim::was_disturbed() const {
-  const std::scoped_lock lock(road_.mutex_);
-  return road_.is_disturbed_ || road_.has_long_occupation();
+  const std::scoped_lock lock(right_of_way_.mutex_);
+  return right_of_way_.is_disturbed_ || right_of_way_.has_long_occupation();
 }
 
 void RightOfWay::give_way() {
@@ -33,8 +33,8 @@ void RightOfWay::give_way() {
   std::unique_lock lock(mutex_);
   ++work_count_;
   if (claims_ == 0) return;
-  if (!patience_ends_) patience_ends_ = Clock::now() + longest_stretch;
-  const auto deadline = *patience_ends_;
+  if (!wait_ends_) wait_ends_ = Clock::now() + longest_stretch;
+  const auto deadline = *wait_ends_;
   if (!loop_ended_.wait_until(lock, deadline,
                               [this, before = loops_ended_] { return loops_ended_ != before; }))
     is_disturbed_ = true;

@@ -18,7 +18,7 @@ class RightOfWay {
   // Lives as long as one timed loop.
   class Claim {
    public:
-    explicit Claim(RightOfWay& road);
+    explicit Claim(RightOfWay& right_of_way);
     Claim(const Claim&) = delete;
     Claim& operator=(const Claim&) = delete;
     ~Claim();
@@ -26,7 +26,7 @@ class RightOfWay {
     bool was_disturbed() const;
 
    private:
-    RightOfWay& road_;
+    RightOfWay& right_of_way_;
   };
 
   explicit RightOfWay(const Shutdown& shutdown) : shutdown_(shutdown) {}
@@ -57,7 +57,7 @@ class RightOfWay {
   // The two sides of a pair share one loop.
   int claims_ = 0;
   std::uint64_t loops_ended_ = 0;
-  std::optional<Clock::time_point> patience_ends_;
+  std::optional<Clock::time_point> wait_ends_;
   std::multiset<Clock::time_point> occupied_since_;
   std::uint64_t work_count_ = 0;
   bool is_disturbed_ = false;

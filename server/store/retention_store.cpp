@@ -108,8 +108,9 @@ std::int64_t RetentionStore::detail_bytes() const {
   database_.read([&](Connection& connection) {
     total = connection
                 .query(
-                    "SELECT CAST(COALESCE(SUM(detail_bytes), 0) AS BIGINT) AS total FROM jobs WHERE "
-                    "detail_bytes > 0")
+                    R"sql(
+        SELECT CAST(COALESCE(SUM(detail_bytes), 0) AS BIGINT) AS total FROM jobs
+        WHERE detail_bytes > 0)sql")
                 .front()["total"]
                 .integer();
   });
@@ -122,8 +123,9 @@ std::vector<std::int64_t> RetentionStore::remove_some_details(Timestamp ended_be
   database_.write([&](Connection& connection) {
     sizes.clear();
     std::int64_t left = wanted_bytes;
-    for (const Row& job : connection.query("SELECT id, detail_bytes FROM jobs WHERE detail_bytes > 0 AND "
-                                           "finished_at < ? ORDER BY finished_at LIMIT ?",
+    for (const Row& job : connection.query(R"sql(
+        SELECT id, detail_bytes FROM jobs WHERE detail_bytes > 0 AND finished_at < ?
+        ORDER BY finished_at LIMIT ?)sql",
                                            {ended_before, jobs_in_a_transaction})) {
       if (left <= 0) break;
       connection.execute("DELETE FROM events WHERE job_id = ?", {job["id"]});

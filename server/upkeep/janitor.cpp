@@ -100,7 +100,7 @@ Janitor::~Janitor() {
 }
 
 void Janitor::start() {
-  if (premises_.retention.clean_up_interval_s > 0) thread_ = std::thread([this] { serve(); });
+  if (uses_.retention.clean_up_interval_s > 0) thread_ = std::thread([this] { serve(); });
 }
 
 void Janitor::hurry() {
@@ -110,7 +110,7 @@ void Janitor::hurry() {
 }
 
 void Janitor::serve() {
-  const std::chrono::duration<double> interval(premises_.retention.clean_up_interval_s);
+  const std::chrono::duration<double> interval(uses_.retention.clean_up_interval_s);
   while (true) {
     std::unique_lock lock(mutex_);
     woken_.wait_for(lock, interval, [this] { return is_hurried_ || is_stopping_; });
@@ -128,16 +128,16 @@ void Janitor::serve() {
 
 CleanUpReport Janitor::clean_up() {
   const std::scoped_lock lock(sweeping_);
-  premises_.right_of_way.give_way();
-  const Timestamp cutoff = premises_.leases.cutoff(premises_.retention.keep_unused_s);
+  uses_.right_of_way.give_way();
+  const Timestamp cutoff = uses_.leases.cutoff(uses_.retention.keep_unused_s);
   CleanUpReport report;
   remove_old_logs_and_backups(cutoff);
   remove_unwanted_uploads(report);
   uploads_.forget_before(cutoff);
   remove_models_and_files(cutoff, report);
   remove_details(cutoff, report);
-  premises_.blobs.tidy();
-  premises_.leases.forget_before(cutoff);
+  uses_.blobs.tidy();
+  uses_.leases.forget_before(cutoff);
   if (report.models + report.files + report.job_details > 0) {
     spdlog::info("Clean-up removed models={} files={} file_bytes={} job_details={}", report.models,
                  report.files, report.file_bytes, report.job_details);
@@ -147,7 +147,7 @@ CleanUpReport Janitor::clean_up() {
 
 void Janitor::delete_model(const Digest& id) {
   const std::scoped_lock lock(sweeping_);
-  Inventory inventory(store_, premises_.blobs, premises_.leases, premises_.leases.cutoff(0));
+  Inventory inventory(store_, uses_.blobs, uses_.leases, uses_.leases.cutoff(0));
   if (!inventory.models().contains(id)) throw Error(ErrorCode::not_found, "There is no model {}.", id.text());
   CleanUpReport report;
   if (inventory.remove_model(id, report)) return;
@@ -166,22 +166,22 @@ void Janitor::discard_uploads(const std::vector<ManifestFile>& files,
 }
 
 void Janitor::remove_unwanted_uploads(CleanUpReport& report) {
-  const Timestamp cutoff = premises_.leases.cutoff(0);
+  const Timestamp cutoff = uses_.leases.cutoff(0);
   // A request that began before a file was given up may be about to use it, so such a file waits.
   const std::map<Digest, Timestamp> unwanted = uploads_.take_unwanted_before(cutoff);
   if (unwanted.empty()) return;
   const std::set<Digest> needed = store_.needed_by_the_queue();
   for (const auto& [file, given_up_at] : unwanted) {
     if (needed.contains(file) || store_.is_part_of_a_model(file)) continue;
-    const std::optional<std::int64_t> size = premises_.blobs.remove(file, given_up_at);
+    const std::optional<std::int64_t> size = uses_.blobs.remove(file, given_up_at);
     report.files += size ? 1 : 0;
     report.file_bytes += size.value_or(0);
   }
 }
 
 void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
-  const Retention& retention = premises_.retention;
-  Inventory inventory(store_, premises_.blobs, premises_.leases, cutoff);
+  const Retention& retention = uses_.retention;
+  Inventory inventory(store_, uses_.blobs, uses_.leases, cutoff);
   // After the queue was read, so that a job that ends meanwhile is in one or the other.
   inventory.spare(store_.recent_records(retention.main_branches, retention.keep_main_commits));
   for (const auto& [id, model] : inventory.models()) {
@@ -193,7 +193,7 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
     by_last_use.emplace(model.used_at, Removable{.id = id, .is_model = true});
   }
   std::int64_t stored_bytes = 0;
-  for (const auto& [blob, stored_at] : premises_.blobs.list()) {
+  for (const auto& [blob, stored_at] : uses_.blobs.list()) {
     stored_bytes += blob.size_bytes;
     if (!inventory.is_part_of_a_model(blob.digest))
       by_last_use.emplace(stored_at, Removable{.id = blob.digest});
@@ -201,9 +201,9 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
 
   for (const auto& [used_at, item] : by_last_use) {
     const bool lacks_room =
-        stored_bytes - report.file_bytes > retention.keep_models_bytes || premises_.blobs.crowds_the_disk();
+        stored_bytes - report.file_bytes > retention.keep_models_bytes || uses_.blobs.crowds_the_disk();
     if (used_at >= cutoff || (!lacks_room && used_at >= days_ago(retention.keep_models_days))) break;
-    premises_.right_of_way.give_way();
+    uses_.right_of_way.give_way();
     if (!item.is_model) {
       inventory.remove_file(item.id, report);
     } else if (!inventory.has_own_file_in_use(item.id)) {
@@ -215,24 +215,24 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
 void Janitor::remove_details(Timestamp cutoff, CleanUpReport& report) {
   const auto remove_up_to = [&](std::int64_t bytes, Timestamp ended_before) {
     for (bool has_more = true; has_more && bytes > 0;) {
-      premises_.right_of_way.give_way();
+      uses_.right_of_way.give_way();
       const std::vector<std::int64_t> sizes = store_.remove_some_details(ended_before, bytes);
       has_more = !sizes.empty();
       report.job_details += std::ssize(sizes);
       bytes -= std::reduce(sizes.begin(), sizes.end());
     }
   };
-  remove_up_to(INT64_MAX, std::min(cutoff, days_ago(premises_.retention.keep_details_days)));
-  remove_up_to(store_.detail_bytes() - premises_.retention.keep_details_bytes, cutoff);
+  remove_up_to(INT64_MAX, std::min(cutoff, days_ago(uses_.retention.keep_details_days)));
+  remove_up_to(store_.detail_bytes() - uses_.retention.keep_details_bytes, cutoff);
 }
 
 void Janitor::remove_old_logs_and_backups(Timestamp cutoff) const {
-  for (int age = 1; age <= older_log_files && !premises_.log_file.empty(); ++age) {
-    remove_if_older(spdlog::sinks::rotating_file_sink_mt::calc_filename(premises_.log_file, age),
-                    days_ago(premises_.retention.keep_logs_days));
+  for (int age = 1; age <= older_log_files && !uses_.log_file.empty(); ++age) {
+    remove_if_older(spdlog::sinks::rotating_file_sink_mt::calc_filename(uses_.log_file, age),
+                    days_ago(uses_.retention.keep_logs_days));
   }
-  if (!std::filesystem::exists(premises_.backups)) return;
-  for (const auto& copy : std::filesystem::directory_iterator(premises_.backups)) {
+  if (!std::filesystem::exists(uses_.backups)) return;
+  for (const auto& copy : std::filesystem::directory_iterator(uses_.backups)) {
     remove_if_older(copy.path(), cutoff);
   }
 }

@@ -19,7 +19,7 @@ namespace aneprof {
 // Removes what retention no longer keeps: on a thread of its own, and when an admin asks.
 class Janitor {
  public:
-  struct Premises {
+  struct Dependencies {
     const Retention& retention;
     Database& database;
     const BlobStore& blobs;
@@ -30,7 +30,7 @@ class Janitor {
     std::filesystem::path backups;
   };
 
-  explicit Janitor(Premises premises) : premises_(std::move(premises)), store_(premises_.database) {}
+  explicit Janitor(Dependencies dependencies) : uses_(std::move(dependencies)), store_(uses_.database) {}
   Janitor(const Janitor&) = delete;
   Janitor& operator=(const Janitor&) = delete;
   ~Janitor();
@@ -58,7 +58,7 @@ class Janitor {
   void remove_details(Timestamp cutoff, CleanUpReport& report);
   void remove_old_logs_and_backups(Timestamp cutoff) const;
 
-  Premises premises_;
+  Dependencies uses_;
   RetentionStore store_;
   RecentUploads uploads_;
   std::mutex sweeping_;

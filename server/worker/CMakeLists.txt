@@ -1,1 +1,1 @@
-add_program(aneprof-worker USES documents measure system)
+add_program(aneprof-worker USES documents measure protocol system)

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <semaphore>
+#include <set>
 #include <thread>
 
 #include "core/json/json_text.hpp"

@@ -10,6 +10,7 @@ from types import ModuleType
 
 from .flags import read_program
 from .schemas import Field, Schemas
+from .tables import read_tables
 
 
 def value_facts(name: str, field: Field, is_sent: bool) -> Iterator[str]:
@@ -65,12 +66,11 @@ def flag_facts(program: Path) -> Iterator[str]:
                     yield f"flag {command.title} {name} repeats"
 
 
-def code_facts(root: Path) -> Iterator[str]:
-    statuses = re.findall(r"(\w+) = (\d+),", (root / "clients/cli/terminal/exit_status.hpp").read_text())
-    yield from (f"exit {number} is {name}" for name, number in statuses)
-    for kind, file in (("Error", "values/error.hpp"), ("Warning", "documents/warning.hpp")):
-        (names,) = re.findall(rf"\({kind}Code,([^)]*)\)", (root / "core" / file).read_text())
-        yield from (f"{kind.lower()} {name}" for name in re.findall(r"\w+", names))
+def code_facts(programs: Path) -> Iterator[str]:
+    tables = read_tables(programs)
+    yield from (f"exit {number} is {name}" for name, number in tables["exit_statuses"].items())
+    for kind in ("error", "warning"):
+        yield from (f"{kind} {name}" for name in tables[f"{kind}_codes"])
 
 
 def python_facts(package: ModuleType) -> Iterator[str]:
@@ -101,6 +101,6 @@ def surface_of(root: Path, programs: Path, package: ModuleType) -> set[str]:
         *api_facts(Schemas(root / "schemas")),
         *flag_facts(programs / "aneprof"),
         *flag_facts(programs / "aneprofd"),
-        *code_facts(root),
+        *code_facts(programs),
         *python_facts(package),
     }

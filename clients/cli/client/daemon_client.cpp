@@ -75,14 +75,11 @@ bool DaemonClient::has_blob(const Digest& digest) {
 }
 
 void DaemonClient::offer_blob(const std::filesystem::path& file,
-                              std::function<void(std::int64_t)> on_progress) try {
+                              std::function<void(std::int64_t)> on_progress) {
   const QueryParameters likeness = {{"size_bytes", std::to_string(std::filesystem::file_size(file))},
                                     {"start_digest", digest_of_start(file).text()}};
   if (link_.send({.url = with_query("/v1/blobs", likeness)}).is_success()) return;
   call({.method = "POST", .url = "/v1/blobs", .file = file, .on_progress = std::move(on_progress)});
-} catch (const Error& error) {
-  // An older daemon has no such route.
-  if (error.code() != ErrorCode::not_found) throw;
 }
 
 void DaemonClient::put_blob(const Digest& digest, const std::filesystem::path& file,
@@ -147,9 +144,9 @@ Job DaemonClient::get_job(const std::string& id, const QueryParameters& view) {
   return fetch<Job>({.url = with_query(job_path(id), view)});
 }
 
-Job DaemonClient::await_job(const std::string& id, std::chrono::seconds patience) {
+Job DaemonClient::await_job(const std::string& id, std::chrono::seconds timeout) {
   const HttpRequest request{.url = job_path(id),
-                            .headers = {fmt::format("Prefer: wait={}", patience.count())}};
+                            .headers = {fmt::format("Prefer: wait={}", timeout.count())}};
   return read_answer<Job>(body_of(link_.send_once(request)), url());
 }
 

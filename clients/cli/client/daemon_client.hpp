@@ -58,7 +58,7 @@ class DaemonClient {
   Job submit_job(JobRequest request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
   // Answers once it has ended, or after that long. It does not wait for a daemon that is away.
-  Job await_job(const std::string& id, std::chrono::seconds patience);
+  Job await_job(const std::string& id, std::chrono::seconds timeout);
   Job cancel_job(const std::string& id);
   JobList list_jobs(const QueryParameters& filters);
   // Gives `show` each event, and the latest again about once a second, until the stream ends or breaks.

@@ -51,7 +51,7 @@ std::string code_of_problem(const HttpResponse& response) try {
 
 // A daemon that is stopping, crowded, without its database or without room in its queue, or a proxy that
 // cannot reach it.
-bool asks_for_patience(const HttpResponse& response) {
+bool is_worth_retrying(const HttpResponse& response) {
   return (response.status == 429 || (response.status >= 502 && response.status <= 504)) &&
          code_of_problem(response) != name_of(ErrorCode::draining);
 }
@@ -107,14 +107,14 @@ HttpResponse DaemonLink::send(HttpRequest request) {
       receive(bytes);
     };
   }
-  const double patience_s = chosen_retry_s().value_or(has_answered_ ? usual_retry_s : 0);
+  const double timeout_s = chosen_retry_s().value_or(has_answered_ ? usual_retry_s : 0);
   std::optional<Stopwatch> away;
   for (std::chrono::milliseconds pause(50);; pause = std::min(2 * pause, std::chrono::milliseconds(2000))) {
-    const bool is_last_try = is_interrupted() || (away ? away->seconds() : 0) >= patience_s;
+    const bool is_last_try = is_interrupted() || (away ? away->seconds() : 0) >= timeout_s;
     std::string_view trouble = "The daemon is away";
     try {
       HttpResponse response = send_once(request);
-      if (is_last_try || !asks_for_patience(response)) return response;
+      if (is_last_try || !is_worth_retrying(response)) return response;
       if (code_of_problem(response) == name_of(ErrorCode::store_unavailable))
         trouble = "The daemon's storage is away";
       if (response.status == 429) trouble = "The queue is full";
@@ -124,7 +124,7 @@ HttpResponse DaemonLink::send(HttpRequest request) {
       if (is_last_try || has_received) throw;
     }
     if (!away) {
-      print_notice(fmt::format("{}. Trying again for up to {} s.", trouble, patience_s));
+      print_notice(fmt::format("{}. Trying again for up to {} s.", trouble, timeout_s));
       away.emplace();
     }
     std::this_thread::sleep_for(pause);

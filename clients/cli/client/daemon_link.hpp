@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// The way to one daemon: its address, its token, and patience while it restarts.
+// The way to one daemon: its address, its token, and retries while it restarts.
 class DaemonLink {
  public:
   static DaemonLink at_url(std::string url, const std::string& ca_file = "");

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <set>
 
+#include "core/fleet/traits.hpp"
+
 namespace aneprof {
 namespace {
 
@@ -17,41 +19,12 @@ std::vector<FleetMachine> online_machines(DaemonClient& daemon, const Omittable<
 
 }  // namespace
 
-void read_machine_choice(const std::string& argument, Invocation& invocation) {
-  if (argument == "each-chip") {
-    invocation.on_each_chip = true;
-    return;
-  }
-  const std::size_t equals = argument.find('=');
-  const std::string key = argument.substr(0, equals);
-  const std::string value = equals == std::string::npos ? "" : argument.substr(equals + 1);
-  if (value.empty() || (key != "chip" && key != "os" && key != "label" && key != "machine")) {
-    throw Error(ErrorCode::invalid_request,
-                "--on takes chip=m4, os=15.2, label=NAME, machine=NAME or each-chip, and not {:?}.",
-                argument);
-  }
-  Omittable<MachineChoice>& chosen = invocation.request.on;
-  MachineChoice& choice = chosen ? *chosen : chosen.emplace();
-  if (key == "label") {
-    if (!choice.labels) choice.labels.emplace();
-    // As in the daemon's --labels.
-    for (const auto label : std::views::split(value, ',')) {
-      choice.labels->emplace_back(label.begin(), label.end());
-    }
-    return;
-  }
-  Omittable<std::string>& name_or_version = key == "os" ? choice.os_version : choice.machine;
-  Omittable<std::string>& field = key == "chip" ? choice.chip : name_or_version;
-  if (field) throw Error(ErrorCode::invalid_request, "--on has `{}` twice, and a machine has only one.", key);
-  field = value;
-}
-
-std::vector<Omittable<MachineChoice>> machine_choices(const Invocation& invocation, DaemonClient& daemon) {
-  const JobRequest& request = invocation.request;
-  if (!invocation.on_each_chip) return {request.on};
+std::vector<Omittable<MachineChoice>> machine_choices(const JobRequest& request, bool on_each_chip,
+                                                      DaemonClient& daemon) {
+  if (!on_each_chip) return {request.on};
   std::set<std::string> chips;
   for (const FleetMachine& machine : online_machines(daemon, request.on)) {
-    if (!request.engine || offers_of(machine).contains(engine_trait(*request.engine)))
+    if (!request.engine || offers_of(machine).contains(Trait(TraitKind::engine, *request.engine)))
       chips.insert(machine.chip);
   }
   if (chips.empty()) {

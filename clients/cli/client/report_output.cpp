@@ -1,5 +1,6 @@
 #include "clients/cli/client/report_output.hpp"
 
+#include "clients/cli/client/dashboard_links.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
 #include "core/report/report_formats.hpp"
@@ -18,15 +19,31 @@ std::string linked_report(const std::string& format, const Batch& batch, const D
 
 }  // namespace
 
-void put_out_reports(const Invocation& invocation, const Batch& batch, const DaemonClient& daemon) {
-  if (invocation.json) {
+void put_out_reports(const ReportOptions& options, const Batch& batch, const DaemonClient& daemon) {
+  if (options.json) {
     print_result((batch.id.empty() ? to_json_text(JobList{.jobs = batch.jobs}) : to_json_text(batch)) + '\n');
   } else {
-    print_result(linked_report(invocation.format, batch, daemon));
+    print_result(linked_report(options.format, batch, daemon));
   }
-  for (const auto& [format, file] : invocation.report_files) {
+  for (const auto& [format, file] : options.report_files) {
     write_file(file, linked_report(format, batch, daemon));
   }
+}
+
+ExitStatus print_each_job(const std::vector<std::string>& ids,
+                          const std::function<Job(const std::string&)>& fetch,
+                          const std::function<void(const JobList&)>& show) {
+  ExitStatus status = ExitStatus::fine;
+  JobList list;
+  for (const std::string& id : ids) {
+    try {
+      list.jobs.push_back(fetch(id));
+    } catch (const Error& error) {
+      status = std::max(status, report_fault(error));
+    }
+  }
+  if (!list.jobs.empty()) show(list);
+  return status;
 }
 
 }  // namespace aneprof

@@ -1,61 +1,42 @@
 #pragma once
 
-#include "clients/cli/flags/invocation.hpp"
+#include <array>
+
+#include "clients/cli/flags/command_group.hpp"
 
 namespace aneprof {
 
-// profile_command.cpp
-ExitStatus run_profile(const Invocation& invocation);
+// Each is in the file of its name, in a folder beside this file.
+void add_profile_command(CommandGroup& commands);
+void add_compare_command(CommandGroup& commands);
+void add_suite_command(CommandGroup& commands);
+void add_fallback_command(CommandGroup& commands);
+void add_coreml_cli_command(CommandGroup& commands);
+void add_inspect_command(CommandGroup& commands);
+void add_jobs_command(CommandGroup& commands);
+void add_batch_command(CommandGroup& commands);
+void add_import_command(CommandGroup& commands);
+void add_cancel_command(CommandGroup& commands);
+void add_history_command(CommandGroup& commands);
+void add_changes_command(CommandGroup& commands);
+void add_mark_command(CommandGroup& commands);
+void add_mcp_command(CommandGroup& commands);
+void add_doctor_command(CommandGroup& commands);
+void add_machines_command(CommandGroup& commands);
+void add_queue_command(CommandGroup& commands);
+void add_delete_command(CommandGroup& commands);
+void add_clean_up_command(CommandGroup& commands);
+void add_backup_command(CommandGroup& commands);
+void add_token_command(CommandGroup& commands);
+void add_service_command(CommandGroup& commands);
 
-// compare_command.cpp
-ExitStatus run_compare(const Invocation& invocation);
-
-// suite/suite_command.cpp
-ExitStatus run_suite(const Invocation& invocation);
-
-// import_command.cpp
-ExitStatus run_import(const Invocation& invocation);
-
-// fallback_command.cpp
-ExitStatus run_fallback(const Invocation& invocation);
-
-// coreml_cli_command.cpp
-ExitStatus run_coreml_cli(const Invocation& invocation);
-
-// mcp/mcp_command.cpp
-ExitStatus run_mcp(const Invocation& invocation);
-
-// doctor_command.cpp
-ExitStatus run_doctor(const Invocation& invocation);
-
-// service/service_commands.cpp
-ExitStatus run_service_install(const Invocation& invocation);
-ExitStatus run_service_uninstall(const Invocation& invocation);
-ExitStatus run_service_start(const Invocation& invocation);
-ExitStatus run_service_stop(const Invocation& invocation);
-ExitStatus run_service_status(const Invocation& invocation);
-ExitStatus run_service_logs(const Invocation& invocation);
-
-// admin_commands.cpp
-ExitStatus run_queue(const Invocation& invocation);
-ExitStatus run_machines(const Invocation& invocation);
-ExitStatus run_delete(const Invocation& invocation);
-ExitStatus run_clean_up(const Invocation& invocation);
-ExitStatus run_token_create(const Invocation& invocation);
-ExitStatus run_token_list(const Invocation& invocation);
-ExitStatus run_token_confirm(const Invocation& invocation);
-ExitStatus run_token_revoke(const Invocation& invocation);
-
-// backup_command.cpp
-ExitStatus run_backup(const Invocation& invocation);
-
-// lookup_commands.cpp
-ExitStatus run_inspect(const Invocation& invocation);
-ExitStatus run_jobs(const Invocation& invocation);
-ExitStatus run_batch(const Invocation& invocation);
-ExitStatus run_cancel(const Invocation& invocation);
-ExitStatus run_history(const Invocation& invocation);
-ExitStatus run_changes(const Invocation& invocation);
-ExitStatus run_mark(const Invocation& invocation);
+// In the order of the help.
+constexpr std::array all_commands = {
+    add_profile_command,    add_compare_command, add_suite_command,    add_fallback_command,
+    add_coreml_cli_command, add_inspect_command, add_jobs_command,     add_batch_command,
+    add_import_command,     add_cancel_command,  add_history_command,  add_changes_command,
+    add_mark_command,       add_mcp_command,     add_doctor_command,   add_machines_command,
+    add_queue_command,      add_delete_command,  add_clean_up_command, add_backup_command,
+    add_token_command,      add_service_command};
 
 }  // namespace aneprof

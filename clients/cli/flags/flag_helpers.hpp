@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,10 +25,8 @@ CLI::Option* add_field(CLI::App& app, const std::string& flag, Omittable<Value>&
 template <class Enum>
 Enum to_enumerator(std::string_view flag, const std::string& name) {
   if (const std::optional<Enum> value = enum_named<Enum>(name)) return *value;
-  std::vector<std::string> known;
-  boost::mp11::mp_for_each<boost::describe::describe_enumerators<Enum>>(
-      [&](auto enumerator) { known.emplace_back(enumerator.name); });
-  throw Error(ErrorCode::invalid_request, "{} cannot be {:?}. {}", flag, name, suggest(name, known));
+  throw Error(ErrorCode::invalid_request, "{} cannot be {:?}. {}", flag, name,
+              suggest(name, names_of(every<Enum>())));
 }
 
 template <class Enum>
@@ -35,6 +34,14 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Omittable<Enum>&
                         const std::string& meaning) {
   return app.add_option_function<std::string>(
       flag, [&field, flag](const std::string& name) { field = to_enumerator<Enum>(flag, name); }, meaning);
+}
+
+template <class Enum>
+std::vector<Enum> to_enumerators(std::string_view flag, const std::vector<std::string>& names) {
+  std::vector<Enum> values;
+  std::ranges::transform(names, std::back_inserter(values),
+                         [&](const std::string& name) { return to_enumerator<Enum>(flag, name); });
+  return values;
 }
 
 }  // namespace aneprof

@@ -2,19 +2,32 @@
 
 #include <CLI/CLI.hpp>
 
-#include "clients/cli/flags/invocation.hpp"
+#include "clients/cli/client/client_options.hpp"
+#include "core/documents/job_request.hpp"
 
-// The flags of the commands that make jobs.
 namespace aneprof {
 
-void describe_profile(CLI::App& app, Invocation& invocation);
-void describe_compare(CLI::App& app, Invocation& invocation);
-void describe_fallback(CLI::App& app, Invocation& invocation);
-void describe_doctor(CLI::App& app, Invocation& invocation);
-void describe_coreml_cli(CLI::App& app, Invocation& invocation);
+// The flags that several commands share, and that no note in the schema can make.
 
-void describe_suite(CLI::App& app, Invocation& invocation);
+void add_compute_units(CLI::App& app, JobRequest& request, const std::string& meaning);
+// Those of coreml-cli's flags that are no field of a request, which `profile` takes too.
+void add_drop_in_flags(CLI::App& app, JobRequest& request, bool& debug);
 
-void add_report_options(CLI::App& app, Invocation& invocation);
+struct InputFlags {
+  std::vector<std::string> inputs;
+  std::vector<std::string> texts;
+  std::vector<std::string> shapes;
+};
+void add_input_options(CLI::App& app, InputFlags& flags);
+
+// With `on_each_chip`, --on also takes each-chip, and sets that.
+void add_machine_option(CLI::App& app, JobRequest& request, bool* on_each_chip = nullptr);
+void add_accept_option(CLI::App& app, JobRequest& request);
+void add_name_option(CLI::App& app, JobRequest& request);
+void add_report_options(CLI::App& app, ReportOptions& options);
+
+// These two end a command's flags, since whatever follows would join their group in the help.
+void add_context_options(CLI::App& app, JobContext& context);
+void add_benchmark_option(CLI::App& app, JobContext& context);
 
 }  // namespace aneprof

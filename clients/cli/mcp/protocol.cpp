@@ -1,5 +1,8 @@
 #include "clients/cli/mcp/protocol.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -71,7 +74,7 @@ Json initialize(const Json& params) {
   return result;
 }
 
-Json shared_result(const std::string& method, const Json& params, const Invocation& invocation,
+Json shared_result(const std::string& method, const Json& params, const ClientOptions& options,
                    const std::atomic<bool>& is_abandoned) {
   if (method == "tools/list") return {{"tools", describe_tools()}};
   if (method != "tools/call")
@@ -81,10 +84,10 @@ Json shared_result(const std::string& method, const Json& params, const Invocati
     throw RpcFault(RpcCode::invalid_params,
                    fmt::format("There is no tool {}. tools/list has them.", name.dump()));
   const Json& arguments = member_of(params, "arguments");
-  return call_tool(name, arguments.is_null() ? Json::object() : arguments, invocation, is_abandoned);
+  return call_tool(name, arguments.is_null() ? Json::object() : arguments, options, is_abandoned);
 }
 
-Json stateless_result(const std::string& method, const Json& params, const Invocation& invocation,
+Json stateless_result(const std::string& method, const Json& params, const ClientOptions& options,
                       const std::atomic<bool>& is_abandoned) {
   const Json& meta = member_of(params, "_meta");
   const Json& asked = member_of(meta, version_key);
@@ -96,7 +99,7 @@ Json stateless_result(const std::string& method, const Json& params, const Invoc
                                capabilities_key));
   }
   const bool is_discovery = method == "server/discover";
-  Json result = is_discovery ? introduction() : shared_result(method, params, invocation, is_abandoned);
+  Json result = is_discovery ? introduction() : shared_result(method, params, options, is_abandoned);
   if (is_discovery) result["supportedVersions"] = Json::array({stateless_version});
   // These answers change only with the program.
   constexpr int hour_ms = 3'600'000;
@@ -108,7 +111,7 @@ Json stateless_result(const std::string& method, const Json& params, const Invoc
 
 }  // namespace
 
-Json answer_request(const Json& request, bool was_initialized, const Invocation& invocation,
+Json answer_request(const Json& request, bool was_initialized, const ClientOptions& options,
                     const std::atomic<bool>& is_abandoned) {
   const Json& id = member_of(request, "id");
   const bool has_id = id.is_string() || id.is_number();
@@ -126,8 +129,8 @@ Json answer_request(const Json& request, bool was_initialized, const Invocation&
     if (method == "initialize") return answer(initialize(params));
     if (method == "ping" && asked_version.is_null()) return answer(Json::object());
     return answer(was_initialized && asked_version.is_null()
-                      ? shared_result(method, params, invocation, is_abandoned)
-                      : stateless_result(method, params, invocation, is_abandoned));
+                      ? shared_result(method, params, options, is_abandoned)
+                      : stateless_result(method, params, options, is_abandoned));
   } catch (const RpcFault& fault) {
     Json message = error_message(id, fault.code, fault.what());
     if (fault.code == RpcCode::unsupported_version)

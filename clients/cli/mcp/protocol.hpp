@@ -5,7 +5,7 @@
 #include <atomic>
 #include <string>
 
-#include "clients/cli/flags/invocation.hpp"
+#include "clients/cli/client/client_options.hpp"
 
 namespace aneprof {
 
@@ -14,7 +14,7 @@ namespace aneprof {
 
 // Throws no fault of the request's: that becomes a JSON-RPC error. It may take as long as a tool does.
 nlohmann::json answer_request(const nlohmann::json& request, bool was_initialized,
-                              const Invocation& invocation, const std::atomic<bool>& is_abandoned);
+                              const ClientOptions& options, const std::atomic<bool>& is_abandoned);
 
 nlohmann::json answer_unreadable(const std::string& why);
 

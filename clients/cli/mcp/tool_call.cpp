@@ -2,17 +2,16 @@
 
 #include <ranges>
 
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/flags/input_arguments.hpp"
-#include "clients/cli/local/environment.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "core/json/json_text.hpp"
 
 namespace aneprof {
 
-ToolCall::ToolCall(const Invocation& invocation, nlohmann::json arguments,
+ToolCall::ToolCall(const ClientOptions& options, nlohmann::json arguments,
                    const std::atomic<bool>& is_abandoned)
-    : arguments_(std::move(arguments)), is_abandoned_(is_abandoned), daemon_(connect_to_daemon(invocation)) {}
+    : arguments_(std::move(arguments)), is_abandoned_(is_abandoned), daemon_(connect_to_daemon(options)) {}
 
 ModelDescription ToolCall::upload(const std::string& name) {
   const LocalModels found = scan_for_models(std::vector{with_home_expanded(text(name))});

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "clients/cli/client/client_options.hpp"
 #include "clients/cli/client/dashboard_links.hpp"
-#include "clients/cli/flags/invocation.hpp"
 #include "core/system/stopwatch.hpp"
 
 namespace aneprof {
@@ -15,7 +15,7 @@ namespace aneprof {
 // One call of a tool: its checked arguments, and a connection of its own.
 class ToolCall {
  public:
-  ToolCall(const Invocation& invocation, nlohmann::json arguments, const std::atomic<bool>& is_abandoned);
+  ToolCall(const ClientOptions& options, nlohmann::json arguments, const std::atomic<bool>& is_abandoned);
 
   const nlohmann::json& arguments() const { return arguments_; }
   // Empty if it was not given.

@@ -13,7 +13,10 @@
 #include "core/report/text/history_text.hpp"
 #include "core/report/text/model_text.hpp"
 #include "core/report/text/text_report.hpp"
+#include "core/schema/field_notes.hpp"
 #include "core/schema/validator.hpp"
+#include "core/stats/job_comparison.hpp"
+#include "core/text/among.hpp"
 
 namespace aneprof {
 namespace {
@@ -88,8 +91,8 @@ Answer compare_stored_jobs(ToolCall& call) {
   const std::string candidate = call.text("candidate");
   if (!names_a_job(base) || !names_a_job(candidate))
     throw Error(ErrorCode::invalid_request, "Give two job ids or two models, and not one of each.");
-  for (const char* name : {"compute_units", "engine", "function", "shapes", "inputs", "accuracy", "pairs"}) {
-    if (call.arguments().contains(name))
+  for (const auto& [name, value] : call.arguments().items()) {
+    if (!is_among(name, {"base", "candidate", "accept", "detail", "wait_s"}))
       throw Error(ErrorCode::invalid_request, "`{}` is for two models. Jobs are compared as they ran.", name);
   }
   QueryParameters query = {{"base", base}, {"candidate", candidate}};
@@ -173,6 +176,7 @@ void inline_references(Json& node) {
     node.erase("$ref");
     merged.update(node);
     if (!more.empty()) merged["description"] = node.value("description", "") + ' ' + more;
+    merged.erase(field_note_keyword);
     node = std::move(merged);
   }
   for (Json& child : node) {
@@ -228,14 +232,14 @@ bool is_tool(const std::string& name) {
   return std::ranges::find(tools, name, &Tool::name) != tools.end();
 }
 
-Json call_tool(const std::string& name, Json arguments, const Invocation& invocation,
+Json call_tool(const std::string& name, Json arguments, const ClientOptions& options,
                const std::atomic<bool>& is_abandoned) try {
   // Models often spell out what they mean to leave out.
   if (arguments.is_object())
     std::erase_if(arguments.get_ref<Json::object_t&>(),
                   [](const auto& member) { return member.second.is_null(); });
   validate(arguments, schema_of(name), "", schemas(), "The call");
-  ToolCall call(invocation, std::move(arguments), is_abandoned);
+  ToolCall call(options, std::move(arguments), is_abandoned);
   return result_of(std::ranges::find(tools, name, &Tool::name)->run(call), call.text("detail") == "json");
 } catch (const std::exception& fault) {
   return text_result(printable(fault.what()), true);

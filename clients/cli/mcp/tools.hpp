@@ -5,7 +5,7 @@
 #include <atomic>
 #include <string>
 
-#include "clients/cli/flags/invocation.hpp"
+#include "clients/cli/client/client_options.hpp"
 
 namespace aneprof {
 
@@ -15,7 +15,7 @@ nlohmann::json describe_tools();
 bool is_tool(const std::string& name);
 
 // The result of `tools/call`. Whatever goes wrong is a result too, which the agent can read and act on.
-nlohmann::json call_tool(const std::string& name, nlohmann::json arguments, const Invocation& invocation,
+nlohmann::json call_tool(const std::string& name, nlohmann::json arguments, const ClientOptions& options,
                          const std::atomic<bool>& is_abandoned);
 
 }  // namespace aneprof

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "clients/cli/local/environment.hpp"
+#include "clients/cli/local/external_command.hpp"
 #include "clients/cli/service/service_manager.hpp"
 #include "core/system/files.hpp"
 #include "core/values/error.hpp"

@@ -10,8 +10,8 @@
 
 #include "clients/cli/client/daemon_client.hpp"
 #include "clients/cli/local/environment.hpp"
+#include "clients/cli/local/external_command.hpp"
 #include "clients/cli/terminal/exit_status.hpp"
-#include "core/protocol/daemon_address.hpp"
 #include "core/system/files.hpp"
 #include "core/system/platform.hpp"
 

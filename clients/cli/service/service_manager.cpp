@@ -8,6 +8,7 @@
 
 #include "clients/cli/local/embedded_files.hpp"
 #include "clients/cli/local/environment.hpp"
+#include "clients/cli/local/external_command.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
 #include "core/values/error.hpp"
@@ -61,9 +62,9 @@ void require_command(const std::vector<std::string>& words, std::string_view adv
 
 bool wait_until(const std::function<bool()>& condition) {
   // Over launchd's 10 s between two starts, and the 20 s that the templates allow for a stop.
-  constexpr double patience_s = 30;
+  constexpr double timeout_s = 30;
   for (const Stopwatch waiting; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-    if (waiting.seconds() > patience_s) return false;
+    if (waiting.seconds() > timeout_s) return false;
   }
   return true;
 }

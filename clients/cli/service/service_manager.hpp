@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "clients/cli/local/external_command.hpp"
 #include "core/protocol/daemon_address.hpp"
 
 namespace aneprof {
@@ -57,7 +56,7 @@ std::string fill_template(const std::string& name, const std::map<std::string, s
 // Throws with what the command printed, and then the advice.
 void require_command(const std::vector<std::string>& words, std::string_view advice = "");
 
-// Polls, since neither manager can tell us of a change. Returns false if the patience runs out.
+// Polls, since neither manager can tell us of a change. Returns false if the timeout runs out.
 bool wait_until(const std::function<bool()>& condition);
 
 }  // namespace aneprof

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "clients/cli/flags/accepted_gates.hpp"
+#include "clients/cli/client/accepted_gates.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/values/commit_hash.hpp"

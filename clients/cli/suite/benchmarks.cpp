@@ -8,7 +8,7 @@
 #include <set>
 
 #include "clients/cli/client/http_client.hpp"
-#include "core/bundle/local_scan.hpp"
+#include "core/bundle/bundle.hpp"
 #include "core/system/files.hpp"
 #include "core/text/suggestion.hpp"
 

@@ -174,8 +174,7 @@ void note_branch_doubts(SuiteManifest& manifest, const std::vector<Benchmark>& b
         listed.uncommitted = true;
         listed.doubt = fmt::format(
             "It was built before the branch's {:?} was written. Build it again, or accept the gate `base` if "
-            "it "
-            "does not depend on that file.",
+            "it does not depend on that file.",
             *newer);
       }
     }

@@ -128,24 +128,24 @@ SuiteManifest list_suite(const Suite& suite, const std::vector<Benchmark>& bench
 
 class RunPlanner {
  public:
-  RunPlanner(const Suite& suite, const std::vector<Benchmark>& benchmarks, const Invocation& invocation)
+  RunPlanner(const Suite& suite, const std::vector<Benchmark>& benchmarks, const RunOptions& options)
       : suite_(suite),
         benchmarks_(benchmarks),
-        invocation_(invocation),
+        options_(options),
         git_(suite.folder()),
         files_(git_, suite.folder()),
         head_(git_.commit_of("HEAD")),
-        branch_(find_branch(invocation.request.context, git_)),
+        branch_(find_branch(options.request.context, git_)),
         main_branch_(find_main_branch(suite, git_, branch_)),
         main_tips_(git_.tips_of(main_branch_)) {}
 
   BatchRequest plan() && {
-    const JobRequest& given = invocation_.request;
+    const JobRequest& given = options_.request;
     batch_ = {.context = overlaid({.project = suite_.project}, given.context),
               .accept = given.accept,
               .replace = given.replace,
               .suite = list_suite(suite_, benchmarks_, git_, files_),
-              .compare_unchanged = invocation_.compare_unchanged,
+              .compare_unchanged = options_.compare_unchanged,
               .priority = given.priority,
               .submitter = given.submitter,
               .supersede = given.supersede};
@@ -155,16 +155,16 @@ class RunPlanner {
 
     std::optional<std::string> target = first_set(target_variables);
     if (!target) target = target_of_merge_queue(branch_);
-    if (target && invocation_.record)
+    if (target && options_.record)
       throw Error(
           ErrorCode::invalid_request,
           "This is a pull request for {:?}, and with --record nothing would be checked. Leave it out here.",
           *target);
-    if (invocation_.base_revision) target = invocation_.base_revision;
+    if (options_.base_revision) target = options_.base_revision;
     // An old commit of main is checked out without a branch, to fill in the history.
     if (!branch_ && is_in_main(head_)) branch_ = main_branch_;
 
-    if (invocation_.record || (!target && is_a_run_of_main())) {
+    if (options_.record || (!target && is_a_run_of_main())) {
       plan_recording();
     } else {
       plan_comparing(target.value_or(main_branch_));
@@ -202,7 +202,7 @@ class RunPlanner {
   }
 
   void plan_recording() {
-    if (invocation_.compare_unchanged ||
+    if (options_.compare_unchanged ||
         (batch_.accept && *batch_.accept != std::vector<std::string>{base_gate}))
       print_notice(
           "aneprof: This run records, so it has no use for --compare-unchanged, and accepts only the gate "
@@ -217,7 +217,7 @@ class RunPlanner {
     manifest.fork_points = git_.fork_points();
     // A pull request that was allowed to drop a model says so in the commits that have just been merged.
     if (manifest.ancestors.size() > 1) add_accepted_base_gate(batch_, manifest.ancestors[1], git_);
-    if (invocation_.record) return;
+    if (options_.record) return;
     note_record_doubts(manifest, benchmarks_,
                        {.is_of_another_commit = batch_.context.commit != head_ &&
                                                 git_.commit_of(batch_.context.commit.value_or("")),
@@ -258,7 +258,7 @@ class RunPlanner {
 
   const Suite& suite_;
   const std::vector<Benchmark>& benchmarks_;
-  const Invocation& invocation_;
+  const RunOptions& options_;
   GitRepository git_;
   CheckoutFiles files_;
   std::optional<std::string> head_;
@@ -271,8 +271,8 @@ class RunPlanner {
 }  // namespace
 
 BatchRequest find_run_context(const Suite& suite, const std::vector<Benchmark>& benchmarks,
-                              const Invocation& invocation) {
-  return RunPlanner(suite, benchmarks, invocation).plan();
+                              const RunOptions& options) {
+  return RunPlanner(suite, benchmarks, options).plan();
 }
 
 }  // namespace aneprof

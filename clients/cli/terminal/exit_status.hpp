@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/describe/enum.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -21,6 +23,8 @@ enum class ExitStatus : std::uint8_t {
   // As a shell reports SIGINT.
   interrupted = 130,
 };
+BOOST_DESCRIBE_ENUM(ExitStatus, fine, job_failed, bad_input, gate_failed, no_daemon, gate_unchecked,
+                    interrupted)
 
 // What the gates say is a clean answer, so any fault that kept a job from running comes before it.
 inline ExitStatus worse_of(ExitStatus one, ExitStatus other) {

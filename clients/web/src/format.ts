@@ -1,5 +1,6 @@
 // Figures as the text reports show them. What was not measured is a dash.
 
+import { METRIC_TABLE } from "./api/tables";
 import type { Metric } from "./api/types";
 
 type Figure = number | null | undefined;
@@ -45,14 +46,14 @@ export function rise(ratio: Figure): string {
   return ratio == null ? DASH : `${signed.format((ratio - 1) * 100)}%`;
 }
 
-export const METRICS: Record<Metric, { title: string; format: (value: Figure) => string }> = {
-  predict_ms: { title: "Predict", format: milliseconds },
-  cold_compile_ms: { title: "Cold compile", format: milliseconds },
-  warm_compile_ms: { title: "Warm compile", format: milliseconds },
-  peak_memory_bytes: { title: "Peak memory", format: bytes },
-  size_bytes: { title: "Size", format: bytes },
-  ane_percent: { title: "Ops on the ANE", format: percent },
-};
+const FORMAT_OF_UNIT = { ms: milliseconds, bytes, percent };
+
+export const METRICS = Object.fromEntries(
+  Object.entries(METRIC_TABLE).map(([name, { title, unit }]) => [
+    name,
+    { title, format: FORMAT_OF_UNIT[unit] },
+  ]),
+) as Record<Metric, { title: string; format: (value: Figure) => string }>;
 
 const SETTINGS: Record<string, string> = {
   all: "All units",

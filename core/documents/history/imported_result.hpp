@@ -40,12 +40,8 @@ struct ImportedResult {
   std::map<std::string, Shape> shapes;
   std::vector<ImportedLaunch> launches;
   std::optional<ImportedSummary> predict;
-  std::optional<double> predict_ms;
-  std::optional<double> cold_compile_ms;
-  std::optional<double> warm_compile_ms;
-  std::optional<std::int64_t> peak_memory_bytes;
-  Omittable<std::int64_t> size_bytes;
-  Omittable<double> ane_percent;
+  // By name. A file has them beside the other fields, and the reader gathers them here.
+  std::map<std::string, double> metrics;
   std::optional<std::string> error;
 };
 

@@ -24,12 +24,10 @@ std::map<std::string, Shape> shapes_unless_default(const std::vector<InputSummar
 }
 
 std::vector<double> values_by_launch(const Measurement& measurement, Metric metric) {
+  const auto of_launch = definition_of(metric).of_launch;
   std::vector<double> values;
   for (const LaunchRecord& launch : measurement.launches) {
-    std::optional<double> value;
-    if (metric == Metric::predict_ms) value = launch.median_ms;
-    if (metric == Metric::warm_compile_ms) value = launch.load_ms;
-    if (metric == Metric::peak_memory_bytes) value = launch.peak_memory_bytes;
+    const std::optional<double> value = of_launch != nullptr ? of_launch(launch) : std::nullopt;
     if (value && launch.kind == "warm") values.push_back(*value);
   }
   return values;
@@ -37,23 +35,15 @@ std::vector<double> values_by_launch(const Measurement& measurement, Metric metr
 
 }  // namespace
 
-std::optional<std::int64_t> size_of_model(const JobResult& result) {
-  if (result.model) return result.model->size_bytes;
-  return result.imported.value_or(ImportRecord()).size_bytes;
-}
-
 std::map<Metric, double> metrics_of(const Measurement& measurement, const JobResult& result) {
   std::map<Metric, double> metrics;
-  const auto add = [&](Metric metric, std::optional<double> value) {
+  for (const Metric metric : every<Metric>()) {
+    const MetricDefinition definition = definition_of(metric);
+    std::optional<double> value;
+    if (definition.of_measurement != nullptr) value = definition.of_measurement(measurement);
+    if (!value && definition.of_result != nullptr) value = definition.of_result(result);
     if (value) metrics[metric] = *value;
-  };
-  add(Metric::cold_compile_ms, measurement.cold_compile_ms);
-  add(Metric::warm_compile_ms, measurement.warm_compile_ms);
-  add(Metric::peak_memory_bytes, measurement.peak_memory_bytes);
-  add(Metric::size_bytes, size_of_model(result));
-  if (result.imported) add(Metric::ane_percent, result.imported->ane_percent);
-  if (measurement.predict) add(Metric::predict_ms, measurement.predict->median_ms);
-  if (measurement.placement) add(Metric::ane_percent, measurement.placement->by_count.ane);
+  }
   return metrics;
 }
 

@@ -12,8 +12,6 @@ namespace aneprof {
 // A double's figures must never be taken for the engine's, wherever they go.
 constexpr std::string_view test_double_suffix = "_test_double";
 
-std::optional<std::int64_t> size_of_model(const JobResult& result);
-
 // Those that were measured.
 std::map<Metric, double> metrics_of(const Measurement& measurement, const JobResult& result);
 

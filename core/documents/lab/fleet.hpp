@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -10,12 +9,12 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(Standing, idle, busy, troubled, stopped, lost)
+BOOST_DEFINE_ENUM_CLASS(MachineStatus, idle, busy, troubled, stopped, lost)
 
 // A machine that takes jobs from the queue, or once did.
 struct FleetMachine {
   std::string name;
-  Standing state = Standing::idle;
+  MachineStatus state = MachineStatus::idle;
   std::optional<std::string> job;
   std::optional<std::string> trouble;
   Timestamp seen_at;
@@ -28,7 +27,7 @@ struct FleetMachine {
   std::string aneprof_version;
   std::vector<EngineInfo> engines;
 
-  bool is_online() const { return state != Standing::stopped && state != Standing::lost; }
+  bool is_online() const { return state != MachineStatus::stopped && state != MachineStatus::lost; }
 };
 
 struct Fleet {
@@ -36,17 +35,5 @@ struct Fleet {
 };
 
 FleetMachine fleet_machine_of(const Machine& machine, const std::vector<std::string>& labels);
-
-// Phrases such as `the chip "m4"`. A machine can run a job if it offers every trait that the job needs. They
-// are stored, so their wording is fixed.
-using Traits = std::set<std::string>;
-
-Traits offers_of(const FleetMachine& machine);
-Traits needs_of(const MachineChoice& choice);
-bool suits(const FleetMachine& machine, const MachineChoice& choice);
-std::string engine_trait(const std::string& engine);
-// For a job that names no engine.
-std::string default_engine_trait(const std::string& engine, ModelFormat format);
-constexpr const char* neural_engine_trait = "a Neural Engine";
 
 }  // namespace aneprof

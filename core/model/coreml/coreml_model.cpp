@@ -21,10 +21,17 @@ CoreMlModel read_package(const std::filesystem::path& package) {
 }
 
 CoreMlModel read_by_format(const std::filesystem::path& path, ModelFormat format) {
-  if (format == ModelFormat::mlpackage) return read_package(path);
-  if (format == ModelFormat::chain) return read_chain(path);
-  if (format == ModelFormat::mlmodelc) return read_compiled_model(path);
-  return format == ModelFormat::mil ? read_mil_text(path, "The file") : read_specification(path, "The file");
+  switch (format) {
+    case ModelFormat::mlpackage: return read_package(path);
+    case ModelFormat::mlmodel: return read_specification(path, "The file");
+    case ModelFormat::mlmodelc: return read_compiled_model(path);
+    case ModelFormat::mil: return read_mil_text(path, "The file");
+    case ModelFormat::chain: return read_chain(path);
+    case ModelFormat::onnx:
+    case ModelFormat::mlir:
+    case ModelFormat::tflite: break;
+  }
+  throw Error(ErrorCode::unsupported_model, "An .{} holds no Core ML ops.", name_of(format));
 }
 
 }  // namespace

@@ -16,9 +16,6 @@ namespace {
 constexpr std::string_view point_columns =
     "time,commit,project,benchmark,branch,machine,os_build,engine,engine_options,compute_units,function,"
     "shapes,model_id,job";
-constexpr std::array exported_metrics = {Metric::predict_ms,      Metric::cold_compile_ms,
-                                         Metric::warm_compile_ms, Metric::peak_memory_bytes,
-                                         Metric::size_bytes,      Metric::ane_percent};
 
 std::string csv_cell(std::string text) {
   text = with_controls_escaped(text);
@@ -68,10 +65,10 @@ std::vector<std::string> predict_ratio_cells(const ExportedRow& row) {
 
 std::string batch_csv(const Batch& batch) {
   std::string text = fmt::format("{},{},ratio,verdict,reproduce\r\n", point_columns,
-                                 fmt::join(std::views::transform(exported_metrics, name_of<Metric>), ","));
+                                 fmt::join(names_of(every<Metric>()), ","));
   for (const ExportedRow& row : exported_rows(batch)) {
     std::vector<std::string> cells = point_cells(row.series, row.series.points.front());
-    for (const Metric metric : exported_metrics) {
+    for (const Metric metric : every<Metric>()) {
       cells.push_back(row.metrics.contains(metric) ? fmt::to_string(row.metrics.at(metric)) : "");
     }
     std::ranges::move(predict_ratio_cells(row), std::back_inserter(cells));

@@ -38,6 +38,9 @@ ActionBenchmark action_benchmark(const ExportedRow& row, Metric metric, double v
   if (metric == Metric::ane_percent) {
     point.name = row.name + " ops off the ANE";
     point.value = 100 - value;
+  } else if (definition_of(metric).better == Better::higher) {
+    point.name += ", negated";
+    point.value = -value;
   }
   if (const std::vector<double> medians = row.launch_medians();
       metric == Metric::predict_ms && medians.size() > 1)

@@ -55,6 +55,14 @@ std::string worst_gate_text(const Batch& batch) {
              : "";
 }
 
+std::vector<std::string> measured_columns() {
+  std::vector<std::string> columns = {"Benchmark", "Compute units"};
+  for (const Metric metric : every<Metric>()) {
+    if (!is_of_the_whole_model(metric)) columns.emplace_back(definition_of(metric).title);
+  }
+  return columns;
+}
+
 class Comment {
  public:
   explicit Comment(const Batch& batch) : batch_(batch) {
@@ -145,12 +153,12 @@ class Comment {
 
   void add_measurement(const std::string& name, const Measurement& measurement, const JobResult& result) {
     const std::map<Metric, double> metrics = metrics_of(measurement, result);
-    const auto shown = [&](Metric metric) {
-      return metrics.contains(metric) ? value_text(metric, metrics.at(metric)) : "-";
-    };
-    measured_.add({name, name_of(measurement.compute_units), shown(Metric::predict_ms),
-                   shown(Metric::cold_compile_ms), shown(Metric::warm_compile_ms),
-                   shown(Metric::peak_memory_bytes), shown(Metric::ane_percent)});
+    std::vector<std::string> cells = {name, name_of(measurement.compute_units)};
+    for (const Metric metric : every<Metric>()) {
+      if (!is_of_the_whole_model(metric))
+        cells.push_back(metrics.contains(metric) ? value_text(metric, metrics.at(metric)) : "-");
+    }
+    measured_.add(cells);
     for (const Warning& warning : measurement.warnings) {
       notes_.add({name + ':', markdown_code(warning.message)});
     }
@@ -167,7 +175,7 @@ class Comment {
       std::vector<std::string> verdict = {name_of(one.verdict)};
       if (!remark_on(one).empty()) verdict.push_back(remark_on(one));
       if (!one.gated && one.verdict == Verdict::regressed) verdict.emplace_back("not a gate");
-      section_for(one).add({name, one.metric == Metric::size_bytes ? "" : name_of(one.compute_units),
+      section_for(one).add({name, is_of_the_whole_model(one.metric) ? "" : name_of(one.compute_units),
                             name_of(one.metric), value_text(one.metric, one.base),
                             value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
                             interval_text(one), fmt::to_string(fmt::join(verdict, ", "))});
@@ -201,9 +209,7 @@ class Comment {
   MarkdownSection engines_{"Engines", {}};
   MarkdownSection problems_{"Not measured", {}};
   MarkdownSection chips_ = chip_section(chip_table(batch_));
-  MarkdownSection measured_{
-      batch_.merge_base ? "Without a base" : "Measured",
-      {"Benchmark", "Compute units", "Predict", "Cold compile", "Warm compile", "Memory", "ANE"}};
+  MarkdownSection measured_{batch_.merge_base ? "Without a base" : "Measured", measured_columns()};
   MarkdownSection others_ = comparison_section("Other comparisons");
   MarkdownSection op_counts_{"Op counts", {"Benchmark", "Type", "Change"}};
   MarkdownSection notes_{"Notes", {}};

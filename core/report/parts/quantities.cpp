@@ -60,13 +60,10 @@ std::string count_text(std::int64_t count, std::string_view one, std::string_vie
 }
 
 std::string value_text(Metric metric, double value) {
-  switch (metric) {
-    case Metric::peak_memory_bytes:
-    case Metric::size_bytes: return bytes_text(static_cast<std::int64_t>(value));
-    case Metric::ane_percent: return percent_text(value);
-    case Metric::predict_ms:
-    case Metric::cold_compile_ms:
-    case Metric::warm_compile_ms: break;
+  switch (definition_of(metric).unit) {
+    case Unit::bytes: return bytes_text(static_cast<std::int64_t>(value));
+    case Unit::percent: return percent_text(value);
+    case Unit::ms: break;
   }
   return milliseconds_text(value);
 }

@@ -39,7 +39,7 @@ ChipTable chip_table(const Batch& batch) {
     if (row.series.engine != coreml_engine_name) column += fmt::format(" ({})", row.series.engine);
     columns.insert(column);
     for (const auto& [metric, value] : row.metrics) {
-      if (metric != Metric::size_bytes)
+      if (!is_of_the_whole_model(metric))
         values[{benchmark_with_variant(row.series), row.series.compute_units, metric}][column] = value;
     }
   }

@@ -19,7 +19,7 @@ std::string metrics_table(const std::vector<Comparison>& comparisons) {
   Table table({left, left, right, right, right, left, left, left});
   table.add({"Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict", ""});
   for (const Comparison& one : comparisons) {
-    table.add({one.metric == Metric::size_bytes ? "" : name_of(one.compute_units),
+    table.add({is_of_the_whole_model(one.metric) ? "" : name_of(one.compute_units),
                name_of(one.metric) + (one.gated ? " *" : ""), value_text(one.metric, one.base),
                value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
                interval_text(one), name_of(one.verdict), remark_on(one)});

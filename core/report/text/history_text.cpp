@@ -1,5 +1,6 @@
 #include "core/report/text/history_text.hpp"
 
+#include <boost/pfr.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -18,23 +19,37 @@ namespace {
 
 using enum Align;
 
+// An option with no wording of its own is shown as NAME=VALUE.
+std::vector<std::string> option_phrases(const EngineOptions& options) {
+  static const std::map<std::string, std::string> wordings = {
+      {"reshape_frequency", "{} reshapes"},
+      {"specialization_strategy", "{}"},
+      {"low_precision_gpu_accumulation", "low-precision GPU accumulation"},
+      {"realtime", "real-time"},
+      {"dynamic_weights", "dynamic {}"},
+      {"transpose", "transposed {}"},
+      {"driver", "{}"},
+      {"target_cpu", "for {}"}};
+  std::vector<std::string> phrases;
+  const std::map<std::string, std::vector<std::string>> texts = texts_of(options);
+  for (const std::string_view field : boost::pfr::names_as_array<EngineOptions>()) {
+    const std::string name(field);
+    if (!texts.contains(name)) continue;
+    const std::string wording = wordings.contains(name) ? wordings.at(name) : name + "={}";
+    phrases.push_back(name == "threads"
+                          ? count_text(options.threads.value(), "thread", "threads")
+                          : fmt::format(fmt::runtime(wording), fmt::join(texts.at(name), " and ")));
+  }
+  return phrases;
+}
+
 std::string title(const Series& series) {
   std::vector<std::string> key = {
       series.engine + (series.engine == coreml_engine_name ? "" : " (not Core ML)"),
       name_of(series.compute_units), "machine " + series.machine};
   if (series.branch) key.push_back("branch " + *series.branch);
   if (series.function) key.push_back("function " + *series.function);
-  const EngineOptions& options = series.engine_options;
-  if (options.threads) key.push_back(count_text(*options.threads, "thread", "threads"));
-  if (options.reshape_frequency) key.push_back(name_of(*options.reshape_frequency) + " reshapes");
-  if (options.specialization_strategy) key.push_back(name_of(*options.specialization_strategy));
-  if (options.low_precision_gpu_accumulation) key.emplace_back("low-precision GPU accumulation");
-  if (options.realtime) key.emplace_back("real-time");
-  if (options.dynamic_weights)
-    key.push_back(fmt::format("dynamic {}", fmt::join(*options.dynamic_weights, " and ")));
-  if (options.transpose) key.push_back(fmt::format("transposed {}", fmt::join(*options.transpose, " and ")));
-  if (options.driver) key.push_back(*options.driver);
-  if (options.target_cpu) key.push_back("for " + *options.target_cpu);
+  std::ranges::move(option_phrases(series.engine_options), std::back_inserter(key));
   for (const auto& [name, shape] : series.shapes) {
     key.push_back(fmt::format("{} {}", name, shape));
   }

@@ -30,17 +30,17 @@ void spend_on_parsing(std::int64_t body_bytes) {
   Allowance::spend(density * body_bytes);
 }
 
-BodyLimit expect_json(Call& /*call*/, Services& services) {
-  return {.bytes = services.limits.max_json_bytes, .flag = "--max-json-bytes"};
+BodyLimit expect_json(Call& /*call*/, const Limits& limits) {
+  return {.bytes = limits.max_json_bytes, .flag = "--max-json-bytes"};
 }
 
-BodyLimit expect_upload(Call& call, Services& services) {
+BodyLimit expect_upload(Call& call, const Limits& limits, const BlobStore& blobs) {
   // An upload that is over its limit is told that instead.
   const std::int64_t declared =
       std::strtoll(call.request.header("content-length").value_or("0").c_str(), nullptr, 10);
-  if (declared <= services.limits.max_model_bytes) services.blobs.require_room(declared);
-  call.upload = std::make_unique<IncomingBlob>(services.blobs);
-  return {.bytes = services.limits.max_model_bytes, .flag = "--max-model-bytes"};
+  if (declared <= limits.max_model_bytes) blobs.require_room(declared);
+  call.upload = std::make_unique<IncomingBlob>(blobs);
+  return {.bytes = limits.max_model_bytes, .flag = "--max-model-bytes"};
 }
 
 }  // namespace aneprof

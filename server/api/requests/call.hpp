@@ -6,8 +6,11 @@
 #include "core/json/json_text.hpp"
 #include "core/system/spool.hpp"
 #include "server/api/requests/access.hpp"
-#include "server/api/requests/services.hpp"
+#include "server/api/rules/request_rules.hpp"
 #include "server/http/message.hpp"
+#include "server/runtime/limits.hpp"
+#include "server/store/blobs/blob_store.hpp"
+#include "server/store/jobs/idempotency.hpp"
 
 namespace aneprof {
 
@@ -45,7 +48,7 @@ struct Call {
 void spend_on_parsing(std::int64_t body_bytes);
 
 // A route's first look at a request: it may refuse it before the body is sent, and says where the body goes.
-BodyLimit expect_json(Call& call, Services& services);
-BodyLimit expect_upload(Call& call, Services& services);
+BodyLimit expect_json(Call& call, const Limits& limits);
+BodyLimit expect_upload(Call& call, const Limits& limits, const BlobStore& blobs);
 
 }  // namespace aneprof

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-Postponed patiently(Postponed postponed) {
+Postponed surviving_outages(Postponed postponed) {
   postponed.answer = [answer = std::move(postponed.answer)](bool last_call) -> std::optional<Response> {
     try {
       return answer(last_call);
@@ -19,40 +19,40 @@ Postponed patiently(Postponed postponed) {
   return postponed;
 }
 
-Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
-                     Respond respond) {
-  const auto watch = [job_ids, &services](const std::function<void()>& wake) {
+Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds timeout, const JobReader& jobs,
+                     Watchers& watchers, Respond respond) {
+  const auto watch = [job_ids, &watchers](const std::function<void()>& wake) {
     auto handles = std::make_shared<std::vector<std::shared_ptr<void>>>();
     for (const std::string& id : job_ids) {
-      handles->push_back(services.watchers.watch(id, wake));
+      handles->push_back(watchers.watch(id, wake));
     }
     return handles;
   };
-  auto answer = [waiting = std::move(job_ids), &services,
+  auto answer = [waiting = std::move(job_ids), &jobs,
                  respond = std::move(respond)](bool last_call) -> std::optional<Response> {
     // The last is the likeliest not to have ended.
-    const auto is_over = [&](const std::string& id) { return has_ended(services.jobs.state_of(id)); };
+    const auto is_over = [&](const std::string& id) { return has_ended(jobs.state_of(id)); };
     if (last_call || std::all_of(waiting.rbegin(), waiting.rend(), is_over)) return respond();
     return std::nullopt;
   };
-  return patiently({.watch = watch, .patience = patience, .answer = std::move(answer)});
+  return surviving_outages({.watch = watch, .timeout = timeout, .answer = std::move(answer)});
 }
 
 PreferredWait::PreferredWait(const Call& call)
-    : patience_(preferred_wait(call.request.header("prefer").value_or(""))) {}
+    : timeout_(preferred_wait(call.request.header("prefer").value_or(""))) {}
 
-Reply PreferredWait::respond_to_submission(std::vector<std::string> job_ids, Services& services,
-                                           Respond respond) const {
-  if (patience_) return respond_after(std::move(job_ids), services, std::move(respond));
+Reply PreferredWait::respond_to_submission(std::vector<std::string> job_ids, const JobReader& jobs,
+                                           Watchers& watchers, Respond respond) const {
+  if (timeout_) return respond_after(std::move(job_ids), jobs, watchers, std::move(respond));
   return Postponed{
       .answer = [respond = std::move(respond)](bool /*last_call*/) { return std::optional(respond()); }};
 }
 
-Reply PreferredWait::respond_after(std::vector<std::string> job_ids, Services& services,
-                                   Respond respond) const {
-  if (!patience_) return respond();
-  return once_ended(std::move(job_ids), *patience_, services,
-                    [seconds = patience_->count(), respond = std::move(respond)] {
+Reply PreferredWait::respond_after(std::vector<std::string> job_ids, const JobReader& jobs,
+                                   Watchers& watchers, Respond respond) const {
+  if (!timeout_) return respond();
+  return once_ended(std::move(job_ids), *timeout_, jobs, watchers,
+                    [seconds = timeout_->count(), respond = std::move(respond)] {
                       Response response = respond();
                       response.headers["Preference-Applied"] = fmt::format("wait={}", seconds);
                       return response;

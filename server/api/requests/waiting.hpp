@@ -7,30 +7,34 @@
 
 #include "server/api/requests/call.hpp"
 #include "server/api/requests/responses.hpp"
+#include "server/runtime/watchers.hpp"
+#include "server/store/jobs/job_reader.hpp"
 
 namespace aneprof {
 
 using Respond = std::function<Response()>;
 
 // The wait goes on while the database is away.
-Postponed patiently(Postponed postponed);
+Postponed surviving_outages(Postponed postponed);
 
-// Responds when the jobs have all ended or the patience has run out, whichever is first.
-Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds patience, Services& services,
-                     Respond respond);
+// Responds when the jobs have all ended or the timeout has run out, whichever is first.
+Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds timeout, const JobReader& jobs,
+                     Watchers& watchers, Respond respond);
 
 // What a request's Prefer header asks for. A malformed one is refused before anything is queued.
 class PreferredWait {
  public:
   explicit PreferredWait(const Call& call);
 
-  Reply respond_after(std::vector<std::string> job_ids, Services& services, Respond respond) const;
+  Reply respond_after(std::vector<std::string> job_ids, const JobReader& jobs, Watchers& watchers,
+                      Respond respond) const;
 
   // The same, but `respond` is a step of its own, which can be run again without submitting anything again.
-  Reply respond_to_submission(std::vector<std::string> job_ids, Services& services, Respond respond) const;
+  Reply respond_to_submission(std::vector<std::string> job_ids, const JobReader& jobs, Watchers& watchers,
+                              Respond respond) const;
 
  private:
-  std::optional<std::chrono::seconds> patience_;
+  std::optional<std::chrono::seconds> timeout_;
 };
 
 // 200 for what has ended, and otherwise 202.

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-Reply compare_jobs(const Call& call, Services& services) {
+Reply compare_jobs(const Call& call, const JobReader& jobs) {
   const auto query = call.query<CompareQuery>();
   if (query.base.empty() || query.candidate.empty())
     throw Error(ErrorCode::invalid_request, "Give two job ids, as `base` and `candidate`.");
@@ -17,8 +17,8 @@ Reply compare_jobs(const Call& call, Services& services) {
 
   if (query.accept) settings.accept = std::vector{*query.accept};
   const JobViewQuery view{.ops = true, .samples = false};
-  const ComparisonReport report = compare_stored_jobs(services.jobs.get(query.base, view),
-                                                      services.jobs.get(query.candidate, view), settings);
+  const ComparisonReport report =
+      compare_stored_jobs(jobs.get(query.base, view), jobs.get(query.candidate, view), settings);
   return query.format == "text"
              ? typed_response(Status::ok, "text/plain; charset=utf-8", comparison_report_text(report))
              : json_response(Status::ok, report);

@@ -22,11 +22,11 @@ Response dashboard_file(const std::string& name, const std::string& content_type
 
 }  // namespace
 
-Reply get_dashboard(const Call& /*call*/, Services& /*services*/) {
+Reply get_dashboard(const Call& /*call*/) {
   return dashboard_file("index.html", "text/html; charset=utf-8");
 }
 
-Reply get_dashboard_asset(const Call& call, Services& /*services*/) {
+Reply get_dashboard_asset(const Call& call) {
   static const std::map<std::string, std::string> content_types = {
       {"main.js", "text/javascript; charset=utf-8"},
       {"main.css", "text/css; charset=utf-8"},
@@ -37,7 +37,7 @@ Reply get_dashboard_asset(const Call& call, Services& /*services*/) {
   return dashboard_file(asset->first, asset->second);
 }
 
-Reply get_agent_guide(const Call& /*call*/, Services& /*services*/) {
+Reply get_agent_guide(const Call& /*call*/) {
   return typed_response(Status::ok, "text/plain; charset=utf-8", std::string(agent_guide().at("llms.txt")));
 }
 

@@ -5,21 +5,21 @@
 
 namespace aneprof {
 
-Reply get_health(const Call& /*call*/, Services& services) {
+Reply get_health(const Call& /*call*/, Database& database) {
   // A load balancer should pass over a daemon that cannot reach the database.
-  if (services.database.is_shared()) services.database.read([](Connection& /*connection*/) {});
+  database.ping();
   return json_response(Status::ok, Health{.status = "ok", .version = version()});
 }
 
-Reply get_machine(const Call& /*call*/, Services& services) {
-  return json_response(Status::ok, services.machine);
+Reply get_machine(const Call& /*call*/, const Machine& machine) {
+  return json_response(Status::ok, machine);
 }
 
-Reply get_openapi(const Call& /*call*/, Services& /*services*/) {
+Reply get_openapi(const Call& /*call*/) {
   return typed_response(Status::ok, "application/json", served_openapi());
 }
 
-Reply get_schema(const Call& call, Services& /*services*/) {
+Reply get_schema(const Call& call) {
   return typed_response(Status::ok, "application/schema+json", served_schema(call.path_parameter));
 }
 

@@ -18,13 +18,13 @@ std::vector<Chip> chips_of(const FallbackQuery& query) {
 }
 
 Fallback predict_for(Chip chip, const ModelDescription& model, const FallbackQuery& query,
-                     const Caller& caller, Services& services) {
+                     const Caller& caller, ModelLibrary& models, FallbackAnalyser& fallbacks) {
   std::optional<Fallback> base;
   if (query.base) {
-    base = services.fallbacks.predict(services.models.get(*query.base, caller.name), chip, query.function);
+    base = fallbacks.predict(models.get(*query.base, caller.name), chip, query.function);
     base->operations.reset();
   }
-  Fallback fallback = services.fallbacks.predict(model, chip, query.function);
+  Fallback fallback = fallbacks.predict(model, chip, query.function);
   if (base) fallback.base = change_since(*base, fallback);
   if (!query.ops && query.format != "coreml-cli") fallback.operations.reset();
   return fallback;
@@ -33,13 +33,16 @@ Fallback predict_for(Chip chip, const ModelDescription& model, const FallbackQue
 }  // namespace
 
 // The ops of only one chip are in memory at a time.
-Reply get_fallback(const Call& call, Services& services) {
+Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
+                   ModelLibrary& models, FallbackAnalyser& fallbacks) {
   const auto query = call.query<FallbackQuery>();
-  const ModelDescription model = services.models.get(Digest::parse(call.path_parameter), call.caller.name);
+  const ModelDescription model = models.get(Digest::parse(call.path_parameter), call.caller.name);
   const std::vector<Chip> chips = chips_of(query);
-  const auto predict = [&](Chip chip) { return predict_for(chip, model, query, call.caller, services); };
+  const auto predict = [&](Chip chip) {
+    return predict_for(chip, model, query, call.caller, models, fallbacks);
+  };
   if (query.format == "coreml-cli")
-    return typed_response(Status::ok, "application/json", coreml_cli_json(services.machine, chips, predict));
+    return typed_response(Status::ok, "application/json", coreml_cli_json(machine, chips, predict));
   const bool is_text = query.format == "text";
   const std::string plain_text = "text/plain; charset=utf-8";
   if (chips.size() == 1) {
@@ -48,13 +51,13 @@ Reply get_fallback(const Call& call, Services& services) {
                    : json_response(Status::ok, fallback);
   }
   if (is_text) {
-    std::vector<Fallback> fallbacks;
+    std::vector<Fallback> reports;
     for (const Chip chip : chips) {
-      fallbacks.emplace_back(predict(chip)).operations.reset();
+      reports.emplace_back(predict(chip)).operations.reset();
     }
-    return typed_response(Status::ok, plain_text, chips_text(fallbacks));
+    return typed_response(Status::ok, plain_text, chips_text(reports));
   }
-  ListBody body(services.scratch, "fallbacks");
+  ListBody body(directory.scratch(), "fallbacks");
   for (const Chip chip : chips) {
     body.add(to_json_text(predict(chip)));
   }

@@ -1,87 +1,106 @@
 #pragma once
 
 #include "server/api/requests/call.hpp"
+#include "server/fleet/lab.hpp"
+#include "server/models/fallback_analyser.hpp"
+#include "server/models/model_intake.hpp"
+#include "server/queue/job_queue.hpp"
+#include "server/runtime/metrics.hpp"
+#include "server/store/jobs/job_reader.hpp"
+#include "server/store/jobs/machine_store.hpp"
+#include "server/upkeep/backups.hpp"
 
 namespace aneprof {
 
 // dashboard.cpp
-Reply get_dashboard(const Call& call, Services& services);
-Reply get_dashboard_asset(const Call& call, Services& services);
-Reply get_agent_guide(const Call& call, Services& services);
+Reply get_dashboard(const Call& call);
+Reply get_dashboard_asset(const Call& call);
+Reply get_agent_guide(const Call& call);
 
 // discovery.cpp
-Reply get_health(const Call& call, Services& services);
-Reply get_machine(const Call& call, Services& services);
-Reply get_openapi(const Call& call, Services& services);
-Reply get_schema(const Call& call, Services& services);
+Reply get_health(const Call& call, Database& database);
+Reply get_machine(const Call& call, const Machine& machine);
+Reply get_openapi(const Call& call);
+Reply get_schema(const Call& call);
 
 // machines.cpp
-Reply list_machines(const Call& call, Services& services);
-Reply forget_machine(const Call& call, Services& services);
+Reply list_machines(const Call& call, MachineStore& machines);
+Reply forget_machine(const Call& call, MachineStore& machines);
 
 // models.cpp
-BodyLimit expect_models(Call& call, Services& services);
-Reply add_models(const Call& call, Services& services);
-Reply get_model(const Call& call, Services& services);
-Reply delete_model(const Call& call, Services& services);
+BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& directory,
+                        const BlobStore& blobs);
+Reply add_models(const Call& call, const RequestRules& rules, ModelLibrary& models, ModelIntake& intake,
+                 Janitor& janitor);
+Reply get_model(const Call& call, ModelLibrary& models);
+Reply delete_model(const Call& call, Janitor& janitor);
 
 // fallback.cpp
-Reply get_fallback(const Call& call, Services& services);
+Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
+                   ModelLibrary& models, FallbackAnalyser& fallbacks);
 
 // blobs.cpp
-BodyLimit expect_blob(Call& call, Services& services);
-Reply find_like_blob(const Call& call, Services& services);
-Reply add_blob(const Call& call, Services& services);
-Reply put_blob(const Call& call, Services& services);
-Reply get_blob(const Call& call, Services& services);
+BodyLimit expect_blob(Call& call, const Limits& limits, const BlobStore& blobs);
+Reply find_like_blob(const Call& call, const BlobStore& blobs);
+Reply add_blob(const Call& call, const BlobStore& blobs, Janitor& janitor);
+Reply put_blob(const Call& call, const BlobStore& blobs, Janitor& janitor);
+Reply get_blob(const Call& call, const BlobStore& blobs);
 
 // jobs.cpp
-Reply submit_job(const Call& call, Services& services);
-Reply list_jobs(const Call& call, Services& services);
-Reply get_job(const Call& call, Services& services);
-Reply cancel_job(const Call& call, Services& services);
-Reply delete_job(const Call& call, Services& services);
-Reply get_report(const Call& call, Services& services);
+Reply submit_job(const Call& call, const RequestRules& rules, const JobReader& jobs, JobQueue& queue,
+                 Watchers& watchers);
+Reply list_jobs(const Call& call, const JobReader& jobs);
+Reply get_job(const Call& call, const JobReader& jobs, Watchers& watchers);
+Reply cancel_job(const Call& call, const JobReader& jobs, JobQueue& queue, Watchers& watchers);
+Reply delete_job(const Call& call, Janitor& janitor);
+Reply get_report(const Call& call, const JobReader& jobs, Watchers& watchers);
 
 // job_events.cpp
-Reply follow_job(const Call& call, Services& services);
+Reply follow_job(const Call& call, const Limits& limits, const Lab& lab, const JobReader& jobs,
+                 Watchers& watchers);
 
 // batches.cpp
-Reply submit_batch(const Call& call, Services& services);
-Reply get_batch(const Call& call, Services& services);
-Reply get_batch_report(const Call& call, Services& services);
+Reply submit_batch(const Call& call, const RequestRules& rules, const JobReader& jobs, JobQueue& queue,
+                   Watchers& watchers);
+Reply get_batch(const Call& call, const JobReader& jobs, Watchers& watchers);
+Reply get_batch_report(const Call& call, const JobReader& jobs, Watchers& watchers);
 
 // results.cpp
-BodyLimit expect_import(Call& call, Services& services);
-Reply import_results(const Call& call, Services& services);
+BodyLimit expect_import(Call& call, const Limits& limits, const DataDirectory& directory,
+                        const BlobStore& blobs);
+Reply import_results(const Call& call, const Limits& limits, const RequestRules& rules,
+                     const DataDirectory& directory, Database& database, const JobReader& jobs,
+                     RightOfWay& right_of_way);
 
 // history.cpp
-Reply get_history(const Call& call, Services& services);
-Reply list_changes(const Call& call, Services& services);
-Reply put_mark(const Call& call, Services& services);
+Reply get_history(const Call& call, const DataDirectory& directory, Database& database,
+                  RightOfWay& right_of_way);
+Reply list_changes(const Call& call, Database& database, RightOfWay& right_of_way);
+Reply put_mark(const Call& call, const RequestRules& rules, Database& database);
 
 // compare.cpp
-Reply compare_jobs(const Call& call, Services& services);
+Reply compare_jobs(const Call& call, const JobReader& jobs);
 
 // queue.cpp
-Reply get_queue(const Call& call, Services& services);
-Reply pause_queue(const Call& call, Services& services);
-Reply resume_queue(const Call& call, Services& services);
-Reply drain_queue(const Call& call, Services& services);
+Reply get_queue(const Call& call, const JobReader& jobs, Watchers& watchers);
+Reply pause_queue(const Call& call, const JobReader& jobs, JobQueue& queue, Watchers& watchers);
+Reply resume_queue(const Call& call, const JobReader& jobs, JobQueue& queue, Watchers& watchers);
+Reply drain_queue(const Call& call, const JobReader& jobs, JobQueue& queue, Watchers& watchers);
 
 // tokens.cpp
-Reply create_token(const Call& call, Services& services);
-Reply list_tokens(const Call& call, Services& services);
-Reply revoke_token(const Call& call, Services& services);
-Reply confirm_token(const Call& call, Services& services);
+Reply create_token(const Call& call, const RequestRules& rules, TokenStore& tokens);
+Reply list_tokens(const Call& call, TokenStore& tokens);
+Reply revoke_token(const Call& call, TokenStore& tokens);
+Reply confirm_token(const Call& call, TokenStore& tokens);
 
 // upkeep.cpp
-Reply clean_up(const Call& call, Services& services);
-Reply prepare_backup(const Call& call, Services& services);
-Reply get_database_copy(const Call& call, Services& services);
-Reply delete_database_copy(const Call& call, Services& services);
+Reply clean_up(const Call& call, Janitor& janitor);
+Reply prepare_backup(const Call& call, const Machine& machine, const Backups& backups);
+Reply get_database_copy(const Call& call, const Backups& backups);
+Reply delete_database_copy(const Call& call, const Backups& backups);
 
 // metrics.cpp
-Reply get_metrics(const Call& call, Services& services);
+Reply get_metrics(const Call& call, MachineStore& machines, Database& database, const BlobStore& blobs,
+                  const JobReader& jobs, Metrics& metrics);
 
 }  // namespace aneprof

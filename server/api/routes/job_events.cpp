@@ -1,14 +1,10 @@
 #include <fmt/format.h>
 
-#include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
 #include "server/store/sql/outages.hpp"
 
 namespace aneprof {
 namespace {
-
-// A notification of each stage would wake every Mac of the fleet, though one daemon at most is listening.
-constexpr std::chrono::milliseconds stage_poll_interval(250);
 
 // JSON text has no line break, so it is always one `data` line.
 std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id) {
@@ -19,13 +15,14 @@ std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id)
 // Remembers what one client has been told.
 class Follower {
  public:
-  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs, bool is_fleet)
-      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs), is_fleet_(is_fleet) {}
+  Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs,
+           std::optional<std::chrono::milliseconds> poll_interval)
+      : job_id_(std::move(job_id)), last_event_(last_event), jobs_(&jobs), poll_interval_(poll_interval) {}
 
   EventBatch operator()() try {
     const JobNews news = jobs_->news_of(job_id_, last_event_);
     EventBatch batch{.is_last = has_ended(news.state)};
-    if (is_fleet_ && news.state == JobState::running) batch.look_again_after = stage_poll_interval;
+    if (poll_interval_ && news.state == JobState::running) batch.look_again_after = *poll_interval_;
     for (const auto& [number, event] : news.events) {
       batch.text += to_event_text(event, number);
       last_event_ = number;
@@ -59,21 +56,21 @@ class Follower {
   std::optional<std::int64_t> last_position_;
   Omittable<std::string> last_waiting_for_;
   const JobReader* jobs_;
-  bool is_fleet_;
+  std::optional<std::chrono::milliseconds> poll_interval_;
 };
 
 }  // namespace
 
-Reply follow_job(const Call& call, Services& services) {
+Reply follow_job(const Call& call, const Limits& limits, const Lab& lab, const JobReader& jobs,
+                 Watchers& watchers) {
   const std::string& id = call.path_parameter;
   const std::int64_t last_event = std::stoll(call.request.header("last-event-id").value_or("0"));
   // A browser reconnects whenever a stream ends, until it is told 204.
-  const JobNews news = services.jobs.news_of(id, last_event);
+  const JobNews news = jobs.news_of(id, last_event);
   if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
-  return EventStream{
-      .watch = [id, &services, place = services.watchers.take_subscription(services.limits.max_subscribers)](
-                   std::function<void()> wake) { return services.watchers.watch(id, std::move(wake)); },
-      .next = Follower(id, last_event, services.jobs, services.machines.is_fleet())};
+  return EventStream{.watch = [id, &watchers, place = watchers.take_subscription(limits.max_subscribers)](
+                                  std::function<void()> wake) { return watchers.watch(id, std::move(wake)); },
+                     .next = Follower(id, last_event, jobs, lab.stage_poll_interval())};
 }
 
 }  // namespace aneprof

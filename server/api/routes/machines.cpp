@@ -3,12 +3,12 @@
 
 namespace aneprof {
 
-Reply list_machines(const Call& /*call*/, Services& services) {
-  return json_response(Status::ok, Fleet{services.machines.list()});
+Reply list_machines(const Call& /*call*/, MachineStore& machines) {
+  return json_response(Status::ok, Fleet{machines.list()});
 }
 
-Reply forget_machine(const Call& call, Services& services) {
-  services.machines.forget(call.path_parameter);
+Reply forget_machine(const Call& call, MachineStore& machines) {
+  machines.forget(call.path_parameter);
   return Response{.status = Status::no_content};
 }
 

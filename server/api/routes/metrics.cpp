@@ -24,38 +24,39 @@ void write_queue(const QueueStatus& queue, MetricsText& out) {
 
 void write_machines(const std::vector<FleetMachine>& machines, MetricsText& out) {
   out.family("machines", "gauge", "The lab's machines, by state.");
-  for (const Standing state :
-       {Standing::idle, Standing::busy, Standing::troubled, Standing::stopped, Standing::lost}) {
+  for (const MachineStatus state : {MachineStatus::idle, MachineStatus::busy, MachineStatus::troubled,
+                                    MachineStatus::stopped, MachineStatus::lost}) {
     out.sample(static_cast<double>(std::ranges::count(machines, state, &FleetMachine::state)),
                fmt::format(R"(state="{}")", name_of(state)));
   }
 }
 
-void write_sizes(const Services& services, MetricsText& out) {
+void write_sizes(Database& database, const BlobStore& blobs, MetricsText& out) {
   const auto gauge = [&](std::string_view name, std::string_view help, std::int64_t bytes) {
     out.family(name, "gauge", help).sample(static_cast<double>(bytes));
   };
   std::int64_t stored_bytes = 0;
-  for (const StoredBlob& stored : services.blobs.list()) {
+  for (const StoredBlob& stored : blobs.list()) {
     stored_bytes += stored.blob.size_bytes;
   }
   gauge("stored_files_bytes", "Models, inputs and saved outputs.", stored_bytes);
-  gauge("database_bytes", "The size of the database.", services.database.size_bytes());
-  gauge("disk_free_bytes", "What is free on the data folder's disk.", services.blobs.free_bytes());
+  gauge("database_bytes", "The size of the database.", database.size_bytes());
+  gauge("disk_free_bytes", "What is free on the data folder's disk.", blobs.free_bytes());
   if (const std::optional<std::int64_t> held = memory_of_process(::getpid()))
     gauge("memory_bytes", "The daemon's own, without the files that it maps.", *held);
 }
 
 }  // namespace
 
-Reply get_metrics(const Call& /*call*/, Services& services) {
+Reply get_metrics(const Call& /*call*/, MachineStore& machines, Database& database, const BlobStore& blobs,
+                  const JobReader& jobs, Metrics& metrics) {
   MetricsText out;
   out.family("build_info", "gauge", "The daemon's version.")
       .sample(1, fmt::format(R"(version="{}")", version()));
-  write_queue(services.jobs.queue(), out);
-  write_machines(services.machines.list(), out);
-  write_sizes(services, out);
-  services.metrics.write(out);
+  write_queue(jobs.queue(), out);
+  write_machines(machines.list(), out);
+  write_sizes(database, blobs, out);
+  metrics.write(out);
   return typed_response(Status::ok, "text/plain; version=0.0.4; charset=utf-8", out.text());
 }
 

@@ -1,21 +1,19 @@
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
-#include "server/jobs/admission/base_finder.hpp"
 
 namespace aneprof {
 namespace {
 
-ModelSubmission read_submission(const Call& call, const Services& services) try {
+ModelSubmission read_submission(const Call& call, const RequestRules& rules) try {
   spend_on_parsing(call.long_body.value().size_bytes());
-  return from_json_text<ModelSubmission>(
-      services.rules.check_body(call.long_body->text(), "model-request.json"));
+  return from_json_text<ModelSubmission>(rules.check_body(call.long_body->text(), "model-request.json"));
 } catch (const Error& error) {
   if (error.code() != ErrorCode::invalid_json) throw;
   throw Error(error.code(), "{} To send a model file as the body, add ?filename=NAME.", error.what());
 }
 
-ModelList store_upload(const std::string& filename, const Call& call, Services& services) try {
-  return services.intake.add_upload(filename, *call.upload);
+ModelList store_upload(const std::string& filename, const Call& call, ModelIntake& intake) try {
+  return intake.add_upload(filename, *call.upload);
 } catch (const Error& error) {
   const bool is_curl = call.request.header("user-agent").value_or("").starts_with("curl/");
   if (error.code() != ErrorCode::invalid_model || !is_curl) throw;
@@ -23,13 +21,14 @@ ModelList store_upload(const std::string& filename, const Call& call, Services& 
 }
 
 // Whatever was uploaded for it and is no part of a model goes again: a refused model's files, or an archive.
-ModelList store_manifest(const ModelSubmission& submission, const Call& call, Services& services) {
+ModelList store_manifest(const ModelSubmission& submission, const Call& call, ModelIntake& intake,
+                         Janitor& janitor) {
   const auto discard_the_rest = [&] {
     call.lease_hold.reset();
-    services.janitor.discard_uploads(submission.files.value(), call.caller.name);
+    janitor.discard_uploads(submission.files.value(), call.caller.name);
   };
   try {
-    ModelList list = services.intake.add_manifest(submission.name.value(), submission.files.value());
+    ModelList list = intake.add_manifest(submission.name.value(), submission.files.value());
     discard_the_rest();
     return list;
   } catch (const Error& error) {
@@ -39,24 +38,24 @@ ModelList store_manifest(const ModelSubmission& submission, const Call& call, Se
   }
 }
 
-ModelList store_models(const Call& call, Services& services) {
+ModelList store_models(const Call& call, const RequestRules& rules, ModelIntake& intake, Janitor& janitor) {
   if (const std::optional<std::string> filename = call.query<UploadQuery>().filename) {
-    return store_upload(*filename, call, services);
+    return store_upload(*filename, call, intake);
   }
-  const ModelSubmission submission = read_submission(call, services);
-  if (submission.path) return services.intake.add_path(*submission.path);
-  return store_manifest(submission, call, services);
+  const ModelSubmission submission = read_submission(call, rules);
+  if (submission.path) return intake.add_path(*submission.path);
+  return store_manifest(submission, call, intake, janitor);
 }
 
 }  // namespace
 
-BodyLimit expect_models(Call& call, Services& services) {
+BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& directory,
+                        const BlobStore& blobs) {
   const std::optional<std::string> filename = call.query<UploadQuery>().filename;
   if (!filename) {
     // A manifest's entry has a digest, and a path of up to 300 bytes or so.
     constexpr std::int64_t bytes_of_an_entry = 400;
-    call.long_body.emplace(services.scratch);
-    const Limits& limits = services.limits;
+    call.long_body.emplace(directory.scratch());
     return {.bytes =
                 std::max(limits.max_json_bytes,
                          bytes_of_an_entry * std::min(limits.max_model_files, INT64_MAX / bytes_of_an_entry)),
@@ -64,22 +63,23 @@ BodyLimit expect_models(Call& call, Services& services) {
   }
   // A name that is no model's is refused before the upload.
   if (!contents_name_of_archive(*filename)) find_bundles(*filename, {""});
-  return expect_upload(call, services);
+  return expect_upload(call, limits, blobs);
 }
 
-Reply add_models(const Call& call, Services& services) {
-  const ModelList list = store_models(call, services);
-  if (call.caller.name) services.models.note_names(list, *call.caller.name);
+Reply add_models(const Call& call, const RequestRules& rules, ModelLibrary& models, ModelIntake& intake,
+                 Janitor& janitor) {
+  const ModelList list = store_models(call, rules, intake, janitor);
+  if (call.caller.name) models.note_names(list, *call.caller.name);
   return json_response(Status::created, list);
 }
 
-Reply delete_model(const Call& call, Services& services) {
-  services.janitor.delete_model(Digest::parse(call.path_parameter));
+Reply delete_model(const Call& call, Janitor& janitor) {
+  janitor.delete_model(Digest::parse(call.path_parameter));
   return Response{.status = Status::no_content};
 }
 
-Reply get_model(const Call& call, Services& services) {
-  return json_response(Status::ok, services.models.get(Digest::parse(call.path_parameter), call.caller.name));
+Reply get_model(const Call& call, ModelLibrary& models) {
+  return json_response(Status::ok, models.get(Digest::parse(call.path_parameter), call.caller.name));
 }
 
 }  // namespace aneprof

@@ -16,10 +16,10 @@ std::optional<Idempotency> idempotency_of_import(const Call& call, const std::st
   return idempotency_of(key, fmt::format("{}{}", query, body), call.query_json + body);
 }
 
-ImportedFile read_signed(const Call& call, Services& services, const std::function<void()>& give_way) {
+ImportedFile read_signed(const Call& call, const Limits& limits, const RequestRules& rules,
+                         const std::function<void()>& give_way) {
   const std::string body = call.long_body.value().text();
-  ImportedFile file =
-      read_import(body, call.query<ImportQuery>(), services.limits, services.rules.library(), give_way);
+  ImportedFile file = read_import(body, call.query<ImportQuery>(), limits, rules.library(), give_way);
   file.results.job_at = [&call, whole = idempotency_of_import(call, body),
                          job_at = file.results.job_at](std::size_t index) {
     NewJob job = job_at(index);
@@ -35,27 +35,30 @@ ImportedFile read_signed(const Call& call, Services& services, const std::functi
 
 }  // namespace
 
-BodyLimit expect_import(Call& call, Services& services) {
-  services.blobs.require_room(0);
-  call.long_body.emplace(services.scratch);
-  return {.bytes = services.limits.max_import_bytes, .flag = "--max-import-bytes"};
+BodyLimit expect_import(Call& call, const Limits& limits, const DataDirectory& directory,
+                        const BlobStore& blobs) {
+  blobs.require_room(0);
+  call.long_body.emplace(directory.scratch());
+  return {.bytes = limits.max_import_bytes, .flag = "--max-import-bytes"};
 }
 
-Reply import_results(const Call& call, Services& services) {
+Reply import_results(const Call& call, const Limits& limits, const RequestRules& rules,
+                     const DataDirectory& directory, Database& database, const JobReader& jobs,
+                     RightOfWay& right_of_way) {
   // A few results are a moment's work, and need not wait.
   constexpr std::int64_t bytes_of_a_step = 10'000;
-  const std::function<void()> give_way = [&services, bytes = call.long_body.value().size_bytes()]() mutable {
-    services.right_of_way.give_way_after(bytes += bytes_of_a_step);
+  const std::function<void()> give_way = [&right_of_way,
+                                          bytes = call.long_body.value().size_bytes()]() mutable {
+    right_of_way.give_way_after(bytes += bytes_of_a_step);
   };
-  const ImportedFile file = read_signed(call, services, give_way);
-  const std::vector<StoredResult> stored = add_imported(services.database, file.results, give_way);
+  const ImportedFile file = read_signed(call, limits, rules, give_way);
+  const std::vector<StoredResult> stored = add_imported(database, file.results, give_way);
 
-  ListBody body(services.scratch, "jobs");
+  ListBody body(directory.scratch(), "jobs");
   for (std::size_t index = 0; const StoredResult& result : stored) {
     give_way();
-    body.add(to_json_text(result.added_at
-                              ? summary_of_added(file.results.job_at(index), result)
-                              : services.jobs.get(result.job_id, {.ops = false, .samples = false})));
+    body.add(to_json_text(result.added_at ? summary_of_added(file.results.job_at(index), result)
+                                          : jobs.get(result.job_id, {.ops = false, .samples = false})));
     ++index;
   }
   JobList rest{.new_results = std::ranges::count_if(

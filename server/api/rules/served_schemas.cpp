@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/schema/field_notes.hpp"
 #include "core/text/suggestion.hpp"
 #include "core/values/error.hpp"
 #include "schemas/schema_files.hpp"
@@ -43,6 +44,7 @@ class Bundler {
 
   void redirect(OrderedJson& node, const std::string& file) {
     if (!node.is_structured()) return;
+    if (node.is_object()) node.erase(field_note_keyword);
     if (node.contains("$ref")) node["$ref"] = local_reference(node["$ref"], file);
     for (OrderedJson& child : node) {
       redirect(child, file);

@@ -6,20 +6,20 @@
 
 namespace aneprof {
 
-void CacheWatch::before_a_load() {
+void CoreMlCacheWatch::before_a_load() {
   look();
 }
 
-void CacheWatch::note_first_load() {
+void CoreMlCacheWatch::note_first_load() {
   look();
   was_purged_ = false;
 }
 
-bool CacheWatch::has_compiled_again() {
+bool CoreMlCacheWatch::has_compiled_again() {
   return look() && was_purged_;
 }
 
-CacheWatch::Entries CacheWatch::entries() const {
+CoreMlCacheWatch::Entries CoreMlCacheWatch::entries() const {
   Entries found;
   for (const std::string& path : storage_.cache_entries()) {
     if (struct stat facts{}; ::stat(path.c_str(), &facts) == 0) found.emplace(path, facts.st_ino);
@@ -27,7 +27,7 @@ CacheWatch::Entries CacheWatch::entries() const {
   return found;
 }
 
-bool CacheWatch::look() {
+bool CoreMlCacheWatch::look() {
   const Entries before = std::exchange(seen_, entries());
   was_purged_ = was_purged_ || !std::ranges::includes(seen_, before);
   return !std::ranges::includes(before, seen_);

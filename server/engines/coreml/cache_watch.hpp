@@ -6,20 +6,20 @@
 #include <utility>
 
 #include "server/engines/coreml/coreml_storage.hpp"
+#include "server/engines/host/engine_host.hpp"
 
 namespace aneprof {
 
 // Tells when a warm launch had to compile. Short of disk, macOS purges Core ML's cache, and the next load
 // then compiles without a word.
-class CacheWatch {
+class CoreMlCacheWatch final : public CacheWatch {
  public:
-  explicit CacheWatch(const CoreMlStorage& storage) : storage_(storage) {}
+  explicit CoreMlCacheWatch(const CoreMlStorage& storage) : storage_(storage) {}
 
-  void before_a_load();
-  // After a load that was meant to fill the cache.
-  void note_first_load();
+  void before_a_load() override;
+  void note_first_load() override;
   // Whether the load added an entry, after some that earlier loads left had gone.
-  bool has_compiled_again();
+  bool has_compiled_again() override;
 
  private:
   // An entry that is made anew under its old name has another inode.

@@ -3,39 +3,42 @@
 #include <filesystem>
 #include <functional>
 
-#include "server/jobs/facilities.hpp"
+#include "core/system/files.hpp"
+#include "server/engines/coreml/coreml_storage.hpp"
+#include "server/engines/host/engine_host.hpp"
+#include "server/models/workspace.hpp"
 
 namespace aneprof {
 
 // Gives each setting of one job a compiled model to load, compiling it at most once. Core ML's caches go by
 // path, so a cold load gets a copy at a new path, and otherwise a model keeps one path from job to job.
-class CoreMlStaging {
+class CoreMlStaging final : public ModelStaging {
  public:
-  // Runs a compile launch from a source into a folder, and returns its milliseconds.
-  using Compile =
-      std::function<double(const std::filesystem::path& source, const std::filesystem::path& folder)>;
+  CoreMlStaging(const ModelDescription& model, bool is_cold, const Workspace& workspace,
+                const CoreMlStorage& storage)
+      : ModelStaging(model, workspace), is_cold_(is_cold), storage_(storage), folder_(workspace.scratch) {}
 
-  CoreMlStaging(const ModelDescription& model, bool cold, const Facilities& facilities)
-      : model_(model), cold_(cold), facilities_(facilities), folder_(facilities.scratch) {}
-
-  // `own_folder` is new, and lasts as long as the setting. A compile that failed fails every setting alike.
+  // A compile that failed fails every setting alike.
   std::filesystem::path place(const std::filesystem::path& own_folder, const Compile& compile,
-                              Measurement& measurement);
-
-  const Omittable<CompiledModel>& compiled() const { return compiled_; }
+                              Measurement& measurement) override;
+  ColdMethod cold_method() const override;
+  Omittable<CompiledModel> compiled() const override { return compiled_; }
+  void end_setting() override;
+  void end_job(const std::vector<Measurement>& measurements) override;
 
  private:
   std::filesystem::path find_or_make(const Compile& compile);
   std::filesystem::path make(const Compile& compile);
 
-  const ModelDescription& model_;
-  bool cold_;
-  const Facilities& facilities_;
+  bool is_cold_;
+  const CoreMlStorage& storage_;
   TemporaryDirectory folder_;
   std::optional<std::filesystem::path> ready_;
   std::exception_ptr fault_;
   std::optional<double> compile_ms_;
   Omittable<CompiledModel> compiled_;
+  // The entries of Core ML's cache before the current setting's first load.
+  std::set<std::string> cached_before_;
 };
 
 }  // namespace aneprof

@@ -1,5 +1,7 @@
 #include "server/jobs/admission/base_finder.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
@@ -7,17 +9,6 @@
 #include "core/values/commit_hash.hpp"
 
 namespace aneprof {
-
-BaseFinder::Branches usual_base_branches(const std::vector<std::string>& main_branches) {
-  BaseFinder::Branches branches(main_branches.begin(), main_branches.end());
-  branches.emplace_back();
-  return branches;
-}
-
-bool is_the_daemons_trouble(const Error& error) {
-  return error.code() == ErrorCode::shutting_down || error.code() == ErrorCode::disk_full ||
-         error.code() == ErrorCode::internal || error.code() == ErrorCode::store_unavailable;
-}
 
 const std::vector<Record>& BaseFinder::records_at(const std::string& project, int step) {
   const std::pair key(project, step);

@@ -58,10 +58,23 @@ class BaseFinder {
   std::optional<std::vector<RecordedBenchmark>> everything_;
 };
 
-// For a request that names no branch: the daemon's main branches, and then no branch.
-BaseFinder::Branches usual_base_branches(const std::vector<std::string>& main_branches);
+// Makes a BaseFinder for each search.
+class BaseFinders {
+ public:
+  BaseFinders(const RecordStore& store, ModelLibrary& models, const std::vector<std::string>& main_branches)
+      : store_(store), models_(models), usual_branches_(main_branches.begin(), main_branches.end()) {
+    usual_branches_.emplace_back();
+  }
 
-// As opposed to a fault of one model or one request.
-bool is_the_daemons_trouble(const Error& error);
+  // With no branches, it searches the daemon's main branches, and then the records that name no branch.
+  BaseFinder along(std::vector<std::string> commits, const BaseFinder::Branches& branches) const {
+    return {store_, models_, branches.empty() ? usual_branches_ : branches, std::move(commits)};
+  }
+
+ private:
+  const RecordStore& store_;
+  ModelLibrary& models_;
+  BaseFinder::Branches usual_branches_;
+};
 
 }  // namespace aneprof

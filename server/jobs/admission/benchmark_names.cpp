@@ -15,7 +15,7 @@ namespace {
 using Owners = OwnerStore::Owners;
 
 // From the weakest evidence that two things are one to the strongest.
-enum class Kinship : std::uint8_t { unrelated, alike, same_model, same_place };
+enum class Similarity : std::uint8_t { unrelated, alike, same_model, same_place };
 
 // The nearest folder above the model whose name says something of it.
 std::optional<std::string> folder_name_of(const std::optional<std::string>& origin) {
@@ -60,27 +60,28 @@ bool have_similar_ops(const ModelTraits& one, const ModelTraits& other) {
   return 3 * shared.size() >= one.op_types.size() + other.op_types.size();
 }
 
-Kinship kinship_of(const ModelTraits& known, const ModelTraits& model, bool folders_count) {
+Similarity similarity_of(const ModelTraits& known, const ModelTraits& model, bool folders_count) {
   const auto agreements = std::ranges::count(
       std::array{known.input_names == model.input_names, known.input_shapes == model.input_shapes,
                  known.output_names == model.output_names, known.output_shapes == model.output_shapes,
                  have_similar_ops(known, model)},
       true);
-  if (known.path && known.path == model.path && agreements > 0) return Kinship::same_place;
-  if (known.content_id && known.content_id == model.content_id) return Kinship::same_model;
+  if (known.path && known.path == model.path && agreements > 0) return Similarity::same_place;
+  if (known.content_id && known.content_id == model.content_id) return Similarity::same_model;
   const bool is_from_elsewhere =
       folders_count && known.folder && model.folder && known.folder != model.folder;
-  return agreements >= 3 && !is_from_elsewhere ? Kinship::alike : Kinship::unrelated;
+  return agreements >= 3 && !is_from_elsewhere ? Similarity::alike : Similarity::unrelated;
 }
 
-Kinship kinship_of(const SuitePlace& known, const SuiteManifest& suite, const ListedBenchmark& listed,
-                   bool repositories_count) {
+Similarity similarity_of(const SuitePlace& known, const SuiteManifest& suite, const ListedBenchmark& listed,
+                         bool repositories_count) {
   if (repositories_count && known.root_commit && suite.root_commit && known.root_commit != suite.root_commit)
-    return Kinship::unrelated;
-  if (known.file == suite.file || (suite.base && known.file == suite.base->file)) return Kinship::same_place;
+    return Similarity::unrelated;
+  if (known.file == suite.file || (suite.base && known.file == suite.base->file))
+    return Similarity::same_place;
   // A suite file that the repository no longer has was moved or renamed.
-  if (std::ranges::count(suite.other_files, known.file) == 0) return Kinship::alike;
-  return known.model_path && known.model_path == listed.path ? Kinship::same_model : Kinship::unrelated;
+  if (std::ranges::count(suite.other_files, known.file) == 0) return Similarity::alike;
+  return known.model_path && known.model_path == listed.path ? Similarity::same_model : Similarity::unrelated;
 }
 
 // "tts/aneprof.toml" and "tts.toml" both give "tts".
@@ -120,11 +121,11 @@ std::string benchmark_for_model(OwnerStore& store, const JobContext& context, co
       if (!owners[place].model) owners[place].model = known[place].model;
     }
     // Within a project that the user has named, a model may be built in another folder each time.
-    const auto kinship = [&](const BenchmarkOwner& owner) {
-      return owner.model ? kinship_of(*owner.model, traits, !context.project) : Kinship::alike;
+    const auto similarity = [&](const BenchmarkOwner& owner) {
+      return owner.model ? similarity_of(*owner.model, traits, !context.project) : Similarity::alike;
     };
-    auto owner = std::ranges::max_element(owners, {}, kinship);
-    if (kinship(*owner) == Kinship::unrelated)
+    auto owner = std::ranges::max_element(owners, {}, similarity);
+    if (similarity(*owner) == Similarity::unrelated)
       owner = owners.insert(owners.end(),
                             {.benchmark = distinct_name(model.name, folder_name_of(origin), owners)});
     // A job by id says nothing of where the model is built.
@@ -147,16 +148,16 @@ std::string benchmark_for_suite(OwnerStore& store, const JobContext& context, co
   std::string benchmark;
   const auto choose = [&](Owners& owners) {
     if (owners.empty()) owners.push_back({.benchmark = listed.name});
-    const auto kinship = [&](const BenchmarkOwner& owner) {
-      if (owner.suite) return kinship_of(*owner.suite, suite, listed, !context.project);
-      return owner.benchmark == listed.name ? Kinship::alike : Kinship::unrelated;
+    const auto similarity = [&](const BenchmarkOwner& owner) {
+      if (owner.suite) return similarity_of(*owner.suite, suite, listed, !context.project);
+      return owner.benchmark == listed.name ? Similarity::alike : Similarity::unrelated;
     };
-    auto owner = std::ranges::max_element(owners, {}, kinship);
-    if (kinship(*owner) == Kinship::unrelated)
+    auto owner = std::ranges::max_element(owners, {}, similarity);
+    if (similarity(*owner) == Similarity::unrelated)
       owner = owners.insert(owners.end(),
                             {.benchmark = distinct_name(listed.name, label_of_suite(suite.file), owners)});
     // A second file that lists the same model, as one for filling in old commits does, takes nothing over.
-    if (!owner->suite || kinship(*owner) != Kinship::same_model)
+    if (!owner->suite || similarity(*owner) != Similarity::same_model)
       owner->suite =
           SuitePlace{.root_commit = suite.root_commit ? suite.root_commit
                                                       : owner->suite.value_or(SuitePlace()).root_commit,

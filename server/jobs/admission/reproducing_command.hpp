@@ -1,14 +1,51 @@
 #pragma once
 
-#include <string>
+#include <fmt/ranges.h>
 
-#include "core/documents/job.hpp"
+#include "core/documents/job_request.hpp"
+#include "core/documents/result.hpp"
+#include "core/text/shell_word.hpp"
 
 namespace aneprof {
 
-// For a POSIX shell. It names stored models and inputs by their digests. It leaves out the branch and the
-// commit, so that running it records nothing, and adds no point to a branch's history.
-std::string reproducing_command(const JobRequest& request, const ModelIdentity& model,
-                                const JobResult& result);
+// Builds the command, for a POSIX shell, that runs a job again. It names stored models and inputs by their
+// digests. It leaves out the branch and the commit, so that running it records nothing, and adds no point to
+// a branch's history.
+class ReproducingCommand {
+ public:
+  explicit ReproducingCommand(JobKind kind) : kind_(kind), text_("aneprof " + name_of(kind)) {}
+
+  void add(const std::string& word) { text_ += ' ' + shell_word(word); }
+  // The value follows an equals sign, so that it cannot be taken for a flag.
+  template <class Value>
+  void set(std::string_view flag, const std::optional<Value>& value) {
+    if (value) add(fmt::format("{}={}", flag, text_of(*value)));
+  }
+
+  // The model, the compute units, and each field whose note in the schema gives this kind of job a flag.
+  void add_request(JobRequest request, const ModelIdentity& model);
+  // For a job that times its model: the history, the engine, its options and the inputs.
+  void add_timing(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
+  void add_engine_options(const std::string& prefix, const EngineOptions& options);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  template <class Value>
+  static std::string text_of(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+      return name_of(value);
+    } else {
+      return fmt::to_string(value);
+    }
+  }
+  template <class Enum>
+  static std::string text_of(const std::vector<Enum>& values) {
+    return values.empty() ? "none" : fmt::to_string(fmt::join(names_of(values), ","));
+  }
+
+  JobKind kind_;
+  std::string text_;
+};
 
 }  // namespace aneprof

@@ -14,10 +14,8 @@
 #include "server/jobs/compare/output_agreement.hpp"
 #include "server/jobs/compare/pair_timing.hpp"
 #include "server/jobs/measuring/accuracy_check.hpp"
-#include "server/jobs/measuring/measurement_doubts.hpp"
 #include "server/jobs/measuring/measurement_summary.hpp"
-#include "server/jobs/measuring/subject.hpp"
-#include "server/jobs/profile/profile_procedure.hpp"
+#include "server/jobs/measuring/model_under_test.hpp"
 
 namespace aneprof {
 namespace {
@@ -26,7 +24,7 @@ constexpr std::size_t base_side = 0;
 constexpr std::size_t candidate_side = 1;
 
 // One setting of both models. It stays laid out, in case a regression needs confirming.
-struct Contest {
+struct ComparedSetting {
   std::array<PairSide, 2> sides;
   std::array<std::unique_ptr<StagedSetting>, 2> staged;
   bool interleave = true;
@@ -52,45 +50,44 @@ std::string engine_text(const EngineInfo& engine, const JobRequest& request) {
 
 class Compare {
  public:
-  Compare(const Job& job, const Facilities& facilities, JobLaunches& launches)
+  Compare(const Job& job, const ComparePlan& plan, const JobRun& run)
       : request_(job.request),
-        base_request_(request_for_base(job.request, facilities.machine)),
-        facilities_(facilities),
-        launches_(launches),
-        machine_(current_machine(facilities)),
-        base_(base_request_, {.id = base_request_.model.id.value(), .name = base_request_.model.name.value()},
-              machine_, facilities, launches),
-        candidate_(request_, job.model, machine_, facilities, launches),
-        timer_(launches, request_.seed.value_or(0)),
+        plan_(plan),
+        run_(run),
+        launches_(run.launches),
+        base_(plan.base_request, plan.base, false, run),
+        candidate_(request_, job.model, false, run),
+        timer_(run.launches, request_.seed.value_or(0)),
         summary_(summarise_changes(base_.model(), candidate_.model())) {
-    const SideSettings sides{.base = engine_text(base_.engine(), base_request_),
+    const SideSettings sides{.base = engine_text(base_.engine(), plan.base_request),
                              .candidate = engine_text(candidate_.engine(), request_)};
     if (sides.base != sides.candidate) summary_.ran_with = sides;
-    if (request_.min_snr_db) accuracy_.emplace(facilities, launches);
+    if (plan.checks_accuracy) accuracy_.emplace(run.workspace, run.launches);
   }
 
-  JobOutcome run() {
+  JobOutcome compare_all() {
     const std::vector<ComputeUnits> settings =
         request_.compute_units.value_or(default_compute_units(candidate_.engine()));
-    std::vector<Contest> contests(settings.size());
+    std::vector<ComparedSetting> compared(settings.size());
     for (std::size_t index = 0; index < settings.size(); ++index) {
       const auto& own = request_.base.value().compute_units;
-      hold(contests[index],
-           own ? own->at(std::min(index, own->size() - 1)) : counterpart_of(settings[index], base_.engine()),
-           settings[index]);
+      compare_setting(
+          compared[index],
+          own ? own->at(std::min(index, own->size() - 1)) : counterpart_of(settings[index], base_.engine()),
+          settings[index]);
     }
 
     JobResult result{
-        .machine = machine_, .model = candidate_.model(), .compiled_model = candidate_.compiled()};
-    std::vector<Comparison> comparisons = judge_contests(contests);
+        .machine = run_.machine, .model = candidate_.model(), .compiled_model = candidate_.compiled()};
+    std::vector<Comparison> comparisons = judge_settings(compared);
     result.base_measurements.emplace();
-    for (Contest& contest : contests) {
-      result.base_measurements->push_back(std::move(contest.sides[base_side].measurement));
-      result.measurements.push_back(std::move(contest.sides[candidate_side].measurement));
+    for (ComparedSetting& setting : compared) {
+      result.base_measurements->push_back(std::move(setting.sides[base_side].measurement));
+      result.measurements.push_back(std::move(setting.sides[candidate_side].measurement));
     }
     base_.end(*result.base_measurements);
     candidate_.end(result.measurements);
-    facilities_.coreml_storage.sweep();
+    run_.engines.sweep();
 
     JobOutcome outcome = outcome_of_measurements(result.measurements, launches_);
     if (outcome.state == JobState::succeeded) {
@@ -105,7 +102,7 @@ class Compare {
   }
 
  private:
-  Subject& subject(std::size_t side) { return side == base_side ? base_ : candidate_; }
+  ModelUnderTest& model_of(std::size_t side) { return side == base_side ? base_ : candidate_; }
 
   // The change may well be in a function that was not run.
   std::vector<std::string> functions_left_out() const {
@@ -118,46 +115,44 @@ class Compare {
         model.default_function.value_or("main"), others)};
   }
 
-  // A suite asks these of its model whether that is recorded or compared.
   void check_own_outputs(PairSide& candidate) {
     if (accuracy_) accuracy_->add_to(candidate.measurement, candidate.request);
-    if (request_.save_outputs)
-      candidate.measurement.outputs = launch_saving_outputs(launches_, candidate.request, LaunchKind::outputs,
-                                                            candidate.measurement, {}, facilities_)
-                                          .outputs;
+    if (plan_.saves_outputs)
+      candidate.measurement.outputs =
+          launch_saving_outputs(run_, candidate.request, LaunchKind::outputs, candidate.measurement, {})
+              .outputs;
   }
 
   bool compares_outputs() const {
-    return request_.accuracy || (summary_.same_model && base_.engine().name != candidate_.engine().name);
+    return plan_.compares_outputs || (summary_.same_model && base_.engine().name != candidate_.engine().name);
   }
 
   // Both measurements end with the same status, and an error says whose it was.
-  void hold(Contest& contest, ComputeUnits base_units, ComputeUnits units) {
-    Measurement& base = contest.sides[base_side].measurement = base_.begin(base_units);
-    Measurement& candidate = contest.sides[candidate_side].measurement = candidate_.begin(units);
+  void compare_setting(ComparedSetting& setting, ComputeUnits base_units, ComputeUnits units) {
+    Measurement& base = setting.sides[base_side].measurement = base_.begin(base_units);
+    Measurement& candidate = setting.sides[candidate_side].measurement = candidate_.begin(units);
     if (!candidate.error) candidate.error = base.error;
     if (candidate.error) {
       note_gap(candidate);
     } else {
       std::optional<std::size_t> preparing;
       attempt(candidate, [&] {
-        prepare(contest, preparing);
+        prepare(setting, preparing);
         launches_.cool_down(candidate);
-        contest.evidence = time_pairs(contest.sides, contest.interleave);
-        for (PairSide& side : contest.sides) {
-          summarise_warm_launches(side.measurement);
-          weigh_doubts(side.measurement);
+        setting.evidence = time_pairs(setting.sides, setting.interleave);
+        for (const std::size_t side : {base_side, candidate_side}) {
+          summarise_warm_launches(setting.sides[side].measurement);
+          model_of(side).weigh_doubts(setting.sides[side].measurement);
         }
-        check_own_outputs(contest.sides[candidate_side]);
+        check_own_outputs(setting.sides[candidate_side]);
         add_setting(summary_, base, candidate);
-        if (base_request_.engine_options.realtime || request_.engine_options.realtime)
-          add_tail(summary_, base, candidate);
+        if (plan_.compares_tails) add_tail(summary_, base, candidate);
       });
       if (!candidate.error && compares_outputs())
-        check_agreement(contest.sides, facilities_.scratch, launches_, summary_);
+        check_agreement(setting.sides, run_.workspace.scratch, launches_, summary_);
       for (const std::size_t side : {base_side, candidate_side}) {
-        if (contest.staged[side])
-          subject(side).collect_tools(*contest.staged[side], contest.sides[side].measurement);
+        if (setting.staged[side])
+          model_of(side).collect_tools(*setting.staged[side], setting.sides[side].measurement);
       }
       if (candidate.error && !launches_.stop()) {
         candidate.error->detail.insert(0, preparing.value_or(timer_.latest_side()) == base_side
@@ -176,46 +171,47 @@ class Compare {
     lacks_a_setting_ = true;
   }
 
-  void prepare(Contest& contest, std::optional<std::size_t>& preparing) {
+  void prepare(ComparedSetting& setting, std::optional<std::size_t>& preparing) {
     std::array<LaunchRecord, 2> loads;
     for (const std::size_t side : {base_side, candidate_side}) {
       preparing = side;
-      Measurement& measurement = contest.sides[side].measurement;
-      contest.staged[side] = subject(side).stage(measurement);
-      contest.sides[side].request = contest.staged[side]->request;
-      loads[side] = subject(side).prime(*contest.staged[side], measurement);
-      subject(side).plan(*contest.staged[side], measurement, false);
+      Measurement& measurement = setting.sides[side].measurement;
+      setting.staged[side] = model_of(side).stage(measurement);
+      setting.sides[side].request = setting.staged[side]->request;
+      loads[side] = model_of(side).prime(*setting.staged[side], measurement);
+      model_of(side).plan(*setting.staged[side], measurement, plan_.depth, false);
     }
     preparing.reset();
-    contest.interleave = request_.interleave.value_or(true) && both_fit_in_memory(loads);
-    if (!contest.interleave) summary_.method = ComparisonMethod::sequential;
+    setting.interleave = plan_.may_interleave && both_fit_in_memory(loads);
+    if (!setting.interleave) summary_.method = ComparisonMethod::sequential;
   }
 
   std::vector<MetricEvidence> time_pairs(std::array<PairSide, 2>& sides, bool interleave) {
-    const std::vector<double> ratios = timer_.time(sides, request_.pairs.value(), interleave);
+    const std::vector<double> ratios = timer_.time(sides, plan_.pairs, interleave);
     return gather_evidence(sides[base_side].measurement, sides[candidate_side].measurement, ratios);
   }
 
-  std::vector<Comparison> judge_contests(const std::vector<Contest>& contests) {
+  std::vector<Comparison> judge_settings(const std::vector<ComparedSetting>& compared) {
     std::vector<MetricEvidence> evidence;
-    for (const Contest& contest : contests) {
-      std::ranges::copy(contest.evidence, std::back_inserter(evidence));
+    for (const ComparedSetting& setting : compared) {
+      std::ranges::copy(setting.evidence, std::back_inserter(evidence));
     }
     if (evidence.empty()) return {};
-    evidence.push_back(size_evidence(base_.model().size_bytes, candidate_.model().size_bytes,
-                                     evidence.front().compute_units));
+    std::ranges::copy(whole_model_evidence({.model = base_.model()}, {.model = candidate_.model()},
+                                           evidence.front().compute_units),
+                      std::back_inserter(evidence));
     std::vector<Comparison> comparisons = judge_evidence(evidence, request_);
-    for (const Contest& contest : contests) {
-      confirm_regressions(contest, comparisons);
+    for (const ComparedSetting& setting : compared) {
+      confirm_regressions(setting, comparisons);
     }
     return comparisons;
   }
 
-  // With pairs of their own, which the measurements do not gain.
-  void confirm_regressions(const Contest& contest, std::vector<Comparison>& comparisons) {
+  // Times fresh pairs, which are not added to the measurements.
+  void confirm_regressions(const ComparedSetting& setting, std::vector<Comparison>& comparisons) {
     std::vector<Comparison*> suspects;
     for (Comparison& one : comparisons) {
-      if (one.compute_units == contest.sides[candidate_side].measurement.compute_units &&
+      if (one.compute_units == setting.sides[candidate_side].measurement.compute_units &&
           one.verdict == Verdict::regressed && !is_exact(one.metric))
         suspects.push_back(&one);
     }
@@ -223,9 +219,9 @@ class Compare {
 
     std::vector<MetricEvidence> fresh;
     try {
-      std::array<PairSide, 2> sides = {PairSide{.request = contest.sides[base_side].request},
-                                       PairSide{.request = contest.sides[candidate_side].request}};
-      fresh = time_pairs(sides, contest.interleave);
+      std::array<PairSide, 2> sides = {PairSide{.request = setting.sides[base_side].request},
+                                       PairSide{.request = setting.sides[candidate_side].request}};
+      fresh = time_pairs(sides, setting.interleave);
     } catch (const LaunchError& error) {
       summary_.warnings.push_back("A regression could not be measured again. " + error.detail_with_stderr());
     }
@@ -240,12 +236,11 @@ class Compare {
   }
 
   const JobRequest& request_;
-  JobRequest base_request_;
-  const Facilities& facilities_;
+  const ComparePlan& plan_;
+  const JobRun& run_;
   JobLaunches& launches_;
-  Machine machine_;
-  Subject base_;
-  Subject candidate_;
+  ModelUnderTest base_;
+  ModelUnderTest candidate_;
   PairTimer timer_;
   ComparisonSummary summary_;
   std::optional<AccuracyCheck> accuracy_;
@@ -268,8 +263,21 @@ JobRequest request_for_base(const JobRequest& request, const Machine& machine) {
   return own;
 }
 
-JobOutcome run_compare(const Job& job, const Facilities& facilities, JobLaunches& launches) {
-  return Compare(job, facilities, launches).run();
+ComparePlan compare_plan_of(const JobRequest& request, const Machine& machine) {
+  const JobRequest base = request_for_base(request, machine);
+  return {.base = {.id = base.model.id.value(), .name = base.model.name.value()},
+          .base_request = base,
+          .pairs = request.pairs.value(),
+          .may_interleave = request.interleave.value_or(true),
+          .depth = request.detailed ? PlanDepth::details : PlanDepth::devices,
+          .compares_outputs = request.accuracy,
+          .compares_tails = base.engine_options.realtime || request.engine_options.realtime,
+          .checks_accuracy = request.min_snr_db.has_value(),
+          .saves_outputs = request.save_outputs};
+}
+
+JobOutcome compare_settings(const Job& job, const ComparePlan& plan, const JobRun& run) {
+  return Compare(job, plan, run).compare_all();
 }
 
 }  // namespace aneprof

@@ -1,14 +1,31 @@
 #pragma once
 
-#include "core/documents/job_outcome.hpp"
-#include "server/jobs/facilities.hpp"
-#include "server/jobs/measuring/job_launches.hpp"
+#include "core/documents/history/job_outcome.hpp"
+#include "server/jobs/measuring/job_run.hpp"
+#include "server/jobs/measuring/model_under_test.hpp"
 
 namespace aneprof {
 
 // The request as it holds for the base: with that model, and with its own engine and options if it has any.
 JobRequest request_for_base(const JobRequest& request, const Machine& machine);
 
-JobOutcome run_compare(const Job& job, const Facilities& facilities, JobLaunches& launches);
+struct ComparePlan {
+  ModelIdentity base;
+  JobRequest base_request;
+  int pairs = 0;
+  // The two sides take turns if this is set and both fit in memory.
+  bool may_interleave = true;
+  PlanDepth depth = PlanDepth::devices;
+  bool compares_outputs = false;
+  bool compares_tails = false;
+  // A suite asks these two of its model, whether that is recorded or compared.
+  bool checks_accuracy = false;
+  bool saves_outputs = false;
+};
+
+ComparePlan compare_plan_of(const JobRequest& request, const Machine& machine);
+
+// Carries the plan out for each compute-unit setting of the job, and judges them together.
+JobOutcome compare_settings(const Job& job, const ComparePlan& plan, const JobRun& run);
 
 }  // namespace aneprof

@@ -27,15 +27,15 @@ double ratio_of(const LaunchResult& base, const LaunchResult& candidate) {
 std::vector<double> PairTimer::time(std::array<PairSide, 2>& sides, int pairs, bool interleave) try {
   std::vector<double> ratios;
   for (const std::size_t first : balanced_order(pairs)) {
-    const Turn turn{.number = static_cast<int>(ratios.size()) + 1, .count = pairs};
+    const LaunchNumber which{.number = static_cast<int>(ratios.size()) + 1, .count = pairs};
     std::array<LaunchResult, 2> results;
     if (interleave) {
-      results = take_turns(sides, first, turn);
+      results = take_turns(sides, first, which);
     } else {
       for (const std::size_t side : {first, 1 - first}) {
         latest_side_ = side;
         results[side] =
-            launches_.launch(sides[side].request, LaunchKind::warm, sides[side].measurement, turn);
+            launches_.launch(sides[side].request, LaunchKind::warm, sides[side].measurement, which);
       }
     }
     ratios.push_back(ratio_of(results[0], results[1]));
@@ -56,21 +56,21 @@ std::vector<std::size_t> PairTimer::balanced_order(int count) {
 }
 
 std::array<LaunchResult, 2> PairTimer::take_turns(std::array<PairSide, 2>& sides, std::size_t first,
-                                                  Turn turn) {
+                                                  LaunchNumber which) {
   const auto in_order = [this](std::size_t leader, const auto& act) {
     for (const std::size_t side : {leader, 1 - leader}) {
       act(latest_side_ = side);
     }
   };
-  std::array<std::unique_ptr<Contender>, 2> contenders;
+  std::array<std::unique_ptr<InterleavedLaunch>, 2> launches;
   in_order(first, [&](std::size_t side) {
-    contenders[side] = launches_.launch_contender(sides[side].request, sides[side].measurement, turn);
+    launches[side] = launches_.launch_interleaved(sides[side].request, sides[side].measurement, which);
   });
   for (const std::size_t leader : balanced_order(blocks_in_a_launch)) {
-    in_order(leader, [&](std::size_t side) { contenders[side]->take_turn(); });
+    in_order(leader, [&](std::size_t side) { launches[side]->take_turn(); });
   }
   std::array<LaunchResult, 2> results;
-  in_order(first, [&](std::size_t side) { results[side] = contenders[side]->finish(); });
+  in_order(first, [&](std::size_t side) { results[side] = launches[side]->finish(); });
   return results;
 }
 

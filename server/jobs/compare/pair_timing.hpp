@@ -28,7 +28,8 @@ class PairTimer {
  private:
   // For each of `count` rounds, the index of the side that goes first.
   std::vector<std::size_t> balanced_order(int count);
-  std::array<LaunchResult, 2> take_turns(std::array<PairSide, 2>& sides, std::size_t first, Turn turn);
+  std::array<LaunchResult, 2> take_turns(std::array<PairSide, 2>& sides, std::size_t first,
+                                         LaunchNumber which);
 
   JobLaunches& launches_;
   std::mt19937_64 chance_;

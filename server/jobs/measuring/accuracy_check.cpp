@@ -37,10 +37,10 @@ void AccuracyCheck::add_to(Measurement& measurement, LaunchRequest request) try 
 const LaunchResult& AccuracyCheck::reference(LaunchRequest request, Measurement& measurement) {
   if (reference_failure_) throw LaunchError(*reference_failure_);
   if (reference_) return *reference_;
-  const TemporaryDirectory model_folder(facilities_.scratch);
-  const TemporaryDirectory cache_folder(facilities_.scratch);
+  const TemporaryDirectory model_folder(workspace_.scratch);
+  const TemporaryDirectory cache_folder(workspace_.scratch);
   request.engine = onnxruntime_engine_name;
-  request.model_path = facilities_.models.lay_out(request.model, model_folder.path());
+  request.model_path = workspace_.models.lay_out(request.model, model_folder.path());
   request.cache_directory = cache_folder.path();
   request.outputs_directory = folder_.path();
   try {

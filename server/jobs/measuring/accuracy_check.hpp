@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/system/files.hpp"
 #include "server/jobs/measuring/job_launches.hpp"
 
 namespace aneprof {
@@ -14,8 +15,8 @@ std::map<std::string, std::string> saved_files_of(const LaunchResult& launch,
 // Compares each setting of one job with the float32 lowering, which it runs at most once.
 class AccuracyCheck {
  public:
-  AccuracyCheck(const Facilities& facilities, JobLaunches& launches)
-      : facilities_(facilities), launches_(launches), folder_(facilities.scratch) {}
+  AccuracyCheck(const Workspace& workspace, JobLaunches& launches)
+      : workspace_(workspace), launches_(launches), folder_(workspace.scratch) {}
 
   // `request` is that of the setting's other launches. A failure here is only a warning.
   void add_to(Measurement& measurement, LaunchRequest request);
@@ -23,7 +24,7 @@ class AccuracyCheck {
  private:
   const LaunchResult& reference(LaunchRequest request, Measurement& measurement);
 
-  const Facilities& facilities_;
+  const Workspace& workspace_;
   JobLaunches& launches_;
   TemporaryDirectory folder_;
   std::optional<LaunchResult> reference_;

@@ -29,55 +29,55 @@ bool leaves_the_compiler_working(const Failure& failure, ComputeUnits units) {
          (is_timeout(failure) || (ends_the_job(failure) && allows_neural_engine(units)));
 }
 
-class RecompiledContender : public Contender {
+class RecompiledLaunch : public InterleavedLaunch {
  public:
-  explicit RecompiledContender(std::unique_ptr<Contender> contender) : contender_(std::move(contender)) {}
+  explicit RecompiledLaunch(std::unique_ptr<InterleavedLaunch> launch) : launch_(std::move(launch)) {}
 
-  void take_turn() override { contender_->take_turn(); }
+  void take_turn() override { launch_->take_turn(); }
 
   LaunchResult finish() override {
-    LaunchResult result = contender_->finish();
+    LaunchResult result = launch_->finish();
     note_recompiled(result);
     return result;
   }
 
  private:
-  std::unique_ptr<Contender> contender_;
+  std::unique_ptr<InterleavedLaunch> launch_;
 };
 
 }  // namespace
 
-JobLaunches::JobLaunches(const Job& job, const Facilities& facilities, const JobControl& control)
-    : job_(job), facilities_(facilities), control_(control), cache_(facilities.coreml_storage) {
-  if (facilities.coreml_storage.folders()) keep_mac_awake();
+JobLaunches::JobLaunches(const Job& job, const LaunchContext& context, const JobControl& control)
+    : job_(job), context_(context), control_(control) {
+  if (context.is_on_a_mac) keep_mac_awake();
 }
 
 LaunchResult JobLaunches::launch(LaunchRequest request, LaunchKind kind, Measurement& measurement,
-                                 Turn turn) try {
+                                 LaunchNumber which) try {
   request.kind = kind;
-  const LaunchControl control = control_for(request, measurement, turn);
-  if (request.engine != coreml_engine_name) {
-    return request.compute_units == ComputeUnits::neural_engine
-               ? launch_watching_the_compiler(request, control)
-               : facilities_.launcher.launch(request, control);
-  }
-  cache_.before_a_load();
-  LaunchResult result = launch_watching_the_compiler(request, control);
-  if (kind == LaunchKind::cold || kind == LaunchKind::prime) cache_.note_first_load();
-  if (kind == LaunchKind::warm && cache_.has_compiled_again()) note_recompiled(result);
+  const LaunchControl control = control_for(request, measurement, which);
+  CacheWatch& cache = cache_of(request.engine);
+  cache.before_a_load();
+  LaunchResult result = context_.engines.of(request.engine).uses_the_systems_compiler(request.compute_units)
+                            ? launch_watching_the_compiler(request, control)
+                            : context_.launcher.launch(request, control);
+  if (kind == LaunchKind::cold || kind == LaunchKind::prime) cache.note_first_load();
+  if (kind == LaunchKind::warm && cache.has_compiled_again()) note_recompiled(result);
   return result;
 } catch (const LaunchError& error) {
   note_failure(error.failure());
   throw;
 }
 
-std::unique_ptr<Contender> JobLaunches::launch_contender(LaunchRequest request, Measurement& measurement,
-                                                         Turn turn) {
+std::unique_ptr<InterleavedLaunch> JobLaunches::launch_interleaved(LaunchRequest request,
+                                                                   Measurement& measurement,
+                                                                   LaunchNumber which) {
   request.kind = LaunchKind::turns;
-  cache_.before_a_load();
-  auto contender = facilities_.launcher.launch_contender(request, control_for(request, measurement, turn));
-  if (cache_.has_compiled_again()) return std::make_unique<RecompiledContender>(std::move(contender));
-  return contender;
+  CacheWatch& cache = cache_of(request.engine);
+  cache.before_a_load();
+  auto launch = context_.launcher.launch_interleaved(request, control_for(request, measurement, which));
+  if (cache.has_compiled_again()) return std::make_unique<RecompiledLaunch>(std::move(launch));
+  return launch;
 }
 
 void JobLaunches::note_failure(const Failure& failure) {
@@ -85,7 +85,7 @@ void JobLaunches::note_failure(const Failure& failure) {
 }
 
 void JobLaunches::cool_down(Measurement& measurement) try {
-  const double allowed_s = std::min(job_.request.cooldown_s.value_or(0), facilities_.limits.max_cooldown_s);
+  const double allowed_s = std::min(job_.request.cooldown_s.value_or(0), context_.max_cooldown_s);
   if (allowed_s <= 0) return;
   const double left_s = std::max(0.0, allowed_s - cooled_s_);
   const LaunchRequest request{
@@ -96,7 +96,7 @@ void JobLaunches::cool_down(Measurement& measurement) try {
   control.check_still_wanted = [this] {
     if (control_.is_canceled()) throw Error(cancellation());
   };
-  const Cooldown cooldown = facilities_.launcher.launch(request, control).cooldown.value();
+  const Cooldown cooldown = context_.launcher.launch(request, control).cooldown.value();
   cooled_s_ += cooldown.waited_s;
   note_cooldown(measurement, cooldown);
 } catch (const LaunchError& error) {
@@ -105,13 +105,13 @@ void JobLaunches::cool_down(Measurement& measurement) try {
 }
 
 LaunchControl JobLaunches::control_for(const LaunchRequest& request, Measurement& measurement,
-                                       Turn turn) const {
+                                       LaunchNumber which) const {
   const ComputeUnits units = request.compute_units;
-  const auto announce = [this, units, turn, kind = request.kind](Stage stage) {
+  const auto announce = [this, units, which, kind = request.kind](Stage stage) {
     control_.on_progress({.compute_units = units,
                           .launch = name_of(kind),
-                          .launch_number = turn.number,
-                          .launch_count = turn.count,
+                          .launch_number = which.number,
+                          .launch_count = which.count,
                           .stage = name_of(stage),
                           .since = Timestamp::now()});
   };
@@ -122,20 +122,16 @@ LaunchControl JobLaunches::control_for(const LaunchRequest& request, Measurement
       .timeout_setting = has_own_limit ? "`plan_timeout_s` or --plan-timeout" : "`launch_timeout_s`",
       .on_stage = announce,
       .check_still_wanted = [this] { check_still_wanted(); }};
-  if (request.engine != coreml_engine_name) return control;
-  control.on_end = [this, units, &measurement](const Aftermath& aftermath) {
-    facilities_.coreml_storage.remove_gpu_scratch(aftermath.process_id);
-    if (aftermath.ane_failure && allows_neural_engine(units)) {
-      note_ane_failure(measurement, *aftermath.ane_failure);
-    } else if (aftermath.complaint) {
-      note_complaint(measurement, *aftermath.complaint);
-    }
+  const EngineHost& host = context_.engines.of(request.engine);
+  control.console_signs = host.console_signs();
+  control.on_end = [&host, units, &measurement](const WorkerExit& exit) {
+    host.note_exit(exit, units, measurement);
   };
   return control;
 }
 
 LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control) {
-  const AbandonedLoads& abandoned = facilities_.abandoned_loads;
+  const AbandonedLoads& abandoned = context_.abandoned_loads;
   const std::optional<Timestamp> earlier = abandoned.latest();
   if (allows_neural_engine(request.compute_units)) {
     // A load counts as abandoned until it is seen to end, since a daemon that is killed cannot say so
@@ -146,7 +142,7 @@ LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& requ
     };
   }
   try {
-    LaunchResult result = facilities_.launcher.launch(request, control);
+    LaunchResult result = context_.launcher.launch(request, control);
     abandoned.set_latest(earlier);
     return result;
   } catch (const LaunchError& error) {
@@ -154,6 +150,17 @@ LaunchResult JobLaunches::launch_watching_the_compiler(const LaunchRequest& requ
         leaves_the_compiler_working(error.failure(), request.compute_units) ? Timestamp::now() : earlier);
     throw;
   }
+}
+
+void JobLaunches::check_for_an_abandoned_load(Measurement& measurement) const {
+  if (const auto time = context_.is_on_a_mac ? context_.abandoned_loads.latest() : std::nullopt)
+    note_abandoned_load(measurement, *time);
+}
+
+CacheWatch& JobLaunches::cache_of(const std::string& engine) {
+  std::unique_ptr<CacheWatch>& watch = cache_watches_[engine];
+  if (!watch) watch = context_.engines.of(engine).watch_cache();
+  return *watch;
 }
 
 void JobLaunches::check_still_wanted() const {
@@ -166,7 +173,7 @@ void JobLaunches::check_still_wanted() const {
 }
 
 void JobLaunches::keep_mac_awake() try {
-  keeping_awake_ = facilities_.launcher.launch_companion(
+  keeping_awake_ = context_.launcher.launch_companion(
       {.kind = LaunchKind::stay_awake}, {.timeout_s = job_.request.launch_timeout_s.value(),
                                          .check_still_wanted = [this] { check_still_wanted(); }});
 } catch (const LaunchError& error) {

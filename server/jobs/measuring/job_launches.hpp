@@ -5,8 +5,8 @@
 
 #include "core/documents/job.hpp"
 #include "core/system/stopwatch.hpp"
-#include "server/engines/coreml/cache_watch.hpp"
-#include "server/jobs/facilities.hpp"
+#include "server/engines/engine_hosts.hpp"
+#include "server/launch/abandoned_loads.hpp"
 
 namespace aneprof {
 
@@ -15,39 +15,56 @@ struct JobControl {
   std::function<bool()> is_canceled;
 };
 
-// Which of how many launches of its kind.
-struct Turn {
+// Says which launch of its kind this is, for a job's progress.
+struct LaunchNumber {
   int number = 1;
   int count = 1;
+};
+
+// What the launches of every job draw on.
+struct LaunchContext {
+  const Launcher& launcher;
+  const EngineHosts& engines;
+  const AbandonedLoads& abandoned_loads;
+  double max_cooldown_s = 0;
+  // A Mac may go to sleep, and has a system compiler that outlives its workers.
+  bool is_on_a_mac = false;
 };
 
 // Runs one job's launches: it tells their progress, holds them to the job's time, and notes on the
 // measurement whatever makes one doubtful.
 class JobLaunches {
  public:
-  JobLaunches(const Job& job, const Facilities& facilities, const JobControl& control);
+  JobLaunches(const Job& job, const LaunchContext& context, const JobControl& control);
 
   // Throws LaunchError.
-  LaunchResult launch(LaunchRequest request, LaunchKind kind, Measurement& measurement, Turn turn = {});
+  LaunchResult launch(LaunchRequest request, LaunchKind kind, Measurement& measurement,
+                      LaunchNumber which = {});
   // The measurement must outlive it. Pass what its calls throw to note_failure().
-  std::unique_ptr<Contender> launch_contender(LaunchRequest request, Measurement& measurement, Turn turn);
+  std::unique_ptr<InterleavedLaunch> launch_interleaved(LaunchRequest request, Measurement& measurement,
+                                                        LaunchNumber which);
   void note_failure(const Failure& failure);
   // Waits for a quiet machine, for what is left of the job's `cooldown_s`. Throws LaunchError.
   void cool_down(Measurement& measurement);
 
-  // Why nothing more will be launched, once that is so.
+  // Warns if the system's compiler may still be busy with a load that was cut off.
+  void check_for_an_abandoned_load(Measurement& measurement) const;
+
+  // The failure that ended the job, such as a cancel. Nothing more is launched after it.
   const std::optional<Failure>& stop() const { return stop_; }
 
  private:
-  LaunchControl control_for(const LaunchRequest& request, Measurement& measurement, Turn turn) const;
+  LaunchControl control_for(const LaunchRequest& request, Measurement& measurement, LaunchNumber which) const;
   LaunchResult launch_watching_the_compiler(const LaunchRequest& request, LaunchControl control);
+  CacheWatch& cache_of(const std::string& engine);
   void check_still_wanted() const;
   void keep_mac_awake();
 
   const Job& job_;
-  const Facilities& facilities_;
+  const LaunchContext& context_;
   const JobControl& control_;
-  CacheWatch cache_;
+  // By engine.
+  std::map<std::string, std::unique_ptr<CacheWatch>> cache_watches_;
   Stopwatch running_;
   double cooled_s_ = 0;
   std::optional<Failure> stop_;

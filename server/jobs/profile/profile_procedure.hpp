@@ -1,18 +1,22 @@
 #pragma once
 
-#include "core/documents/job_outcome.hpp"
-#include "server/jobs/measuring/job_launches.hpp"
+#include "server/jobs/measuring/model_under_test.hpp"
 
 namespace aneprof {
 
-// Measures each compute-unit setting of a claimed job. The caller holds the machine's lock.
-JobOutcome run_profile(const Job& job, const Facilities& facilities, JobLaunches& launches);
+// What to do with each setting. The doctor and a measured fallback have plans of their own.
+struct ProfilePlan {
+  bool is_cold = false;
+  // With none, nothing is timed, and the job only asks where the ops would run.
+  int warm_launches = 0;
+  PlanDepth depth = PlanDepth::devices;
+  bool checks_accuracy = false;
+  bool saves_outputs = false;
+};
 
-// Stores each output that the launch gives, and names its blob in the result.
-LaunchResult launch_saving_outputs(JobLaunches& launches, LaunchRequest request, LaunchKind kind,
-                                   Measurement& measurement, Turn turn, const Facilities& facilities);
+ProfilePlan profile_plan_of(const JobRequest& request);
 
-// A job's state and error: it succeeds if any measurement did, and nothing stopped it.
-JobOutcome outcome_of_measurements(const std::vector<Measurement>& measurements, const JobLaunches& launches);
+// Carries the plan out for each compute-unit setting of the job. The outcome has no history.
+JobOutcome measure_settings(const Job& job, const ProfilePlan& plan, const JobRun& run);
 
 }  // namespace aneprof

@@ -8,9 +8,9 @@ namespace {
 // Another daemon's clean-up knows nothing of this one's requests.
 void require_stored_files(Connection& connection, const Digest& model) {
   const std::optional<Row> lost = connection.query_one(
-      "SELECT digest FROM model_files WHERE model_id = ? AND NOT EXISTS (SELECT 1 FROM files WHERE "
-      "files.digest = "
-      "model_files.digest AND is_whole = 1) LIMIT 1",
+      R"sql(
+        SELECT digest FROM model_files WHERE model_id = ? AND NOT EXISTS (SELECT 1 FROM files
+        WHERE files.digest = model_files.digest AND is_whole = 1) LIMIT 1)sql",
       {model});
   if (lost)
     throw Error(ErrorCode::missing_blob, "The blob {} was just removed. Send it again.",
@@ -49,13 +49,16 @@ void ModelStore::save(const ModelDescription& description, const std::vector<Man
   leases_.renew_if(description.id, [] { return true; });
   database_.write([&](Connection& connection) {
     connection.execute(
-        "INSERT INTO models (id, name, analyser_version, description, used_at) VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (id) DO UPDATE SET analyser_version = excluded.analyser_version, "
-        "description = excluded.description, used_at = excluded.used_at",
+        R"sql(
+        INSERT INTO models (id, name, analyser_version, description, used_at)
+        VALUES (?, ?, ?, ?, ?) ON CONFLICT (id)
+        DO UPDATE SET analyser_version = excluded.analyser_version, description = excluded.description,
+          used_at = excluded.used_at)sql",
         {description.id, description.name, analyser_version, to_json_text(description), Timestamp::now()});
     connection.execute(
-        "INSERT INTO model_contents (model_id, content_id) VALUES (?, ?) "
-        "ON CONFLICT (model_id) DO UPDATE SET content_id = excluded.content_id",
+        R"sql(
+        INSERT INTO model_contents (model_id, content_id) VALUES (?, ?) ON CONFLICT (model_id)
+        DO UPDATE SET content_id = excluded.content_id)sql",
         {description.id, description.content_id.value_or(description.id)});
     for (const ManifestFile& file : files) {
       connection.execute(
@@ -71,8 +74,9 @@ std::optional<Fallback> ModelStore::find_prediction(const Digest& id, Chip chip,
   std::optional<Row> row;
   database_.read([&](Connection& connection) {
     row = connection.query_one(
-        "SELECT fallback FROM predictions WHERE model_id = ? AND chip = ? AND function_name = ? AND "
-        "analyser_version = ?",
+        R"sql(
+        SELECT fallback FROM predictions WHERE model_id = ? AND chip = ? AND function_name = ?
+        AND analyser_version = ?)sql",
         {id, chip, function.value_or(""), analyser_version});
   });
   return row ? std::optional(from_json_text<Fallback>((*row)["fallback"].text())) : std::nullopt;
@@ -82,9 +86,10 @@ void ModelStore::save_prediction(const Fallback& fallback) {
   database_.write(
       [&](Connection& connection) {
         connection.execute(
-            "INSERT INTO predictions (model_id, chip, function_name, analyser_version, fallback) VALUES (?, "
-            "?, ?, ?, ?) ON CONFLICT (model_id, chip, function_name) DO UPDATE SET analyser_version = "
-            "excluded.analyser_version, fallback = excluded.fallback",
+            R"sql(
+        INSERT INTO predictions (model_id, chip, function_name, analyser_version, fallback)
+        VALUES (?, ?, ?, ?, ?) ON CONFLICT (model_id, chip, function_name)
+        DO UPDATE SET analyser_version = excluded.analyser_version, fallback = excluded.fallback)sql",
             {fallback.model.id, fallback.chip.value(), fallback.function.value_or(""), analyser_version,
              to_json_text(fallback)});
       },

@@ -149,11 +149,11 @@ void for_each_series(Database& database, const Selection& series,
   for (bool has_more = true; has_more; has_more = std::ssize(rows) == rows_at_a_time) {
     const std::int64_t last = rows.empty() ? 0 : rows.back()["sequence"].integer();
     database.read([&](Connection& connection) {
-      rows = connection.query(
-          fmt::format("SELECT * FROM series WHERE {} AND sequence > ? AND EXISTS (SELECT 1 FROM points WHERE "
-                      "points.series = series.sequence) ORDER BY sequence LIMIT ?",
-                      series.sql()),
-          series.parameters({last, rows_at_a_time}));
+      rows = connection.query(fmt::format(R"sql(
+        SELECT * FROM series WHERE {} AND sequence > ? AND EXISTS (SELECT 1 FROM points
+        WHERE points.series = series.sequence) ORDER BY sequence LIMIT ?)sql",
+                                          series.sql()),
+                              series.parameters({last, rows_at_a_time}));
     });
     std::ranges::for_each(rows, visit);
   }
@@ -197,10 +197,12 @@ void add_points(Connection& connection, const Series& series) {
   }
   for (const HistoryPoint& point : series.points) {
     connection.execute(
-        "INSERT INTO points (series, time, place, job_id, commit_id, model_id, value, low, high, os_build, "
-        "suspect, imported, model_name) "
-        "VALUES (?1, ?2, (SELECT COALESCE(MAX(place), 0) + 1 FROM points WHERE series = ?1 AND time = ?2), "
-        "?3, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE((SELECT model_name FROM jobs WHERE id = ?3), ''))",
+        R"sql(
+        INSERT INTO points (series, time, place, job_id, commit_id, model_id, value, low, high,
+          os_build, suspect, imported, model_name)
+        VALUES (?1, ?2, (SELECT COALESCE(MAX(place), 0) + 1 FROM points WHERE series = ?1
+        AND time = ?2), ?3, ?, ?, ?, ?, ?, ?, ?, ?, COALESCE((SELECT model_name FROM jobs
+        WHERE id = ?3), '')))sql",
         {sequence, point.time, point.job, point.commit, point.model, point.value, point.low, point.high,
          point.os_build, point.suspect ? 1 : 0, point.imported ? 1 : 0});
   }
@@ -214,12 +216,12 @@ HistoryPage::HistoryPage(Database& database, const HistoryQuery& query, SeriesRe
       page_(query.page_size, query.page_token, select_series(query).fingerprint() + points_.fingerprint()) {
   const Selection series = select_series(query).where("series.sequence > ?", page_.last_seen_sequence());
   database.read([&](Connection& connection) {
-    rows_ = connection.query(
-        fmt::format(
-            "SELECT * FROM series WHERE {} AND EXISTS "
-            "(SELECT 1 FROM points WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?",
-            series.sql(), points_.sql()),
-        series.parameters(points_.parameters({page_.rows_to_fetch()})));
+    rows_ = connection.query(fmt::format(
+                                 R"sql(
+        SELECT * FROM series WHERE {} AND EXISTS (SELECT 1 FROM points
+        WHERE points.series = series.sequence AND {}) ORDER BY sequence LIMIT ?)sql",
+                                 series.sql(), points_.sql()),
+                             series.parameters(points_.parameters({page_.rows_to_fetch()})));
   });
   has_later_pages_ = !page_.cut(rows_).empty();
 }
@@ -293,8 +295,9 @@ Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
   ChangePoint& point = change->change_point;
   database.write([&](Connection& connection) {
     connection.execute(
-        "INSERT INTO change_marks (series, revision, mark) VALUES (?, ?, ?) ON CONFLICT (series, revision) "
-        "DO UPDATE SET mark = excluded.mark",
+        R"sql(
+        INSERT INTO change_marks (series, revision, mark) VALUES (?, ?, ?)
+        ON CONFLICT (series, revision) DO UPDATE SET mark = excluded.mark)sql",
         {sequence, point.commit.value_or(point.job), mark});
   });
   point.mark = mark;

@@ -56,8 +56,9 @@ void KnownPoints::read_points(std::int64_t series, const std::string& key) {
   std::int64_t place = INT64_MIN;
   for (bool has_more = true; has_more;) {
     const std::vector<Row> rows = connection_.query(
-        "SELECT job_id, commit_id, value, time, place FROM points WHERE series = ? AND (time, place) > (?, "
-        "?) AND time <= ? ORDER BY time, place LIMIT ?",
+        R"sql(
+        SELECT job_id, commit_id, value, time, place FROM points WHERE series = ?
+        AND (time, place) > (?, ?) AND time <= ? ORDER BY time, place LIMIT ?)sql",
         {series, time, place, sought_.last_time(), rows_at_a_time});
     has_more = std::ssize(rows) == rows_at_a_time;
     for (const Row& row : rows) {

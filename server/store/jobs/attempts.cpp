@@ -15,9 +15,10 @@ constexpr std::int64_t first_refusal_us = 2'000'000;
 
 // A daemon that was stopped stays a home until its lease runs out, so that a restart moves no series.
 constexpr const char* from_the_jobs_home =
-    "FROM homes JOIN machines ON name = homes.machine WHERE homes.habit = jobs.habit AND lease_until > "
-    "CLOCK() "
-    "AND trouble IS NULL ORDER BY place LIMIT 1";
+    R"sql(
+        FROM homes JOIN machines ON name = homes.machine
+        WHERE homes.affinity_key = jobs.affinity_key AND lease_until > CLOCK() AND trouble IS NULL
+        ORDER BY place LIMIT 1)sql";
 
 std::string selection_of_next_job() {
   return fmt::format(R"sql(
@@ -26,20 +27,21 @@ std::string selection_of_next_job() {
       AND (SELECT state FROM queue) != 'paused'
       AND EXISTS (SELECT 1 FROM machines WHERE name = ?1 AND session = ?2 AND lease_until > CLOCK())
       AND {}
-      AND (habit IS NULL OR COALESCE((
+      AND (affinity_key IS NULL OR COALESCE((
         SELECT name = ?1 OR (waits_for_home = 0 AND (is_stopped = 1 OR created_at + {} < ?3 OR EXISTS (
           SELECT 1 FROM jobs AS its WHERE its.state = 'running' AND its.machine = name LIMIT 1 OFFSET 0)))
         {}), TRUE))
-    ORDER BY turn, sequence LIMIT 1)sql",
+    ORDER BY round, sequence LIMIT 1)sql",
                      sql_of_suiting("?1", "jobs.route"), first_refusal_us, from_the_jobs_home);
 }
 
 // Of two machines that both found no home, the second collides, and then finds the first.
 void become_home(Connection& connection, const Row& job) {
-  if (job["habit"].is_null() || !job["home"].is_null()) return;
-  connection.execute(std::string("INSERT INTO homes (habit, place, route, machine) VALUES (?, ?, ?, ?)") +
-                         (job["waits_for_home"].integer() != 0 ? "" : " ON CONFLICT DO NOTHING"),
-                     {job["habit"], job["next_place"], job["route"], job["machine"]});
+  if (job["affinity_key"].is_null() || !job["home"].is_null()) return;
+  connection.execute(
+      std::string("INSERT INTO homes (affinity_key, place, route, machine) VALUES (?, ?, ?, ?)") +
+          (job["waits_for_home"].integer() != 0 ? "" : " ON CONFLICT DO NOTHING"),
+      {job["affinity_key"], job["next_place"], job["route"], job["machine"]});
 }
 
 bool lock_attempt(Connection& connection, const Job& claimed) {
@@ -49,12 +51,13 @@ bool lock_attempt(Connection& connection, const Job& claimed) {
       .has_value();
 }
 
-std::vector<Row> lock_jobs_of(Connection& connection, const Seat& seat) {
+std::vector<Row> lock_jobs_of(Connection& connection, const MachineSession& session) {
   return connection.query(
-      "SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running' AND machine = ?1 AND "
-      "EXISTS "
-      "(SELECT 1 FROM machines WHERE name = ?1 AND session = ?2) FOR UPDATE",
-      {seat.name, seat.session});
+      R"sql(
+        SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running'
+        AND machine = ?1 AND EXISTS (SELECT 1 FROM machines WHERE name = ?1
+        AND session = ?2) FOR UPDATE)sql",
+      {session.name, session.id});
 }
 
 }  // namespace
@@ -64,7 +67,7 @@ const std::string& claim_statement() {
     UPDATE jobs SET state = 'running', attempt = attempt + 1, machine = ?1, started_at = ?3
     WHERE sequence = ({} FOR UPDATE SKIP LOCKED)
     RETURNING *, (SELECT name {}) AS home,
-      (SELECT COALESCE(MAX(place), 0) + 1 FROM homes WHERE homes.habit = jobs.habit) AS next_place)sql",
+      (SELECT COALESCE(MAX(place), 0) + 1 FROM homes WHERE homes.affinity_key = jobs.affinity_key) AS next_place)sql",
                                              selection_of_next_job(), from_the_jobs_home);
   return sql;
 }
@@ -73,7 +76,7 @@ bool Attempts::has_jobs_to_start() const {
   static const std::string sql = selection_of_next_job();
   bool found = false;
   database_.read([&](Connection& connection) {
-    found = connection.query_one(sql, {seat_.name, seat_.session, Timestamp::now()}).has_value();
+    found = connection.query_one(sql, {session_.name, session_.id, Timestamp::now()}).has_value();
   });
   return found;
 }
@@ -84,9 +87,9 @@ std::optional<Job> Attempts::claim_next() {
   database_.change_rows([&](Connection& connection) {
     const Timestamp now = Timestamp::now();
     connection.lock(Lock::claims, Sharing::shared);
-    row = connection.query_one(claim_statement(), {seat_.name, seat_.session, now});
+    row = connection.query_one(claim_statement(), {session_.name, session_.id, now});
     if (!row) return;
-    note_turn_begun(connection, *row);
+    note_round_begun(connection, *row);
     become_home(connection, *row);
     add_event(connection, (*row)["id"].text(),
               {.type = EventType::started, .time = now, .state = JobState::running});
@@ -125,14 +128,15 @@ bool Attempts::finish(const Job& claimed, const JobOutcome& outcome) {
     if (!is_current) return;
     end_with(connection, claimed.id, outcome, Timestamp::now());
     if (outcome.state == JobState::succeeded)
-      note_running_time(connection, seat_.name, Timestamp::now().seconds_since(claimed.started_at.value()));
+      note_running_time(connection, session_.name,
+                        Timestamp::now().seconds_since(claimed.started_at.value()));
   });
   return is_current;
 }
 
 void Attempts::put_back() {
   database_.change_rows([&](Connection& connection) {
-    for (const Row& job : lock_jobs_of(connection, seat_)) {
+    for (const Row& job : lock_jobs_of(connection, session_)) {
       requeue_unless_canceled(connection, job);
     }
   });
@@ -140,7 +144,7 @@ void Attempts::put_back() {
 
 void Attempts::recover_interrupted() {
   database_.change_rows(
-      [&](Connection& connection) { settle_interrupted(connection, lock_jobs_of(connection, seat_)); });
+      [&](Connection& connection) { settle_interrupted(connection, lock_jobs_of(connection, session_)); });
 }
 
 }  // namespace aneprof

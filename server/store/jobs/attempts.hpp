@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/documents/job_outcome.hpp"
+#include "core/documents/history/job_outcome.hpp"
 #include "server/store/jobs/machine_store.hpp"
 #include "server/store/sql/database.hpp"
 
@@ -13,10 +13,10 @@ namespace aneprof {
 // job does nothing unless that attempt is still the running one.
 class Attempts {
  public:
-  Attempts(Database& database, Seat seat) : database_(database), seat_(std::move(seat)) {}
+  Attempts(Database& database, MachineSession session) : database_(database), session_(std::move(session)) {}
 
   bool has_jobs_to_start() const;
-  // The first in turn that this machine may take. Nothing unless the machine's lease holds.
+  // The first in the queue that this machine may take. Nothing unless the machine's lease holds.
   std::optional<Job> claim_next();
   // False once it was canceled, or taken from this machine.
   bool is_still_wanted(const Job& claimed) const;
@@ -31,7 +31,7 @@ class Attempts {
 
  private:
   Database& database_;
-  Seat seat_;
+  MachineSession session_;
 };
 
 // Its parameters are the machine's name, its session, and the time.

@@ -30,9 +30,10 @@ void end_job(Connection& connection, const std::string& id, JobState state, std:
                      {state, event.time, error ? to_json_text(*error) : SqlValue(), id});
   add_event(connection, id, event);
   connection.execute(
-      "UPDATE jobs SET detail_bytes = COALESCE((SELECT OCTET_LENGTH(complete) FROM results WHERE job_id = "
-      "jobs.id), 0) + "
-      "(SELECT SUM(OCTET_LENGTH(event)) FROM events WHERE job_id = jobs.id) WHERE id = ?",
+      R"sql(
+        UPDATE jobs SET detail_bytes = COALESCE((SELECT OCTET_LENGTH(complete) FROM results
+        WHERE job_id = jobs.id), 0) + (SELECT SUM(OCTET_LENGTH(event)) FROM events
+        WHERE job_id = jobs.id) WHERE id = ?)sql",
       {id});
 }
 

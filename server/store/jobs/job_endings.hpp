@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/job_outcome.hpp"
+#include "core/documents/history/job_outcome.hpp"
 #include "server/store/sql/connection.hpp"
 
 namespace aneprof {

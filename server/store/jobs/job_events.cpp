@@ -6,8 +6,9 @@ namespace aneprof {
 
 void add_event(Connection& connection, const std::string& job_id, const JobEvent& event) {
   connection.execute(
-      "INSERT INTO events (job_id, number, event) "
-      "SELECT ?, COALESCE(MAX(number), 0) + 1, ? FROM events WHERE job_id = ?",
+      R"sql(
+        INSERT INTO events (job_id, number, event) SELECT ?, COALESCE(MAX(number), 0) + 1, ?
+        FROM events WHERE job_id = ?)sql",
       {job_id, to_json_text(event), job_id});
 }
 

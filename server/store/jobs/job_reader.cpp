@@ -4,6 +4,7 @@
 
 #include "core/documents/result_detail.hpp"
 #include "core/json/json_text.hpp"
+#include "core/stats/batch_verdict.hpp"
 #include "core/stats/comparison_gates.hpp"
 #include "core/values/commit_hash.hpp"
 #include "server/store/jobs/queue_order.hpp"
@@ -155,11 +156,11 @@ JobList JobReader::list(const JobListQuery& query) const {
 
   JobList list;
   database_.read([&](Connection& connection) {
-    std::vector<Row> rows = connection.query(
-        fmt::format("SELECT jobs.*, (SELECT OCTET_LENGTH(summary) FROM results WHERE job_id = jobs.id) AS "
-                    "result_bytes FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?",
-                    selection.sql()),
-        selection.parameters({page.rows_to_fetch()}));
+    std::vector<Row> rows = connection.query(fmt::format(R"sql(
+        SELECT jobs.*, (SELECT OCTET_LENGTH(summary) FROM results
+        WHERE job_id = jobs.id) AS result_bytes FROM jobs WHERE {} ORDER BY sequence DESC LIMIT ?)sql",
+                                                         selection.sql()),
+                                             selection.parameters({page.rows_to_fetch()}));
     list.next_page_token = page.cut(rows);
     if (const std::size_t count = jobs_that_fill_a_page(rows); count < rows.size()) {
       rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
@@ -202,7 +203,7 @@ QueueStatus JobReader::queue() const {
     status = queue_status(connection);
     status.next = to_summaries(
         connection,
-        connection.query("SELECT * FROM jobs WHERE state = 'queued' ORDER BY turn, sequence LIMIT 8"));
+        connection.query("SELECT * FROM jobs WHERE state = 'queued' ORDER BY round, sequence LIMIT 8"));
   });
   return status;
 }

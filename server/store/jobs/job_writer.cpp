@@ -32,19 +32,18 @@ void cancel_or_mark(Connection& connection, const std::vector<Row>& jobs) {
     if (state == JobState::running)
       connection.execute("UPDATE jobs SET cancel_requested = 1 WHERE id = ?", {job["id"]});
   }
-  pass_on_turns(connection, jobs);
+  pass_on_rounds(connection, jobs);
 }
 
 // The jobs of one commit belong to one push, and so spare each other.
 void supersede(Connection& connection, const auto& request, const std::string& successor) {
   if (!request.supersede) return;
-  cancel_or_mark(
-      connection,
-      connection.query(
-          "UPDATE jobs SET superseded_by = ? WHERE supersede_key = ? AND state IN ('queued', 'running') AND "
-          "submitter IS NOT DISTINCT FROM ? AND NOT COALESCE(commit_id = ?, FALSE) RETURNING id, state, "
-          "lane, turn",
-          {successor, request.supersede, request.submitter, request.context.commit}));
+  cancel_or_mark(connection, connection.query(
+                                 R"sql(
+        UPDATE jobs SET superseded_by = ? WHERE supersede_key = ?
+        AND state IN ('queued', 'running') AND submitter IS NOT DISTINCT FROM ?
+        AND NOT COALESCE(commit_id = ?, FALSE) RETURNING id, state, lane, round)sql",
+                                 {successor, request.supersede, request.submitter, request.context.commit}));
 }
 
 // Another daemon's clean-up knows nothing of this one's requests.
@@ -74,9 +73,10 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
                 Timestamp now) {
   const JobContext& context = job.request.context;
   connection.execute(
-      "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, branch, "
-      "commit_id, batch_id, idempotency_key, request_digest, request, submitter, supersede_key) "
-      "VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      R"sql(
+        INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark,
+          branch, commit_id, batch_id, idempotency_key, request_digest, request, submitter, supersede_key)
+        VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
       {job.id, job.request.kind, now, job.model.id, job.model.name, project_of(context),
        benchmark_of(context, job.model.name), context.branch, context.commit, batch_id,
        job.idempotency ? job.idempotency->key : SqlValue(),
@@ -98,7 +98,7 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
   if (!warnings.empty())
     connection.execute("UPDATE jobs SET warnings = ? WHERE id = ?", {to_json_text(warnings), job.id});
   if (!job.outcome) {
-    give_turn(connection, job.id, job.request, batch_id, give_route(connection, job.id, job.routing));
+    give_round(connection, job.id, job.request, batch_id, give_route(connection, job.id, job.routing));
     return;
   }
   connection.execute("UPDATE jobs SET attempt = 1, started_at = ? WHERE id = ?", {now, job.id});
@@ -125,7 +125,7 @@ std::string JobWriter::add(const NewJob& job) {
     refuse_while_draining(connection);
     if (!job.request.same_push.value_or(false)) supersede(connection, job.request, "job " + job.id);
     require_room(connection, max_queued_jobs_);
-    if (database_.is_shared()) require_stored_models(connection, job);
+    require_stored_models(connection, job);
     insert_job(connection, job);
   });
   return earlier.value_or(job.id);
@@ -161,7 +161,7 @@ std::string JobWriter::add_batch(const NewBatch& batch, const BatchRequest& requ
       connection.execute("UPDATE models SET base_at = ? WHERE id = ?", {batch.plan.created_at, base});
     }
     for (const NewJob& job : batch.jobs) {
-      if (database_.is_shared()) require_stored_models(connection, job);
+      require_stored_models(connection, job);
       insert_job(connection, job, batch.plan.id);
     }
   });

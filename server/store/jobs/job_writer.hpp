@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/documents/batch.hpp"
-#include "core/documents/job_outcome.hpp"
+#include "core/documents/history/job_outcome.hpp"
 #include "core/documents/lab/queue_status.hpp"
 #include "core/system/uuid.hpp"
 #include "server/store/jobs/idempotency.hpp"

@@ -17,25 +17,27 @@ std::int64_t microseconds_of(double seconds) {
 
 std::optional<Row> lock_machine(Connection& connection, const std::string& name) {
   return connection.query_one(
-      "SELECT owner, session, is_stopped = 0 AND lease_until > CLOCK() AS is_online FROM machines WHERE name "
-      "= ? "
-      "FOR UPDATE",
+      R"sql(
+        SELECT owner, session, is_stopped = 0 AND lease_until > CLOCK() AS is_online FROM machines
+        WHERE name = ? FOR UPDATE)sql",
       {name});
 }
 
-bool may_succeed(const Applicant& applicant, const Row& holder, Succession succession) {
+bool may_take_over(const Registration& registration, const Row& holder, Takeover takeover) {
   const bool is_online = holder["is_online"].integer() != 0;
-  if (holder["session"].text() == applicant.session) return true;
+  if (holder["session"].text() == registration.session) return true;
   const std::string& owner = holder["owner"].text();
-  if (is_online) return succession.of_itself && owner == applicant.owner;
+  if (is_online) return takeover.of_itself && owner == registration.owner;
   // A folder that was moved keeps its name.
-  return succession.of_a_stranger || owner.starts_with(applicant.owner.substr(0, applicant.owner.find(' ')));
+  return takeover.of_a_stranger ||
+         owner.starts_with(registration.owner.substr(0, registration.owner.find(' ')));
 }
 
 void write_offers(Connection& connection, const FleetMachine& machine) {
   connection.execute("DELETE FROM offers WHERE machine = ?", {machine.name});
-  for (const std::string& offer : offers_of(machine)) {
-    connection.execute("INSERT INTO offers (machine, offer) VALUES (?, ?)", {machine.name, offer});
+  for (const Trait& offer : offers_of(machine)) {
+    connection.execute("INSERT INTO offers (machine, kind, value) VALUES (?, ?, ?)",
+                       {machine.name, offer.kind, offer.value});
   }
   // After an update of its system, say, jobs would wait for a home that can no longer take them.
   connection.execute(
@@ -45,83 +47,96 @@ void write_offers(Connection& connection, const FleetMachine& machine) {
 
 std::vector<Row> lock_abandoned_jobs(Connection& connection) {
   return connection.query(
-      "SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running' AND NOT EXISTS (SELECT 1 "
-      "FROM machines WHERE name = jobs.machine AND lease_until > CLOCK()) FOR UPDATE SKIP LOCKED");
+      R"sql(
+        SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running'
+        AND NOT EXISTS (SELECT 1 FROM machines WHERE name = jobs.machine AND lease_until > CLOCK())
+        FOR UPDATE SKIP LOCKED)sql");
 }
 
-Standing standing_of(const Row& row) {
-  if (row["is_stopped"].integer() != 0) return Standing::stopped;
-  if (row["has_lease"].integer() == 0) return Standing::lost;
-  if (!row["trouble"].is_null()) return Standing::troubled;
-  return row["job"].is_null() ? Standing::idle : Standing::busy;
+MachineStatus status_of_machine(const Row& row) {
+  if (row["is_stopped"].integer() != 0) return MachineStatus::stopped;
+  if (row["has_lease"].integer() == 0) return MachineStatus::lost;
+  if (!row["trouble"].is_null()) return MachineStatus::troubled;
+  return row["job"].is_null() ? MachineStatus::idle : MachineStatus::busy;
 }
 
 }  // namespace
 
 std::int64_t MachineStore::lease_us() const {
-  return database_.is_shared() ? microseconds_of(lease_s_) : INT64_MAX / 2;
+  return microseconds_of(lease_s_);
 }
 
-bool MachineStore::join(const Applicant& applicant, Succession succession) {
-  const std::string& name = applicant.machine.name;
+bool MachineStore::make_room_for(Connection& connection, const Registration& registration,
+                                 Takeover takeover) const {
+  const std::optional<Row> holder = lock_machine(connection, registration.machine.name);
+  return !holder || may_take_over(registration, *holder, takeover);
+}
+
+bool SingleMachineStore::make_room_for(Connection& connection, const Registration& registration,
+                                       Takeover /*takeover*/) const {
+  keep_latest_round(connection);
+  connection.execute("DELETE FROM machines WHERE name != ?", {registration.machine.name});
+  settle_interrupted(connection, lock_abandoned_jobs(connection));
+  return true;
+}
+
+bool MachineStore::join(const Registration& registration, Takeover takeover) {
+  const std::string& name = registration.machine.name;
   bool has_joined = false;
   database_.write([&](Connection& connection) {
-    const std::optional<Row> holder = lock_machine(connection, name);
-    has_joined = !holder || !database_.is_shared() || may_succeed(applicant, *holder, succession);
+    has_joined = make_room_for(connection, registration, takeover);
     if (!has_joined) return;
-    if (!database_.is_shared()) {
-      keep_latest_turn(connection);
-      connection.execute("DELETE FROM machines WHERE name != ?", {name});
-      settle_interrupted(connection, lock_abandoned_jobs(connection));
-    }
     connection.execute(
-        "INSERT INTO machines (name, owner, session, description, seen_at, lease_until) VALUES (?, ?, ?, ?, "
-        "CLOCK(), CLOCK() + ?) ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, session = "
-        "excluded.session, description = excluded.description, seen_at = excluded.seen_at, lease_until = "
-        "excluded.lease_until, is_stopped = 0, trouble = NULL, obstacle = NULL",
-        {name, applicant.owner, applicant.session, to_json_text(applicant.machine), lease_us()});
-    write_offers(connection, applicant.machine);
-    settle_interrupted(connection,
-                       connection.query("SELECT id, interruptions, cancel_requested FROM jobs WHERE "
-                                        "state = 'running' AND machine = ? FOR UPDATE",
-                                        {name}));
+        R"sql(
+        INSERT INTO machines (name, owner, session, description, seen_at, lease_until)
+        VALUES (?, ?, ?, ?, CLOCK(), CLOCK() + ?) ON CONFLICT (name)
+        DO UPDATE SET owner = excluded.owner, session = excluded.session,
+          description = excluded.description, seen_at = excluded.seen_at,
+          lease_until = excluded.lease_until, is_stopped = 0, trouble = NULL, obstacle = NULL)sql",
+        {name, registration.owner, registration.session, to_json_text(registration.machine), lease_us()});
+    write_offers(connection, registration.machine);
+    settle_interrupted(connection, connection.query(R"sql(
+        SELECT id, interruptions, cancel_requested FROM jobs WHERE state = 'running'
+        AND machine = ? FOR UPDATE)sql",
+                                                    {name}));
   });
   return has_joined;
 }
 
-bool MachineStore::renew(const Seat& seat) {
+bool MachineStore::renew(const MachineSession& session) {
   std::optional<Row> row;
   database_.change_rows(
       [&](Connection& connection) {
         row = connection.query_one(
-            "UPDATE machines SET seen_at = CLOCK(), lease_until = CLOCK() + ? WHERE name = ? AND session = ? "
-            "RETURNING name",
-            {lease_us(), seat.name, seat.session});
+            R"sql(
+        UPDATE machines SET seen_at = CLOCK(), lease_until = CLOCK() + ? WHERE name = ?
+        AND session = ? RETURNING name)sql",
+            {lease_us(), session.name, session.id});
       },
       Durability::relaxed);
   return row.has_value();
 }
 
-void MachineStore::set_obstacle(const Seat& seat, const std::optional<std::string>& obstacle) {
+void MachineStore::set_obstacle(const MachineSession& session, const std::optional<std::string>& obstacle) {
   database_.change_rows(
       [&](Connection& connection) {
         connection.execute("UPDATE machines SET obstacle = ? WHERE name = ? AND session = ?",
-                           {obstacle, seat.name, seat.session});
+                           {obstacle, session.name, session.id});
       },
       Durability::relaxed);
 }
 
-void MachineStore::set_trouble(const Seat& seat, const std::optional<std::string>& trouble) {
+void MachineStore::set_trouble(const MachineSession& session, const std::optional<std::string>& trouble) {
   database_.change_rows([&](Connection& connection) {
     connection.execute("UPDATE machines SET trouble = ? WHERE name = ? AND session = ?",
-                       {trouble, seat.name, seat.session});
+                       {trouble, session.name, session.id});
   });
 }
 
-void MachineStore::leave(const Seat& seat) {
+void MachineStore::leave(const MachineSession& session) {
   database_.change_rows([&](Connection& connection) {
     connection.execute("UPDATE machines SET is_stopped = 1, seen_at = CLOCK() WHERE name = ? AND session = ?",
-                       {seat.name, seat.session});
+                       {session.name, session.id});
   });
 }
 
@@ -138,8 +153,9 @@ std::vector<std::string> MachineStore::sweep() {
       [&](Connection& connection) {
         ids.clear();
         const std::optional<Row> last = connection.query_one(
-            "SELECT swept_at, COALESCE(CLOCK() - swept_at, 0) AS gap FROM sweeps WHERE swept_at IS NULL OR "
-            "ABS(CLOCK() - swept_at) > ? FOR UPDATE SKIP LOCKED",
+            R"sql(
+        SELECT swept_at, COALESCE(CLOCK() - swept_at, 0) AS gap FROM sweeps
+        WHERE swept_at IS NULL OR ABS(CLOCK() - swept_at) > ? FOR UPDATE SKIP LOCKED)sql",
             {interval / 2});
         if (!last) return;
         // No daemon could reach the database, so that time counts against no lease.
@@ -162,18 +178,17 @@ std::vector<FleetMachine> MachineStore::list() const {
   std::vector<Row> rows;
   database_.read([&](Connection& connection) {
     rows = connection.query(
-        "SELECT description, seen_at, is_stopped, trouble, lease_until > CLOCK() AS has_lease, (SELECT id "
-        "FROM "
-        "jobs WHERE state = 'running' AND machine = name) AS job FROM machines");
+        R"sql(
+        SELECT description, seen_at, is_stopped, trouble, lease_until > CLOCK() AS has_lease, (SELECT id
+        FROM jobs WHERE state = 'running' AND machine = name) AS job FROM machines)sql");
   });
   std::vector<FleetMachine> machines;
   for (const Row& row : rows) {
     FleetMachine& machine = machines.emplace_back(from_json_text<FleetMachine>(row["description"].text()));
-    machine.state = standing_of(row);
+    machine.state = status_of_machine(row);
     machine.job = row["job"].optional_text();
     machine.trouble = row["trouble"].optional_text();
-    machine.seen_at =
-        machine.is_online() && !database_.is_shared() ? Timestamp::now() : row["seen_at"].time();
+    machine.seen_at = last_seen(machine, row["seen_at"].time());
   }
   std::ranges::sort(machines, {}, &FleetMachine::name);
   return machines;
@@ -181,8 +196,9 @@ std::vector<FleetMachine> MachineStore::list() const {
 
 void MachineStore::forget(const std::string& name) {
   static const std::string sql_of_stranded_job = fmt::format(
-      "SELECT id FROM jobs WHERE state = 'queued' AND {} AND NOT EXISTS (SELECT 1 FROM machines WHERE name "
-      "!= ?1 AND {}) LIMIT 1",
+      R"sql(
+        SELECT id FROM jobs WHERE state = 'queued' AND {} AND NOT EXISTS (SELECT 1 FROM machines
+        WHERE name != ?1 AND {}) LIMIT 1)sql",
       sql_of_suiting("?1", "jobs.route"), sql_of_suiting("name", "jobs.route"));
   database_.write([&](Connection& connection) {
     const std::optional<Row> machine = lock_machine(connection, name);
@@ -195,7 +211,7 @@ void MachineStore::forget(const std::string& name) {
                   "Job {} is queued, and only {:?} could run it. Cancel such jobs first.",
                   (*job)["id"].text(), name);
     }
-    keep_latest_turn(connection);
+    keep_latest_round(connection);
     connection.execute("DELETE FROM machines WHERE name = ?", {name});
   });
 }

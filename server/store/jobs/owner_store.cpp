@@ -53,7 +53,7 @@ std::optional<ModelDescription> OwnerStore::latest_model_of(const std::string& p
   database_.read([&](Connection& connection) {
     row = connection.query_one(R"sql(
         SELECT summary FROM jobs JOIN results ON job_id = id
-        WHERE benchmark = ? AND project = ? AND kind = 'profile' AND turn IS NOT NULL AND state = 'succeeded'
+        WHERE benchmark = ? AND project = ? AND kind = 'profile' AND round IS NOT NULL AND state = 'succeeded'
         ORDER BY sequence DESC LIMIT 1)sql",
                                {benchmark, project});
   });

@@ -14,13 +14,13 @@
 namespace aneprof {
 namespace {
 
-// How many turns a job of high priority gains, and one of low priority loses. Waiting that long makes up for
+// How many rounds a job of high priority gains, and one of low priority loses. Waiting that long makes up for
 // it.
-constexpr std::int64_t priority_turns = 10;
+constexpr std::int64_t priority_rounds = 10;
 
 std::int64_t head_start_of(Priority priority) {
   if (priority == Priority::normal) return 0;
-  return priority == Priority::high ? priority_turns : -priority_turns;
+  return priority == Priority::high ? priority_rounds : -priority_rounds;
 }
 
 // Without tokens nobody need give a name. A batch is then the best guess at one submitter. A backlog for one
@@ -32,10 +32,11 @@ std::string lane_of(const JobRequest& request, Priority priority, const std::opt
 }
 
 // Each machine keeps its own, so that claims share no row.
-std::string sql_of_latest_turn(std::string_view machines) {
+std::string sql_of_latest_round(std::string_view machines) {
   return fmt::format(
-      "(SELECT MAX(turn) FROM (SELECT turn FROM queue UNION ALL SELECT turn FROM machines WHERE {}) AS "
-      "turns)",
+      R"sql(
+        (SELECT MAX(round) FROM (SELECT round FROM queue UNION ALL SELECT round FROM machines
+        WHERE {}) AS rounds))sql",
       machines);
 }
 
@@ -44,9 +45,10 @@ class TimeAhead {
  public:
   explicit TimeAhead(Connection& connection) {
     static const std::string sql = fmt::format(
-        "SELECT state, COALESCE((SELECT AVG(typical_s) FROM machines), typical_s) AS typical_s, (SELECT "
-        "COUNT(*) "
-        "FROM machines WHERE {}) AS machines FROM queue",
+        R"sql(
+        SELECT state, COALESCE((SELECT AVG(typical_s)
+        FROM machines), typical_s) AS typical_s, (SELECT COUNT(*) FROM machines
+        WHERE {}) AS machines FROM queue)sql",
         sql_of_being_at_work);
     const Row queue = connection.query(sql).front();
     typical_s_ = queue["typical_s"].optional_real();
@@ -79,63 +81,69 @@ class TimeAhead {
 
 std::optional<std::string> obstacle_of_a_machine(Connection& connection) {
   const std::optional<Row> row = connection.query_one(
-      "SELECT obstacle FROM machines WHERE obstacle IS NOT NULL AND is_stopped = 0 AND lease_until > CLOCK() "
-      "LIMIT 1");
+      R"sql(
+        SELECT obstacle FROM machines WHERE obstacle IS NOT NULL AND is_stopped = 0
+        AND lease_until > CLOCK() LIMIT 1)sql");
   return row ? (*row)["obstacle"].optional_text() : std::nullopt;
 }
 
 }  // namespace
 
-void give_turn(Connection& connection, const std::string& job_id, const JobRequest& request,
-               const std::optional<std::string>& batch_id, const std::string& route) {
+void give_round(Connection& connection, const std::string& job_id, const JobRequest& request,
+                const std::optional<std::string>& batch_id, const std::string& route) {
   // In an idle lab, what a lane has used up no longer counts against it.
   static const std::string start_afresh = fmt::format(
-      "UPDATE queue SET turn = {} + ? WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE state IN ('queued', "
-      "'running') AND id != ?)",
-      sql_of_latest_turn("TRUE"));
-  static const std::string current_turn =
-      fmt::format("SELECT {} AS turn", sql_of_latest_turn(sql_of_suiting("name", "?")));
-  connection.execute(start_afresh, {priority_turns + 1, job_id});
+      R"sql(
+        UPDATE queue SET round = {} + ? WHERE NOT EXISTS (SELECT 1 FROM jobs
+        WHERE state IN ('queued', 'running') AND id != ?))sql",
+      sql_of_latest_round("TRUE"));
+  static const std::string current_round =
+      fmt::format("SELECT {} AS round", sql_of_latest_round(sql_of_suiting("name", "?")));
+  connection.execute(start_afresh, {priority_rounds + 1, job_id});
   const Priority priority = request.priority.value_or(Priority::normal);
   const std::string lane = lane_of(request, priority, batch_id, route);
-  std::int64_t turn =
-      connection.query(current_turn, {route}).front()["turn"].integer() - head_start_of(priority);
+  std::int64_t round =
+      connection.query(current_round, {route}).front()["round"].integer() - head_start_of(priority);
   if (const std::optional<Row> last = connection.query_one(
-          "SELECT turn FROM jobs WHERE lane = ? AND state != 'canceled' ORDER BY turn DESC LIMIT 1", {lane}))
-    turn = std::max(turn, (*last)["turn"].integer() + 1);
+          "SELECT round FROM jobs WHERE lane = ? AND state != 'canceled' ORDER BY round DESC LIMIT 1",
+          {lane}))
+    round = std::max(round, (*last)["round"].integer() + 1);
   connection.execute(
-      "UPDATE jobs SET lane = ?, turn = ?, expected_s = (SELECT (finished_at - started_at) / 1e6 FROM jobs "
-      "AS earlier "
-      "WHERE (earlier.benchmark, earlier.project, earlier.kind) = (jobs.benchmark, jobs.project, jobs.kind) "
-      "AND earlier.turn IS NOT NULL AND earlier.state = 'succeeded' ORDER BY earlier.sequence DESC LIMIT 1) "
-      "WHERE id = ?",
-      {lane, turn, job_id});
+      R"sql(
+        UPDATE jobs SET lane = ?, round = ?, expected_s = (SELECT (finished_at - started_at) / 1e6
+        FROM jobs AS earlier
+        WHERE (earlier.benchmark, earlier.project, earlier.kind) = (jobs.benchmark, jobs.project,
+          jobs.kind)
+        AND earlier.round IS NOT NULL AND earlier.state = 'succeeded'
+        ORDER BY earlier.sequence DESC LIMIT 1) WHERE id = ?)sql",
+      {lane, round, job_id});
 }
 
-void pass_on_turns(Connection& connection, std::span<const Row> canceled) {
-  std::map<std::string, std::multiset<std::int64_t>> free_turns;
+void pass_on_rounds(Connection& connection, std::span<const Row> canceled) {
+  std::map<std::string, std::multiset<std::int64_t>> free_rounds;
   for (const Row& job : canceled) {
     if (job["state"].enumerator<JobState>() == JobState::queued)
-      free_turns[job["lane"].text()].insert(job["turn"].integer());
+      free_rounds[job["lane"].text()].insert(job["round"].integer());
   }
-  for (auto& [lane, turns] : free_turns) {
-    for (const Row& job : connection.query("SELECT id, turn FROM jobs WHERE state = 'queued' AND lane = ? "
-                                           "AND turn > ? ORDER BY turn, sequence",
-                                           {lane, *turns.begin()})) {
-      turns.insert(job["turn"].integer());
-      connection.execute("UPDATE jobs SET turn = ? WHERE id = ?",
-                         {turns.extract(turns.begin()).value(), job["id"]});
+  for (auto& [lane, rounds] : free_rounds) {
+    for (const Row& job : connection.query(R"sql(
+        SELECT id, round FROM jobs WHERE state = 'queued' AND lane = ? AND round > ?
+        ORDER BY round, sequence)sql",
+                                           {lane, *rounds.begin()})) {
+      rounds.insert(job["round"].integer());
+      connection.execute("UPDATE jobs SET round = ? WHERE id = ?",
+                         {rounds.extract(rounds.begin()).value(), job["id"]});
     }
   }
 }
 
-void note_turn_begun(Connection& connection, const Row& job) {
-  connection.execute("UPDATE machines SET turn = ?1 WHERE name = ?2 AND (turn IS NULL OR turn < ?1)",
-                     {job["turn"], job["machine"]});
+void note_round_begun(Connection& connection, const Row& job) {
+  connection.execute("UPDATE machines SET round = ?1 WHERE name = ?2 AND (round IS NULL OR round < ?1)",
+                     {job["round"], job["machine"]});
 }
 
-void keep_latest_turn(Connection& connection) {
-  connection.execute("UPDATE queue SET turn = " + sql_of_latest_turn("TRUE"));
+void keep_latest_round(Connection& connection) {
+  connection.execute("UPDATE queue SET round = " + sql_of_latest_round("TRUE"));
 }
 
 void note_running_time(Connection& connection, const std::string& machine, double seconds) {
@@ -153,8 +161,9 @@ QueueStatus queue_status(Connection& connection) {
     status.running_jobs.push_back(row["id"].text());
   }
   if (!status.running_jobs.empty()) status.running = status.running_jobs.front();
-  for (const Row& row : connection.query("SELECT submitter, COUNT(*) AS count, MIN(created_at) AS since FROM "
-                                         "jobs WHERE state = 'queued' GROUP BY submitter ORDER BY since")) {
+  for (const Row& row : connection.query(R"sql(
+        SELECT submitter, COUNT(*) AS count, MIN(created_at) AS since FROM jobs
+        WHERE state = 'queued' GROUP BY submitter ORDER BY since)sql")) {
     status.submitters.push_back({.name = row["submitter"].optional_text(), .queued = row["count"].integer()});
     status.queued += row["count"].integer();
     if (!status.waiting_since) status.waiting_since = row["since"].time();
@@ -164,7 +173,7 @@ QueueStatus queue_status(Connection& connection) {
   return status;
 }
 
-// In order of turns, so that it passes over the queue only once.
+// In order of rounds, so that it passes over the queue only once.
 void place_in_queue(Connection& connection, std::span<const Row> rows, std::span<Job> jobs) {
   using Place = std::pair<std::int64_t, std::int64_t>;
   std::map<Place, Job*> queued;
@@ -172,7 +181,7 @@ void place_in_queue(Connection& connection, std::span<const Row> rows, std::span
   for (std::size_t index = 0; index < rows.size(); ++index) {
     if (jobs[index].state != JobState::queued) continue;
     const Row& row = rows[index];
-    queued[{row["turn"].integer(), row["sequence"].integer()}] = &jobs[index];
+    queued[{row["round"].integer(), row["sequence"].integer()}] = &jobs[index];
     const auto [lack, is_new] = lacks.try_emplace(row["route"].text());
     if (is_new) lack->second = lack_of_machines(connection, lack->first);
     if (lack->second) jobs[index].waiting_for = lack->second.value();
@@ -187,14 +196,14 @@ void place_in_queue(Connection& connection, std::span<const Row> rows, std::span
   Place counted_to(std::numeric_limits<std::int64_t>::min(), 0);
   std::int64_t ahead = 0;
   for (const auto& [place, job] : queued) {
-    const Row between =
-        connection
-            .query(
-                "SELECT COUNT(*) AS count, COUNT(expected_s) AS known, COALESCE(SUM(expected_s), 0.0) AS "
-                "seconds FROM jobs "
-                "WHERE state = 'queued' AND (turn, sequence) >= (?, ?) AND (turn, sequence) < (?, ?)",
-                {counted_to.first, counted_to.second, place.first, place.second})
-            .front();
+    const Row between = connection
+                            .query(
+                                R"sql(
+        SELECT COUNT(*) AS count, COUNT(expected_s) AS known, COALESCE(SUM(expected_s), 0.0) AS seconds
+        FROM jobs WHERE state = 'queued' AND (round, sequence) >= (?, ?)
+        AND (round, sequence) < (?, ?))sql",
+                                {counted_to.first, counted_to.second, place.first, place.second})
+                            .front();
     counted_to = place;
     ahead += between["count"].integer();
     time.add(between["seconds"].real(), between["count"].integer() - between["known"].integer());

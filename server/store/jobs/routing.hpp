@@ -5,14 +5,15 @@
 #include <string>
 
 #include "core/documents/lab/fleet.hpp"
+#include "core/fleet/traits.hpp"
 #include "server/store/sql/connection.hpp"
 
 namespace aneprof {
 
 // How firmly a job keeps to its home: the first machine that ran its benchmark, of those that live.
-enum class Loyalty : std::uint8_t {
+enum class Affinity : std::uint8_t {
   none,
-  // It goes elsewhere rather than wait.
+  // The job goes to another machine rather than wait for its home.
   loose,
   strict,
 };
@@ -20,8 +21,8 @@ enum class Loyalty : std::uint8_t {
 // Which machines may take a job.
 struct Routing {
   Traits needs;
-  Loyalty loyalty = Loyalty::none;
-  // Whose home it is.
+  Affinity affinity = Affinity::none;
+  // These name the benchmark whose home the job keeps to.
   std::string project;
   std::string benchmark;
 };

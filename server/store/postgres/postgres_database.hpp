@@ -20,6 +20,9 @@ class PostgresDatabase final : public Database {
   void write_at_length(const Transaction& transaction);
 
   bool is_shared() const override { return true; }
+  void ping() override {
+    read([](Connection& /*connection*/) {});
+  }
   // Only a daemon that listens can announce.
   void announce(const std::string& topic) override;
   std::shared_ptr<void> listen(Listener listener) override;

@@ -1,15 +1,16 @@
 #include "server/store/postgres/schema.hpp"
 
 #include "core/values/error.hpp"
+#include "server/store/sql/migrations.hpp"
 
 namespace aneprof {
 namespace {
 
-// The tables of migrations.cpp, which explains them. An entry of a B-tree holds about 2,700 bytes, so the
-// longest keys are hashed.
-constexpr const char* tables_of_format_4 = R"sql(
+// The tables of sqlite/sqlite_schema.cpp, which explains them. An entry of a B-tree holds about 2,700 bytes,
+// so the longest keys are hashed.
+constexpr const char* postgres_tables = R"sql(
 CREATE TABLE aneprof_format (format BIGINT NOT NULL);
-INSERT INTO aneprof_format VALUES (4);
+INSERT INTO aneprof_format VALUES (0);
 
 CREATE TABLE identity (id TEXT NOT NULL);
 INSERT INTO identity VALUES (REPLACE(CAST(GEN_RANDOM_UUID() AS TEXT), '-', ''));
@@ -92,7 +93,11 @@ CREATE TABLE jobs (
   expected_s       DOUBLE PRECISION,
   supersede_key    TEXT,
   superseded_by    TEXT,
-  detail_bytes     BIGINT
+  detail_bytes     BIGINT,
+  machine          TEXT,
+  route            TEXT NOT NULL DEFAULT '',
+  habit            TEXT,
+  waits_for_home   BIGINT NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX jobs_by_idempotency_key ON jobs (idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX jobs_by_state ON jobs (state, sequence);
@@ -104,6 +109,7 @@ CREATE INDEX jobs_by_lane ON jobs (lane, turn) WHERE state != 'canceled';
 CREATE INDEX jobs_that_ran ON jobs (benchmark, project, kind, sequence) WHERE turn IS NOT NULL;
 CREATE INDEX jobs_by_supersede_key ON jobs (supersede_key, state) WHERE supersede_key IS NOT NULL;
 CREATE INDEX jobs_with_details ON jobs (finished_at, detail_bytes) WHERE detail_bytes > 0;
+CREATE UNIQUE INDEX jobs_by_machine ON jobs (machine) WHERE state = 'running';
 
 CREATE TABLE results (
   job_id   TEXT COLLATE "C" PRIMARY KEY REFERENCES jobs (id),
@@ -204,8 +210,9 @@ void create_postgres_tables(Connection& connection) {
         "was left untouched.",
         (*table)["tablename"].text());
   }
-  connection.run_script(tables_of_format_4);
+  connection.run_script(postgres_tables);
   connection.run_script(tables_of_files);
+  complete_baseline(connection);
 }
 
 void resume_sequences(Connection& connection) {

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Gives an empty database format 4, inside the caller's transaction.
+// Gives an empty database the baseline format, inside the caller's transaction.
 void create_postgres_tables(Connection& connection);
 // After rows were inserted with their numbers.
 void resume_sequences(Connection& connection);

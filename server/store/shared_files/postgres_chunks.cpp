@@ -21,7 +21,7 @@ std::string PostgresChunks::get(const std::string& file, std::int64_t number) co
 }
 
 void PostgresChunks::remove(const std::string& file, std::int64_t count) const {
-  // A statement for a whole model could outlast the connection's patience.
+  // A statement for a whole model could outlast the connection's timeout.
   constexpr std::int64_t chunks_at_once = 64;
   for (std::int64_t first = 0; first < count; first += chunks_at_once) {
     database_.change_rows([&](Connection& connection) {

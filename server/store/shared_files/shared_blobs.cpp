@@ -30,13 +30,14 @@ Blob to_blob(const Row& row) {
 }  // namespace
 
 SharedBlobs::SharedBlobs(Database& database, const DataDirectory& directory,
-                         const SharedFileSettings& settings, std::int64_t min_free_bytes, Courtesy courtesy)
+                         const SharedFileSettings& settings, std::int64_t min_free_bytes,
+                         TransferPauses pauses)
     : BlobStore(directory.scratch(), min_free_bytes),
       database_(database),
       in_database_(database),
       bucket_(settings.bucket.url.empty() ? nullptr : std::make_unique<Bucket>(settings.bucket)),
       cache_(directory.file_cache(), settings.max_cache_bytes),
-      courtesy_(std::move(courtesy)) {
+      pauses_(std::move(pauses)) {
   // Better now than as each job fails.
   for (const Row& file :
        query("SELECT * FROM files WHERE place = 's3' AND is_whole = 1 AND chunks > 0 LIMIT 1")) {
@@ -53,7 +54,7 @@ std::optional<Blob> SharedBlobs::find(const Digest& digest) const {
 }
 
 LocalFile SharedBlobs::fetch(const Digest& digest) const {
-  if (std::optional<LocalFile> cached = cache_.find(digest, courtesy_.while_fetching))
+  if (std::optional<LocalFile> cached = cache_.find(digest, pauses_.while_fetching))
     return std::move(*cached);
   const std::vector<Row> files = query("SELECT * FROM files WHERE digest = ? AND is_whole = 1", {digest});
   if (files.empty()) throw lost_blob(digest);
@@ -72,7 +73,7 @@ LocalFile SharedBlobs::fetch(const Digest& digest) const {
 bool SharedBlobs::read_checked(const Row& file, const std::function<void(std::string_view)>& take) const {
   Sha256 hash;
   for (std::int64_t number = 0; number < file["chunks"].integer(); ++number) {
-    courtesy_.while_fetching();
+    pauses_.while_fetching();
     const std::string bytes = store_at(file["place"].text()).get(file["id"].text(), number);
     hash.add(bytes);
     take(bytes);
@@ -112,9 +113,9 @@ std::optional<std::int64_t> SharedBlobs::remove(const Digest& digest, Timestamp 
   // As a writer, so that no daemon is saving a model with it.
   database_.write([&](Connection& connection) {
     files = connection.query(
-        "UPDATE files SET is_whole = 0, asked_at = 0 WHERE digest = ?1 AND is_whole = 1 AND asked_at < ?2 "
-        "AND NOT "
-        "EXISTS (SELECT 1 FROM model_files WHERE digest = ?1) RETURNING *",
+        R"sql(
+        UPDATE files SET is_whole = 0, asked_at = 0 WHERE digest = ?1 AND is_whole = 1
+        AND asked_at < ?2 AND NOT EXISTS (SELECT 1 FROM model_files WHERE digest = ?1) RETURNING *)sql",
         {digest, cutoff});
   });
   if (files.empty()) return std::nullopt;
@@ -159,16 +160,16 @@ void SharedBlobs::send(const StoredBlob& stored, const std::filesystem::path& fi
   const ChunkStore& store = store_at(bucket_ ? "s3" : in_database_.place());
   const std::int64_t chunks = (blob.size_bytes + chunk_size - 1) / chunk_size;
   change(
-      "INSERT INTO files (id, digest, start_digest, size_bytes, place, chunks, stored_at, asked_at) VALUES "
-      "(?, ?, "
-      "?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+      R"sql(
+        INSERT INTO files (id, digest, start_digest, size_bytes, place, chunks, stored_at, asked_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING)sql",
       {id, blob.digest, digest_of_start(file), blob.size_bytes, store.place(), chunks, stored.stored_at,
        Timestamp::now()});
   const Descriptor source = Descriptor::open(file, O_RDONLY);
   Sha256 hash;
   for (std::int64_t number = 0; number < chunks; ++number) {
     if (number > 0) {
-      courtesy_.while_sending();
+      pauses_.while_sending();
       change("UPDATE files SET asked_at = ? WHERE id = ? AND asked_at > 0", {Timestamp::now(), id},
              Durability::relaxed);
     }

@@ -17,7 +17,7 @@ struct SharedFileSettings {
 };
 
 // How transfers keep out of a measurement's way. Each is called between their pieces.
-struct Courtesy {
+struct TransferPauses {
   std::function<void()> while_sending = [] {};
   std::function<void()> while_fetching = [] {};
 };
@@ -27,7 +27,7 @@ struct Courtesy {
 class SharedBlobs final : public BlobStore {
  public:
   SharedBlobs(Database& database, const DataDirectory& directory, const SharedFileSettings& settings,
-              std::int64_t min_free_bytes, Courtesy courtesy = {});
+              std::int64_t min_free_bytes, TransferPauses pauses = {});
 
   std::optional<Blob> find(const Digest& digest) const override;
   LocalFile fetch(const Digest& digest) const override;
@@ -60,7 +60,7 @@ class SharedBlobs final : public BlobStore {
   PostgresChunks in_database_;
   std::unique_ptr<Bucket> bucket_;
   mutable FileCache cache_;
-  Courtesy courtesy_;
+  TransferPauses pauses_;
 };
 
 }  // namespace aneprof

@@ -44,6 +44,8 @@ class Database {
 
   // Whether other daemons may write to it.
   virtual bool is_shared() const = 0;
+  // Throws if the database is on a server that cannot be reached.
+  virtual void ping() {}
   // Tells the other daemons' listeners. It returns at once, and may get lost.
   virtual void announce(const std::string& topic) = 0;
   // `listener` is called on another thread, for as long as the handle lives.

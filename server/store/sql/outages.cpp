@@ -29,10 +29,10 @@ bool is_outage(const std::exception& exception) {
   return error != nullptr && error->code() == ErrorCode::store_unavailable;
 }
 
-Patience::Patience(std::function<void()> pause)
+OutageRetries::OutageRetries(std::function<void()> pause)
     : outer_(std::exchange(pause_of_this_thread(), std::move(pause))) {}
 
-Patience::~Patience() {
+OutageRetries::~OutageRetries() {
   pause_of_this_thread() = std::move(outer_);
 }
 

@@ -11,15 +11,15 @@ bool is_outage(const std::exception& exception);
 // `what` is "PostgreSQL" or "The bucket", and `reason` has no full stop.
 Error outage(std::string_view what, std::string_view reason);
 
-// While it lives, this thread's calls to the database and the bucket wait for one that is away. A running
-// job reads from them in many places, and must not fail for that.
-class Patience {
+// The retry policy for outages. While it lives, this thread's calls to the database and the bucket wait for
+// one that is away. A running job reads from them in many places, and must not fail for that.
+class OutageRetries {
  public:
   // `pause` is called between tries, and throws to give up. With none, the thread does not wait.
-  explicit Patience(std::function<void()> pause = nullptr);
-  Patience(const Patience&) = delete;
-  Patience& operator=(const Patience&) = delete;
-  ~Patience();
+  explicit OutageRetries(std::function<void()> pause = nullptr);
+  OutageRetries(const OutageRetries&) = delete;
+  OutageRetries& operator=(const OutageRetries&) = delete;
+  ~OutageRetries();
 
  private:
   std::function<void()> outer_;

@@ -1,5 +1,6 @@
 #include "server/store/sql/table_copy.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <array>

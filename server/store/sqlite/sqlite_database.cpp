@@ -4,6 +4,7 @@
 #include "core/system/files.hpp"
 #include "core/values/error.hpp"
 #include "server/store/sql/migrations.hpp"
+#include "server/store/sqlite/sqlite_schema.hpp"
 
 namespace aneprof {
 namespace {
@@ -28,8 +29,9 @@ std::optional<std::string> fault_in(const std::filesystem::path& path) try {
     return fmt::format("has format {}, and this version reads up to {}. Use a newer aneprofd.", format,
                        current_format());
   }
-  if (format < 0 || (format == 0 && file.query_one("SELECT 1 FROM sqlite_schema")))
-    return "is another program's. Choose another --data-dir or --database.";
+  if (format < baseline_format && (format != 0 || file.query_one("SELECT 1 FROM sqlite_schema")))
+    return "is another program's, or from before aneprof's first release. Choose another --data-dir or "
+           "--database.";
   const std::string finding = file.query("PRAGMA quick_check(1)").front()["quick_check"].text();
   if (finding == "ok") return std::nullopt;
   return fmt::format("is damaged: {:?}. Restore a backup into a new --data-dir.", finding);
@@ -62,7 +64,10 @@ SqliteDatabase::SqliteDatabase(std::filesystem::path path)
   }
   // Without the limit, the log would stay as large as the largest transaction made it.
   writer_.run_script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608");
-  write(migrate);
+  write([](Connection& connection) {
+    if (connection.format() == 0) create_sqlite_tables(connection);
+    migrate(connection);
+  });
 }
 
 void SqliteDatabase::copy_to(const std::filesystem::path& file) {

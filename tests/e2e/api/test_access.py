@@ -5,15 +5,15 @@ import re
 import stat
 
 import pytest
-from harness import EXAMPLE, ROOT, WAIT, digest_of, refusal, run_cli
+from harness import EXAMPLE, PROGRAMS, WAIT, digest_of, refusal, run_cli
 from model_builders import files_of, save_onnx
+from reference.tables import read_tables
 
 SCOPES = ["read", "submit", "admin"]
 
 
 def route_table():
-    rows = re.findall(r'\{"([A-Z]+)", "(/[^"]*)", (\S+),', (ROOT / "server/api/router.cpp").read_text())
-    return {(method, path): scope.removeprefix("Scope::") for method, path, scope in rows}
+    return {(route["method"], route["path"]): route["scope"] for route in read_tables(PROGRAMS)["routes"]}
 
 
 def test_every_route_with_data_refuses_a_missing_wrong_revoked_or_too_weak_token(daemon):
@@ -23,7 +23,7 @@ def test_every_route_with_data_refuses_a_missing_wrong_revoked_or_too_weak_token
     forged = users["admin"].token[:-1] + ("1" if users["admin"].token.endswith("0") else "0")
     routes = route_table()
     for path in ("/", "/assets/{name}", "/llms.txt", "/healthz"):
-        assert routes.pop(("GET", path)) == "std::nullopt"
+        assert routes.pop(("GET", path)) == ""
     assert daemon.holding(None).get("/healthz").json()["status"] == "ok"
     assert len(routes) > 30
 

@@ -3,9 +3,11 @@ import random
 import re
 
 import pytest
-from harness import QUICK, ROOT, digest_of
+from harness import PROGRAMS, QUICK, ROOT, digest_of
 from jsonschema import Draft202012Validator, ValidationError
 from openapi_spec_validator import validate
+from reference.flags import read_program
+from reference.tables import read_tables
 
 NAMES = sorted(file.stem for file in (ROOT / "schemas").glob("*.json") if file.stem != "openapi")
 
@@ -36,6 +38,7 @@ def test_a_schema_stands_alone_and_describes_every_field(module_daemon, name):
     assert module_daemon.get(f"/v1/schemas/{name}.json").json() == schema
     Draft202012Validator.check_schema(schema)
     for node in nodes_of(schema):
+        assert "x-offered" not in node
         assert [
             field for field, rules in node.get("properties", {}).items() if "description" not in rules
         ] == []
@@ -109,8 +112,8 @@ def test_the_daemon_and_jsonschema_agree_on_which_requests_are_valid(module_daem
 
 
 def test_the_docs_list_every_error_code_and_limit():
-    enumerators = re.search(r"\(ErrorCode,([^)]*)\)", (ROOT / "core/values/error.hpp").read_text())[1]
-    flags = re.findall(r'"(--max-[a-z-]+)"', (ROOT / "server/daemon/settings.cpp").read_text())
+    names = [name for flag in read_program(PROGRAMS / "aneprofd").flags for name in flag.names]
+    flags = [name for name in names if name.startswith("--max-")]
     docs = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("api", "daemon", "fleet"))
     assert flags
-    assert [name for name in re.findall(r"\w+", enumerators) + flags if f"`{name}`" not in docs] == []
+    assert [name for name in read_tables(PROGRAMS)["error_codes"] + flags if f"`{name}`" not in docs] == []

@@ -10,7 +10,7 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK_FLAGS, only_measurement
+from harness import EXAMPLE, PROGRAMS, QUICK_FLAGS, TIMEOUT_S, only_measurement
 from model_builders import save_onnx
 
 
@@ -150,7 +150,7 @@ def test_commands_with_no_url_start_one_local_daemon_between_them(tmp_path, unus
     }
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     commands = [subprocess.Popen([PROGRAMS / "aneprof", "jobs"], env=environment, **pipes) for _ in range(3)]
-    outputs, notices = zip(*(command.communicate(timeout=PATIENCE_S) for command in commands), strict=True)
+    outputs, notices = zip(*(command.communicate(timeout=TIMEOUT_S) for command in commands), strict=True)
     started = [psutil.Process(int(pid)) for pid in re.findall(r"`kill (\d+)`", "".join(notices))]
     for process in started:
         process.terminate()
@@ -170,7 +170,7 @@ def test_a_terminal_shows_the_upload_the_queue_and_the_stage_and_ctrl_c_cancels(
         assert "Uploading a.onnx: 100%" in read_until(ours, "Place 1 in the queue")
     read_until(ours, "cpu_only, cold launch: load")
     process.send_signal(signal.SIGINT)
-    jobs = json.loads(process.communicate(timeout=PATIENCE_S)[0])["jobs"]
+    jobs = json.loads(process.communicate(timeout=TIMEOUT_S)[0])["jobs"]
     assert (process.returncode, [job["state"] for job in jobs]) == (130, ["canceled", "canceled"])
     worker.assert_group_ends()
 
@@ -183,7 +183,7 @@ def test_a_daemon_that_goes_away_leaves_the_way_back_to_the_job(daemon, relu, te
         read_until(ours, "Place 1 in the queue")
         (job,) = daemon.get("/v1/jobs").json()["jobs"]
         daemon.stop()
-        assert process.wait(PATIENCE_S) == 4
+        assert process.wait(TIMEOUT_S) == 4
         read_until(ours, f"aneprof jobs {job['id']}")
     daemon.start()
     assert daemon.wait(job["id"])["state"] == "succeeded"

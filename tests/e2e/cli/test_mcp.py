@@ -11,13 +11,13 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, ROOT
+from harness import EXAMPLE, PROGRAMS, ROOT, TIMEOUT_S
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 from model_builders import save_onnx
 
 TOOLS = ["inspect", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
-QUICK = {"engine": "onnxruntime", "launches": 1, "iterations": 2, "wait_s": PATIENCE_S}
+QUICK = {"engine": "onnxruntime", "launches": 1, "iterations": 2, "wait_s": TIMEOUT_S}
 STATELESS = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
@@ -66,7 +66,7 @@ def serving(daemon, **variables):
         try:
             yield Server(process)
             process.stdin.close()
-            assert (process.stdout.read(), process.wait(PATIENCE_S)) == ("", 0)
+            assert (process.stdout.read(), process.wait(TIMEOUT_S)) == ("", 0)
         finally:
             process.kill()
 
@@ -119,7 +119,7 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
                 candidate=fixed,
                 engine="onnxruntime",
                 pairs=2,
-                wait_s=PATIENCE_S,
+                wait_s=TIMEOUT_S,
             )
             (job,) = daemon.jobs()
             summary = job["result"]["comparison"]
@@ -161,7 +161,7 @@ def test_a_long_job_gives_its_id_and_can_be_awaited_or_canceled(server, daemon, 
         first, second = map(job_id_in, answers)
         assert "was canceled" in server.call("cancel_job", id=second)
         # A call that waits holds up no other.
-        server.start_call("waits", "get_job", id=first, wait_s=PATIENCE_S)
+        server.start_call("waits", "get_job", id=first, wait_s=TIMEOUT_S)
         assert server.call("history").startswith("No history matches.")
     answer = server.receive()
     assert (answer["id"], "predicts in" in answer["result"]["content"][0]["text"]) == ("waits", True)
@@ -205,7 +205,7 @@ def test_the_next_step_for_a_model_without_weights_says_that_it_cannot_be_timed(
 
 def test_on_a_mac_fallback_is_asked_of_core_ml(mac):
     with serving(mac) as server:
-        answer = server.call("fallback", path=EXAMPLE, base=EXAMPLE, wait_s=PATIENCE_S)
+        answer = server.call("fallback", path=EXAMPLE, base=EXAMPLE, wait_s=TIMEOUT_S)
     assert "TEST DOUBLE" in answer.splitlines()[0]
     assert "Since keyword-spotter" in answer
     assert [job["kind"] for job in mac.jobs()] == ["fallback", "fallback"]

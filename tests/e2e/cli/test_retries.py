@@ -6,7 +6,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import PATIENCE_S, PROGRAMS, QUICK_FLAGS
+from harness import PROGRAMS, QUICK_FLAGS, TIMEOUT_S
 
 
 def start_profile(url, model):
@@ -15,7 +15,7 @@ def start_profile(url, model):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        env=os.environ | {"ANEPROF_RETRY_S": str(PATIENCE_S)},
+        env=os.environ | {"ANEPROF_RETRY_S": str(TIMEOUT_S)},
     )
 
 
@@ -30,7 +30,7 @@ def test_a_command_goes_on_waiting_after_a_restart(faulty_daemon, worker, relu, 
         getattr(faulty_daemon, end)()
         assert "Trying again" in command.stderr.readline()
         faulty_daemon.start()
-        (job,) = json.loads(command.communicate(timeout=PATIENCE_S)[0])["jobs"]
+        (job,) = json.loads(command.communicate(timeout=TIMEOUT_S)[0])["jobs"]
     assert (command.returncode, job["state"], job["attempt"]) == (0, "succeeded", 2)
     assert len(faulty_daemon.jobs()) == 1
 
@@ -51,7 +51,7 @@ def relay(client, daemon, lose_answer_to):
 def test_a_submission_whose_answer_is_lost_is_sent_again_and_makes_one_job(daemon, relu):
     daemon.add_model(relu)
     with socket.create_server(("127.0.0.1", 0)) as proxy:
-        proxy.settimeout(PATIENCE_S)
+        proxy.settimeout(TIMEOUT_S)
         with start_profile(f"http://127.0.0.1:{proxy.getsockname()[1]}", relu) as command:
             while not relay(proxy.accept()[0], daemon, b"POST /v1/jobs"):
                 pass

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE_S, PROGRAMS
+from harness import PROGRAMS, TIMEOUT_S
 
 LABEL = "dev.aneprof.daemon"
 STAND_IN = Path(__file__).parents[1] / "support/service_stand_in.py"
@@ -51,7 +51,7 @@ class Account:
             env=self.environment,
             capture_output=True,
             text=True,
-            timeout=PATIENCE_S,
+            timeout=TIMEOUT_S,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -244,7 +244,7 @@ def test_a_service_from_homebrew_names_the_path_that_outlasts_an_upgrade(tmp_pat
     (tmp_path / "brew/opt").mkdir()
     (tmp_path / "brew/opt/aneprof").symlink_to(keg)
     subprocess.run(
-        [keg / "bin/aneprof", "service", "install"], env=account.environment, check=True, timeout=PATIENCE_S
+        [keg / "bin/aneprof", "service", "install"], env=account.environment, check=True, timeout=TIMEOUT_S
     )
     try:
         assert plistlib.loads(account.plist.read_bytes())["ProgramArguments"][0] == str(

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fleet import Member, eventually
-from harness import PATIENCE_S, QUICK_FLAGS, WAIT, refusal
+from harness import QUICK_FLAGS, TIMEOUT_S, WAIT, refusal
 
 
 def test_ten_jobs_outlive_the_daemon_that_took_them(fleet, relu):
@@ -125,7 +125,7 @@ def test_a_command_sits_out_a_restart_of_the_database(fragile_fleet, relu):
         fragile_fleet.server.stop()
         mac.release()
         fragile_fleet.server.start()
-        assert b"succeeded" in cli.communicate(timeout=PATIENCE_S)[0]
+        assert b"succeeded" in cli.communicate(timeout=TIMEOUT_S)[0]
     assert cli.returncode == 0
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from fleet import eventually
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK, Daemon, refusal, run_cli
+from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, Daemon, refusal, run_cli
 from model_builders import save_onnx
 
 pytestmark = pytest.mark.usefixtures("sqlite")
@@ -16,7 +16,7 @@ def copy_command(lab, url):
 
 
 def copy(lab, url, status=0):
-    done = subprocess.run(copy_command(lab, url), capture_output=True, text=True, timeout=PATIENCE_S)
+    done = subprocess.run(copy_command(lab, url), capture_output=True, text=True, timeout=TIMEOUT_S)
     assert done.returncode == status, done.stderr
     return done.stdout + done.stderr
 

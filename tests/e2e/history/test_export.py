@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import onnx
 import pytest
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK, WAIT
+from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, WAIT
 from markdown_it import MarkdownIt
 from model_builders import npy_bytes, save_onnx, save_onnx_text
 
@@ -209,7 +209,7 @@ def test_a_result_carries_the_command_that_reproduces_it(daemon, tmp_path, optio
         shell=True,
         env=environment,
         capture_output=True,
-        timeout=PATIENCE_S,
+        timeout=TIMEOUT_S,
     )
     assert done.returncode == 0, done.stderr
     (again,) = json.loads(done.stdout)["jobs"]

@@ -4,7 +4,7 @@ import subprocess
 from datetime import datetime
 
 import pytest
-from harness import PATIENCE_S, QUICK, QUICK_FLAGS, WAIT
+from harness import QUICK, QUICK_FLAGS, TIMEOUT_S, WAIT
 from model_builders import save_onnx
 
 # A setting that is not offered ends a job with no launch.
@@ -151,7 +151,7 @@ def test_draining_refuses_new_jobs_and_returns_when_the_rest_have_run(daemon, re
         assert daemon.submit(relu, headers=key) == job_id
         daemon.post_job(relu).problem(503, "draining")
         assert "draining" in daemon.cli("profile", relu, *QUICK_FLAGS, status=1).stderr
-    assert draining.wait(PATIENCE_S) == 0
+    assert draining.wait(TIMEOUT_S) == 0
     assert daemon.job(job_id)["state"] == "succeeded"
     daemon.post("/v1/queue/resume").json()
     assert daemon.profile(relu)["state"] == "succeeded"

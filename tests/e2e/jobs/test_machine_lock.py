@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import PATIENCE_S, QUICK_FLAGS
+from harness import QUICK_FLAGS, TIMEOUT_S
 
 
 def reason_to_wait(daemon, job_id):
@@ -30,7 +30,7 @@ def test_a_queue_that_waits_for_another_process_says_so(daemon, relu):
             daemon.log.read_text(),
         ):
             assert f'holds the lock file "{daemon.lock_file}"' in text
-    client.communicate(timeout=PATIENCE_S)
+    client.communicate(timeout=TIMEOUT_S)
     assert client.returncode == 0
     with daemon.queue_held():
         daemon.post("/v1/queue/pause").json()

@@ -6,7 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
-from harness import EXAMPLE, PATIENCE_S, QUICK, QUICK_FLAGS, digest_of, run_cli
+from harness import EXAMPLE, QUICK, QUICK_FLAGS, TIMEOUT_S, digest_of, run_cli
 from model_builders import files_of
 
 WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"
@@ -65,7 +65,7 @@ def test_damage_while_a_job_waits_fails_it_and_the_cli_tries_again(daemon, tmp_p
         cli = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         assert cli.stderr.readline().startswith("Job ")
         damage(daemon)
-    assert "sent again" in cli.communicate(timeout=PATIENCE_S)[1]
+    assert "sent again" in cli.communicate(timeout=TIMEOUT_S)[1]
     assert (cli.returncode, files_of(tmp_path / "after")) == (0, expected)
     assert [job["state"] for job in daemon.jobs()] == ["succeeded", "failed", "succeeded"]
 

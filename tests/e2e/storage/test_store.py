@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PATIENCE_S, PROGRAMS, common_postgres
+from harness import PROGRAMS, TIMEOUT_S, common_postgres
 
 
 @pytest.mark.parametrize("suite", ["store", "fleet"])
@@ -15,7 +15,7 @@ def test_the_suite_passes_on_postgresql(suite):
         env=os.environ | {"ANEPROF_TEST_POSTGRESQL_URL": common_postgres().new_database()},
         capture_output=True,
         text=True,
-        timeout=PATIENCE_S,
+        timeout=TIMEOUT_S,
     )
     assert done.returncode == 0, done.stdout
     assert int(re.search(r"test cases: +(\d+)", done.stdout)[1]) > 0

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import count
 
 from faulty_worker import FaultyWorker
-from harness import PATIENCE_S, WAIT, Daemon, digest_of
+from harness import TIMEOUT_S, WAIT, Daemon, digest_of
 from model_builders import padded_onnx, save_onnx
 from stored_data import assert_database_is_sound, assert_files_are_sound
 
@@ -62,7 +62,7 @@ class Clients:
 
 def wait_until_no_worker_lives(alive):
     while True:
-        assert select.select([alive], [], [], PATIENCE_S)[0], "A worker outlived its daemon"
+        assert select.select([alive], [], [], TIMEOUT_S)[0], "A worker outlived its daemon"
         with suppress(BlockingIOError):
             if os.read(alive, 1) == b"":
                 return
@@ -74,7 +74,7 @@ def run_round(daemon, clients, chance):
         steps = [clients.upload, clients.upload_and_delete, clients.submit]
         working = [threads.submit(clients.work, step, chance.random()) for step in steps]
         # The others are then somewhere in their own requests, and the queue in a job.
-        were_answered = all(clients.answers.acquire(timeout=PATIENCE_S) for _ in range(chance.randrange(16)))
+        were_answered = all(clients.answers.acquire(timeout=TIMEOUT_S) for _ in range(chance.randrange(16)))
         daemon.kill()
     for client in working:
         client.result()

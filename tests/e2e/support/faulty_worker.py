@@ -4,7 +4,7 @@ import os
 import select
 from shlex import quote
 
-from harness import PATIENCE_S, PROGRAMS
+from harness import PROGRAMS, TIMEOUT_S
 
 
 class FaultyWorker:
@@ -71,6 +71,6 @@ class FaultyWorker:
         return int((self.folder / "pid").read_text())
 
     def assert_group_ends(self):
-        assert select.select([self.alive], [], [], PATIENCE_S)[0], "The worker or its child is still running"
+        assert select.select([self.alive], [], [], TIMEOUT_S)[0], "The worker or its child is still running"
         assert os.read(self.alive, 1) == b""
         os.close(self.alive)

@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from shlex import quote
 
 from faulty_worker import FaultyWorker
-from harness import PATIENCE_S, PROGRAMS, Daemon
+from harness import PROGRAMS, TIMEOUT_S, Daemon
 
 
 def eventually(look):
     """For what has no event, such as a line of a log."""
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + TIMEOUT_S
     while not (found := look()):
         assert time.monotonic() < deadline
         time.sleep(0.02)

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import aneprof
-from harness import PATIENCE_S
+from harness import TIMEOUT_S
 
 
 class RelayHandler(BaseHTTPRequestHandler):
@@ -54,6 +54,6 @@ class Relay(ThreadingHTTPServer):
 
     def await_call(self, method, path):
         while True:
-            call = self.arrivals.get(timeout=PATIENCE_S)
+            call = self.arrivals.get(timeout=TIMEOUT_S)
             if call.method == method and call.path.startswith(path):
                 return call

@@ -12,8 +12,8 @@ struct TwoMacs : Store {
   Attempts first = join({.name = "first"});
   Attempts second = join({.name = "second"});
 
-  std::string add(Loyalty loyalty) {
-    return writer.add({.routing = {.loyalty = loyalty, .benchmark = "encoder"}});
+  std::string add(Affinity affinity) {
+    return writer.add({.routing = {.affinity = affinity, .benchmark = "encoder"}});
   }
   void lose(const std::string& name) {
     run_sql("UPDATE machines SET lease_until = 1 WHERE name = '" + name + "'");
@@ -27,7 +27,7 @@ struct TwoMacs : Store {
 // SQLite has room for one machine.
 TEST_SUITE("fleet" * doctest::skip(postgres_url() == nullptr)) {
   TEST_CASE_FIXTURE(TwoMacs, "a lost machine's job runs elsewhere, and its late result is dropped") {
-    const std::string id = add(Loyalty::none);
+    const std::string id = add(Affinity::none);
     const Job late = first.claim_next().value();
     CHECK(machines.sweep().empty());
     lose("first");
@@ -41,37 +41,37 @@ TEST_SUITE("fleet" * doctest::skip(postgres_url() == nullptr)) {
   }
 
   TEST_CASE_FIXTURE(TwoMacs, "the time in which the database was away counts against no lease") {
-    add(Loyalty::none);
-    const std::string of_the_dead = add(Loyalty::none);
+    add(Affinity::none);
+    const std::string of_the_dead = add(Affinity::none);
     first.claim_next();
     second.claim_next();
     run_sql("UPDATE sweeps SET swept_at = CLOCK() - 600000000");
     run_sql("UPDATE machines SET seen_at = CLOCK() - 605000000, lease_until = CLOCK() - 545000000");
     lose("second");
     CHECK(machines.sweep() == std::vector{of_the_dead});
-    CHECK(machines.list().at(0).state == Standing::busy);
+    CHECK(machines.list().at(0).state == MachineStatus::busy);
   }
 
   TEST_CASE_FIXTURE(TwoMacs, "a series stays on its machine while that lives, and returns to it") {
-    add(Loyalty::strict);
+    add(Affinity::strict);
     const Job running = first.claim_next().value();
-    add(Loyalty::strict);
+    add(Affinity::strict);
     CHECK_FALSE(second.claim_next());
     first.finish(running, {});
     lose("first");
     CHECK(run_one(second));
 
     Attempts back = join({.name = "first"});
-    add(Loyalty::strict);
+    add(Affinity::strict);
     CHECK_FALSE(second.claim_next());
     CHECK(run_one(back));
   }
 
   TEST_CASE_FIXTURE(TwoMacs, "a job that is no part of a named series leaves a home that is busy") {
-    add(Loyalty::loose);
+    add(Affinity::loose);
     REQUIRE(run_one(first));
-    add(Loyalty::loose);
-    add(Loyalty::loose);
+    add(Affinity::loose);
+    add(Affinity::loose);
     run_sql("UPDATE jobs SET created_at = created_at + 600000000");
     CHECK_FALSE(second.claim_next());
     CHECK(first.claim_next());
@@ -79,7 +79,7 @@ TEST_SUITE("fleet" * doctest::skip(postgres_url() == nullptr)) {
   }
 
   TEST_CASE_FIXTURE(TwoMacs, "a name that is online is not given away") {
-    const Applicant stranger{.machine = {.name = "first"}, .owner = "another folder", .session = "new"};
+    const Registration stranger{.machine = {.name = "first"}, .owner = "another folder", .session = "new"};
     CHECK_FALSE(machines.join(stranger, {.of_itself = true, .of_a_stranger = true}));
     CHECK_THROWS_AS(machines.forget("first"), Error);
     lose("first");
@@ -90,7 +90,7 @@ TEST_SUITE("fleet" * doctest::skip(postgres_url() == nullptr)) {
   TEST_CASE_FIXTURE(Store, "machines that claim at once share out the jobs, and a new series gets one home") {
     constexpr std::size_t jobs_of_each_kind = 100;
     for (std::size_t count = 0; count < jobs_of_each_kind; ++count) {
-      writer.add({.routing = {.loyalty = Loyalty::strict, .benchmark = std::to_string(count / 10)}});
+      writer.add({.routing = {.affinity = Affinity::strict, .benchmark = std::to_string(count / 10)}});
     }
     for (std::size_t count = 0; count < jobs_of_each_kind; ++count) {
       writer.add({});
@@ -116,8 +116,8 @@ TEST_SUITE("fleet" * doctest::skip(postgres_url() == nullptr)) {
     }
     CHECK(total == 2 * jobs_of_each_kind);
     database->read([](Connection& connection) {
-      CHECK(connection.query("SELECT DISTINCT habit, machine FROM jobs WHERE habit IS NOT NULL").size() ==
-            10);
+      CHECK(connection.query("SELECT DISTINCT affinity_key, machine FROM jobs WHERE affinity_key IS NOT NULL")
+                .size() == 10);
     });
   }
 }

@@ -30,7 +30,10 @@ struct Store {
   std::unique_ptr<Database> database = new_database(directory.path());
   JobWriter writer{*database, 1000};
   JobReader reader{*database};
-  MachineStore machines{*database, 60};
+  std::unique_ptr<MachineStore> owned_machines = postgres_url() == nullptr
+                                                     ? std::make_unique<SingleMachineStore>(*database)
+                                                     : std::make_unique<MachineStore>(*database, 60);
+  MachineStore& machines = *owned_machines;
 
   Store() {
     Leases leases;
@@ -38,9 +41,9 @@ struct Store {
   }
 
   Attempts join(const FleetMachine& machine) {
-    const Applicant applicant{.machine = machine, .owner = machine.name, .session = new_uuid()};
-    machines.join(applicant, {.of_itself = true});
-    return {*database, applicant.seat()};
+    const Registration registration{.machine = machine, .owner = machine.name, .session = new_uuid()};
+    machines.join(registration, {.of_itself = true});
+    return {*database, registration.machine_session()};
   }
 
   void run_sql(const std::string& sql) const {

@@ -8,10 +8,11 @@
 #include <functional>
 #include <set>
 
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/report_output.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/client_flags.hpp"
 #include "clients/cli/local/backup_folder.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "core/bundle/bundle.hpp"
 #include "core/protocol/daemon_address.hpp"
 #include "core/report/parts/quantities.hpp"
@@ -22,6 +23,41 @@
 
 namespace aneprof {
 namespace {
+
+struct BackupOptions : DataFolderOptions {
+  std::vector<std::string> paths;
+  bool restore = false;
+  bool list_generations = false;
+  std::optional<std::string> generation;
+  int keep_backups = 10;
+  int keep_backup_days = 30;
+};
+
+void add_backup_flags(CLI::App& app, BackupOptions& options) {
+  app.add_option("folder", options.paths, "The backup. One that is there gains a generation")
+      ->required()
+      ->expected(1);
+  CLI::Option* restore =
+      app.add_flag("--restore", options.restore, "Copy the backup into a new data folder instead")
+          ->excludes("--url");
+  app.add_option("--generation", options.generation,
+                 "The generation to restore, as --list names it. By default the latest")
+      ->type_name("NAME")
+      ->needs(restore);
+  CLI::Option* list =
+      app.add_flag("--list", options.list_generations, "List the backup's generations instead")
+          ->excludes(restore);
+  app.add_option("--keep", options.keep_backups, "How many of the latest generations to keep")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str()
+      ->excludes(restore, list);
+  app.add_option("--keep-days", options.keep_backup_days,
+                 "For how many days to keep each day's last generation too")
+      ->check(CLI::Range(0, 100'000))
+      ->capture_default_str()
+      ->excludes(restore, list);
+  add_data_directory(app, options);
+}
 
 namespace fs = std::filesystem;
 using ByteSink = std::function<void(std::string_view)>;
@@ -130,9 +166,9 @@ std::vector<std::string> carry_over_lost_files(const BackupFolder& backup, Backu
   return beyond_help;
 }
 
-ExitStatus back_up(const Invocation& invocation, const fs::path& folder) {
+ExitStatus back_up(const BackupOptions& options, const fs::path& folder) {
   require_new_or_a_backup(folder);
-  BorrowedDaemon borrowed(invocation);
+  BorrowedDaemon borrowed(options);
   DaemonClient& daemon = borrowed.client();
   const BackupFolder backup(folder);
   make_private_directory(folder);
@@ -151,10 +187,10 @@ ExitStatus back_up(const Invocation& invocation, const fs::path& folder) {
   const std::vector<std::string> lost = carry_over_lost_files(backup, manifest);
   BackupSummary summary = summary_of(backup.add(manifest), folder);
   summary.copied_bytes = copied_bytes;
-  backup.thin_out(invocation.keep_backups, invocation.keep_backup_days);
+  backup.thin_out(options.keep_backups, options.keep_backup_days);
 
   print_document(
-      invocation, summary,
+      options, summary,
       fmt::format("Backed up {} ({}, of which {} was new) to {}, as the generation {}.\n",
                   count_text(summary.files, "file", "files"), bytes_text(summary.size_bytes),
                   bytes_text(summary.copied_bytes), printable(summary.folder), summary.generation));
@@ -166,7 +202,7 @@ ExitStatus back_up(const Invocation& invocation, const fs::path& folder) {
   return ExitStatus::job_failed;
 }
 
-ExitStatus list_generations(const Invocation& invocation, const fs::path& folder) {
+ExitStatus list_generations(const BackupOptions& options, const fs::path& folder) {
   BackupGenerations list;
   Table table({Align::left, Align::right, Align::right});
   table.add({"Generation", "Files", "Size"});
@@ -174,7 +210,7 @@ ExitStatus list_generations(const Invocation& invocation, const fs::path& folder
     const BackupSummary& summary = list.generations.emplace_back(summary_of(generation, folder));
     table.add({summary.generation, grouped_text(summary.files), bytes_text(summary.size_bytes)});
   }
-  print_document(invocation, list, table.text());
+  print_document(options, list, table.text());
   return ExitStatus::fine;
 }
 
@@ -220,16 +256,14 @@ BackupSummary restore(const fs::path& folder, const Generation& generation, cons
   return summary;
 }
 
-}  // namespace
-
-ExitStatus run_backup(const Invocation& invocation) {
-  const fs::path folder = invocation.paths.at(0);
-  if (invocation.list_generations) return list_generations(invocation, folder);
-  if (!invocation.restore) return back_up(invocation, folder);
-  const BackupSummary summary = restore(
-      folder, choose_generation(folder, invocation.generation),
-      invocation.data_directory.empty() ? local_data_directory() : fs::path(invocation.data_directory));
-  print_document(invocation, summary,
+ExitStatus run_backup(const BackupOptions& options) {
+  const fs::path folder = options.paths.at(0);
+  if (options.list_generations) return list_generations(options, folder);
+  if (!options.restore) return back_up(options, folder);
+  const BackupSummary summary =
+      restore(folder, choose_generation(folder, options.generation),
+              options.data_directory.empty() ? local_data_directory() : fs::path(options.data_directory));
+  print_document(options, summary,
                  fmt::format("Restored the backup of {} UTC into {}. Start aneprofd with that --data-dir.\n",
                              time_text(summary.created_at), printable(summary.folder)));
   print_notice(
@@ -237,6 +271,13 @@ ExitStatus run_backup(const Invocation& invocation) {
       "confirm` "
       "takes their names, or `owner` in a lab that uses none.");
   return ExitStatus::fine;
+}
+
+}  // namespace
+
+void add_backup_command(CommandGroup& commands) {
+  commands.add("backup", "Copy all of a running daemon's data to a folder, or restore it", run_backup,
+               add_backup_flags);
 }
 
 }  // namespace aneprof

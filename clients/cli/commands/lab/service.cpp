@@ -6,14 +6,28 @@
 #include <fstream>
 
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/client_flags.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
 #include "core/report/parts/table.hpp"
-#include "core/system/descriptor.hpp"
 #include "core/system/platform.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {
+
+struct ServiceOptions : ClientOptions {
+  std::shared_ptr<const bool> is_system_service;
+  int log_lines = 50;
+  bool follow_log = false;
+};
+
+void add_log_flags(CLI::App& app, ServiceOptions& options) {
+  app.add_option("-n,--lines", options.log_lines, "How many lines")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+  app.add_flag("-f,--follow", options.follow_log, "Go on printing as the log grows")->excludes("--json");
+}
 
 namespace fs = std::filesystem;
 
@@ -35,16 +49,16 @@ std::string status_text(const ServiceStatus& status) {
   return fmt::format("The service is {}.\n{}", printable(state_text(status)), table.text("  "));
 }
 
-ServiceStatus print_status(const Invocation& invocation, const Service& service) {
+ServiceStatus print_status(const ServiceOptions& options, const Service& service) {
   ServiceStatus status = service.status();
-  print_result(invocation.json ? to_json_text(status) + '\n' : status_text(status));
+  print_result(options.json ? to_json_text(status) + '\n' : status_text(status));
   return status;
 }
 
-ExitStatus change_service(const Invocation& invocation, const std::function<void(Service&)>& change) {
-  Service service = Service::find(invocation.system_service);
+ExitStatus change_service(const ServiceOptions& options, const std::function<void(Service&)>& change) {
+  Service service = Service::find(*options.is_system_service);
   change(service);
-  print_status(invocation, service);
+  print_status(options, service);
   return ExitStatus::fine;
 }
 
@@ -61,16 +75,14 @@ void warn_of_a_guarded_folder() {
 }
 
 // `tail -F` follows the log through its rotations.
-[[noreturn]] void become_tail(const Invocation& invocation, const ServiceLayout& layout) {
-  ::execlp("tail", "tail", "-q", "-F", "-n", std::to_string(invocation.log_lines).c_str(),
-           layout.log().c_str(), layout.stderr_log().c_str(), nullptr);
+[[noreturn]] void become_tail(const ServiceOptions& options, const ServiceLayout& layout) {
+  ::execlp("tail", "tail", "-q", "-F", "-n", std::to_string(options.log_lines).c_str(), layout.log().c_str(),
+           layout.stderr_log().c_str(), nullptr);
   throw_errno("Cannot start tail");
 }
 
-}  // namespace
-
-ExitStatus run_service_install(const Invocation& invocation) {
-  return change_service(invocation, [](Service& service) {
+ExitStatus run_service_install(const ServiceOptions& options) {
+  return change_service(options, [](Service& service) {
     if (service.layout().kind != "systemd") warn_of_a_guarded_folder();
     service.install();
     if (service.layout().kind == "launch_daemon") {
@@ -81,28 +93,28 @@ ExitStatus run_service_install(const Invocation& invocation) {
   });
 }
 
-ExitStatus run_service_uninstall(const Invocation& invocation) {
-  return change_service(invocation, &Service::uninstall);
+ExitStatus run_service_uninstall(const ServiceOptions& options) {
+  return change_service(options, &Service::uninstall);
 }
 
-ExitStatus run_service_start(const Invocation& invocation) {
-  return change_service(invocation, &Service::start);
+ExitStatus run_service_start(const ServiceOptions& options) {
+  return change_service(options, &Service::start);
 }
 
-ExitStatus run_service_stop(const Invocation& invocation) {
-  return change_service(invocation, &Service::stop);
+ExitStatus run_service_stop(const ServiceOptions& options) {
+  return change_service(options, &Service::stop);
 }
 
-ExitStatus run_service_status(const Invocation& invocation) {
-  return print_status(invocation, Service::find(invocation.system_service)).running ? ExitStatus::fine
-                                                                                    : ExitStatus::no_daemon;
+ExitStatus run_service_status(const ServiceOptions& options) {
+  return print_status(options, Service::find(*options.is_system_service)).running ? ExitStatus::fine
+                                                                                  : ExitStatus::no_daemon;
 }
 
-ExitStatus run_service_logs(const Invocation& invocation) {
-  const ServiceLayout layout = Service::find(invocation.system_service).layout();
+ExitStatus run_service_logs(const ServiceOptions& options) {
+  const ServiceLayout layout = Service::find(*options.is_system_service).layout();
   if (!fs::exists(layout.logs))
     throw Error(ErrorCode::not_found, "The service has never run. Run `aneprof service install`.");
-  if (invocation.follow_log) become_tail(invocation, layout);
+  if (options.follow_log) become_tail(options, layout);
   std::vector<std::string> lines;
   for (const fs::path& file : {layout.log(), layout.stderr_log()}) {
     std::ifstream stream(file);
@@ -110,13 +122,41 @@ ExitStatus run_service_logs(const Invocation& invocation) {
       lines.push_back(line);
     }
   }
-  lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), invocation.log_lines));
+  lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), options.log_lines));
   std::string text;
   for (const std::string& line : lines) {
     text += printable(line) + '\n';
   }
-  print_result(invocation.json ? to_json_text(ServiceLog{.lines = lines}) + '\n' : text);
+  print_result(options.json ? to_json_text(ServiceLog{.lines = lines}) + '\n' : text);
   return ExitStatus::fine;
+}
+
+}  // namespace
+
+void add_service_command(CommandGroup& commands) {
+  // It may stand before or after a command's name, so all of them share it.
+  const auto is_system_service = std::make_shared<bool>(false);
+  CommandGroup group =
+      commands.add_group("service", "Keep the daemon running, under launchd or systemd",
+                         [is_system_service](CLI::App& app, ClientOptions& client) {
+                           app.add_flag_callback(
+                               "--system", [is_system_service] { *is_system_service = true; },
+                               "A LaunchDaemon, which starts at boot with nobody logged in. Needs sudo");
+                           add_json_flag(app, client);
+                         });
+  const auto share = [is_system_service](CLI::App& /*app*/, ServiceOptions& options) {
+    options.is_system_service = is_system_service;
+  };
+  group.add("install", "Start the daemon now, at each login, and after a crash", run_service_install, share);
+  group.add("uninstall", "Stop it and remove the service. The data stays", run_service_uninstall, share);
+  group.add("start", "Start it, and wait until it answers", run_service_start, share);
+  group.add("stop", "Stop it until the next start or login. Its jobs wait", run_service_stop, share);
+  group.add("status", "Say whether it runs, and where its files are", run_service_status, share);
+  group.add("logs", "Show the end of its log", run_service_logs,
+            [share](CLI::App& app, ServiceOptions& options) {
+              share(app, options);
+              add_log_flags(app, options);
+            });
 }
 
 }  // namespace aneprof

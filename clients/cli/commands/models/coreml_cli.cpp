@@ -3,9 +3,11 @@
 #include <map>
 
 #include "clients/cli/client/job_batch.hpp"
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/job_flags.hpp"
+#include "clients/cli/flags/request_flags.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/report/export/coreml_cli_json.hpp"
@@ -14,6 +16,20 @@
 
 namespace aneprof {
 namespace {
+
+struct CoremlCliOptions : ClientOptions {
+  std::vector<std::string> paths;
+  JobRequest request;
+  bool debug = false;
+};
+
+void add_coreml_cli_flags(CLI::App& app, CoremlCliOptions& options) {
+  app.add_option("path", options.paths, "A model, or a folder of .mlmodelc and .mlpackage")
+      ->required()
+      ->expected(1);
+  add_drop_in_flags(app, options.request, options.debug);
+  add_request_flags(app, options.request, {"iterations", "ops", "detailed", "plan_timeout_s"});
+}
 
 namespace fs = std::filesystem;
 
@@ -40,13 +56,13 @@ std::vector<std::string> discover_models(const fs::path& given) {
   return paths;
 }
 
-JobRequest request_of(const Invocation& invocation) {
+JobRequest request_of(const CoremlCliOptions& options) {
   constexpr int usual_iterations = 10;
   constexpr double usual_plan_timeout_s = 120;
-  JobRequest request = invocation.request;
+  JobRequest request = options.request;
   request.plan_timeout_s = request.plan_timeout_s.value_or(usual_plan_timeout_s);
   if (request.kind == JobKind::fallback) {
-    request.ops = request.ops || invocation.json;
+    request.ops = request.ops || options.json;
   } else {
     request.iterations = request.iterations.value_or(usual_iterations);
     request.compute_units = request.compute_units.value_or(
@@ -55,22 +71,20 @@ JobRequest request_of(const Invocation& invocation) {
   return request;
 }
 
-}  // namespace
-
-ExitStatus run_coreml_cli(const Invocation& invocation) {
+ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
   std::vector<std::pair<std::string, LocalModels>> found;
-  for (const std::string& path : discover_models(invocation.paths.at(0))) {
+  for (const std::string& path : discover_models(options.paths.at(0))) {
     found.emplace_back(path, scan_for_models(fs::path(path)));
   }
-  DaemonClient daemon = connect_to_daemon(invocation);
+  DaemonClient daemon = connect_to_daemon(options);
   std::vector<std::pair<std::string, Uploads>> uploaded;
   ExitStatus status = ExitStatus::fine;
   for (const auto& [path, models] : found) {
     status = std::max(status, uploaded.emplace_back(path, upload_models(daemon, models)).second.status);
   }
 
-  const JobRequest request = request_of(invocation);
-  JobBatch batch(daemon, status, invocation.debug);
+  const JobRequest request = request_of(options);
+  JobBatch batch(daemon, status, options.debug);
   std::vector<std::string> path_of_job;
   catch_interrupts();
   for (const auto& [path, uploads] : uploaded) {
@@ -78,7 +92,7 @@ ExitStatus run_coreml_cli(const Invocation& invocation) {
     path_of_job.resize(batch.jobs().size(), path);
   }
   batch.wait();
-  if (!invocation.json) {
+  if (!options.json) {
     print_result(text_report(batch.jobs()));
     return batch.status();
   }
@@ -100,6 +114,13 @@ ExitStatus run_coreml_cli(const Invocation& invocation) {
   }
   if (!answered.empty()) print_result(coreml_cli_json(answered, paths));
   return batch.status();
+}
+
+}  // namespace
+
+void add_coreml_cli_command(CommandGroup& commands) {
+  commands.add("coreml-cli", "Stand in for coreml-cli, with its flags and its JSON", run_coreml_cli,
+               add_coreml_cli_flags);
 }
 
 }  // namespace aneprof

@@ -1,10 +1,11 @@
 #include <algorithm>
 
 #include "clients/cli/client/job_batch.hpp"
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/local/embedded_files.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
@@ -14,6 +15,15 @@
 
 namespace aneprof {
 namespace {
+
+struct DoctorOptions : ClientOptions {
+  // Only its choice of machine is set.
+  JobRequest request;
+};
+
+void add_doctor_flags(CLI::App& app, DoctorOptions& options) {
+  add_machine_option(app, options.request);
+}
 
 namespace fs = std::filesystem;
 
@@ -27,15 +37,13 @@ Uploads upload_built_in_model(DaemonClient& daemon) {
   return upload_models(daemon, scan_for_models(package));
 }
 
-}  // namespace
-
 // It is a job, because what matters is what the daemon's workers can do, and not what this terminal can.
-ExitStatus run_doctor(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation);
+ExitStatus run_doctor(const DoctorOptions& options) {
+  DaemonClient daemon = connect_to_daemon(options);
   const Uploads uploads = upload_built_in_model(daemon);
   JobBatch batch(daemon, uploads.status);
   catch_interrupts();
-  batch.submit({.kind = JobKind::doctor, .on = invocation.request.on}, uploads.models);
+  batch.submit({.kind = JobKind::doctor, .on = options.request.on}, uploads.models);
   batch.wait();
   if (is_interrupted()) return ExitStatus::interrupted;
   if (batch.jobs().empty()) return batch.status();
@@ -46,10 +54,16 @@ ExitStatus run_doctor(const Invocation& invocation) {
     return batch.status();
   }
   const Diagnosis& diagnosis = *job.result->diagnosis;
-  print_result(invocation.json ? to_json_text(diagnosis) + '\n'
-                               : machine_text(diagnosis.machine) + '\n' + diagnosis_text(diagnosis));
+  print_result(options.json ? to_json_text(diagnosis) + '\n'
+                            : machine_text(diagnosis.machine) + '\n' + diagnosis_text(diagnosis));
   const bool any_failed = std::ranges::count(diagnosis.checks, CheckStatus::failed, &Check::status) > 0;
   return any_failed ? ExitStatus::job_failed : batch.status();
+}
+
+}  // namespace
+
+void add_doctor_command(CommandGroup& commands) {
+  commands.add("doctor", "Check that the daemon's machine is fit to measure", run_doctor, add_doctor_flags);
 }
 
 }  // namespace aneprof

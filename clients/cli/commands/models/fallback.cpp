@@ -1,3 +1,4 @@
+#include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -5,10 +6,12 @@
 
 #include "clients/cli/client/dashboard_links.hpp"
 #include "clients/cli/client/job_batch.hpp"
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/machine_choice.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/job_flags.hpp"
+#include "clients/cli/flags/request_flags.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
@@ -19,19 +22,62 @@
 namespace aneprof {
 namespace {
 
+struct FallbackOptions : ClientOptions {
+  std::vector<std::string> paths;
+  JobRequest request;
+  // Empty unless --chip was given.
+  std::vector<Chip> chips;
+  bool predict = false;
+  std::optional<std::string> base_path;
+  std::optional<double> min_ane_percent;
+  std::optional<std::int64_t> max_cpu_ops;
+};
+
+std::vector<Chip> to_chips(std::string name) {
+  boost::algorithm::to_lower(name);
+  if (name == "all") return {every_chip.begin(), every_chip.end()};
+  if (const std::optional<Chip> chip = enum_named<Chip>(name)) return {*chip};
+  throw Error(ErrorCode::invalid_request, "--chip cannot be {:?}. Choose from: {}, all.", name,
+              fmt::join(std::views::transform(every_chip, name_of<Chip>), ", "));
+}
+
+void add_fallback_flags(CLI::App& app, FallbackOptions& options) {
+  app.add_option("path", options.paths, "Models, or folders of them. A prediction needs no weights")
+      ->required();
+  app.add_option_function<std::string>(
+      "--chip", [&options](const std::string& name) { options.chips = to_chips(name); },
+      "Predict for m1 to m5, or for all. Without a Neural Engine, the default is m4");
+  app.add_flag("--predict", options.predict, "Predict even where Core ML could be asked");
+  app.add_option("--base", options.base_path,
+                 "An earlier model: show which causes are gone, new and unchanged");
+  app.add_option("--min-ane-percent", options.min_ane_percent,
+                 "Exit with 3 if a smaller share of the ops is on the Neural Engine")
+      ->check(CLI::Range(0.0, 100.0))
+      ->check([](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it must be a number" : "";
+      });
+  app.add_option("--max-cpu-ops", options.max_cpu_ops, "Exit with 3 if more ops are on the CPU")
+      ->check(CLI::Range(0, INT32_MAX));
+  app.add_flag("--ops", options.request.ops, "Give every cause in full, and list the ops");
+  add_compute_units(app, options.request, "Where Core ML is asked: all, or by default cpu_and_neural_engine");
+  add_request_flags(app, options.request, JobKind::fallback);
+  add_name_option(app, options.request);
+  add_machine_option(app, options.request);
+}
+
 // One model's reports: one, or one for each chip.
 using Reports = std::vector<Fallback>;
 
 class FallbackCommand {
  public:
-  explicit FallbackCommand(const Invocation& invocation)
-      : invocation_(invocation), daemon_(connect_to_daemon(invocation)) {}
+  explicit FallbackCommand(const FallbackOptions& options)
+      : options_(options), daemon_(connect_to_daemon(options)) {}
 
   ExitStatus run(const LocalModels& found, const std::optional<LocalModels>& found_base) {
     const Uploads uploads = upload_models(daemon_, found);
     status_ = uploads.status;
     if (found_base && !upload_base(*found_base)) return status_;
-    const Omittable<std::string>& name = invocation_.request.model.name;
+    const Omittable<std::string>& name = options_.request.model.name;
     if (name && uploads.models.size() > 1)
       throw Error(ErrorCode::invalid_request, "--name is for one model, and there are {}.",
                   uploads.models.size());
@@ -42,7 +88,7 @@ class FallbackCommand {
       if (is_interrupted()) return ExitStatus::interrupted;
       model.name = name.value_or(model.name);
       try {
-        if (Reports reports = analyse(model, invocation_.request.function, base_); !reports.empty())
+        if (Reports reports = analyse(model, options_.request.function, base_); !reports.empty())
           answers.push_back(std::move(reports));
         for (const std::string& function : functions_that_only_gates_cover(model)) {
           only_for_gates.push_back(analyse(model, function, std::nullopt));
@@ -67,39 +113,39 @@ class FallbackCommand {
     note(uploads.status);
     if (uploads.models.size() > 1)
       throw Error(ErrorCode::invalid_path, "--base takes one model, and {:?} holds {}.",
-                  invocation_.base_path.value(), uploads.models.size());
+                  options_.base_path.value(), uploads.models.size());
     if (!uploads.models.empty()) base_ = uploads.models.front();
     return base_.has_value();
   }
 
   // The report is of one function, but a gate speaks for the whole model unless --function narrows it.
   std::vector<std::string> functions_that_only_gates_cover(const ModelDescription& model) const {
-    if (invocation_.request.function || (!invocation_.min_ane_percent && !invocation_.max_cpu_ops)) return {};
+    if (options_.request.function || (!options_.min_ane_percent && !options_.max_cpu_ops)) return {};
     return other_functions_of(model, std::nullopt);
   }
 
   // A model and its base are both measured, or both predicted.
   Reports analyse(const ModelDescription& model, const Omittable<std::string>& function,
                   const std::optional<ModelDescription>& base) {
-    if (!invocation_.predict && invocation_.chips.empty() &&
-        can_lab_measure_fallback(daemon_, invocation_.request.on, {model, base_.value_or(model)}))
+    if (!options_.predict && options_.chips.empty() &&
+        can_lab_measure_fallback(daemon_, options_.request.on, {model, base_.value_or(model)}))
       return measure(model, function, base);
-    if (const auto& units = invocation_.request.compute_units;
+    if (const auto& units = options_.request.compute_units;
         units && *units != std::vector{ComputeUnits::cpu_and_neural_engine}) {
       throw Error(ErrorCode::compute_units_unavailable,
                   "Only cpu_and_neural_engine can be predicted. Any other --units needs Core ML's own plan, "
                   "from a Mac with a "
                   "Neural Engine and without --predict or --chip.");
     }
-    if (invocation_.request.on) {
+    if (options_.request.on) {
       throw Error(
           ErrorCode::no_machine,
           "--on asks for a plan from a machine's Core ML, and none that suits it can give one now. For a "
           "prediction, give --chip in its place.");
     }
     Reports reports;
-    for (const Chip chip : invocation_.chips.empty() ? std::vector{default_chip} : invocation_.chips) {
-      Fallback& fallback = reports.emplace_back(predict(model, function, chip, invocation_.request.ops));
+    for (const Chip chip : options_.chips.empty() ? std::vector{default_chip} : options_.chips) {
+      Fallback& fallback = reports.emplace_back(predict(model, function, chip, options_.request.ops));
       if (base) fallback.base = change_since(predict(*base, function, chip, false), fallback);
     }
     return reports;
@@ -117,7 +163,7 @@ class FallbackCommand {
   // Empty if a job did not succeed, which is reported.
   Reports measure(const ModelDescription& model, const Omittable<std::string>& function,
                   const std::optional<ModelDescription>& base) {
-    JobRequest request = invocation_.request;
+    JobRequest request = options_.request;
     request.kind = JobKind::fallback;
     request.function = function;
     request.model = {};
@@ -149,7 +195,7 @@ class FallbackCommand {
           (reports.size() == 1 ? fallback_text(first) : chips_text(reports)) +
           link_text(job == measuring_jobs_.end() ? links.prediction(first) : links.job(job->second)));
     }
-    if (!invocation_.json) {
+    if (!options_.json) {
       print_result(fmt::to_string(fmt::join(sections, "\n")));
     } else {
       print_result((is_one_model && list.fallbacks.size() == 1 ? to_json_text(list.fallbacks.front())
@@ -167,15 +213,15 @@ class FallbackCommand {
       note(ExitStatus::gate_failed);
     };
     const double percent = fallback.placement.by_count.ane;
-    if (percent < invocation_.min_ane_percent.value_or(0))
+    if (percent < options_.min_ane_percent.value_or(0))
       fail(fmt::format("{:.4g}% of its ops on the ANE, and --min-ane-percent is {}", percent,
-                       invocation_.min_ane_percent.value()));
-    if (fallback.counts.cpu > invocation_.max_cpu_ops.value_or(INT64_MAX))
+                       options_.min_ane_percent.value()));
+    if (fallback.counts.cpu > options_.max_cpu_ops.value_or(INT64_MAX))
       fail(fmt::format("{} on the CPU, and --max-cpu-ops is {}", count_text(fallback.counts.cpu, "op", "ops"),
-                       invocation_.max_cpu_ops.value()));
+                       options_.max_cpu_ops.value()));
   }
 
-  const Invocation& invocation_;
+  const FallbackOptions& options_;
   DaemonClient daemon_;
   std::optional<ModelDescription> base_;
   // By model id.
@@ -183,13 +229,18 @@ class FallbackCommand {
   ExitStatus status_ = ExitStatus::fine;
 };
 
+ExitStatus run_fallback(const FallbackOptions& options) {
+  const LocalModels found = scan_for_models(options.paths);
+  const auto base =
+      options.base_path ? std::optional(scan_for_models(std::vector{*options.base_path})) : std::nullopt;
+  return FallbackCommand(options).run(found, base);
+}
+
 }  // namespace
 
-ExitStatus run_fallback(const Invocation& invocation) {
-  const LocalModels found = scan_for_models(invocation.paths);
-  const auto base = invocation.base_path ? std::optional(scan_for_models(std::vector{*invocation.base_path}))
-                                         : std::nullopt;
-  return FallbackCommand(invocation).run(found, base);
+void add_fallback_command(CommandGroup& commands) {
+  commands.add("fallback", "Say why ops are off the Neural Engine, with or without a Mac", run_fallback,
+               add_fallback_flags);
 }
 
 }  // namespace aneprof

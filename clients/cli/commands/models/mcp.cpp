@@ -1,3 +1,4 @@
+#include <chrono>
 #include <future>
 #include <iostream>
 #include <list>
@@ -7,6 +8,7 @@
 #include "clients/cli/mcp/protocol.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/schema/strict_json.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {
@@ -17,7 +19,7 @@ using Json = nlohmann::json;
 // cancellation.
 class StdioServer {
  public:
-  explicit StdioServer(const Invocation& invocation) : invocation_(invocation) {}
+  explicit StdioServer(const ClientOptions& options) : options_(options) {}
 
   // Calls that are under way when stdin ends are still answered.
   void serve() {
@@ -53,12 +55,12 @@ class StdioServer {
       call.id = message["id"].dump();
       call.thread =
           std::async(std::launch::async, [this, &call, message, was_initialized = was_initialized_] {
-            const Json answer = answer_request(message, was_initialized, invocation_, call.is_abandoned);
+            const Json answer = answer_request(message, was_initialized, options_, call.is_abandoned);
             if (!call.is_abandoned) send(answer);
           });
     } else {
       was_initialized_ = was_initialized_ || method == Json("initialize");
-      send(answer_request(message, was_initialized_, invocation_, std::atomic<bool>()));
+      send(answer_request(message, was_initialized_, options_, std::atomic<bool>()));
     }
   }
 
@@ -75,17 +77,21 @@ class StdioServer {
     print_result(message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
   }
 
-  const Invocation& invocation_;
+  const ClientOptions& options_;
   bool was_initialized_ = false;
   std::mutex output_;
   std::list<RunningCall> calls_;
 };
 
+ExitStatus run_mcp(const ClientOptions& options) {
+  StdioServer(options).serve();
+  return ExitStatus::fine;
+}
+
 }  // namespace
 
-ExitStatus run_mcp(const Invocation& invocation) {
-  StdioServer(invocation).serve();
-  return ExitStatus::fine;
+void add_mcp_command(CommandGroup& commands) {
+  commands.add("mcp", "Serve these tools to a coding agent, by MCP on stdin and stdout", run_mcp);
 }
 
 }  // namespace aneprof

@@ -1,23 +1,58 @@
 #include <algorithm>
 
 #include "clients/cli/client/job_batch.hpp"
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/client/machine_choice.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/client/report_output.hpp"
 #include "clients/cli/commands/commands.hpp"
-#include "clients/cli/suite/benchmarks.hpp"
+#include "clients/cli/flags/job_flags.hpp"
+#include "clients/cli/flags/request_flags.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/suite/download.hpp"
 #include "clients/cli/suite/run_context.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
-#include "clients/cli/terminal/status_line.hpp"
-#include "core/json/json_text.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/stats/batch_verdict.hpp"
 #include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {
+
+struct SuiteOptions : ReportOptions {
+  std::vector<std::string> paths;
+  RunOptions run;
+  std::vector<std::string> chosen_tags;
+  std::vector<std::string> chosen_benchmarks;
+  bool check_only = false;
+  bool on_each_chip = false;
+  bool no_wait = false;
+};
+
+void add_suite_flags(CLI::App& app, SuiteOptions& options) {
+  app.add_option("file", options.paths, "By default aneprof.toml, here or in a folder above")->expected(0, 1);
+  app.add_option("--tag", options.chosen_tags, "Only the benchmarks with one of these tags")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--benchmark", options.chosen_benchmarks, "Only this benchmark. It may be repeated")
+      ->allow_extra_args(false);
+  app.add_option("--base", options.run.base_revision,
+                 "Compare with the merge base of this revision, on any branch");
+  app.add_flag("--record", options.run.record, "Record, on any branch and whatever state the checkout is in")
+      ->excludes("--base");
+  add_accept_option(app, options.run.request);
+  app.add_flag("--compare-unchanged", options.run.compare_unchanged,
+               "Do not skip a model that is the same as its base");
+  app.add_flag("--check", options.check_only,
+               "Only check the file and say what would be done, without a daemon. Engines, inputs and the "
+               "token are not checked");
+  app.add_flag("--no-wait", options.no_wait, "Print the queued batch and return");
+  add_report_options(app, options);
+  app.get_option("--check")->excludes("--format", "--report");
+  add_machine_option(app, options.run.request, &options.on_each_chip);
+  add_request_flags(app, options.run.request, {"priority", "submitter", "supersede", "replace"});
+  add_context_options(app, options.run.request.context);
+}
 
 std::filesystem::path find_suite_file(const std::vector<std::string>& given) {
   namespace fs = std::filesystem;
@@ -44,17 +79,17 @@ std::string intention_text(const BatchRequest& batch, std::size_t count) {
 }
 
 // As far as it is known without a daemon: its models have paths, and no ids yet.
-void print_plan(const Invocation& invocation, BatchRequest batch, const std::vector<Benchmark>& benchmarks) {
+void print_plan(const SuiteOptions& options, BatchRequest batch, const std::vector<Benchmark>& benchmarks) {
   Table table({Align::left, Align::left});
   for (const Benchmark& benchmark : benchmarks) {
     JobRequest& request = batch.jobs.emplace_back(benchmark.entry->request);
     request.model = {
         .path = benchmark.entry->url ? benchmark.path : std::filesystem::proximate(benchmark.path),
         .name = benchmark.name};
-    request.on = invocation.request.on;
+    request.on = options.run.request.on;
     table.add({benchmark.name, request.model.path.value()});
   }
-  print_result(invocation.json ? to_json_text(batch) + '\n' : table.text());
+  print_result(options.json ? to_json_text(batch) + '\n' : table.text());
 }
 
 void require_known_engines(const Suite& suite, const Machine& machine) {
@@ -145,27 +180,26 @@ std::vector<JobRequest> on_each_choice(const std::vector<JobRequest>& jobs,
   return placed;
 }
 
-}  // namespace
-
-ExitStatus run_suite(const Invocation& invocation) {
-  const Suite suite = read_suite(find_suite_file(invocation.paths));
+ExitStatus run_suite(const SuiteOptions& options) {
+  const Suite suite = read_suite(find_suite_file(options.paths));
   const std::vector<Benchmark> listed = list_benchmarks(suite);
   const std::vector<Benchmark> benchmarks =
-      choose_benchmarks(listed, invocation.chosen_tags, invocation.chosen_benchmarks);
-  BatchRequest request = find_run_context(suite, listed, invocation);
+      choose_benchmarks(listed, options.chosen_tags, options.chosen_benchmarks);
+  BatchRequest request = find_run_context(suite, listed, options.run);
   for (ListedBenchmark& benchmark : request.suite.value().benchmarks) {
     if (std::ranges::count(benchmarks, benchmark.name, &Benchmark::name) == 0) benchmark.left_out = true;
   }
   print_notice(intention_text(request, benchmarks.size()));
-  if (invocation.check_only) {
-    print_plan(invocation, request, benchmarks);
+  if (options.check_only) {
+    print_plan(options, request, benchmarks);
     return ExitStatus::fine;
   }
 
-  DaemonClient daemon = connect_to_daemon(invocation);
+  DaemonClient daemon = connect_to_daemon(options);
   const Machine machine = daemon.get_machine();
   require_known_engines(suite, machine);
-  const std::vector<Omittable<MachineChoice>> choices = machine_choices(invocation, daemon);
+  const std::vector<Omittable<MachineChoice>> choices =
+      machine_choices(options.run.request, options.on_each_chip, daemon);
   for (const Benchmark& benchmark : benchmarks) {
     try {
       add_jobs_of(benchmark, machine, daemon, request);
@@ -178,21 +212,28 @@ ExitStatus run_suite(const Invocation& invocation) {
 
   request.jobs = on_each_choice(request.jobs, choices);
 
-  if (!invocation.no_wait) catch_interrupts();
+  if (!options.no_wait) catch_interrupts();
   Batch batch = daemon.submit_batch(request);
   const bool any_refused = std::ranges::count(batch.entries, EntryAction::refused, &BatchEntry::action) > 0;
   JobBatch jobs(daemon, any_refused ? ExitStatus::bad_input : ExitStatus::fine);
-  if (!invocation.no_wait) {
+  if (!options.no_wait) {
     jobs.adopt(batch.jobs);
     jobs.wait();
     batch.jobs = jobs.jobs();
     settle(batch);
   }
-  put_out_reports(invocation, batch, daemon);
+  put_out_reports(options, batch, daemon);
   // The user has chosen not to wait, so jobs that have not ended count for nothing.
-  if (invocation.no_wait)
+  if (options.no_wait)
     std::erase_if(batch.gates, [](const Gate& gate) { return gate.name == measured_gate; });
   return worse_of(jobs.status(), status_of_gates(batch.gates));
+}
+
+}  // namespace
+
+void add_suite_command(CommandGroup& commands) {
+  commands.add("suite", "Record the benchmarks of an aneprof.toml, or on a branch compare them", run_suite,
+               add_suite_flags);
 }
 
 }  // namespace aneprof

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "clients/cli/client/local_daemon.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/filter_flags.hpp"
+#include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
 #include "core/report/parts/quantities.hpp"
@@ -10,6 +11,21 @@
 
 namespace aneprof {
 namespace {
+
+struct ImportOptions : ClientOptions {
+  std::vector<std::string> paths;
+  QueryParameters filters;
+};
+
+void add_import_flags(CLI::App& app, ImportOptions& options) {
+  app.add_option("file", options.paths,
+                 "aneprof's, coreml-cli's or Google Benchmark's JSON, or CSV. - is stdin")
+      ->required();
+  for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "repository",
+                            "machine", "os_build", "engine", "compute_units"}) {
+    add_filter(app, options.filters, field, "For every result, in place of what the file says");
+  }
+}
 
 std::string import_summary(const std::string& file, const JobList& list) {
   const std::int64_t added = list.new_results.value_or(std::ssize(list.jobs));
@@ -23,20 +39,18 @@ std::string import_summary(const std::string& file, const JobList& list) {
       failed == 0 ? "" : fmt::format(" {} had failed and add nothing to the history.", failed));
 }
 
-}  // namespace
-
 // Each file is taken whole or not at all, and one that is refused does not stop the others.
-ExitStatus run_import(const Invocation& invocation) {
-  DaemonClient daemon = connect_to_daemon(invocation);
+ExitStatus run_import(const ImportOptions& options) {
+  DaemonClient daemon = connect_to_daemon(options);
   ExitStatus status = ExitStatus::fine;
   JobList all;
-  for (const std::string& file : invocation.paths) {
+  for (const std::string& file : options.paths) {
     try {
-      JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), invocation.filters);
+      JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), options.filters);
       for (const std::string& warning : list.warnings.value_or(std::vector<std::string>())) {
         print_notice(printable(fmt::format("aneprof: {}: {}", file, warning)));
       }
-      if (!invocation.json) print_result(import_summary(file, list));
+      if (!options.json) print_result(import_summary(file, list));
       all.new_results = all.new_results.value_or(0) + list.new_results.value_or(0);
       std::ranges::move(list.jobs, std::back_inserter(all.jobs));
     } catch (const Error& error) {
@@ -45,8 +59,14 @@ ExitStatus run_import(const Invocation& invocation) {
       status = std::max(status, report_fault(error));
     }
   }
-  if (invocation.json && !all.jobs.empty()) print_result(to_json_text(all) + '\n');
+  if (options.json && !all.jobs.empty()) print_result(to_json_text(all) + '\n');
   return status;
+}
+
+}  // namespace
+
+void add_import_command(CommandGroup& commands) {
+  commands.add("import", "Add results that were measured elsewhere", run_import, add_import_flags);
 }
 
 }  // namespace aneprof

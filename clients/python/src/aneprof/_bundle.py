@@ -11,9 +11,8 @@ from pathlib import Path
 from ._blobs import unreadable
 from ._errors import RequestError
 from ._quantities import some_of
+from ._tables import FILE_FORMATS, FOLDER_FORMATS
 
-FOLDER_FORMATS = (".mlpackage", ".mlmodelc")
-FILE_FORMATS = (".mlmodel", ".onnx", ".mil", ".chain", ".mlir", ".tflite")
 ARCHIVE_ENDINGS = (
     ".zip",
     ".tar",
@@ -28,7 +27,7 @@ ARCHIVE_ENDINGS = (
 )
 ARCHIVE = "archive"
 EXPECTED = (
-    "an .mlpackage or .mlmodelc folder, an .mlmodel, .mil, .chain, .onnx, .mlir or .tflite file, "
+    f"an {' or '.join(FOLDER_FORMATS)} folder, an {', '.join(FILE_FORMATS[:-1])} or {FILE_FORMATS[-1]} file, "
     "or a zip or tar archive of one"
 )
 # Stops a search that was pointed at a home folder or a whole disk.

@@ -1,4 +1,4 @@
-"""Requests to one daemon: JSON in and out, patience while it restarts, and refusals as exceptions."""
+"""Requests to one daemon: JSON in and out, retries while it restarts, and refusals as exceptions."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ class Link:
                 # A local daemon that is starting takes connections before it has written its new token.
                 if reply.status == 401 and self._read_address() != self._address:
                     continue
-                if is_last_try or not _asks_for_patience(reply):
+                if is_last_try or not _is_worth_retrying(reply):
                     return reply
             except NETWORK_FAULTS as fault:
                 if is_last_try:
@@ -146,6 +146,6 @@ def _json_object_in(reply: Reply) -> Document:
     return document if isinstance(document, dict) else {}
 
 
-def _asks_for_patience(reply: Reply) -> bool:
+def _is_worth_retrying(reply: Reply) -> bool:
     """A daemon that is stopping, crowded or without its database, or a proxy that cannot reach it."""
     return 502 <= reply.status <= 504 and _json_object_in(reply).get("code") != "draining"

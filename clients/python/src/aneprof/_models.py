@@ -12,13 +12,14 @@ from typing import Union
 from urllib.parse import urlencode
 
 from ._blobs import Blob, upload_file
-from ._bundle import ARCHIVE, EXPECTED, FOLDER_FORMATS, Bundle, find_bundle
+from ._bundle import ARCHIVE, EXPECTED, Bundle, find_bundle
 from ._discovery import StrPath
 from ._errors import RequestError
 from ._link import Link
 from ._mlmodel import MLModel, bundle_of
 from ._parts import Document
 from ._quantities import some_of
+from ._tables import FOLDER_FORMATS
 
 ModelSource = Union[StrPath, MLModel]
 

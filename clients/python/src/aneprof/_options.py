@@ -12,14 +12,11 @@ from typing import Any, Literal, TypedDict, Union
 
 from ._errors import RequestError
 from ._inputs import Input
+from ._tables import CompareFields, FallbackFields, Metric, ProfileFields
 
 # The Enum is coremltools.ComputeUnit.
 ComputeUnits = Union[
     Literal["all", "cpu_only", "cpu_and_gpu", "cpu_and_neural_engine", "neural_engine"], Enum
-]
-Chip = Literal["m1", "m2", "m3", "m4", "m5"]
-Metric = Literal[
-    "predict_ms", "cold_compile_ms", "warm_compile_ms", "peak_memory_bytes", "size_bytes", "ane_percent"
 ]
 Time = Union[datetime, date, str]
 
@@ -34,17 +31,14 @@ class MachineChoice(TypedDict, total=False):
 
 
 class _JobOptions(TypedDict, total=False):
+    """Those that are lists or objects, or belong to the model or the context. The others are generated."""
+
     name: str | None
     compute_units: ComputeUnits | Sequence[ComputeUnits] | None
-    function: str | None
     shapes: Mapping[str, Sequence[int]] | None
     inputs: Mapping[str, Input] | None
     engine_options: Mapping[str, str | int | bool | Sequence[str]] | None
-    ops: bool | None
     on: MachineChoice | None
-    priority: Literal["low", "normal", "high"] | None
-    timeout_s: float | None
-    launch_timeout_s: float | None
     project: str | None
     benchmark: str | None
     branch: str | None
@@ -55,36 +49,18 @@ class _JobOptions(TypedDict, total=False):
     tags: Sequence[str] | None
 
 
-class _TimingOptions(_JobOptions, total=False):
-    engine: str | None
-    iterations: int | None
-    budget_s: float | None
-    warmup_iterations: int | None
-    warmup_s: float | None
-    cooldown_s: float | None
-    cold: bool | None
-    samples: bool | None
-    seed: int | None
-    accuracy: bool | None
+class ProfileOptions(_JobOptions, ProfileFields, total=False):
+    pass
 
 
-class ProfileOptions(_TimingOptions, total=False):
-    launches: int | None
-    detailed: bool | None
-    min_snr_db: float | None
-    replace: bool | None
+class FallbackOptions(_JobOptions, FallbackFields, total=False):
+    pass
 
 
-class FallbackOptions(_JobOptions, total=False):
-    chip: Chip | None
-
-
-class CompareOptions(_TimingOptions, total=False):
+class CompareOptions(_JobOptions, CompareFields, total=False):
     base_name: str | None
     base_engine: str | None
     base_compute_units: ComputeUnits | Sequence[ComputeUnits] | None
-    pairs: int | None
-    interleave: bool | None
     gates: Sequence[Metric] | None
     accept: Metric | Sequence[Metric] | None
     floors: Mapping[Metric, Mapping[Literal["percent", "absolute"], float]] | None

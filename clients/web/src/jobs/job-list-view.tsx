@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { apiPath, get } from "../api/client";
+import { JOB_KINDS } from "../api/tables";
 import type { JobList } from "../api/types";
 import { useLoaded } from "../api/use-loaded";
 import { anyOf, PageTitle, Select, setParameter } from "../parts/layout";
@@ -10,7 +11,7 @@ import { JobTable } from "./job-table";
 
 const CHOICES = {
   state: ["queued", "running", "succeeded", "failed", "canceled"],
-  kind: ["profile", "compare", "fallback", "doctor"],
+  kind: JOB_KINDS,
 };
 const NAMES = ["project", "benchmark", "branch", "submitter"];
 

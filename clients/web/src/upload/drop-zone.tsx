@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { MODEL_ENDINGS } from "../api/tables";
 import { apiPath, messageOf, post } from "../api/client";
 import type { Job, Model } from "../api/types";
 import { useAction } from "../api/use-action";
@@ -59,9 +60,7 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
         <>
           <div>
             <strong>Drop a model here to profile it</strong>
-            <p class="muted">
-              .mlpackage, .mlmodelc, .mlmodel, .onnx, .mlir, .tflite, or a zip or tar of them
-            </p>
+            <p class="muted">{MODEL_ENDINGS.join(", ")}, or a zip or tar of them</p>
           </div>
           <div class="row">
             <Chooser label="Choose files" isFolder={false} onChoice={choose} />

@@ -1,0 +1,64 @@
+#include "clients/cli/client/report_output.hpp"
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/filter_flags.hpp"
+#include "clients/cli/flags/job_flags.hpp"
+#include "clients/cli/service/local_daemon.hpp"
+#include "core/report/text/job_list_text.hpp"
+#include "core/stats/batch_verdict.hpp"
+#include "core/text/suggestion.hpp"
+
+namespace aneprof {
+namespace {
+
+struct JobsOptions : ReportOptions {
+  std::vector<std::string> job_ids;
+  QueryParameters filters;
+  QueryParameters view;
+};
+
+void add_jobs_flags(CLI::App& app, JobsOptions& options) {
+  CLI::Option* ids = app.add_option("id", options.job_ids, "Report on these jobs instead of listing");
+  app.add_flag_callback("--ops", [&] { options.view["ops"] = "true"; }, "List their ops")->needs(ids);
+  app.add_flag_callback(
+         "--samples", [&] { options.view["samples"] = "true"; }, "With --json, give each prediction's time")
+      ->needs(ids);
+  add_filter(app, options.filters, "state", "Only queued, running, succeeded, failed or canceled jobs");
+  add_filter(app, options.filters, "kind",
+             fmt::format("Only {} jobs", alternatives_text(names_of(every<JobKind>()))));
+  add_filter(app, options.filters, "commit", "Only this commit");
+  add_filter(app, options.filters, "submitter", "Only this token's or submitter's");
+  add_shared_filters(app, options.filters);
+  add_filter(app, options.filters, "page_size", "The most jobs to list");
+  add_filter(app, options.filters, "page_token", "Go on where an earlier list ended");
+  add_report_options(app, options);
+}
+
+ExitStatus run_jobs(const JobsOptions& options) {
+  if (!options.job_ids.empty() && !options.filters.empty()) {
+    throw Error(ErrorCode::invalid_request, "Give either job ids or filters, and not both.");
+  }
+  DaemonClient daemon = connect_to_daemon(options);
+  if (!options.job_ids.empty()) {
+    return print_each_job(
+        options.job_ids, [&](const std::string& id) { return daemon.get_job(id, options.view); },
+        [&](const JobList& list) { put_out_reports(options, batch_of(list.jobs), daemon); });
+  }
+  const JobList list = daemon.list_jobs(options.filters);
+  if (options.format == "text" && options.report_files.empty()) {
+    print_document(options, list, job_list_text(list.jobs));
+  } else {
+    put_out_reports(options, batch_of(list.jobs), daemon);
+  }
+  if (!options.json && !list.next_page_token.empty()) {
+    print_notice("For older jobs, add --page-token " + list.next_page_token);
+  }
+  return ExitStatus::fine;
+}
+
+}  // namespace
+
+void add_jobs_command(CommandGroup& commands) {
+  commands.add("jobs", "List jobs, newest first, or report on some", run_jobs, add_jobs_flags);
+}
+
+}  // namespace aneprof

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+#include <memory>
+
+#include "clients/cli/client/client_options.hpp"
+#include "clients/cli/terminal/exit_status.hpp"
+
+namespace aneprof {
+
+// Commands that stand side by side, such as those of `aneprof token`. Flags such as --json may come before or
+// after a command's name, so all commands read them into one ClientOptions.
+class CommandGroup {
+ public:
+  using AddSharedFlags = std::function<void(CLI::App&, ClientOptions&)>;
+
+  // What the arguments turn out to say.
+  struct Choice {
+    ClientOptions client;
+    // Empty if they name no command.
+    std::function<ExitStatus()> run;
+  };
+
+  CommandGroup(CLI::App& app, Choice& choice, AddSharedFlags add_shared_flags)
+      : app_(app), choice_(choice), add_shared_flags_(std::move(add_shared_flags)) {
+    add_shared_flags_(app, choice.client);
+  }
+
+  // `Options` is ClientOptions, or derives from it.
+  template <class Options>
+  void add(const char* name, const char* summary, ExitStatus (*run)(const Options&),
+           const std::type_identity_t<std::function<void(CLI::App&, Options&)>>& add_flags = nullptr) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    add_shared_flags_(command, choice_.client);
+    if (add_flags) add_flags(command, *options);
+    command.callback([&choice = choice_, options, run] {
+      static_cast<ClientOptions&>(*options) = choice.client;
+      choice.run = [options, run] { return run(*options); };
+    });
+  }
+
+  // A command that has commands of its own. By default they share this group's flags.
+  CommandGroup add_group(const char* name, const char* summary,
+                         const AddSharedFlags& add_shared_flags = nullptr) {
+    return {*app_.add_subcommand(name, summary), choice_,
+            add_shared_flags ? add_shared_flags : add_shared_flags_};
+  }
+
+ private:
+  CLI::App& app_;
+  Choice& choice_;
+  AddSharedFlags add_shared_flags_;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,77 @@
+"""Written by `./dev docs` from the daemon's tables and schemas. Do not edit it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+FOLDER_FORMATS = (
+    ".mlpackage",
+    ".mlmodelc",
+)
+FILE_FORMATS = (
+    ".mlmodel",
+    ".onnx",
+    ".mil",
+    ".chain",
+    ".mlir",
+    ".tflite",
+)
+Metric = Literal[
+    "predict_ms",
+    "cold_compile_ms",
+    "warm_compile_ms",
+    "peak_memory_bytes",
+    "size_bytes",
+    "ane_percent",
+]
+
+
+class ProfileFields(TypedDict, total=False):
+    replace: bool | None
+    engine: str | None
+    launches: int | None
+    iterations: int | None
+    warmup_iterations: int | None
+    warmup_s: float | None
+    budget_s: float | None
+    cooldown_s: float | None
+    cold: bool | None
+    ops: bool | None
+    detailed: bool | None
+    samples: bool | None
+    accuracy: bool | None
+    min_snr_db: float | None
+    function: str | None
+    seed: int | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    priority: Literal["low", "normal", "high"] | None
+
+
+class CompareFields(TypedDict, total=False):
+    pairs: int | None
+    interleave: bool | None
+    engine: str | None
+    iterations: int | None
+    warmup_iterations: int | None
+    warmup_s: float | None
+    budget_s: float | None
+    cooldown_s: float | None
+    cold: bool | None
+    ops: bool | None
+    samples: bool | None
+    accuracy: bool | None
+    function: str | None
+    seed: int | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    priority: Literal["low", "normal", "high"] | None
+
+
+class FallbackFields(TypedDict, total=False):
+    chip: Literal["m1", "m2", "m3", "m4", "m5"] | None
+    ops: bool | None
+    function: str | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    priority: Literal["low", "normal", "high"] | None

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/values/enum_names.hpp"
+
+namespace aneprof {
+
+// Each is spelled as its file extension is.
+BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil, chain, mlir, tflite)
+
+// Says which reader describes a model. An `imported` one is described by the engine that imports it.
+enum class FormatFamily : std::uint8_t { core_ml, onnx, imported };
+
+struct FormatDefinition {
+  FormatFamily family;
+  bool is_folder = false;
+  // A manifest of this one file is still searched as a folder is, since the file names others beside it.
+  bool comes_in_a_folder = false;
+  // It has no default for an open size, so a job must give the shape.
+  bool needs_given_shapes = false;
+};
+
+// `./dev docs` writes the lists of the schemas, the Python client and the dashboard from this table.
+constexpr FormatDefinition definition_of(ModelFormat format) {
+  switch (format) {
+    case ModelFormat::mlpackage:
+    case ModelFormat::mlmodelc: return {.family = FormatFamily::core_ml, .is_folder = true};
+    case ModelFormat::mlmodel:
+    case ModelFormat::chain: return {.family = FormatFamily::core_ml};
+    case ModelFormat::mil: return {.family = FormatFamily::core_ml, .comes_in_a_folder = true};
+    case ModelFormat::onnx: return {.family = FormatFamily::onnx};
+    case ModelFormat::mlir: return {.family = FormatFamily::imported, .needs_given_shapes = true};
+    case ModelFormat::tflite: break;
+  }
+  return {.family = FormatFamily::imported};
+}
+
+constexpr bool is_folder(ModelFormat format) {
+  return definition_of(format).is_folder;
+}
+
+constexpr bool holds_core_ml_ops(ModelFormat format) {
+  return definition_of(format).family == FormatFamily::core_ml;
+}
+
+}  // namespace aneprof

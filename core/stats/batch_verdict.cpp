@@ -1,0 +1,120 @@
+#include "core/stats/batch_verdict.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace aneprof {
+namespace {
+
+bool has_no_gates(const Job* job) {
+  return job != nullptr && job->request.gates && job->request.gates->empty();
+}
+
+// A benchmark that could not be checked may be the very regression. One without gates has no say.
+std::optional<Verdict> vote_of(const BatchEntry& entry, const Job* job) {
+  if (has_no_gates(job)) return std::nullopt;
+  if (job != nullptr && job->state != JobState::succeeded) return Verdict::inconclusive;
+  const std::optional<Verdict> compared = job != nullptr && job->result && job->result->comparison
+                                              ? std::optional(job->result->comparison->verdict)
+                                              : std::nullopt;
+  if (compared != Verdict::regressed && worst_status(entry.gates) != GateStatus::passed)
+    return Verdict::inconclusive;
+  return entry.action == EntryAction::unchanged ? Verdict::unchanged : compared;
+}
+
+// Why the job gives less than it was asked for, if it does. A comparison's own gates tell of its gaps.
+std::optional<std::string> shortfall_of(const Job& job) {
+  if (!has_ended(job.state)) return fmt::format("Its job is still {}.", name_of(job.state));
+  if (job.error) return job.error->detail;
+  if (job.kind != JobKind::profile || !job.result) return std::nullopt;
+  for (const Measurement& measurement : job.result->measurements) {
+    const bool was_asked_for = job.request.compute_units || measurement.status == MeasurementStatus::failed;
+    if (measurement.error && was_asked_for)
+      return fmt::format("{} was not measured. {}", name_of(measurement.compute_units),
+                         measurement.error->detail);
+  }
+  return std::nullopt;
+}
+
+// It may be called again as the job moves on, so it first drops what an earlier call added.
+void settle_entry(BatchEntry& entry, const Job* job, bool is_of_a_real_batch) {
+  std::vector<Gate> own = job != nullptr ? gates_of(*job) : std::vector<Gate>();
+  std::optional<std::string> shortfall =
+      job != nullptr && is_of_a_real_batch ? shortfall_of(*job) : std::nullopt;
+  if (entry.action == EntryAction::refused) shortfall = entry.detail.value_or("It was refused.");
+  if (shortfall) own.push_back({.name = measured_gate, .detail = *shortfall});
+  std::erase_if(entry.gates, [&](const Gate& gate) {
+    return gate.name == measured_gate || std::ranges::count(own, gate.name, &Gate::name) > 0;
+  });
+  // Batches that were stored before there were gates say nothing of why a base was missing.
+  if (entry.action == EntryAction::no_base && std::ranges::count(entry.gates, base_gate, &Gate::name) == 0)
+    own.push_back({.name = base_gate, .detail = "It had no base."});
+  std::ranges::move(own, std::back_inserter(entry.gates));
+  sort_worst_first(entry.gates);
+}
+
+// One gate for each name, which tells of the first benchmark that has its worst status.
+std::vector<Gate> merged_gates(const std::vector<BatchEntry>& entries) {
+  std::vector<Gate> all;
+  for (const BatchEntry& entry : entries) {
+    for (Gate gate : entry.gates) {
+      gate.detail = fmt::format("{}: {}", title_of(entry), gate.detail);
+      all.push_back(std::move(gate));
+    }
+  }
+  sort_worst_first(all);
+  std::vector<Gate> merged;
+  for (const Gate& gate : all) {
+    if (std::ranges::count(merged, gate.name, &Gate::name) > 0) continue;
+    const auto others = std::ranges::count_if(all, [&](const Gate& other) {
+      return &other != &gate && other.name == gate.name && other.status == gate.status &&
+             other.accepted_by == gate.accepted_by;
+    });
+    merged.push_back(gate);
+    if (others > 0)
+      merged.back().detail +=
+          fmt::format(" It has this status for {} more benchmark{}.", others, others == 1 ? "" : "s");
+  }
+  return merged;
+}
+
+}  // namespace
+
+Batch batch_of(std::vector<Job> jobs) {
+  Batch batch{.jobs = std::move(jobs)};
+  for (const Job& job : batch.jobs) {
+    batch.entries.push_back(
+        {.benchmark = benchmark_of(job.request.context, job.model.name),
+         .action = job.kind == JobKind::compare ? EntryAction::compared : EntryAction::submitted,
+         .job = job.id,
+         .chip = job.request.on.value_or(MachineChoice()).chip});
+  }
+  settle(batch);
+  return batch;
+}
+
+void settle(Batch& batch) {
+  std::size_t next = 0;
+  for (BatchEntry& entry : batch.entries) {
+    settle_entry(entry, entry.job ? &batch.jobs.at(next++) : nullptr, !batch.id.empty());
+  }
+  batch.gates = merged_gates(batch.entries);
+  if (!std::ranges::all_of(batch.jobs, has_ended, &Job::state)) {
+    const bool waits =
+        std::ranges::count(batch.jobs, JobState::queued, &Job::state) == std::ssize(batch.jobs);
+    batch.state = waits ? BatchState::queued : BatchState::running;
+    return;
+  }
+  batch.state = BatchState::finished;
+  batch.passed = worst_status(batch.gates) == GateStatus::passed;
+  if (!batch.merge_base && std::ranges::count(batch.jobs, JobKind::compare, &Job::kind) == 0) return;
+  std::set<Verdict> votes;
+  for (const auto& [entry, job] : entries_with_jobs(batch)) {
+    if (const std::optional<Verdict> vote = vote_of(entry, job)) votes.insert(*vote);
+  }
+  for (const Verdict verdict : worst_verdict_first) {
+    if (!batch.verdict && votes.contains(verdict)) batch.verdict = verdict;
+  }
+}
+
+}  // namespace aneprof

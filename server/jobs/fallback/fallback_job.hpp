@@ -1,0 +1,18 @@
+#pragma once
+
+#include "server/jobs/admission/admission.hpp"
+#include "server/jobs/admission/field_check.hpp"
+#include "server/jobs/measuring/job_run.hpp"
+
+namespace aneprof {
+
+// A fallback job says why ops are off the Neural Engine. It asks Core ML for its plan where a machine can,
+// and is otherwise predicted as it is admitted.
+
+void check_fallback_fields(FieldCheck& check);
+NewJob admit_fallback(Admission& admission);
+JobOutcome run_fallback_job(const Job& job, const JobRun& run);
+std::string reproduce_fallback(const JobRequest& request, const ModelIdentity& model,
+                               const JobResult& result);
+
+}  // namespace aneprof

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "server/engines/engine_hosts.hpp"
+#include "server/fleet/lab.hpp"
+#include "server/jobs/measuring/job_launches.hpp"
+#include "server/models/fallback_analyser.hpp"
+
+namespace aneprof {
+
+// Takes a claimed job to its outcome on this machine. It knows nothing of the queue.
+class JobExecutor {
+ public:
+  JobExecutor(const LaunchContext& launching, Inspector& inspector, const Workspace& workspace,
+              FallbackAnalyser& fallbacks, const Lab& lab)
+      : launching_(launching),
+        inspector_(inspector),
+        workspace_(workspace),
+        fallbacks_(fallbacks),
+        lab_(lab) {}
+
+  // The caller holds the machine's lock. Any fault becomes the outcome.
+  JobOutcome run(const Job& job, const JobControl& control) const;
+
+  const Workspace& workspace() const { return workspace_; }
+  const EngineHosts& engines() const { return launching_.engines; }
+
+ private:
+  Machine current_machine() const;
+
+  LaunchContext launching_;
+  Inspector& inspector_;
+  const Workspace& workspace_;
+  FallbackAnalyser& fallbacks_;
+  const Lab& lab_;
+};
+
+}  // namespace aneprof

@@ -1,0 +1,54 @@
+#include "server/jobs/job_kinds.hpp"
+
+#include <functional>
+
+#include "server/jobs/compare/compare_job.hpp"
+#include "server/jobs/doctor/doctor_job.hpp"
+#include "server/jobs/fallback/fallback_job.hpp"
+#include "server/jobs/profile/profile_job.hpp"
+
+namespace aneprof {
+
+JobKindDefinition definition_of(JobKind kind) {
+  switch (kind) {
+    case JobKind::profile:
+      return {.takes_fields_of = JobKind::profile,
+              .check_fields = check_profile_fields,
+              .admit = admit_profile,
+              .run = run_profile_job,
+              .reproduce = reproduce_profile};
+    case JobKind::doctor:
+      return {.takes_fields_of = JobKind::profile,
+              .is_about_this_machine = true,
+              .check_fields = check_doctor_fields,
+              .admit = admit_doctor,
+              .run = run_doctor_job,
+              .reproduce = reproduce_doctor};
+    case JobKind::fallback:
+      return {.takes_fields_of = JobKind::fallback,
+              .check_fields = check_fallback_fields,
+              .admit = admit_fallback,
+              .run = run_fallback_job,
+              .reproduce = reproduce_fallback};
+    case JobKind::compare:
+      return {.takes_fields_of = JobKind::compare,
+              .check_fields = check_compare_fields,
+              .admit = admit_compare,
+              .run = run_compare_job,
+              .reproduce = reproduce_compare};
+  }
+  throw Error(ErrorCode::internal, "The job kind {:?} has no definition.", name_of(kind));
+}
+
+NewJob admit(JobRequest request, const AdmissionContext& context, Arrival arrival) {
+  const JobKindDefinition kind = definition_of(request.kind);
+  FieldCheck check(request, context.defaults, arrival);
+  kind.check_fields(check);
+  std::vector<Warning> warnings = std::move(check).finish(kind.takes_fields_of);
+  const MachineChoice choice =
+      request.on.value_or(kind.is_about_this_machine ? context.lab.choice_of_own_machine() : MachineChoice());
+  Admission admission(std::move(request), choice, context, std::move(warnings));
+  return std::invoke(kind.admit, admission);
+}
+
+}  // namespace aneprof

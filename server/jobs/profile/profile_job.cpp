@@ -1,0 +1,40 @@
+#include "server/jobs/profile/profile_job.hpp"
+
+#include "core/documents/history/series_points.hpp"
+#include "server/jobs/admission/reproducing_command.hpp"
+#include "server/jobs/profile/profile_procedure.hpp"
+
+namespace aneprof {
+
+void check_profile_fields(FieldCheck& check) {
+  check_fields_without_a_base(check);
+  check_timing_fields(check);
+}
+
+NewJob admit_profile(Admission& admission) {
+  JobRequest& request = admission.request();
+  request.cold = request.cold.value_or(true);
+  admission.find_model(ModelNeed::runnable);
+  admission.check_run();
+  admission.settle_benchmark(Claim::keep);
+  // A series that somebody named must stay on one machine, and any other may move to spare its job a wait.
+  const JobContext& context = request.context;
+  return admission.queued_job(context.project || context.benchmark || context.commit ? Affinity::strict
+                                                                                     : Affinity::loose);
+}
+
+JobOutcome run_profile_job(const Job& job, const JobRun& run) {
+  JobOutcome outcome = measure_settings(job, profile_plan_of(job.request), run);
+  if (outcome.state == JobState::succeeded) outcome.history = history_points(job, outcome.result.value());
+  return outcome;
+}
+
+std::string reproduce_profile(const JobRequest& request, const ModelIdentity& model,
+                              const JobResult& result) {
+  ReproducingCommand command(JobKind::profile);
+  command.add_request(request, model);
+  command.add_timing(request, model, result);
+  return command.text();
+}
+
+}  // namespace aneprof
