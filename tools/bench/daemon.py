@@ -20,6 +20,12 @@ NO_LAUNCH = {"compute_units": ["cpu_and_gpu"]}
 BRIEF = {"launches": 1, "iterations": 1, "warmup_s": 0, "cooldown_s": 0}
 
 
+def measurement_of(job: Any) -> Any:
+    if job["state"] != "succeeded":
+        raise BenchError(f"A job did not succeed: {job['error']}")
+    return job["result"]["measurements"][0]
+
+
 class Daemon:
     def __init__(self, address: str, process: psutil.Process) -> None:
         self.address = address
@@ -46,10 +52,10 @@ class Daemon:
         return self.call("POST", "/v1/jobs", {"model": {"id": model}} | ENGINE | options, wait)
 
     def measure(self, model: str, options: dict[str, Any]) -> Any:
-        job = self.submit(model, options)
-        if job["state"] != "succeeded":
-            raise BenchError(f"A job did not succeed: {job['error']}")
-        return job["result"]["measurements"][0]
+        return measurement_of(self.submit(model, options))
+
+    def wait_for_measurement(self, job_id: str) -> Any:
+        return measurement_of(self.call("GET", f"/v1/jobs/{job_id}", wait=True))
 
     def cli(self, *arguments: str | Path) -> Command:
         return [PROGRAMS / "aneprof", "--url", f"http://{self.address}", *arguments]

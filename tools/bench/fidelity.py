@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .commands import BenchError, output_of
-from .daemon import BRIEF, Daemon, new_daemon
+from .daemon import Daemon, new_daemon
 from .figures import Figure, Sides, compare, take_turns, within_percent
 from .models import made
 from .places import PROGRAMS
@@ -101,15 +101,21 @@ def under_load() -> Iterator[Figure]:
         digest = hashlib.file_digest(content, "sha256").hexdigest()
     with new_daemon() as daemon:
         model = daemon.add_model(made("short") / "model.onnx")
-        polled = daemon.submit(model, BRIEF)["id"]
+
+        def start() -> str:
+            return str(daemon.submit(model, ONE_LAUNCH | {"launches": 3}, wait=False)["id"])
+
+        def warm_launches(job: str) -> list[Any]:
+            return [one for one in daemon.wait_for_measurement(job)["launches"] if one["kind"] == "warm"]
 
         def idle() -> list[Any]:
-            launches = daemon.measure(model, ONE_LAUNCH | {"launches": 3})["launches"]
-            return [launch for launch in launches if launch["kind"] == "warm"]
+            return warm_launches(start())
 
         def loaded() -> list[Any]:
-            with meanwhile(partial(poll, daemon, polled), partial(upload, daemon, weights, digest)):
-                return idle()
+            with meanwhile(partial(upload, daemon, weights, digest)):
+                job = start()
+                with meanwhile(partial(poll, daemon, job)):
+                    return warm_launches(job)
 
         rounds = take_turns(loaded, idle, LOADED_ROUNDS)
 
@@ -121,7 +127,7 @@ def under_load() -> Iterator[Figure]:
             sides.ours.append(statistics.median(unmarked))
             sides.theirs.append(statistics.median(launch["median_ms"] for launch in without))
     yield Figure(
-        f"Reported predict time while {POLLING_CLIENTS} clients poll and 1 GiB arrives",
+        f"Reported predict time while {POLLING_CLIENTS} clients poll the running job and 1 GiB arrives",
         "the idle daemon",
         within_percent(2),
         sides.ratios(),

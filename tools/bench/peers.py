@@ -13,7 +13,7 @@ from .places import KEPT
 
 # coremltools is alone too, because beside PyTorch it would spend seconds importing that.
 REQUIREMENTS = {"coremltools": "coremltools==9.*", "lnt": "llvm-lnt==0.4.*", "otava": "apache-otava==0.8.*"}
-START_PATIENCE_S = 60
+START_TIMEOUT_S = 60
 
 
 def programs_of(peer: str) -> Path:
@@ -54,7 +54,7 @@ def serving(command: Command, port: int) -> Iterator[str]:
     """Yields the server's URL."""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            deadline = time.monotonic() + START_PATIENCE_S
+            deadline = time.monotonic() + START_TIMEOUT_S
             while not is_listening(port):
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise BenchError(f"{Path(command[0]).name} did not start.")

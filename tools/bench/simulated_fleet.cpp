@@ -28,27 +28,28 @@ constexpr double lease_s = 3600;
 constexpr int stages_of_a_job = 100;
 
 // Numbers, since those are all that pgbench can work out.
-Seat seat_of(int machine) {
-  return {.name = std::to_string(machine), .session = "1"};
+MachineSession session_of(int machine) {
+  return {.name = std::to_string(machine), .id = "1"};
 }
 
 void prepare(const PostgresAddress& address, int machines, int jobs_of_each, const Job& sample) {
   PostgresDatabase database(address);
   for (int machine = 0; machine < machines; ++machine) {
-    const Seat seat = seat_of(machine);
+    const MachineSession session = session_of(machine);
     MachineStore(database, lease_s)
-        .join({.machine = {.name = seat.name, .chip = "Apple M4"}, .session = seat.session}, {});
+        .join({.machine = {.name = session.name, .chip = "Apple M4"}, .session = session.id}, {});
   }
   Leases leases;
   ModelStore(database, leases).save({}, {});
   JobWriter(database, 1).add({.request = sample.request, .routing = {.needs = needs_of({.chip = "m4"})}});
   database.write_at_length([&](Connection& connection) {
     connection.execute(
-        "INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark, request, "
-        "lane, "
-        "turn, route) SELECT GEN_RANDOM_UUID(), kind, state, created_at, model_id, model_name, project, "
-        "benchmark, request, lane, turn + number, route FROM jobs, GENERATE_SERIES(2, CAST(? AS INTEGER)) AS "
-        "number",
+        R"sql(
+        INSERT INTO jobs (id, kind, state, created_at, model_id, model_name, project, benchmark,
+          request, lane, round, route)
+        SELECT GEN_RANDOM_UUID(), kind, state, created_at, model_id, model_name, project, benchmark,
+          request, lane, round + number, route
+        FROM jobs, GENERATE_SERIES(2, CAST(? AS INTEGER)) AS number)sql",
         {machines * jobs_of_each});
     // Claims are then timed alone, with no job ending between them.
     connection.run_script(
@@ -78,7 +79,7 @@ double time_machines(const PostgresAddress& address, int machines, int jobs_of_e
   threads.reserve(machines);
   for (int machine = 0; machine < machines; ++machine) {
     threads.push_back(std::async(std::launch::async, [&, machine] {
-      Attempts attempts(*databases[machine], seat_of(machine));
+      Attempts attempts(*databases[machine], session_of(machine));
       for (int count = 0; count < jobs_of_each; ++count) {
         const Job job = attempts.claim_next().value();
         if (result) run_through(attempts, job, *result);
