@@ -4,7 +4,7 @@
 : "${root:?}" "${build:?}"
 
 is_current() { cmp -s "$1" "$2/.installed-from"; }
-mark_current() { cp "$1" "$2/.installed-from"; }
+mark_current() { mkdir -p "$2" && cp "$1" "$2/.installed-from"; }
 
 download_micromamba() {
   local platform=linux-64
@@ -18,15 +18,19 @@ download_micromamba() {
   mv "$1.part" "$1"
 }
 
-# install_conda_environment SPECIFICATION PREFIX
-install_conda_environment() {
-  is_current "$1" "$2" && return
-  local installer
+# Sets $installer.
+need_conda() {
   if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then
     installer=$build/micromamba/micromamba
     export MAMBA_ROOT_PREFIX=$build/micromamba
     [ -x "$installer" ] || download_micromamba "$installer"
   fi
+}
+
+# install_conda_environment SPECIFICATION PREFIX
+install_conda_environment() {
+  is_current "$1" "$2" && return
+  need_conda
   echo "Installing ${1#"$root"/} into ${2#"$root"/}" >&2
   rm -rf "$2"
   logged install "$installer" env create --quiet --yes --prefix "$2" --file "$1" >&2
@@ -150,6 +154,7 @@ need_web_packages() {
 # empty, and Playwright downloads its own.
 need_browser() {
   local folder=$build/env-browser
+  need_python browser
   ANEPROF_TEST_BROWSER=${ANEPROF_TEST_BROWSER:-$(command -v chromium || true)}
   export ANEPROF_TEST_BROWSER
   [ -z "$ANEPROF_TEST_BROWSER" ] || return 0
@@ -161,30 +166,38 @@ need_browser() {
   ANEPROF_TEST_BROWSER=$root/tools/unpacked_chromium.sh
 }
 
-install_requirements() {
-  logged install "$python" -m pip install --quiet --disable-pip-version-check --requirement "$1" >&2
+add_torch_from_conda() {
+  local packages=$root/environments/torch.txt prefix=$build/env-python
+  is_current "$packages" "$prefix/torch" && return
+  need_conda
+  echo "Installing environments/torch.txt into build/env-python" >&2
+  logged install "$installer" install --quiet --yes --override-channels --channel conda-forge \
+    --prefix "$prefix" --file "$packages" >&2
+  mark_current "$packages" "$prefix/torch"
 }
 
-# Sets $python, which has the packages of tests/requirements.txt.
+# need_python [SET...]; sets $python, which has the packages of environments/python/tests.txt and of each SET.txt.
 need_python() {
-  local base requirements=$root/tests/requirements.txt
+  local base sets=$root/environments/python name
   if on_macos; then
     install_brewfile
     base=$(brew --prefix python@3.12)/bin/python3.12
   else
-    install_conda_environment "$root/environments/test.yml" "$build/env-test"
-    base=$build/env-test/bin/python
+    install_conda_environment "$root/environments/python.yml" "$build/env-python"
+    base=$build/env-python/bin/python
   fi
   python=$build/venv/bin/python
-  is_current "$requirements" "$build/venv" && return
-  echo "Installing tests/requirements.txt into build/venv" >&2
-  logged install "$base" -m venv --clear --system-site-packages "$build/venv"
-  install_requirements "$requirements"
-  mark_current "$requirements" "$build/venv"
+  if [ ! -x "$python" ] || ! is_current "$sets/tests.txt" "$build/venv/sets/tests"; then
+    logged install "$base" -m venv --clear --system-site-packages "$build/venv"
+  fi
+  for name in tests "$@"; do
+    if [ "$name" = torch ] && ! on_macos; then add_torch_from_conda; fi
+    is_current "$sets/$name.txt" "$build/venv/sets/$name" && continue
+    echo "Installing environments/python/$name.txt into build/venv" >&2
+    logged install "$python" -m pip install --quiet --disable-pip-version-check --requirement "$sets/$name.txt" >&2
+    mark_current "$sets/$name.txt" "$build/venv/sets/$name"
+  done
 }
-
-# Adds the packages that only the slow suites and the benchmark use to $python's.
-need_converters() { install_requirements "$root/tests/requirements-full.txt"; }
 
 # Sets $ANEPROF_TEST_POSTGRESQL_BIN, since a system may have another PostgreSQL, and puts SeaweedFS on the PATH.
 need_servers() {

@@ -143,10 +143,10 @@ class S3Server:
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
         # It says nothing when it is ready, so curl tries until it is.
-        patience = ["-X", "PUT", "--retry", "100", "--retry-delay", "1", "--retry-connrefused"]
+        retries = ["-X", "PUT", "--retry", "100", "--retry-delay", "1", "--retry-connrefused"]
         try:
-            self.request("", *patience)
-            self.request("/ready", *patience, "--fail", body="ready")
+            self.request("", *retries)
+            self.request("/ready", *retries, "--fail", body="ready")
         except BaseException:
             self.stop()
             raise

@@ -11,11 +11,12 @@ from pathlib import Path
 from bench.peers import REQUIREMENTS as PEERS
 
 ROOT = Path(__file__).resolve().parents[1]
+NEWEST_ONNXRUNTIME = ROOT / "environments/python/newest-onnxruntime.txt"
 # Any other package must have a wheel, since a source package resolves whether or not it builds on a Mac.
 SOURCE_ONLY_PEERS = {"lnt"}
 
 
-def lines_of(*files: str) -> list[str]:
+def lines_of(*files: str | Path) -> list[str]:
     return [line for file in files for line in (ROOT / file).read_text().splitlines()]
 
 
@@ -24,8 +25,8 @@ def environments() -> dict[str, list[str]]:
     client = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())
     extras = [one for extra in client["project"]["optional-dependencies"].values() for one in extra]
     found = {
-        "the tests": lines_of("tests/requirements.txt", "tests/requirements-full.txt"),
-        "the newest ONNX Runtime": lines_of("tests/requirements-onnxruntime.txt"),
+        "the tests": lines_of(*sorted(set(NEWEST_ONNXRUNTIME.parent.glob("*.txt")) - {NEWEST_ONNXRUNTIME})),
+        "the newest ONNX Runtime": lines_of(NEWEST_ONNXRUNTIME),
         "the Python client": client["build-system"]["requires"] + extras,
     }
     for number, line in enumerate(lines_of("docs/iree.md"), 1):

@@ -7,26 +7,21 @@ from pathlib import Path
 
 import aneprof
 import pytest
+from areas import require
 from coreml_double import LIBRARY, CoreMlDouble
 from faulty_worker import FaultyWorker
 from fleet import Fleet
 from full_disk import FullDisk
-from harness import EXAMPLE, IREE_TOOLS, NOT_ROOT, ROOT, Daemon, common_postgres
+from harness import EXAMPLE, IREE_TOOLS, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
 from relay import Relay
+from skips import EXCUSES, NO_DOUBLE, NO_SHARED_DATA, NOT_LINUX
 from team import Team, Versions
 from web_stand_in import WebStandIn
 
 SHARED = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
-NO_SHARED_DATA = "The public test data is absent. Set ANEPROF_TEST_DATA to its folder."
-NO_DOUBLE = "The Core ML test double is built only on Linux, with Debian's or Ubuntu's packages."
-NOT_LINUX = "Only on Linux can a full disk be feigned, or a process's peak memory be read."
-NO_TFLITE = "The TFLite converter is published only for Linux."
-EXCUSES = [NO_SHARED_DATA, NOT_ROOT] + (
-    [] if os.environ.get("ANEPROF_REQUIRE_DOUBLE") else [NO_DOUBLE, NOT_LINUX, NO_TFLITE]
-)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -98,6 +93,7 @@ def fleet(tmp_path):
 @pytest.fixture
 def fragile_fleet(tmp_path):
     """One whose server the test may stop."""
+    require("servers")
     with Postgres() as server, Fleet(tmp_path, server) as fleet:
         yield fleet
 
@@ -114,6 +110,7 @@ def faulty_daemon(start_daemon, worker):
 
 @pytest.fixture
 def double(tmp_path):
+    require("double")
     if not LIBRARY.exists():
         pytest.skip(NO_DOUBLE)
     return CoreMlDouble(tmp_path / "jane doe")
@@ -137,6 +134,7 @@ def ane(start_mac):
 
 @pytest.fixture
 def iree(start_daemon):
+    require("iree")
     return start_daemon("--tool-folders", IREE_TOOLS)
 
 

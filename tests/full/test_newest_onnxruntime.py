@@ -14,7 +14,9 @@ SUITES = ["check_onnxruntime_version", "test_ops", "test_accuracy", "test_public
 def test_the_lowerings_tests_pass_on_the_newest_onnxruntime(tmp_path):
     packages = tmp_path / "packages"
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", packages]
-    subprocess.run([*install, "--requirement", ROOT / "tests/requirements-onnxruntime.txt"], check=True)
+    subprocess.run(
+        [*install, "--requirement", ROOT / "environments/python/newest-onnxruntime.txt"], check=True
+    )
     (package,) = distributions(path=[str(packages)])
     (library,) = packages.glob("onnxruntime/capi/libonnxruntime.*")
     print(f"\nRunning the lowering's tests on ONNX Runtime {package.version}", flush=True)

@@ -8,7 +8,8 @@ import subprocess
 
 import pytest
 from fleet import eventually
-from harness import EXAMPLE, NOT_ROOT, PATIENCE_S
+from harness import EXAMPLE, TIMEOUT_S
+from skips import NOT_ROOT
 
 as_nobody = {"user": "nobody", "extra_groups": [], "cwd": "/"}
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason=NOT_ROOT)
@@ -17,7 +18,7 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason=NOT_ROOT)
 def curl(daemon, path, *arguments, **account):
     command = ["curl", "-s", "--noproxy", "*", f"localhost:{daemon.port}{path}", *arguments]
     return json.loads(
-        subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE_S, **account).stdout
+        subprocess.run(command, capture_output=True, check=True, timeout=TIMEOUT_S, **account).stdout
     )
 
 

@@ -11,9 +11,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from conftest import NOT_LINUX
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, QUICK, WAIT, digest_of, only_measurement
+from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, WAIT, digest_of, only_measurement
 from mil_text import write
+from skips import NOT_LINUX
 
 
 def csv_of(series, points):
@@ -211,7 +211,7 @@ def test_the_cli_waits_for_room_in_the_queue(start_daemon, relu):
             env=os.environ | {"ANEPROF_RETRY_S": "100"},
         )
         assert client.stderr.readline().startswith("The queue is full. Trying again")
-    client.communicate(timeout=PATIENCE_S)
+    client.communicate(timeout=TIMEOUT_S)
     assert (client.returncode, len(daemon.jobs())) == (0, 2)
 
 

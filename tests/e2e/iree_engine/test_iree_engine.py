@@ -8,11 +8,11 @@ from contextlib import suppress
 import numpy as np
 import psutil
 import pytest
-from conftest import NO_TFLITE
 from fleet import eventually
 from harness import IREE_TOOLS, QUICK_FLAGS, only_measurement
 from kernels import given, outputs_of
 from model_builders import save_onnx_text
+from skips import NO_TFLITE
 
 FUNCTIONS = """
 // func.func @commented_out(%x: tensor<1xf32>)

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import aneprof
 import pytest
 import trustme
-from harness import EXAMPLE, PATIENCE_S, QUICK
+from harness import EXAMPLE, QUICK, TIMEOUT_S
 from python_client import assert_shows, raised, user_environment
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -171,7 +171,7 @@ def test_a_submission_whose_answer_is_lost_makes_one_job(relay, relu, monkeypatc
 def test_a_wait_outlasts_a_restart_of_the_local_daemon(faulty_daemon, worker, relu, monkeypatch):
     faulty_daemon.user("ci")
     monkeypatch.setenv("ANEPROF_DATA_DIR", str(faulty_daemon.data))
-    monkeypatch.setenv("ANEPROF_RETRY_S", str(PATIENCE_S))
+    monkeypatch.setenv("ANEPROF_RETRY_S", str(TIMEOUT_S))
     os.mkfifo(worker.folder / "started")
     worker.before("cold", 'echo >"$folder/started"; exec sleep 1000')
     with ThreadPoolExecutor() as pool:
@@ -208,7 +208,7 @@ def test_ctrl_c_cancels_the_job(relay, relu, moment):
         if moment == "waiting" or relay.sent("POST", "/v1/jobs") != [call]:
             return document
         user.send_signal(signal.SIGINT)
-        user.wait(PATIENCE_S)
+        user.wait(TIMEOUT_S)
         return None
 
     relay.edit = interrupt_the_submission
@@ -217,6 +217,6 @@ def test_ctrl_c_cancels_the_job(relay, relu, moment):
         if moment == "waiting":
             relay.await_call("GET", "/v1/jobs/")
             user.send_signal(signal.SIGINT)
-        _, errors = user.communicate(timeout=PATIENCE_S)
+        _, errors = user.communicate(timeout=TIMEOUT_S)
     assert errors.endswith("KeyboardInterrupt\n")
     assert [job["state"] for job in relay.behind.jobs()] == ["canceled"]

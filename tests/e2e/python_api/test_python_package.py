@@ -12,7 +12,7 @@ from pathlib import Path
 
 import aneprof
 import pytest
-from harness import PATIENCE_S, ROOT
+from harness import ROOT, TIMEOUT_S
 
 SOURCE = ROOT / "clients/python"
 # The build back end is borrowed too, so that nothing is downloaded.
@@ -23,7 +23,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
 
 def run(*command, cwd, status=0, **variables):
     done = subprocess.run(
-        command, cwd=cwd, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=PATIENCE_S
+        command, cwd=cwd, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=TIMEOUT_S
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout

@@ -14,7 +14,7 @@ import coremltools as ct
 import numpy as np
 import pytest
 from aneprof import _options
-from harness import EXAMPLE, PATIENCE_S, QUICK, ROOT, only_measurement
+from harness import EXAMPLE, QUICK, ROOT, TIMEOUT_S, only_measurement
 from model_builders import save_onnx
 from python_client import QUICK_PAIRS, assert_shows, converted, raised, user_environment
 
@@ -361,7 +361,7 @@ def test_the_assertion_fails_a_projects_own_suite_and_says_what_to_do(module_dae
         env=user_environment(module_daemon.url) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
         capture_output=True,
         text=True,
-        timeout=PATIENCE_S,
+        timeout=TIMEOUT_S,
     )
     for phrase in [
         "1 failed, 1 passed",

@@ -10,14 +10,14 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
-from harness import EXAMPLE, PATIENCE_S, PROGRAMS, ROOT
+from harness import EXAMPLE, PROGRAMS, ROOT, TIMEOUT_S
 from mac_stand_in import MacStandIn
 
 
 def shell(command, folder=ROOT, **variables):
     environment = os.environ | {"no_proxy": "*"} | variables
     return subprocess.check_output(
-        ["bash", "-c", command], cwd=folder, env=environment, text=True, timeout=PATIENCE_S
+        ["bash", "-c", command], cwd=folder, env=environment, text=True, timeout=TIMEOUT_S
     )
 
 
@@ -33,7 +33,7 @@ def demo(tmp_path):
         """Gives its stdout, or its stderr if it is to fail."""
         command = [ROOT / "tools/demo.sh", *arguments]
         done = subprocess.run(
-            command, env=environment | variables, capture_output=True, text=True, timeout=3 * PATIENCE_S
+            command, env=environment | variables, capture_output=True, text=True, timeout=3 * TIMEOUT_S
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stderr if status else done.stdout

@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import zipfile
 
+import areas
 import pytest
 import resolve_for_macos
-from harness import PATIENCE_S, PROGRAMS, ROOT
+from harness import PROGRAMS, ROOT, TIMEOUT_S
 from mac_stand_in import BUILD_TOOLS, MacStandIn
 
 SCRIPTS = [ROOT / "dev", ROOT / ".ci/run", *ROOT.glob("tools/*.sh")]
@@ -49,7 +50,7 @@ def dev(checkout, stand_in, tmp_path):
             env=environment | variables,
             capture_output=True,
             text=True,
-            timeout=PATIENCE_S,
+            timeout=TIMEOUT_S,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -113,8 +114,46 @@ def test_the_full_tests_run_each_suite(dev, stand_in):
     dev("test", "--full")
     calls = stand_in.take_calls()
     assert "brew install postgresql@18 seaweedfs" in calls
-    assert "-s tests/full" in calls
+    assert "tests/full" in calls.split()
     assert calls.count("-m pytest") == 5
+
+
+def test_an_area_is_repeated_only_where_it_can_be_affected(dev, stand_in):
+    dev("test", "--full", "dashboard", "models", "-k", "two words")
+    assert re.findall(r"-m pytest --junitxml=build/logs/(\S+)\.xml \S+ \S+ (.*)", stand_in.take_calls()) == [
+        ("tests", "tests/e2e/dashboard tests/e2e/models -k two words"),
+        ("tests-postgresql", "tests/e2e/models -k two words"),
+        ("tests-address", "tests/e2e/models -k two words"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("area", "sets"),
+    [("suites", ["tests"]), ("tests/e2e/lowering/test_ops.py", ["tests", "torch"])],
+)
+def test_an_area_installs_only_what_it_needs(dev, stand_in, area, sets):
+    dev("test", area)
+    calls = stand_in.take_calls()
+    assert re.findall(r"--requirement .*/(\w+)\.txt", calls) == sets
+    assert "postgresql" not in calls
+    dev("test", area)
+    assert "--requirement" not in stand_in.take_calls()
+
+
+def test_the_unit_tests_need_no_python(dev, stand_in):
+    dev("test", "--unit", "--test-suite=jobs")
+    assert re.findall("^(?:python|unit-tests).*", stand_in.take_calls(), re.MULTILINE) == [
+        "unit-tests --test-suite=jobs"
+    ]
+
+
+def test_a_mistyped_area_is_refused_with_the_list_of_areas(dev):
+    assert 'no area "suite". The areas are: api cli ' in dev("test", "suite", status=2).stderr
+
+
+def test_each_folder_of_tests_is_an_area():
+    assert {file.parent.name for file in ROOT.glob("tests/e2e/*/test_*.py")} == set(areas.NEEDS)
+    assert list(ROOT.glob("tests/e2e/test_*.py")) == []
 
 
 def test_lint_takes_its_tools_from_homebrew(dev, stand_in, checkout):
@@ -138,7 +177,7 @@ def test_on_linux_a_package_needs_none_either(dev, stand_in):
     stand_in.add("micromamba", 'mkdir -p "$6/bin" "$6/conda-meta" && ln -s "$mac/bin/python" "$6/bin/"')
     dev("package")
     calls = stand_in.take_calls()
-    assert re.findall(r"--file .*/(\w+)\.yml", calls) == ["environment", "web", "package"]
+    assert re.findall(r"--file .*/(\w+)\.yml", calls) == ["build", "web", "package"]
     assert "pip" not in calls.split()
     assert "-DWARNINGS_ARE_ERRORS=ON" in calls
 
@@ -183,6 +222,13 @@ def test_failed_tests_say_where_their_evidence_is(dev, stand_in):
     stand_in.add("python", "exit 1")
     assert "build/logs/tests.xml" in dev("test", status=1).stderr
     assert "--junitxml=build/logs/tests.xml" in stand_in.take_calls()
+
+
+def test_a_full_run_goes_on_after_a_failed_part_and_then_fails(dev, stand_in):
+    dev("test")
+    stand_in.add("python", "case $* in *tests-postgresql.xml*) exit 1 ;; esac")
+    assert "See build/logs/tests-postgresql.xml. " in dev("test", "--full", status=1).stderr
+    assert "tests-thread.xml" in stand_in.take_calls()
 
 
 def test_the_scripts_use_nothing_that_macos_bash_lacks():

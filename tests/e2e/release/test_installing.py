@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from archive import macos
-from harness import PATIENCE_S, QUICK_FLAGS, ROOT, TEST_SETTINGS, run_cli
+from harness import QUICK_FLAGS, ROOT, TEST_SETTINGS, TIMEOUT_S, run_cli
 from mac_stand_in import MacStandIn
 
 # A sanitizer's build is not for packaging.
@@ -47,7 +47,7 @@ def test_the_archive_profiles_and_serves_with_only_its_own_libraries(unpacked, t
             url = daemon.stdout.readline().split()[-1]
             model = unpacked / "share/aneprof/examples/keyword-spotter.mlpackage"
             profile = [unpacked / "bin/aneprof", "--url", url, "profile", model, *QUICK_FLAGS]
-            assert "succeeded" in subprocess.run(profile, stderr=log, timeout=PATIENCE_S, **options).stdout
+            assert "succeeded" in subprocess.run(profile, stderr=log, timeout=TIMEOUT_S, **options).stdout
             assert b"<title>aneprof</title>" in build_opener(ProxyHandler({})).open(url).read()
         finally:
             daemon.terminate()
@@ -168,6 +168,10 @@ def test_an_xcode_before_16_is_refused(version, is_refused):
         ("server/api/a.cpp", '"server/queue/b.hpp"', True),
         ("server/queue/a.cpp", '"server/api/b.hpp"', False),
         ("server/daemon/a.cpp", '"core/model/b.hpp"', False),
+        ("server/launch/a.cpp", '"server/jobs/profile/b.hpp"', False),
+        ("server/jobs/new_kind/a.cpp", '"server/jobs/measuring/b.hpp"', True),
+        ("server/jobs/measuring/a.cpp", '"server/jobs/compare/b.hpp"', False),
+        ("server/store/sql/a.cpp", '"server/store/jobs/b.hpp"', False),
         ("core/report/a.hpp", '"clients/cli/b.hpp"', False),
         ("server/api/a.cpp", "<boost/beast.hpp>", False),
     ],

@@ -1,4 +1,4 @@
-"""The pages, man pages and completions that are made from the schemas and the flags."""
+"""The lists, pages, man pages and completions that are made from the tables, the schemas and the flags."""
 
 import re
 import subprocess
@@ -6,11 +6,12 @@ import subprocess
 import pytest
 from harness import PROGRAMS, ROOT
 from markdown_it import MarkdownIt
-from reference.generated import generated_files
+from reference.generated import generated_references, generated_sources
 
 
-def test_they_are_up_to_date():
-    stale = [file for file, text in generated_files(ROOT, PROGRAMS).items() if file.read_text() != text]
+@pytest.mark.parametrize("generate", [generated_sources, generated_references])
+def test_they_are_up_to_date(generate):
+    stale = [file for file, text in generate(ROOT, PROGRAMS).items() if file.read_text() != text]
     assert stale == [], "Run ./dev docs."
 
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE_S, PROGRAMS, ROOT
+from harness import PROGRAMS, ROOT, TIMEOUT_S
 
 
 def steps_of(page):
@@ -27,7 +27,7 @@ def shell(daemon, tmp_path):
             env=os.environ | {"PATH": path, "ANEPROF_URL": daemon.url, "no_proxy": "*"},
             capture_output=True,
             text=True,
-            timeout=3 * PATIENCE_S,
+            timeout=3 * TIMEOUT_S,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout

@@ -49,13 +49,15 @@ def test_the_first_record_of_a_commit_stands_until_it_is_replaced(team, net):
     (job,) = team.batch("--replace", "--record")["jobs"]
     assert [point["job"] for point in team.daemon.history(branch="main")[0]["points"]] == [job["id"]]
     team.git("checkout", "--force", "topic")
+    team.put(net, "slow")
     assert actions_of(team.batch()) == {"net": "unchanged"}
 
 
 @each_place
 def test_uncommitted_changes_are_not_recorded_at_a_commit_that_has_no_record_yet(team, net):
-    team.start(net)
     team.edit()
+    team.start(net)
+    team.edit("README.md")
     team.put(net, "slow")
     (team.folder / "convert.py").write_text("# An experiment.")
     assert "not committed" in why(team.batch(status=3), "record")
@@ -149,7 +151,7 @@ def test_a_pull_request_cannot_pass_by_recording_or_by_checking_out_its_target(t
     assert "Use the event pull_request" in refusal
     open_slow_branch(team, "models/net")
     assert "nothing would be checked" in team.suite("--record", status=2, **pull_request).stderr
-    assert gates_of(team.batch("--base", "HEAD", status=5)) == {"base": "unchecked"}
+    assert gates_of(team.batch("--base", "HEAD", status=3)) == {"predict_ms": "failed", "base": "unchecked"}
     (team.folder / ".git/HEAD").write_text("damaged")
     assert "Git is needed" in team.suite(status=2).stderr
 

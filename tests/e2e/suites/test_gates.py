@@ -204,9 +204,10 @@ def test_an_intended_change_is_accepted_by_a_flag_or_by_a_commit_of_the_branch(t
 def test_every_report_leads_with_the_worst_gate(team):
     team.start("build/*", models=["build/a", "build/b", "build/c"])
     team.branch()
+    team.edit()
+    team.put("build/a", "good")
     team.remove("build/b")
     team.put("build/c", "slow")
-    team.edit()
     batch = team.batch(status=3)
     assert [(gate["name"], gate["status"]) for gate in batch["gates"]] == [
         ("predict_ms", "failed"),

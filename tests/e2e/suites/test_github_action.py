@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 from fleet import eventually
-from harness import PATIENCE_S, PROGRAMS, ROOT
+from harness import PROGRAMS, ROOT, TIMEOUT_S
 from model_builders import save_onnx, save_products
 from web_stand_in import TOKEN
 
@@ -41,7 +41,7 @@ def action(project, web, tmp_path):
             env=environment | variables,
             capture_output=True,
             text=True,
-            timeout=PATIENCE_S,
+            timeout=TIMEOUT_S,
         )
         assert done.returncode == status, done.stdout + done.stderr
         assert files["GITHUB_OUTPUT"].read_text().endswith(f"status={status}\n")
@@ -156,7 +156,7 @@ def test_a_canceled_workflow_cancels_its_jobs(project, action, tmp_path):
         (job,) = eventually(project.daemon.jobs)
         process.send_signal(signal.SIGINT)
         state = project.daemon.wait(job["id"])["state"]
-    process.wait(PATIENCE_S)
+    process.wait(TIMEOUT_S)
     assert state == "canceled"
 
 

@@ -3,14 +3,16 @@
 import os
 from contextlib import contextmanager
 
-from harness import PATIENCE_S
+from areas import require
+from harness import TIMEOUT_S
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=PATIENCE_S * 1000)
+expect.set_options(timeout=TIMEOUT_S * 1000)
 
 
 @contextmanager
 def chromium():
+    require("browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=os.environ.get("ANEPROF_TEST_BROWSER") or None)
 
@@ -22,7 +24,7 @@ def dashboard(browser, daemon, width=1280, scheme="light"):
     with browser.new_context(
         base_url=daemon.url, viewport=viewport, color_scheme=scheme, locale="en-GB"
     ) as context:
-        context.set_default_timeout(PATIENCE_S * 1000)
+        context.set_default_timeout(TIMEOUT_S * 1000)
         page = context.new_page()
         page.complaints = []
         page.on("pageerror", lambda error: page.complaints.append(str(error)))

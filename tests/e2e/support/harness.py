@@ -18,6 +18,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
+from areas import require
 from contract import Contract, parse_events
 from lab_servers import Postgres
 
@@ -25,10 +26,9 @@ ROOT = Path(__file__).resolve().parents[3]
 PROGRAMS = Path(os.environ.get("ANEPROF_TEST_BIN", ROOT / "build/bin")).resolve()
 EXAMPLE = ROOT / "examples/keyword-spotter.mlpackage"
 IREE_TOOLS = Path(sys.executable).parent
-NOT_ROOT = "Only root can act as another account."
 # Only a test that is failing waits this long.
-PATIENCE_S = 120
-WAIT = {"Prefer": f"wait={PATIENCE_S}"}
+TIMEOUT_S = 120
+WAIT = {"Prefer": f"wait={TIMEOUT_S}"}
 # On a Mac the default engine would be another.
 QUICK = {
     "engine": "onnxruntime",
@@ -53,9 +53,15 @@ os.environ["PATH"] = os.pathsep.join(
 )
 
 
-@cache
 def common_postgres():
-    """For tests that do not stop it."""
+    """A server for the tests that do not stop it."""
+    if os.environ.get("ANEPROF_TEST_DATABASE") != "postgresql":
+        require("servers")
+    return start_postgres_once()
+
+
+@cache
+def start_postgres_once():
     server = Postgres("fsync = off")
     atexit.register(server.close)
     return server
@@ -78,7 +84,7 @@ def run_cli(*arguments, status=0, **variables):
         [PROGRAMS / "aneprof", *map(str, arguments)],
         capture_output=True,
         text=True,
-        timeout=PATIENCE_S,
+        timeout=TIMEOUT_S,
         env=os.environ | variables,
     )
     assert done.returncode == status, done.stdout + done.stderr
@@ -92,7 +98,7 @@ def refusal(folder, **flags):
         PROGRAMS / "aneprofd",
         *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items()),
     ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S)
     assert (done.returncode in (1, 2), done.stdout) == (True, "")
     return done.stderr
 
@@ -154,7 +160,7 @@ class Daemon:
         """A sanitizer's finding, a leak too, shows here as another exit status."""
         if self.process.returncode is None:
             self.process.send_signal(signal.SIGTERM)
-            assert self.process.wait(PATIENCE_S) == 0, self.log.read_text()
+            assert self.process.wait(TIMEOUT_S) == 0, self.log.read_text()
 
     def kill(self):
         self.process.kill()
@@ -208,7 +214,7 @@ class Daemon:
             os.utime(file, (0, 0))
 
     def raw_socket(self):
-        return socket.create_connection(("127.0.0.1", self.port), PATIENCE_S)
+        return socket.create_connection(("127.0.0.1", self.port), TIMEOUT_S)
 
     def reply_on(self, connection, method="GET", target="/"):
         response = http.client.HTTPResponse(connection, method=method)
@@ -217,8 +223,8 @@ class Daemon:
 
     def connect(self):
         if self.tls:
-            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=PATIENCE_S, context=self.tls)
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=TIMEOUT_S, context=self.tls)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_S)
 
     def read_reply(self, response, method, target):
         reply = Reply(response.status, response.headers, response.read())
@@ -322,7 +328,7 @@ class Daemon:
     def cli(self, *arguments, status=0, **options):
         options.setdefault("env", os.environ | {"ANEPROF_TOKEN": self.token or ""})
         done = subprocess.run(
-            self.cli_command(*arguments), capture_output=True, text=True, timeout=PATIENCE_S, **options
+            self.cli_command(*arguments), capture_output=True, text=True, timeout=TIMEOUT_S, **options
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

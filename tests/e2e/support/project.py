@@ -4,13 +4,16 @@ import json
 import os
 import subprocess
 
+# A fivefold slowdown shows in a few predictions, and interleaving would make five times as many.
 QUICK_DEFAULTS = """
 [defaults]
 engine = "onnxruntime"
 engine_options.threads = 1
 launches = 1
-iterations = 10
+iterations = 3
 pairs = 5
+interleave = false
+warmup_iterations = 0
 warmup_s = 0
 cold = false
 """
