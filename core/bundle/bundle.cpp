@@ -61,7 +61,7 @@ std::map<fs::path, ModelFormat> folders_known_by_their_files(const std::vector<s
   return folders;
 }
 
-// Gives each file to the outermost model that holds it.
+// Assigns each file to the outermost model that contains the file.
 class Owners {
  public:
   Owners(std::string root_name, const std::vector<std::string>& paths)
@@ -184,7 +184,7 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
     throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models(),
                 has_archive ? " To open an archive in it, give that archive's own path." : "");
   }
-  // What is sent under a chain's name are that chain's programs.
+  // An upload that is named after a .chain is that chain alone: the other models in it are its programs.
   if (format_of_name(root_name) == ModelFormat::chain &&
       std::ranges::any_of(bundles, is_a_chain, &Located::second))
     std::erase_if(bundles, [](const Located& entry) { return !is_a_chain(entry.second); });

@@ -10,9 +10,9 @@
 namespace aneprof {
 
 struct BundleFile {
-  // Inside the bundle. Empty for the file that is itself the model.
+  // The path is relative to the bundle, and is empty if the file is itself the model.
   std::string path;
-  // Where the file stands in the list that was searched.
+  // This is the file's index in the list of paths that was searched.
   std::size_t index = 0;
 };
 
@@ -22,18 +22,18 @@ struct Bundle {
   std::vector<BundleFile> files;
 };
 
-// What Finder and macOS's archivers leave beside real files.
+// Returns whether the file is metadata that Finder or a macOS archiver leaves beside real files.
 bool is_finder_litter(std::string_view file_name);
 
-// The format that a file's or a folder's extension claims.
+// Returns the format that the extension of a file or folder stands for, or null if there is none.
 std::optional<ModelFormat> format_of_name(const std::string& file_name);
 
-// What an archive's contents are called, such as "a.mlpackage" for a.mlpackage.zip. Nothing for any other
-// file. One file with a folder format's extension can only be an archive.
+// Returns the name of an archive's contents, such as "a.mlpackage" for a.mlpackage.zip, or null for any other
+// file. A single file with a folder format's extension can only be an archive.
 std::optional<std::string> contents_name_of_archive(const std::string& file_name);
 
-// The models among `paths`, which are relative to a folder called `root_name`; that folder may be a model
-// itself. One empty path stands for a single file of that name. Throws if there is no model.
+// Finds the models among `paths`, which are relative to a folder called `root_name` that may itself be a
+// model. A lone empty path stands for a single file called `root_name`. Throws if there is no model.
 std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector<std::string>& paths);
 
 }  // namespace aneprof

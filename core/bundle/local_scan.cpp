@@ -81,7 +81,7 @@ LocalModels scan_for_models(const fs::path& root, const FolderListener& on_folde
   const std::vector<std::string> paths = Scan(root, on_folder).relative_paths();
   LocalModels models{.bundles = find_bundles(name_of_root(root), paths)};
   for (Bundle& bundle : models.bundles) {
-    // A cache whose download stopped has links to nothing. Those files are missing, and the rest may be read.
+    // An interrupted download leaves broken links in a cache. They count as missing, and the rest is read.
     const auto is_missing = [&](const BundleFile& file) { return !fs::exists(root / paths[file.index]); };
     if (is_folder(bundle.format) && !std::ranges::all_of(bundle.files, is_missing))
       std::erase_if(bundle.files, is_missing);

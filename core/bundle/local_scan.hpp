@@ -11,20 +11,20 @@ namespace aneprof {
 
 struct LocalModels {
   std::vector<Bundle> bundles;
-  // Indexed by BundleFile::index.
+  // BundleFile::index is an index into this list.
   std::vector<std::filesystem::path> files;
-  // Only those that were named outright. The daemon unpacks them.
+  // An archive is listed only if it was itself given as a root. The daemon unpacks it.
   std::vector<std::filesystem::path> archives;
-  // Those that were named by their ids.
+  // These are the stored models that were given by id.
   std::vector<Digest> stored;
 };
 
-// The model at `root`, or the models in that folder. Links are followed, since model caches are made of them.
-// `on_folder` hears of each folder before it is read, and may refuse it by throwing.
+// Finds the model at `root`, or the models in that folder. Follows links, since model caches consist of them.
+// `on_folder` is called before each folder is read, and may refuse the folder by throwing.
 using FolderListener = std::function<void(const std::filesystem::path&)>;
 LocalModels scan_for_models(const std::filesystem::path& root, const FolderListener& on_folder = {});
 
-// Those of several roots together, as a shell's wildcard gives them. A root may also be a stored model's id.
+// Scans several roots, such as a shell wildcard expands to. A root may also be a stored model's id.
 LocalModels scan_for_models(const std::vector<std::string>& roots);
 
 // Throws invalid_path for a broken link, and for a pipe or a device, which could be read for ever.

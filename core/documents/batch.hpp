@@ -13,7 +13,7 @@ namespace aneprof {
 BOOST_DEFINE_ENUM_CLASS(BatchState, queued, running, finished)
 BOOST_DEFINE_ENUM_CLASS(EntryAction, submitted, compared, no_base, unchanged, refused, removed, missing)
 
-// One that the client could not send.
+// Names a benchmark that the client could not send.
 struct MissingBenchmark {
   std::string benchmark;
   std::string detail;
@@ -22,7 +22,7 @@ struct MissingBenchmark {
 struct BatchRequest {
   std::vector<JobRequest> jobs;
   JobContext context;
-  // The merge base, and then its ancestors.
+  // The merge base comes first, and then its ancestors.
   std::vector<std::string> base_commits;
   Omittable<std::vector<std::string>> base_branches;
   Omittable<std::vector<std::string>> accept;
@@ -36,7 +36,7 @@ struct BatchRequest {
   Omittable<std::string> supersede;
 };
 
-// What became of one benchmark.
+// Records what the batch did with one benchmark.
 struct BatchEntry {
   std::string benchmark;
   EntryAction action = EntryAction::submitted;
@@ -44,11 +44,11 @@ struct BatchEntry {
   std::optional<std::string> base_commit;
   std::optional<int> commits_before_merge_base;
   std::optional<std::string> detail;
-  // Admission sets those that need no measurement, and settle() adds its job's.
+  // Admission sets the gates that need no measurement, and settle() adds the gates of the entry's job.
   std::vector<Gate> gates;
-  // The one that its job asked for.
+  // This is the chip that the entry's job asked for.
   Omittable<std::string> chip;
-  // Where the batch has this benchmark on several.
+  // The engine is set only if the batch runs this benchmark on several engines.
   Omittable<std::string> engine;
 };
 
@@ -62,7 +62,7 @@ struct Batch {
   JobContext context;
   std::optional<std::string> merge_base;
   std::vector<BatchEntry> entries;
-  // In the order of their entries.
+  // The jobs are in the order of their entries.
   std::vector<Job> jobs;
 };
 
@@ -72,7 +72,7 @@ struct EntryWithJob {
 };
 
 std::vector<EntryWithJob> entries_with_jobs(const Batch& batch);
-// With its chip and its engine, since a batch may have one benchmark on several.
+// Includes the chip and the engine, since a batch may run one benchmark on several of them.
 std::string title_of(const BatchEntry& entry);
 
 }  // namespace aneprof

@@ -10,13 +10,13 @@
 #include "core/values/enum_names.hpp"
 #include "core/values/omittable.hpp"
 
-// What some engines can tell beyond the figures that all of them give.
+// These are the extra details that only some engines report.
 namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(CacheUse, miss, hit, stale)
 
 struct Breakdown {
-  // Set for one program of a chain.
+  // The name is set if this breakdown covers one program of a chain.
   Omittable<std::string> program;
   Omittable<double> import_ms;
   Omittable<double> compile_ms;
@@ -37,7 +37,7 @@ struct BreakdownTime {
   const char* label;
 };
 
-// In the order in which they pass.
+// The steps are listed in the order in which they run.
 constexpr auto breakdown_times =
     std::to_array<BreakdownTime>({{&Breakdown::import_ms, "Import"},
                                   {&Breakdown::compile_ms, "Compile"},
@@ -55,7 +55,7 @@ inline void settle_rate(Breakdown& breakdown) {
 
 struct ToolCommand {
   std::string step;
-  // For a shell.
+  // The command is quoted for a shell.
   std::string command;
 };
 
@@ -64,7 +64,7 @@ struct ToolFile {
   Omittable<Digest> blob;
 };
 
-// What an engine did with programs other than aneprof's.
+// Records how an engine used external tools.
 struct ToolRecord {
   std::map<std::string, std::string> versions;
   std::vector<ToolCommand> commands;

@@ -21,21 +21,21 @@ BOOST_DEFINE_ENUM_CLASS(ComparisonMethod, interleaved, sequential, unpaired)
 constexpr std::array worst_verdict_first = {Verdict::regressed, Verdict::inconclusive, Verdict::improved,
                                             Verdict::unchanged};
 
-// A change counts only if it passes both.
+// A floor is the smallest change that counts. A change must exceed both values.
 struct Floor {
   Omittable<double> percent;
-  // In the metric's own unit.
+  // This value is in the metric's own unit.
   Omittable<double> absolute;
 };
 
-// A second set of pairs, measured because the first showed a regression.
+// Holds the result of a second set of pairs, which is measured when the first set shows a regression.
 struct Confirmation {
   double ratio = 1;
   std::vector<double> ci95;
   bool confirmed = false;
 };
 
-// One metric with one setting.
+// Compares one metric under one compute-unit setting.
 struct Comparison {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   Metric metric = Metric::predict_ms;
@@ -51,7 +51,7 @@ struct Comparison {
   Omittable<Confirmation> confirmation;
 };
 
-// Whoever names other gates may not expect that to take predict time out of them, so reports point this out.
+// A user who names other gates may not expect that predict time is then ungated, so reports point this out.
 inline bool is_ungated_slowdown(const Comparison& one) {
   return one.metric == Metric::predict_ms && !one.gated && one.verdict == Verdict::regressed;
 }
@@ -66,7 +66,7 @@ struct MovedOp {
 
 struct OutputAccuracy {
   std::string name;
-  // Null where it would be infinite, either way.
+  // The ratio is null where it would be plus or minus infinity, or cannot be computed.
   std::optional<double> snr_db;
   std::optional<double> max_abs_error;
   bool exact = false;
@@ -74,14 +74,14 @@ struct OutputAccuracy {
   std::int64_t infinity_count = 0;
 };
 
-// One model's outputs on the candidate's engine, against those on the base's.
+// Compares one model's outputs on the candidate's engine with its outputs on the base's engine.
 struct OutputAgreement {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   bool agree = false;
   std::vector<OutputAccuracy> outputs;
 };
 
-// The medians of the launches' 99th percentiles.
+// Compares the medians of the launches' 99th percentiles.
 struct TailComparison {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   double base_p99_ms = 0;
@@ -90,7 +90,7 @@ struct TailComparison {
   std::vector<double> ci95;
 };
 
-// What set the sides apart besides their models, in words.
+// Describes in words how the base and the candidate differed, apart from their models.
 struct SideSettings {
   std::string base;
   std::string candidate;
@@ -98,7 +98,7 @@ struct SideSettings {
 
 struct ComparisonSummary {
   Verdict verdict = Verdict::inconclusive;
-  // Empty only in a result that was stored before comparisons had gates, until it has been read.
+  // This is null only in a stored result that has no gates. The store fills it in when it reads the result.
   std::optional<bool> passed;
   std::vector<Gate> gates;
   ComparisonMethod method = ComparisonMethod::interleaved;

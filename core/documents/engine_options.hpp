@@ -15,7 +15,7 @@ BOOST_DEFINE_ENUM_CLASS(SpecializationStrategy, standard, fast_prediction)
 constexpr const char* default_iree_driver = "local-task";
 constexpr const char* default_target_cpu = "host";
 
-// Those of all engines. Each engine says which are its own.
+// Holds the options of all engines. Each engine declares which of them it takes.
 struct EngineOptions {
   Omittable<int> threads;
   Omittable<ReshapeFrequency> reshape_frequency;
@@ -28,13 +28,13 @@ struct EngineOptions {
   Omittable<std::string> target_cpu;
 };
 
-// The options that are set, by name. A list has a text for each element, and any other value one.
+// Returns the options that are set, by name. A list gives a string per element, and any other value just one.
 std::map<std::string, std::vector<std::string>> texts_of(const EngineOptions& options);
 
 EngineOptions only_those_named(EngineOptions options, const std::vector<std::string>& names);
-// Where both say something, `over` wins.
+// If both set an option, the value in `over` wins.
 EngineOptions overlaid(EngineOptions options, const EngineOptions& over);
-// So that saying what would hold anyway starts no history series.
+// Drops options that have their default value, so that stating a default starts no new history series.
 EngineOptions without_defaults(EngineOptions options);
 
 }  // namespace aneprof

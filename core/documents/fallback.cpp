@@ -5,7 +5,7 @@
 namespace aneprof {
 namespace {
 
-// By code, the ops that have that cause, first or not.
+// Counts, for each cause's code, the ops that have that cause as their first or as a further one.
 std::map<std::string, std::int64_t> count_causes(const Fallback& fallback) {
   std::map<std::string, std::int64_t> counts = fallback.further_causes;
   for (const FallbackReason& reason : fallback.reasons) {

@@ -15,7 +15,7 @@ BOOST_DEFINE_ENUM_CLASS(FallbackSource, measured, predicted)
 BOOST_DEFINE_ENUM_CLASS(Confidence, low, medium, high)
 BOOST_DEFINE_ENUM_CLASS(ReasonKind, root, unknown, dragged, choice)
 
-// What was predicted for an op that was also measured.
+// Holds the prediction for an op that was also measured.
 struct PredictedOperation {
   Device device = Device::cpu;
   std::optional<bool> ane_supported;
@@ -38,7 +38,7 @@ struct FallbackOperation {
   Omittable<PredictedOperation> predicted;
 };
 
-// The ops that are off the Neural Engine for one cause.
+// Groups the ops that are off the Neural Engine for the same reason.
 struct FallbackReason {
   std::string code;
   ReasonKind kind = ReasonKind::root;
@@ -55,12 +55,12 @@ struct FallbackReason {
   Omittable<std::vector<std::string>> evidence;
 };
 
-// Whether the model's author can do something about it, as opposed to a consequence or a choice.
+// Returns whether the model's author can act on the reason, as opposed to a consequence or a choice.
 inline bool is_cause(const FallbackReason& reason) {
   return reason.kind == ReasonKind::root || reason.kind == ReasonKind::unknown;
 }
 
-// Ops in a row on one device.
+// A segment is a run of consecutive ops on one device.
 struct Segment {
   Device device = Device::cpu;
   std::int64_t count = 0;
@@ -75,7 +75,7 @@ struct OpCounts {
   std::int64_t ane_supported = 0;
 };
 
-// How far the prediction agrees with what Core ML said, in numbers of ops.
+// Counts the ops on which the prediction agrees with what Core ML reported.
 struct Agreement {
   Chip chip = default_chip;
   std::int64_t compared = 0;
@@ -87,7 +87,7 @@ struct Agreement {
 
 struct CauseChange {
   std::string code;
-  // "gone", "new" or "unchanged".
+  // The status is "gone", "new" or "unchanged".
   std::string status;
   std::int64_t base_count = 0;
   std::int64_t count = 0;
@@ -125,10 +125,10 @@ struct FallbackList {
   std::vector<Fallback> fallbacks;
 };
 
-// For a prediction that stands in for a measurement with these settings.
+// Adds a note to a prediction if the request asked for compute units that cannot be predicted.
 void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked);
 
-// Which causes are gone since `base`, which are new, and which remain.
+// Lists which causes are gone since `base`, which are new, and which remain.
 FallbackChange change_since(const Fallback& base, const Fallback& fallback);
 
 }  // namespace aneprof

@@ -11,7 +11,7 @@
 
 namespace aneprof {
 
-// In order from the worst.
+// The statuses are ordered from worst to best.
 BOOST_DEFINE_ENUM_CLASS(GateStatus, failed, unchecked, passed)
 
 // These are the gates that are not named after a metric.
@@ -20,7 +20,7 @@ constexpr const char* base_gate = "base";
 constexpr const char* measured_gate = "measured";
 constexpr const char* record_gate = "record";
 
-// What `accepted_by` says when no commit accepted the gate.
+// `accepted_by` has this value when the request accepted the gate without naming a commit.
 constexpr const char* accepted_by_request = "request";
 
 struct Gate {
@@ -30,7 +30,7 @@ struct Gate {
   Omittable<std::string> accepted_by;
 };
 
-// With no gates, nothing can fail.
+// Returns `passed` if there are no gates.
 GateStatus worst_status(const std::vector<Gate>& gates);
 void sort_worst_first(std::vector<Gate>& gates);
 

@@ -17,7 +17,7 @@ constexpr bool has_ended(JobState state) {
   return state != JobState::queued && state != JobState::running;
 }
 
-// Where a running job is.
+// Says which launch and stage a running job has reached.
 struct Progress {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   std::string launch;
@@ -34,9 +34,9 @@ struct Job {
   std::optional<std::string> submitter;
   std::optional<std::int64_t> queue_position;
   std::optional<Timestamp> estimated_start;
-  // Why no machine is about to take it.
+  // This explains why no machine is about to take the job.
   Omittable<std::string> waiting_for;
-  // The one that took it from the queue.
+  // This is the machine that claimed the job from the queue.
   std::optional<std::string> machine;
   std::optional<Progress> progress;
   int attempt = 0;
@@ -49,11 +49,11 @@ struct Job {
   std::optional<JobResult> result;
   Omittable<bool> recorded;
   Omittable<std::vector<Warning>> warnings;
-  // By retention: its ops, samples and events.
+  // This is set once retention has removed the job's ops, samples and events.
   Omittable<bool> details_removed;
 };
 
-// A job that failed may keep its measurements. Those are an answer only for the kinds that just measure.
+// A failed job may keep its measurements, but they answer the request only for the kinds that just measure.
 inline bool has_answer(const Job& job) {
   return job.result &&
          (job.state == JobState::succeeded || job.kind == JobKind::profile || job.kind == JobKind::doctor);
@@ -62,7 +62,7 @@ inline bool has_answer(const Job& job) {
 struct JobList {
   std::vector<Job> jobs;
   std::string next_page_token;
-  // These two are of an import.
+  // These two fields are set only in the response to an import.
   Omittable<std::int64_t> new_results;
   Omittable<std::vector<std::string>> warnings;
 };

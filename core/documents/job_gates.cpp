@@ -35,7 +35,7 @@ Gate accuracy_gate_of(const JobRequest& request, const std::vector<Measurement>&
               .status = GateStatus::failed,
               .detail = fmt::format("With {}, not every output reaches {:g} dB.", setting, least)};
     }
-    // A setting that nobody asked for, and that this machine lacks, leaves no gap.
+    // A setting that was skipped, and that the request did not ask for, does not make the gate unchecked.
     if (measurement.accuracy || (measurement.status == MeasurementStatus::skipped && !request.compute_units))
       continue;
     gate.status = GateStatus::unchecked;

@@ -26,7 +26,7 @@ struct ModelReference {
   Omittable<std::string> origin;
 };
 
-// What a compare job's model is held against.
+// Identifies the base that a compare job's model is compared with.
 struct BaseReference {
   Omittable<Digest> id;
   Omittable<std::string> path;
@@ -45,7 +45,7 @@ struct InputSource {
   Omittable<std::string> text;
 };
 
-// What a machine must be to run a job.
+// Lists the requirements that a machine must meet to run a job.
 struct MachineChoice {
   Omittable<std::string> chip;
   Omittable<std::string> os_version;
@@ -64,7 +64,7 @@ struct JobContext {
   Omittable<std::vector<std::string>> tags;
 };
 
-// Where both say something, `over` wins.
+// If both set a field, the value in `over` wins.
 inline JobContext overlaid(JobContext context, const JobContext& over) {
   const auto take = [&](auto field) {
     if (over.*field) context.*field = over.*field;
@@ -88,24 +88,24 @@ inline std::string benchmark_of(const JobContext& context, const std::string& mo
   return context.benchmark.value_or(model_name);
 }
 
-// Suites and batches that name no gate have this one.
+// Returns the default gates, for a suite or batch that names none.
 inline std::vector<Metric> usual_gates() {
   return {Metric::predict_ms};
 }
 
-// The fixed defaults stand in schemas/job-request.json alone. A client leaves out what its user did not set;
-// the daemon's validator fills that in, so behind the API a field with a default always has a value.
+// The fixed defaults are defined only in schemas/job-request.json. A client omits what its user did not set,
+// and the daemon's validator fills that in, so behind the API a field with a default always has a value.
 struct JobRequest {
   JobKind kind = JobKind::profile;
   ModelReference model;
   Omittable<BaseReference> base;
   Omittable<int> pairs;
   Omittable<bool> interleave;
-  // By the metric's name.
+  // The key is the metric's name.
   Omittable<std::map<std::string, Floor>> floors;
   Omittable<std::vector<Metric>> gates;
   Omittable<std::vector<std::string>> accept;
-  // By the gate's name, the commit that accepts it.
+  // This maps a gate's name to the commit that accepts the gate.
   Omittable<std::map<std::string, std::string>> accepted_by;
   Omittable<bool> replace;
   Omittable<int> family_size;

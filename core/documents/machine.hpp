@@ -34,17 +34,17 @@ struct EngineInfo {
   std::optional<std::string> version;
   bool available = false;
   std::optional<std::string> reason;
-  // Only for an engine that is off until the daemon's settings allow it.
+  // This is set only for an engine that is off until the daemon's settings allow it.
   Omittable<bool> allowed;
   bool test_double = false;
   std::vector<ModelFormat> formats;
-  // Formats that the engine knows but cannot take on this machine, and why.
+  // This maps each format that the engine knows, but cannot take on this machine, to the reason.
   Omittable<std::map<std::string, std::string>> withheld_formats;
-  // The names of its engine options.
+  // These are the names of the EngineOptions fields that the engine takes.
   Omittable<std::vector<std::string>> options;
   std::vector<Device> devices;
   std::vector<ComputeUnits> compute_units;
-  // Settings that the engine knows but cannot offer on this machine, and why.
+  // This maps each setting that the engine knows, but cannot offer on this machine, to the reason.
   std::map<std::string, std::string> withheld_compute_units;
 };
 
@@ -61,12 +61,12 @@ struct Machine {
   std::optional<std::int64_t> memory_bytes;
   std::string aneprof_version;
   Omittable<std::string> aneprof_commit;
-  // What started the daemon. Null unless it was `aneprof service`.
+  // This says what started the daemon, and is null unless `aneprof service` set the daemon up.
   std::optional<std::string> service;
   std::vector<EngineInfo> engines;
 };
 
-// What else the machine was doing when a launch began.
+// Records the machine's load and condition at the start of a launch.
 struct MachineState {
   std::optional<double> load_average;
   std::optional<std::int64_t> available_memory_bytes;

@@ -23,18 +23,18 @@ struct MetricDefinition {
   const char* title;
   Unit unit;
   Better better = Better::lower;
-  // Measuring it again gives the same value.
+  // An exact metric has the same value each time that it is measured.
   bool is_exact = false;
   // Only Core ML's figure says anything about a device, so other engines' are not compared.
   bool needs_core_ml = false;
-  // A change counts only if it passes both. The second is in the metric's unit.
+  // A change counts only if it exceeds both floors. The absolute floor is in the metric's unit.
   double floor_percent = 0;
   double floor_absolute = 0;
 
-  // A metric of the whole model has no `of_measurement`. One that has both readers prefers that one.
+  // A metric of the whole model has no `of_measurement`. If both readers are set, `of_measurement` wins.
   std::optional<double> (*of_measurement)(const Measurement&) = nullptr;
   std::optional<double> (*of_result)(const JobResult&) = nullptr;
-  // Set if each warm launch gives a sample of it.
+  // This reader is set if each warm launch gives a sample of the metric.
   std::optional<double> (*of_launch)(const LaunchRecord&) = nullptr;
   // Puts an imported value where the readers find it.
   void (*store)(double value, Measurement&, ImportRecord&);

@@ -25,23 +25,23 @@ struct SizeRange {
 
 BOOST_DEFINE_ENUM_CLASS(InputRole, indices, mask, additive_mask, position, length, default_value)
 
-// The values that suit an input, by how the model uses it.
+// Describes the values that suit an input, judging by how the model uses that input.
 struct ValueHint {
   InputRole role = InputRole::indices;
   double low = 0;
   double high = 0;
-  // Set for a length that follows the size of another input's axis.
+  // These are set if the input is a length that follows the size of another input's axis.
   Omittable<std::string> length_of;
   Omittable<int> length_axis;
 };
 
-// An input, output or state of a model.
+// A feature is an input, output or state of a model.
 struct Feature {
   std::string name;
   FeatureKind kind = FeatureKind::other;
   std::optional<std::string> dtype;
   std::optional<Shape> shape;
-  // Open sizes of one name are equal. Empty for an axis without one.
+  // Variable axes that share a name have the same size. An unnamed axis has an empty string.
   Omittable<std::vector<std::string>> axis_names;
   Omittable<std::vector<SizeRange>> shape_range;
   Omittable<std::vector<Shape>> enumerated_shapes;
@@ -88,7 +88,7 @@ struct ModelIdentity {
   std::string name;
 };
 
-// What Core ML's compiler wrote into metadata.json, in its own words.
+// Holds what Core ML's compiler wrote into metadata.json, in the compiler's own terms.
 struct CompilerSummary {
   std::string model_type;
   std::string compute_precision;
@@ -120,7 +120,7 @@ struct ModelDescription {
   Omittable<std::vector<Signature>> functions;
   Omittable<std::vector<PipelineStage>> stages;
   std::map<std::string, std::int64_t> op_counts;
-  // The files that an .onnx, a .mil or a .chain names, relative to its own folder.
+  // These are the files that an .onnx, a .mil or a .chain refers to, relative to its own folder.
   Omittable<std::vector<std::string>> external_files;
   Omittable<CompilerSummary> compiler_summary;
   bool runnable = false;
@@ -128,7 +128,7 @@ struct ModelDescription {
   std::vector<Warning> warnings;
 };
 
-// That of the named function, or else of the default one.
+// Returns the signature of the named function, or else that of the default function.
 inline Signature signature_of(const ModelDescription& model, const std::optional<std::string>& function) {
   for (const Signature& signature : model.functions.value_or(std::vector<Signature>())) {
     if (signature.name == function) return signature;
@@ -136,7 +136,7 @@ inline Signature signature_of(const ModelDescription& model, const std::optional
   return {.inputs = model.inputs, .outputs = model.outputs, .states = model.states};
 }
 
-// The functions that a job or a report leaves out when it covers that one, or else the default.
+// Returns the names of all functions except `function`, or except the default one if `function` is null.
 inline std::vector<std::string> other_functions_of(const ModelDescription& model,
                                                    const std::optional<std::string>& function) {
   std::vector<std::string> names;
@@ -147,18 +147,18 @@ inline std::vector<std::string> other_functions_of(const ModelDescription& model
   return names;
 }
 
-// Whether two models have one graph, one interface and the same weights.
+// Returns whether two models have the same graph, interface and weights.
 inline bool have_same_content(const ModelDescription& one, const ModelDescription& other) {
   return one.id == other.id || (one.content_id && one.content_id == other.content_id);
 }
 
-// Stored descriptions and predictions from another version are made again. Raise it when the readers or the
-// rules of core/fallback say something new.
+// Stored descriptions and predictions from another version are recomputed. Raise this number when the output
+// of the model readers or of the rules in core/fallback changes.
 constexpr int analyser_version = 7;
 
 struct ModelList {
   std::vector<ModelDescription> models;
-  // The broken ones among several.
+  // When several models are submitted together, this holds the errors of the broken ones.
   Omittable<std::vector<Failure>> refused;
 };
 
@@ -167,7 +167,7 @@ struct ManifestFile {
   Digest digest;
 };
 
-// The JSON body of POST /v1/models: a path, or a name and files.
+// This is the JSON body of POST /v1/models. It has either a path, or a name and files.
 struct ModelSubmission {
   Omittable<std::string> path;
   Omittable<std::string> name;

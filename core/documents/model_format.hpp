@@ -6,18 +6,18 @@
 
 namespace aneprof {
 
-// Each is spelled as its file extension is.
+// Each format is spelled like its file extension.
 BOOST_DEFINE_ENUM_CLASS(ModelFormat, mlpackage, mlmodel, mlmodelc, onnx, mil, chain, mlir, tflite)
 
-// Says which reader describes a model. An `imported` one is described by the engine that imports it.
+// Says which reader describes a model. An `imported` model is described by the engine that imports it.
 enum class FormatFamily : std::uint8_t { core_ml, onnx, imported };
 
 struct FormatDefinition {
   FormatFamily family;
   bool is_folder = false;
-  // A manifest of this one file is still searched as a folder is, since the file names others beside it.
+  // The model file refers to files beside it, so even a manifest of that one file is searched like a folder.
   bool comes_in_a_folder = false;
-  // It has no default for an open size, so a job must give the shape.
+  // The format has no default for a variable size, so a job must give the shape.
   bool needs_given_shapes = false;
 };
 

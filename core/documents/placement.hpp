@@ -11,7 +11,7 @@
 
 namespace aneprof {
 
-// Percentages.
+// The shares are percentages.
 struct DeviceShares {
   double cpu = 0;
   double gpu = 0;
@@ -25,7 +25,7 @@ struct Placement {
   std::int64_t ops_without_device = 0;
 };
 
-// From Core ML's private analytics. The maps are by back end.
+// These details come from Core ML's private analytics. The maps' keys are back ends.
 struct OperationDetail {
   std::optional<std::string> selected_backend;
   std::vector<std::string> supported_backends;
@@ -36,10 +36,10 @@ struct OperationDetail {
 struct OperationResult {
   std::string name;
   std::string type;
-  // As Core ML spells it: "ios17.conv".
+  // This is the type as Core ML spells it, such as "ios17.conv".
   Omittable<std::string> versioned_type;
   Omittable<std::string> stage;
-  // Core ML added it, and it is not in the model.
+  // An internal op was added by Core ML, and is not in the model.
   Omittable<bool> internal;
   std::optional<Device> device;
   Omittable<std::vector<Device>> supported_devices;

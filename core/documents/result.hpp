@@ -41,7 +41,7 @@ struct InputSummary {
   Shape shape;
   InputOrigin source = InputOrigin::random;
   Omittable<InputRole> role;
-  // The lowest and the highest value that could be drawn.
+  // The range holds the lowest and the highest value that could be drawn.
   Omittable<std::vector<double>> range;
 };
 
@@ -54,7 +54,7 @@ struct OutputSummary {
   Omittable<Digest> blob;
 };
 
-// One timed worker process. A cold launch only loads.
+// Records one timed worker process. A cold launch only loads the model.
 struct LaunchRecord {
   std::string kind;
   // These three are missing only from an imported launch.
@@ -75,7 +75,7 @@ struct LaunchRecord {
 
 BOOST_DEFINE_ENUM_CLASS(AccuracySource, measured, simulated)
 
-// A float16 op whose result, computed in float32, is too large for float16.
+// Describes a float16 op whose result, computed in float32, is too large for float16.
 struct Overflow {
   std::string name;
   std::string type;
@@ -89,17 +89,17 @@ struct Accuracy {
   AccuracySource source = AccuracySource::measured;
   std::vector<OutputAccuracy> outputs;
   std::optional<Overflow> first_overflow;
-  // Null unless the job set a gate.
+  // This is null unless the job set an accuracy gate.
   std::optional<bool> passed;
 };
 
 struct ColdMethod {
   std::string method;
-  // Whether Core ML's cache grew during the load, as it should if the load was truly cold.
+  // This says whether Core ML's cache grew during the load, as it should if the load was truly cold.
   std::optional<bool> new_cache_entry;
 };
 
-// The wait for a quiet machine, and how the machine was when it ended.
+// Records the wait for a quiet machine, and the machine's state at the end of the wait.
 struct Cooldown {
   double waited_s = 0;
   bool settled = false;
@@ -107,7 +107,7 @@ struct Cooldown {
   std::optional<std::string> thermal_state;
 };
 
-// What one compute-unit setting gave.
+// Holds the results for one compute-unit setting.
 struct Measurement {
   std::string engine;
   bool test_double = false;
@@ -144,7 +144,7 @@ inline void warn_once(Measurement& measurement, WarningCode code, std::string me
   if (!has_warning(measurement, code)) measurement.warnings.push_back(make_warning(code, std::move(message)));
 }
 
-// The .mlmodelc that Core ML made for this job.
+// Describes the .mlmodelc that Core ML compiled for this job.
 struct CompiledModel {
   std::int64_t size_bytes = 0;
   bool has_metadata = false;
@@ -164,7 +164,7 @@ struct OpenQuestion {
   std::optional<std::string> answer;
 };
 
-// What a doctor job found. It is made to be shared, so it holds no path and no name of a person or a host.
+// Holds a doctor job's findings. It is meant to be shared, so it has no path, user name or host name.
 struct Diagnosis {
   Machine machine;
   std::vector<Check> checks;
@@ -183,18 +183,18 @@ struct ImportRecord {
 
 struct JobResult {
   Machine machine;
-  // Only an imported result may lack one.
+  // Only an imported result may lack a model description.
   std::optional<ModelDescription> model;
   Omittable<CompiledModel> compiled_model;
   std::vector<Measurement> measurements;
   Omittable<Diagnosis> diagnosis;
   Omittable<Fallback> fallback;
-  // For a compare job, whose `model` and `measurements` are the candidate's.
+  // These three are set for a compare job, whose `model` and `measurements` are the candidate's.
   Omittable<std::vector<Measurement>> base_measurements;
   Omittable<std::vector<Comparison>> comparisons;
   Omittable<ComparisonSummary> comparison;
   Omittable<ImportRecord> imported;
-  // A shell command.
+  // This is a shell command that repeats the job.
   std::optional<std::string> reproduce;
 };
 

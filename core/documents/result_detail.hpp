@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// The bulky parts of a result, which are always stored and served only on request.
+// Selects the bulky parts of a result, which are always stored but are served only on request.
 struct ResultDetail {
   bool ops = false;
   bool samples = false;

@@ -29,7 +29,7 @@ struct SuiteAtBase {
   std::vector<ListedBenchmark> benchmarks;
 };
 
-// What a suite file lists, and what Git says of it. The daemon cannot ask Git itself.
+// Holds what a suite file lists and what Git says about it, since the daemon cannot ask Git itself.
 struct SuiteManifest {
   std::string file;
   Omittable<std::string> root_commit;

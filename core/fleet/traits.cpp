@@ -49,7 +49,7 @@ Traits offers_of(const FleetMachine& machine) {
   const std::string chip = plain_chip(machine.chip);
   Traits offers = {Trait(TraitKind::name, machine.name), Trait(TraitKind::chip, chip),
                    Trait(TraitKind::os_version, machine.os_build)};
-  // "m4" is any M4, and "apple m4" the one that is neither Pro nor Max.
+  // "m4" matches any M4, and "apple m4" matches only the M4 that is neither Pro nor Max.
   if (machine.chip.starts_with("Apple ")) {
     offers.insert(Trait(TraitKind::chip, chip.substr(0, chip.find(' '))));
     offers.insert(Trait(TraitKind::chip, "apple " + chip));

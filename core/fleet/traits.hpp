@@ -10,7 +10,7 @@ namespace aneprof {
 // none.
 BOOST_DEFINE_ENUM_CLASS(TraitKind, neural_engine, os_version, chip, engine, default_engine, label, name)
 
-// Something that a machine offers and a job may need. A machine can run a job if it offers all of its needs.
+// A trait is something that a machine offers and a job may need. A machine must offer all that a job needs.
 struct Trait {
   explicit Trait(TraitKind its_kind, std::string its_value = "")
       : kind(its_kind), value(std::move(its_value)) {}
@@ -28,7 +28,7 @@ Traits offers_of(const FleetMachine& machine);
 Traits needs_of(const MachineChoice& choice);
 bool suits(const FleetMachine& machine, const MachineChoice& choice);
 
-// For a message, such as `the chip "m4" and the label "quiet"`.
+// Returns a phrase for a message, such as `the chip "m4" and the label "quiet"`.
 std::string traits_text(const Traits& traits);
 
 }  // namespace aneprof

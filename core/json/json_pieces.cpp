@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view json_spaces = " \t\r\n";
 
-// What lies between the commas and colons of the outermost brackets.
+// Visits each piece of text between the commas and colons of the outermost brackets.
 void for_each_piece(std::string_view json, const std::function<void(std::string_view)>& visit) {
   std::size_t start = json.find_first_of("[{") + 1;
   int depth = 1;

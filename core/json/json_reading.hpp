@@ -16,8 +16,8 @@ namespace aneprof::json_mapping {
 
 using Read = nlohmann::json;
 
-// A long array stays text, in a binary value whose subtype is its depth. So the tree of a large document is
-// never whole in memory, and for_each_of() parses one element at a time.
+// Keeps a long array as text, in a binary value whose subtype is the array's depth. So the whole tree of a
+// large document is never in memory, and for_each_of() parses one element at a time.
 Read parse_lazily(std::string_view text);
 void for_each_of(const Read& array, const std::function<void(const Read&)>& visit);
 

@@ -10,13 +10,13 @@
 #include "core/json/json_kinds.hpp"
 #include "core/values/enum_names.hpp"
 
-// Straight to text, since building a tree first took most of the time of a large answer.
+// These functions write straight to text, since building a tree first would dominate a large response's time.
 namespace aneprof::json_mapping {
 
 void write_string(std::string_view text, std::string& out);
 void write_real(double number, std::string& out);
 
-// Takes the place of the comma after the last element, if there was one.
+// Writes the closing bracket in place of the comma after the last element, if there is such a comma.
 inline void close_with(char bracket, std::string& out) {
   if (out.back() == ',') out.pop_back();
   out += bracket;

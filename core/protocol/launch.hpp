@@ -7,7 +7,7 @@
 #include "core/documents/job_request.hpp"
 #include "core/documents/result.hpp"
 
-// What the daemon and a worker say to each other. docs/architecture.md describes the exchange.
+// These are the messages between the daemon and a worker. docs/architecture.md describes the exchange.
 namespace aneprof {
 
 // The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
@@ -21,12 +21,12 @@ BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict
 
 constexpr int worker_message_descriptor = 3;
 
-// A `turns` launch is a warm one that times its predictions in blocks. It says that it is ready before each,
-// and then waits, idle, for a byte on its stdin. One more byte after the last block ends it.
+// A `turns` launch is a warm launch that times its predictions in blocks. It reports `ready` before each
+// block, and then idles until a byte arrives on stdin. One more byte after the last block ends the launch.
 constexpr int blocks_in_a_launch = 10;
 
 constexpr const char* compiled_model_name = "model.mlmodelc";
-// A ToolRecord in the cache directory, beside its files. It is there however the launch ended.
+// This file holds a ToolRecord, beside the tools' files in the cache directory, however the launch ended.
 constexpr const char* tool_record_name = "tools.json";
 
 struct LaunchRequest {
@@ -38,27 +38,27 @@ struct LaunchRequest {
   JobRequest job;
   std::string engine;
   ComputeUnits compute_units = ComputeUnits::cpu_only;
-  // Shared by the launches of one setting, for whatever the engine keeps between them. A compile
+  // The launches of one setting share this folder, for whatever the engine keeps between them. A compile
   // launch leaves its result there, as compiled_model_name.
   std::string cache_directory;
-  // For whatever the engine keeps from job to job, and what it is good for.
+  // The engine keeps files in this folder from job to job. They are valid only for this chip and OS build.
   std::string lasting_directory;
   std::string chip;
   std::string os_build;
-  // For a probe.
+  // Only a probe launch uses this list.
   std::vector<std::string> allowed_engines;
   std::map<std::string, std::string> input_files;
   // The worker fills these in for a .tflite, which is compiled for its shapes.
   std::map<std::string, Shape> input_shapes;
-  // Where to write 0.npy, 1.npy and so on, in the order of LaunchResult::outputs.
+  // The worker writes 0.npy, 1.npy and so on to this folder, in the order of LaunchResult::outputs.
   Omittable<std::string> outputs_directory;
-  // By output name, the files of another launch to hold the outputs against.
+  // This maps each output's name to the file, from another launch, that the output is compared with.
   std::map<std::string, std::string> reference_files;
-  // For a fallback launch: what Core ML said of the ops. Without it, the launch predicts.
+  // This gives a fallback launch what Core ML reported about the ops. If it is null, the launch predicts.
   Omittable<std::vector<OperationResult>> measured;
 };
 
-// Where Core ML leaves files when this worker runs it.
+// Names the folders in which Core ML leaves files when this worker runs it.
 struct CoreMlFolders {
   std::string cache;
   std::string temporary;
@@ -81,7 +81,7 @@ struct LaunchResult {
   std::vector<Warning> warnings;
 };
 
-// One line from a worker: any number of stages, then a result or a failure.
+// A message is one line from a worker, which sends any number of stages and then a result or a failure.
 struct WorkerMessage {
   Omittable<Stage> stage;
   Omittable<bool> ready;

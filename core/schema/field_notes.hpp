@@ -6,19 +6,19 @@
 
 namespace aneprof {
 
-// The keyword under which a schema has a field's notes. The daemon leaves it out of the schemas that it
+// A schema keeps a field's notes under this keyword. The daemon leaves the keyword out of the schemas that it
 // serves.
 constexpr const char* field_note_keyword = "x-offered";
 
-// What the schema says of a request field or an engine option, beyond its values. CONTRIBUTING.md lists the
-// keys.
+// Holds what the schema says about a request field or an engine option, beyond its allowed values.
+// CONTRIBUTING.md lists the keys.
 struct FieldNote {
   std::string name;
-  // The kinds of job that use it. Empty if all do.
+  // These kinds of job use the field. The list is empty if all kinds do.
   std::vector<JobKind> kinds;
-  // Where it is not offered: a client such as "mcp", a kind, or both as "cli:compare".
+  // The field is not offered in these places: a client such as "mcp", a job kind, or both as "cli:compare".
   std::vector<std::string> not_in;
-  // As CLI11 takes it, such as "-n,--iterations".
+  // The flag is in CLI11's syntax, such as "-n,--iterations".
   std::string flag;
   std::string help;
   std::string section;
@@ -31,7 +31,7 @@ struct FieldNote {
   bool is_negated() const { return long_flag().starts_with("--no-"); }
 };
 
-// Both are in the schema's order.
+// Both functions return the notes in the schema's order.
 const std::vector<FieldNote>& request_field_notes();
 const std::vector<FieldNote>& engine_option_notes();
 
@@ -43,7 +43,7 @@ concept PlainField =
      (std::is_arithmetic_v<typename Field::value_type> || std::is_enum_v<typename Field::value_type> ||
       std::is_same_v<typename Field::value_type, std::string>));
 
-// Calls `visit` with the request's field that the note is of, if that field is plain.
+// Calls `visit` with the request's field that the note describes, if that field is a PlainField.
 void visit_plain_field(auto& request, const FieldNote& note, const auto& visit) {
   boost::pfr::for_each_field_with_name(request, [&]<class Field>(std::string_view name, Field& field) {
     if constexpr (PlainField<std::remove_const_t<Field>>) {

@@ -7,14 +7,14 @@
 
 namespace aneprof {
 
-// The files of schemas/, parsed. Every $ref in them is made to name its file.
+// Holds the parsed files of schemas/. Every $ref in them is rewritten to include its file's name.
 class SchemaLibrary {
  public:
   SchemaLibrary();
 
   // Takes "job.json" or "common.json#/$defs/label".
   const nlohmann::json& resolve(const std::string& reference) const;
-  // The schema that a $ref leads to, or else `schema` itself.
+  // Returns the target of the schema's $ref, or `schema` itself if it has no $ref.
   const nlohmann::json& follow(const nlohmann::json& schema) const;
 
  private:

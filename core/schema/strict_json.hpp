@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Refuses, beyond bad syntax, deep nesting and a key that appears twice, of which one would be lost.
+// Throws for bad syntax, deep nesting, or a duplicate key, since one of that key's values would be lost.
 void check_strictly(std::string_view text, int max_depth);
 nlohmann::json parse_strictly(std::string_view text, int max_depth);
 

@@ -18,7 +18,7 @@ using Json = nlohmann::json;
 
 constexpr std::size_t longest_quoted_value = 80;
 
-// Null for a format that the validator does not know.
+// Returns null for a format that the validator does not know.
 const std::regex* pattern_of_format(const Json& format) {
   static const std::regex uuid("[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}");
   static const std::regex date_time(R"(\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
@@ -95,7 +95,7 @@ class Check {
   void run() {
     require_known_keywords(schema_);
     if (schema_.contains("$ref")) validate(value_, library_.follow(schema_), name_, library_, whole_);
-    // Each is a schema, and then null.
+    // The only supported form of anyOf is [schema, null].
     if (schema_.contains("anyOf") && !value_.is_null())
       validate(value_, schema_["anyOf"].at(0), name_, library_, whole_);
     check_type();
@@ -127,7 +127,7 @@ class Check {
     return schema_.contains(keyword) ? &schema_[keyword] : nullptr;
   }
 
-  // An absent keyword gives nothing to loop over.
+  // Returns an empty object for an absent keyword, so that a loop over the result does nothing.
   const Json& rules(const char* keyword) const {
     static const Json none = Json::object();
     return schema_.contains(keyword) ? schema_[keyword] : none;

@@ -13,17 +13,16 @@ class SchemaFault : public Error {
   SchemaFault(std::string field, const std::string& message)
       : Error(ErrorCode::invalid_request, "{}", message), field_(std::move(field)) {}
 
-  // Such as "benchmark[2].launches".
+  // Returns the path of the faulty field, such as "benchmark[2].launches".
   const std::string& field() const { return field_; }
 
  private:
   std::string field_;
 };
 
-// Checks `value` against a schema and fills in the defaults. Throws a SchemaFault at the first fault.
-// Fields are named from `name`. Without one, the value itself is called `whole`.
-// It knows the keywords that our schemas use, in the forms that they use, and throws on any other rather than
-// ignore a rule.
+// Checks `value` against a schema and fills in the defaults. Throws a SchemaFault at the first fault. In
+// messages, field paths start with `name`. If `name` is empty, the value itself is called `whole`. Only the
+// keywords and forms that our schemas use are supported. Any other throws, so that no rule is ignored.
 void validate(nlohmann::json& value, const nlohmann::json& schema, const std::string& name,
               const SchemaLibrary& library, std::string_view whole = "The body");
 

@@ -5,8 +5,8 @@
 
 namespace aneprof {
 
-// How many bytes of stored documents this thread's work may load while the object lives. Without one there
-// is no limit.
+// Limits how many bytes of stored documents this thread may load while the object lives. A thread without an
+// Allowance has no limit.
 class Allowance {
  public:
   explicit Allowance(std::int64_t bytes);
@@ -16,8 +16,8 @@ class Allowance {
 
   static std::int64_t left();
 
-  // Throws OverAllowance, after which the whole work is run again with a larger allowance. So it must not
-  // follow a change that cannot be made twice.
+  // Throws OverAllowance if too few bytes are left, and the whole work is then retried with a larger
+  // allowance. So this call must not follow a change that cannot be made twice.
   static void spend(std::int64_t bytes);
 
  private:

@@ -61,7 +61,7 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
                            const std::vector<int>& descriptors) {
   SpawnSettings settings;
   const int count = static_cast<int>(descriptors.size());
-  // Copies above the target numbers, so that placing one descriptor cannot overwrite another.
+  // The copies are numbered above the targets, so that placing one descriptor cannot overwrite another.
   std::vector<Descriptor> copies;
   for (int target = 0; target < count; ++target) {
     const Descriptor& copy = copies.emplace_back(::fcntl(descriptors[target], F_DUPFD_CLOEXEC, count));
@@ -93,7 +93,7 @@ ChildProcess::~ChildProcess() {
 }
 
 bool ChildProcess::has_exited() const {
-  // Not reaped yet: until then the group's number cannot go to another process, so finish() may kill it.
+  // WNOWAIT leaves the child unreaped, so its group's id cannot be reused before finish() kills the group.
   siginfo_t info{};
   ::waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
   return info.si_pid != 0;

@@ -15,14 +15,14 @@ struct ProcessEnd {
   std::optional<int> signal;
 };
 
-// "SIGSEGV": the numbers differ between systems.
+// Returns a name such as "SIGSEGV", since signal numbers differ between systems.
 std::string signal_name(int signal);
 
-// A child that leads a session and a process group of its own. The destructor kills the group.
+// Runs a child that leads a session and a process group of its own. The destructor kills the group.
 class ChildProcess {
  public:
-  // `descriptors` become the child's 0, 1, 2 and so on. It inherits no other. A bare name is sought on the
-  // PATH.
+  // `descriptors` become the child's 0, 1, 2 and so on, and the child inherits no others. A bare program name
+  // is looked up on the PATH.
   ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
                const std::vector<int>& descriptors);
   ChildProcess(const ChildProcess&) = delete;
@@ -35,7 +35,7 @@ class ChildProcess {
   // Kills whatever is left of the group, and says how the child itself ended.
   ProcessEnd finish();
 
-  // The same, once the child has ended by itself.
+  // Waits for the child to exit by itself, and then calls finish().
   ProcessEnd wait();
 
   // Lets the child outlive this process.

@@ -32,7 +32,7 @@ class Descriptor {
 
   // Fills the start of `buffer` and returns that part, which is empty at the end of the file.
   std::string_view read_some(std::span<char> buffer) const;
-  // The same from `offset`, which leaves the position alone.
+  // Reads like read_some(), but from `offset`, and does not move the file position.
   std::string_view read_some_at(std::int64_t offset, std::span<char> buffer) const;
   void write_all(std::string_view bytes) const;
 

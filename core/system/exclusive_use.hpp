@@ -7,8 +7,8 @@
 
 namespace aneprof {
 
-// Keeps other daemons from `guarded` while the descriptor is open. A second one would clear this one's
-// scratch files, and take its running job for an interrupted one. `flag` is how to choose another.
+// Locks other daemons out of `guarded` while the descriptor is open. A second daemon would clear this one's
+// scratch files, and treat its running job as interrupted. The error names `flag` as the way to change paths.
 Descriptor claim_exclusively(const std::filesystem::path& lock_file, const std::filesystem::path& guarded,
                              std::string_view flag);
 

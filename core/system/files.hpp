@@ -12,11 +12,11 @@ namespace aneprof {
 void read_in_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& consume);
 std::string read_file(const std::filesystem::path& path);
 std::string_view without_byte_order_mark(std::string_view text);
-// Empty if the file cannot be read.
+// Returns an empty string if the file cannot be read.
 std::string first_line_of(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-// Puts a finished file in the place of `to`. After a power cut, one of the two is there whole.
+// Replaces `to` with a finished file. After a power cut, either the old or the new file is there in full.
 void move_into_place(const std::filesystem::path& finished, const std::filesystem::path& to);
 
 Timestamp last_change_of(const std::filesystem::path& path);
@@ -26,13 +26,13 @@ void make_private_directory(const std::filesystem::path& path);
 
 // `to` must not exist. The copy shares no file with the original, though it may share blocks on the disk.
 void copy_tree(const std::filesystem::path& from, const std::filesystem::path& to);
-// Also between volumes.
+// Works across volumes too.
 void move_tree(const std::filesystem::path& from, const std::filesystem::path& to);
 
-// Whether a relative path, joined to a folder, stays inside it, and is the only spelling of its file.
+// Returns whether a relative path, joined to a folder, stays inside it and is the only spelling of its file.
 bool is_plain_relative_path(std::string_view path);
 
-// A new folder with a name never used before, removed with everything in it.
+// Creates a folder with a unique name. The destructor removes the folder and everything in it.
 class TemporaryDirectory {
  public:
   explicit TemporaryDirectory(const std::filesystem::path& parent);

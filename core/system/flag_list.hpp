@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// A program's commands and flags. The manual, the man pages and the completions are made from it.
+// Lists a program's commands and flags. The manual, the man pages and the completions are made from the list.
 inline nlohmann::ordered_json flag_list_of(const CLI::App& app) {
   nlohmann::ordered_json flags = nlohmann::ordered_json::array();
   for (const CLI::Option* option : app.get_options()) {
@@ -38,7 +38,7 @@ inline nlohmann::ordered_json flag_list_of(const CLI::App& app) {
           {"commands", commands}};
 }
 
-// --version, and --list-flags, which the help leaves out.
+// Adds --version and --list-flags. The help leaves out --list-flags.
 inline void add_self_description(CLI::App& app) {
   app.set_version_flag("--version", version_with_commit(), "Print the version and the commit");
   app.add_flag_callback("--list-flags", [&app] { throw CLI::CallForVersion(flag_list_of(app).dump(), 0); })

@@ -5,7 +5,7 @@
 
 namespace aneprof {
 
-// A file's bytes, read only as they are touched.
+// Maps a file into memory, so that its bytes are read from disk only when they are accessed.
 class MappedFile {
  public:
   explicit MappedFile(const std::filesystem::path& path);

@@ -5,10 +5,10 @@
 
 namespace aneprof {
 
-// The authorities that the archive's libcurl trusts, since the folder that it was built for is gone.
+// The packaged libcurl trusts the authorities in this file, since its built-in certificate folder is absent.
 constexpr const char* packaged_certificates = "cacert.pem";
 
-// The file of the same name that came in the archive of `./dev package`, if these programs did.
+// Returns the file of the same name from the archive of `./dev package`, or null if there is no such copy.
 std::optional<std::filesystem::path> packaged_copy_of(const std::filesystem::path& file);
 
 }  // namespace aneprof

@@ -89,7 +89,7 @@ std::array<std::int64_t, 2> change_times_ns(const struct stat& facts) {
 }
 
 void lower_priority_of_this_thread() {
-  // On Linux, each thread has a niceness of its own. A higher one would starve it on a busy machine.
+  // On Linux, each thread has its own niceness. A higher value would starve the thread on a busy machine.
   constexpr int niceness = 5;
   ::setpriority(PRIO_PROCESS, ::gettid(), niceness);
 }

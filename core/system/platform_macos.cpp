@@ -56,13 +56,13 @@ bool clone_tree(const std::filesystem::path& from, const std::filesystem::path& 
 }
 
 void flush_to_disk(const Descriptor& file) {
-  // fsync stops at the drive's cache here, but it is all that some network volumes offer.
+  // On macOS, fsync stops at the drive's cache, but it is all that some network volumes offer.
   if (::fcntl(file.number(), F_FULLFSYNC) != 0 && ::fsync(file.number()) != 0) {
     throw_errno("Cannot flush to disk");
   }
 }
 
-// There is no call for it that does not wait.
+// macOS has no call that starts a flush without waiting for it.
 void start_flushing(const Descriptor& /*file*/) {}
 
 int close_other_descriptors(posix_spawn_file_actions_t& /*actions*/, int /*first_closed*/) {

@@ -25,7 +25,7 @@ class Sha256 {
 
 Digest digest_of_bytes(std::string_view bytes);
 Digest digest_of_file(const std::filesystem::path& path);
-// Of its first 64 KiB, which is enough to tell most files of one size apart.
+// Hashes the file's first 64 KiB, which is enough to tell most files of the same size apart.
 Digest digest_of_start(const std::filesystem::path& path);
 
 }  // namespace aneprof

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// A library that is loaded only by those who use it, and then stays.
+// Loads a library at run time, so that only the programs that use it load it. It is never unloaded.
 class SharedLibrary {
  public:
   explicit SharedLibrary(const std::string& path);

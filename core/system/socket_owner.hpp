@@ -13,8 +13,8 @@ struct TcpEndpoint {
   bool operator==(const TcpEndpoint&) const = default;
 };
 
-// Whether a process of this account holds the socket that is bound to `client` and connected to `server`. It
-// is false whenever that cannot be shown, as for a socket on another machine or one that has been closed.
+// Returns whether a process of this account holds the socket bound to `client` and connected to `server`.
+// Returns false whenever that cannot be shown, as for a closed socket or one on another machine.
 bool is_own_socket(const TcpEndpoint& client, const TcpEndpoint& server);
 
 }  // namespace aneprof

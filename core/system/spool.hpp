@@ -9,8 +9,8 @@
 
 namespace aneprof {
 
-// Bytes that are written once and then read. A few stay in memory, and more go to a file without a name, so
-// that a body takes no memory while it waits for a place or for a slow client.
+// Buffers bytes that are written once and then read. Beyond `most_in_memory` they go to an unlinked file, so
+// that a large HTTP body takes no memory while it waits to be handled or for a slow client.
 class Spool {
  public:
   static constexpr std::int64_t most_in_memory = std::int64_t{1} << 20;
@@ -22,13 +22,13 @@ class Spool {
   bool is_in_memory() const { return !file_.is_open(); }
 
   std::string text() const;
-  // Positioned at its start. Only if it is not in memory.
+  // Returns the file, positioned at its start. Call this only if is_in_memory() is false.
   Descriptor file() &&;
 
  private:
   std::filesystem::path folder_;
   Descriptor file_;
-  // What follows the file's bytes.
+  // The buffer holds the bytes that come after those in the file.
   std::string buffer_;
   std::int64_t size_bytes_ = 0;
 };

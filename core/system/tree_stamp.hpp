@@ -5,8 +5,8 @@
 
 namespace aneprof {
 
-// A word that changes whenever a file under the folder is written, replaced, added or removed. It reads no
-// file.
+// Returns a hash that changes whenever a file under the folder is written, replaced, added or removed. No
+// file's contents are read.
 std::string stamp_of_tree(const std::filesystem::path& folder);
 
 }  // namespace aneprof

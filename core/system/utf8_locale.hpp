@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// Makes UTF-8 this thread's character set for as long as it lives.
+// Makes UTF-8 this thread's character set for as long as the object lives.
 class Utf8Locale {
  public:
   Utf8Locale();

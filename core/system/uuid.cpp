@@ -6,7 +6,7 @@
 namespace aneprof {
 
 std::string new_uuid() {
-  // Seeding it costs far more than a draw.
+  // The generator is reused, since seeding it costs far more than drawing a UUID.
   thread_local boost::uuids::random_generator draw;
   return boost::uuids::to_string(draw());
 }

@@ -6,13 +6,13 @@
 
 namespace aneprof {
 
-// A flag's NAME=VALUE. An equals sign in the name is written \=, and backslashes right before any equals sign
-// up to the value are doubled.
+// Holds a flag's NAME=VALUE argument. An equals sign in the name is written \=. Backslashes are doubled if
+// they come right before such a sign or before the separator.
 struct Assignment {
   std::string name;
   std::string value;
 
-  // Nothing if it has no equals sign that ends a name.
+  // Returns null if the text has no unescaped equals sign.
   static std::optional<Assignment> parse(std::string_view text);
   std::string text() const;
 };

@@ -9,7 +9,7 @@ namespace aneprof {
 namespace {
 
 constexpr std::size_t csv_escape_bytes = 7;
-// UTF-8 writes the controls from 0x80 to 0x9F as this byte and then their own.
+// UTF-8 encodes the control characters 0x80 to 0x9F as this byte followed by the character's own code.
 constexpr char lead_of_high_controls = '\xC2';
 
 // A quoted cell can hold a tab or a line feed as it is.

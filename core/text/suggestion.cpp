@@ -45,7 +45,7 @@ std::string suggest(std::string_view unknown, const std::vector<std::string>& kn
   unknown = unknown.substr(0, longest_compared);
 
   const std::string* nearest = nullptr;
-  // The start of a name comes before any typo: CPU_AND_NE is not cpu_and_gpu.
+  // A prefix match ranks above any typo, so that CPU_AND_NE does not suggest cpu_and_gpu.
   std::pair least(true, std::numeric_limits<std::size_t>::max());
   for (const std::string& name : known) {
     const std::size_t distance = edit_distance(unknown, std::string_view(name).substr(0, longest_compared));

@@ -6,10 +6,10 @@
 
 namespace aneprof {
 
-// The sentence that follows "X is unknown": the nearest known name if one is near, else all of them.
+// Returns a sentence to follow "X is unknown". It suggests a close known name, or else lists all of them.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);
 
-// "a, b or c".
+// Joins the choices as "a, b or c".
 std::string alternatives_text(std::vector<std::string> choices);
 
 }  // namespace aneprof

@@ -7,19 +7,19 @@ namespace aneprof {
 
 constexpr std::size_t shortest_commit_hash = 7;
 
-// A whole hash, or as much of one as Git abbreviates to. A commit may also be any other label.
+// Returns true for a full or abbreviated Git hash. A commit may also be named by any other label.
 inline bool is_commit_hash(std::string_view commit) {
   return commit.size() >= shortest_commit_hash &&
          commit.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-// Either may be an abbreviation of the other.
+// Either hash may be an abbreviation of the other.
 inline bool is_same_commit(std::string_view one, std::string_view other) {
   if (!is_commit_hash(one) || !is_commit_hash(other)) return one == other;
   return one.starts_with(other) || other.starts_with(one);
 }
 
-// The start of a whole hash, and any other name as it is.
+// Abbreviates a full hash, and returns any other name unchanged.
 inline std::string commit_text(const std::string& commit) {
   constexpr std::size_t whole_length = 40;
   constexpr std::size_t shown_length = 12;

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// A SHA-256 that is known to be well formed, and so is safe as a file name.
+// Holds a SHA-256 that is known to be well formed, and so is safe as a file name.
 class Digest {
  public:
   // Takes "sha256:" and 64 hex digits.
@@ -15,13 +15,13 @@ class Digest {
 
   static bool looks_like(std::string_view text) { return text.starts_with("sha256:"); }
 
-  // That of a stored file, which is named by its hex digits. Nothing for any other name.
+  // Parses the name of a stored file, which is its digest's hex digits. Returns null for any other name.
   static std::optional<Digest> of_file_name(std::string_view name);
 
   std::string text() const;
   const std::string& hex() const { return hex_; }
 
-  // An imported result need not say which model it is of.
+  // Returns false for the all-zero default, since an imported result need not identify its model.
   bool is_known() const { return *this != Digest(); }
 
   auto operator<=>(const Digest&) const = default;

@@ -25,7 +25,7 @@ std::optional<Enum> enum_named(const std::string& name) {
   return std::nullopt;
 }
 
-// In the order of their definition.
+// Returns the enumerators in the order of their definition.
 template <class Enum>
 std::vector<Enum> every() {
   std::vector<Enum> values;

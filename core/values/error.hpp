@@ -21,7 +21,7 @@ BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, f
                         timeout, canceled, interrupted, shutting_down, disk_full, internal, unauthorized,
                         conflict, draining, too_many_subscribers, memory_limit, store_unavailable, no_machine)
 
-// An error as it is stored and served. The code is text so that a client can read a newer daemon's.
+// A Failure is an error as it is stored and served. The code is text, so clients can read a newer daemon's.
 struct Failure {
   std::string code;
   std::string detail;
@@ -35,7 +35,7 @@ struct Failure {
   bool is(ErrorCode other) const { return code == name_of(other); }
 };
 
-// A fault whose message is meant for the user: it names the cause and, where there is one, the remedy.
+// An Error's message is meant for the user: it names the cause and, where there is one, the remedy.
 class Error : public std::runtime_error {
  public:
   template <class... Arguments>
@@ -54,7 +54,7 @@ bool means_a_full_disk(int error_number);
 Failure make_failure(ErrorCode code, std::string detail);
 Failure to_failure(const std::exception& exception);
 
-// Whether the fault is the daemon's own, as opposed to that of one model or one request.
+// Returns whether the fault is the daemon's own, as opposed to that of one model or one request.
 bool is_the_daemons_trouble(const Error& error);
 
 }  // namespace aneprof

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// A field that is left out of the JSON when empty. An empty std::optional is written as null.
+// An Omittable field is left out of the JSON when empty, whereas an empty std::optional is written as null.
 template <class T>
 struct Omittable : std::optional<T> {
   using std::optional<T>::optional;

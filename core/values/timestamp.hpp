@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// A moment in UTC.
+// A Timestamp is a moment in UTC.
 class Timestamp {
  public:
   Timestamp() = default;
@@ -18,7 +18,7 @@ class Timestamp {
   // Takes RFC 3339, Git's "2026-01-02 15:04:05 +0100", or a date, which means its midnight in UTC.
   static Timestamp parse(std::string_view text);
 
-  // RFC 3339 with six decimals, so that the texts sort as the moments do.
+  // Returns RFC 3339 with six decimals, so that the strings sort in time order.
   std::string text() const;
 
   std::int64_t microseconds() const { return microseconds_; }

@@ -6,9 +6,9 @@
 namespace aneprof {
 
 std::string version();
-// Nothing for a build from outside Git.
+// Returns null for a build made outside a Git checkout.
 std::optional<std::string> built_commit();
-// What --version prints.
+// Returns the text that --version prints.
 std::string version_with_commit();
 
 }  // namespace aneprof

@@ -7,10 +7,10 @@
 
 namespace aneprof {
 
-// What tells a new version of a model from an unrelated model of the same name.
+// These traits tell a new version of a model from an unrelated model of the same name.
 struct ModelTraits {
   Omittable<Digest> content_id;
-  // The digest of the path at which it was found, and the folder that says most about it.
+  // `path` is the digest of the model's original path. `folder` is its nearest folder with a specific name.
   Omittable<Digest> path;
   Omittable<std::string> folder;
   std::vector<std::string> input_names;
@@ -20,14 +20,14 @@ struct ModelTraits {
   std::vector<std::string> op_types;
 };
 
-// Where in which repository a suite lists a benchmark.
+// Identifies the repository and the file in which a suite lists a benchmark.
 struct SuitePlace {
   Omittable<std::string> root_commit;
   std::string file;
   Omittable<std::string> model_path;
 };
 
-// Whose results a benchmark's history holds, as of the latest of them.
+// Identifies the model or suite that a benchmark's history belongs to, as of its latest result.
 struct BenchmarkOwner {
   std::string benchmark;
   Omittable<ModelTraits> model;

@@ -15,7 +15,7 @@ struct HistoryPoint {
   std::optional<std::string> commit;
   Timestamp time;
   double value = 0;
-  // Of the launches, where there were several.
+  // These are the lowest and highest values among the launches, and are null unless there were several.
   std::optional<double> low;
   std::optional<double> high;
   Digest model;
@@ -26,7 +26,7 @@ struct HistoryPoint {
 
 BOOST_DEFINE_ENUM_CLASS(ChangeMark, none, intended, noise)
 
-// Where a series moved to another level. It is named after the first point there.
+// Marks where a series moved to another level. It is named after the first point at the new level.
 struct ChangePoint {
   std::string id;
   std::string job;
@@ -37,7 +37,7 @@ struct ChangePoint {
   double after = 0;
   std::optional<double> percent;
   bool is_worse = false;
-  // Some of "model", "placement" and "os_build".
+  // The list holds any of "model", "placement" and "os_build".
   std::vector<std::string> changed_with;
   ChangeMark mark = ChangeMark::none;
 };
@@ -59,14 +59,14 @@ struct Series {
 };
 
 struct Change {
-  // Without its points and change points.
+  // The series' points and change points are left empty.
   Series series;
   ChangePoint change_point;
 };
 
 struct ChangeList {
   std::vector<Change> changes;
-  // Set if the filters match no series.
+  // This is set if the filters match no series.
   Omittable<std::string> unmatched;
 };
 

@@ -26,7 +26,7 @@ struct ImportedSummary {
   std::optional<std::int64_t> samples;
 };
 
-// One setting of one benchmark, measured elsewhere. Each foreign format is first turned into these.
+// Holds one setting of one benchmark, measured elsewhere. Every import format is first converted to this.
 struct ImportedResult {
   JobContext context;
   Omittable<Timestamp> measured_at;
@@ -40,7 +40,7 @@ struct ImportedResult {
   std::map<std::string, Shape> shapes;
   std::vector<ImportedLaunch> launches;
   std::optional<ImportedSummary> predict;
-  // By name. A file has them beside the other fields, and the reader gathers them here.
+  // The key is the metric's name. The reader gathers these from among the other fields of an imported file.
   std::map<std::string, double> metrics;
   std::optional<std::string> error;
 };

@@ -16,7 +16,7 @@ struct JobOutcome {
   std::vector<Series> history;
 };
 
-// One that waits in the data folder for the database to come back.
+// Holds an outcome that is saved in the data folder until the database is available again.
 struct KeptOutcome {
   Job job;
   JobOutcome outcome;

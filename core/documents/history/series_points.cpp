@@ -9,7 +9,7 @@ std::optional<std::string> function_unless_default(const JobRequest& request, co
   return request.function.value_or(usual) == usual ? std::nullopt : request.function;
 }
 
-// The shapes that ran, whether `shapes` or an .npy file set them.
+// Uses the shapes that actually ran, whether `shapes` or an .npy file set them.
 std::map<std::string, Shape> shapes_unless_default(const std::vector<InputSummary>& used,
                                                    const std::vector<Feature>& declared) {
   std::map<std::string, Shape> shapes;

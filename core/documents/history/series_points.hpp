@@ -9,16 +9,16 @@
 
 namespace aneprof {
 
-// A double's figures must never be taken for the engine's, wherever they go.
+// This suffix on an engine's name keeps a test double's figures from being mistaken for the real engine's.
 constexpr std::string_view test_double_suffix = "_test_double";
 
-// Those that were measured.
+// Returns only the metrics that were measured.
 std::map<Metric, double> metrics_of(const Measurement& measurement, const JobResult& result);
 
-// The series that a measurement belongs to, but for the metric, with its one point, but for the value.
+// Returns the measurement's series with a single point. The caller fills in the metric and the point's value.
 Series series_of(const Job& job, const JobResult& result, const Measurement& measurement);
 
-// A series of one point for each metric of each measurement that is `ok`.
+// Returns a one-point series for each metric of each measurement that is `ok`.
 std::vector<Series> history_points(const Job& job, const JobResult& result);
 
 }  // namespace aneprof

@@ -11,7 +11,7 @@ namespace aneprof {
 
 BOOST_DEFINE_ENUM_CLASS(MachineStatus, idle, busy, troubled, stopped, lost)
 
-// A machine that takes jobs from the queue, or once did.
+// Describes a machine that takes jobs from the queue, or once did.
 struct FleetMachine {
   std::string name;
   MachineStatus state = MachineStatus::idle;

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// RFC 9457, with the error's code added.
+// This is an RFC 9457 error response, with the error's code added.
 struct Problem {
   std::string type;
   std::string title;

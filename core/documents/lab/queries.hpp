@@ -7,7 +7,7 @@
 #include "core/documents/history/history.hpp"
 #include "core/documents/job.hpp"
 
-// The query strings of the API, once checked against schemas/openapi.json.
+// These structs hold the API's query strings after they have been checked against schemas/openapi.json.
 namespace aneprof {
 
 struct UploadQuery {
@@ -24,7 +24,7 @@ struct JobViewQuery {
   std::optional<bool> samples;
 };
 
-// Each takes the place of what the file says.
+// Each field that is set overrides the value in the imported file.
 struct ImportQuery {
   Omittable<std::string> project;
   Omittable<std::string> benchmark;
@@ -43,7 +43,7 @@ struct ReportQuery {
 };
 
 struct FallbackQuery {
-  // A Chip's name, or "all".
+  // The value is a Chip's name, or "all".
   std::string chip;
   std::optional<std::string> function;
   std::optional<Digest> base;

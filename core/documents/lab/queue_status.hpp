@@ -21,7 +21,7 @@ struct SubmitterLoad {
 struct QueueStatus {
   QueueState state = QueueState::open;
   std::int64_t queued = 0;
-  // The first of `running_jobs`.
+  // This is the first of `running_jobs`.
   std::optional<std::string> running;
   std::vector<std::string> running_jobs;
   std::vector<Job> next;

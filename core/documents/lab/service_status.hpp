@@ -6,9 +6,9 @@
 
 namespace aneprof {
 
-// What `aneprof service … --json` prints.
+// `aneprof service … --json` prints this document.
 struct ServiceStatus {
-  // As in Machine::service.
+  // The kind has the same values as Machine::service.
   std::string kind;
   bool installed = false;
   bool running = false;

@@ -10,7 +10,7 @@
 
 namespace aneprof {
 
-// Each allows all that the ones before it do.
+// Each scope allows everything that the scopes before it allow.
 BOOST_DEFINE_ENUM_CLASS(Scope, read, submit, admin)
 
 struct TokenRequest {
@@ -25,7 +25,7 @@ struct AccessToken {
   Timestamp created_at;
   std::optional<Timestamp> revoked_at;
   Omittable<bool> unconfirmed;
-  // Only in the answer that creates it.
+  // The secret is set only in the response that creates the token.
   Omittable<std::string> token;
 };
 

@@ -9,7 +9,7 @@
 
 namespace aneprof {
 
-// What one clean-up removed.
+// Counts what one clean-up removed.
 struct CleanUpReport {
   std::int64_t models = 0;
   std::int64_t files = 0;
@@ -17,7 +17,7 @@ struct CleanUpReport {
   std::int64_t job_details = 0;
 };
 
-// A daemon's data at one moment: a copy of its database, and every file that the copy may name.
+// Lists a daemon's data at one moment: a copy of its database, and every file that the copy may refer to.
 struct BackupManifest {
   Timestamp created_at;
   std::string aneprof_version;
@@ -28,7 +28,7 @@ struct BackupManifest {
   Omittable<std::vector<Digest>> lost_files;
 };
 
-// What a command did with a backup's folder.
+// Reports what a command did with a backup folder.
 struct BackupSummary {
   std::string folder;
   Timestamp created_at;
@@ -38,7 +38,7 @@ struct BackupSummary {
   std::string generation;
 };
 
-// Newest first.
+// The generations are listed newest first.
 struct BackupGenerations {
   std::vector<BackupSummary> generations;
 };
