@@ -29,9 +29,9 @@ auto with_services(Call& call, const Services& services) {
 
 struct Route {
   std::string_view method;
-  // As in schemas/openapi.json.
+  // The path is spelled as in schemas/openapi.json.
   std::string_view path;
-  // Nothing if it is open to all.
+  // A route without a scope needs no authentication.
   std::optional<Scope> scope;
   Reply (*handle)(Call&, const Services&);
   Pace pace = Pace::quick;

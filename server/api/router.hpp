@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// The whole API. `services` must outlive it.
+// `services` must outlive the returned Application.
 Application make_api(const Services& services);
 
 struct RouteAccess {
@@ -15,7 +15,7 @@ struct RouteAccess {
   std::optional<Scope> scope;
 };
 
-// The tests hold this list against schemas/openapi.json.
+// The tests check this list against schemas/openapi.json.
 std::vector<RouteAccess> list_routes();
 
 }  // namespace aneprof

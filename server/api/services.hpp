@@ -17,8 +17,8 @@
 
 namespace aneprof {
 
-// All that the handlers work with. The daemon owns it, for as long as it serves. No handler sees this list:
-// each names the few that it uses as its parameters, and the router passes those.
+// Lists every service that a handler can use. The daemon owns them for as long as it serves. No handler sees
+// this list: each names the few that it uses as its parameters, and the router passes those.
 using Services =
     std::tuple<const Limits&, const RequestRules&, const DataDirectory&, const Lab&, const Machine&,
                MachineStore&, Database&, const BlobStore&, ModelLibrary&, ModelIntake&, FallbackAnalyser&,

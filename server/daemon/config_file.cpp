@@ -33,7 +33,7 @@ bool may_hold_a_password(const toml::source_location& place) {
   return false;
 }
 
-// toml11 quotes the lines at fault, which is the clearest way where it is safe.
+// toml11's own message is the clearest, but it quotes the faulty lines, which may hold a password.
 std::string first_complaint(const toml::error_info& error) {
   if (std::ranges::none_of(error.locations(), [](const auto& one) { return may_hold_a_password(one.first); }))
     return toml::format_error(error);

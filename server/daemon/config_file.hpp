@@ -9,16 +9,16 @@
 
 namespace aneprof {
 
-// The command line, with a flag added for each setting that only a variable or the TOML file gives.
-// CLI11's own way lets the file win over the environment, and passes over mistakes in either.
+// Holds the command line, plus a flag for each setting that only the environment or the TOML file gives.
+// CLI11's own support lets the file win over the environment, and ignores mistakes in either.
 class Arguments {
  public:
   Arguments(const CLI::App& app, std::vector<std::string> words);
 
   const std::vector<std::string>& words() const { return words_; }
-  // CLI11's complaint about a flag, with where that was really written.
+  // Prefixes CLI11's error about a flag with the variable or the file and line that set the flag.
   std::string with_origin(const std::string& complaint) const;
-  // It quotes the words that it did not expect, such as the URL after a mistyped flag.
+  // Redacts secrets, because CLI11 quotes unexpected arguments, such as the URL after a mistyped flag.
   std::string without_secrets(std::string complaint) const;
 
  private:
@@ -30,10 +30,10 @@ class Arguments {
   std::map<std::string, std::string> origins_;
 };
 
-// Such a file with every setting, commented out, under its meaning.
+// Returns a TOML config file with every setting commented out, each under its description.
 std::string config_of_defaults(const CLI::App& app);
 
-// No shell has expanded the ~ of a path in a file.
+// Expands a leading ~/, because no shell does that for a path in the config file.
 std::string with_home(const std::string& path);
 
 }  // namespace aneprof

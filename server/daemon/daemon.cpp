@@ -26,7 +26,7 @@ LaunchResult probe(Inspector& inspector, const Settings& settings) try {
   throw Error(error.code(), "{:?} does not work: {}", settings.worker_program, error.detail_with_stderr());
 }
 
-// Workers inherit it.
+// Workers inherit the changed PATH.
 void put_first_on_the_path(const std::vector<std::string>& folders) {
   if (folders.empty()) return;
   std::string path;
@@ -39,8 +39,8 @@ void put_first_on_the_path(const std::vector<std::string>& folders) {
   ::setenv("PATH", (path + (usual != nullptr ? usual : "/usr/bin:/bin")).c_str(), 1);
 }
 
-// Core ML's cache goes by the account and the program's name, and each daemon sweeps it while it holds its
-// lock. So one with a lock of its own, as in a test, must not share it. Workers inherit the variable.
+// Core ML keeps one cache per account and program name, and a daemon sweeps it while holding its lock. So a
+// daemon with its own lock file, as in a test, must not share the cache. Workers inherit the variable.
 void give_workers_their_own_cache(const Settings& settings, const DataDirectory& directory) {
   if (settings.lock_file == Settings().lock_file) return;
   const std::filesystem::path home = directory.engine_caches() / "coreml-home";
@@ -70,7 +70,7 @@ Machine named_machine(Machine machine, const Settings& settings, const DataDirec
   return machine;
 }
 
-// Macs come with the same few names, so one that was not chosen gets a number if it is taken.
+// Macs share a few default names, so a name that is taken gets a number, unless --machine chose it.
 Registration join(MachineStore& machines, const Machine& machine, const Settings& settings,
                   const DataDirectory& directory) {
   const bool is_chosen = !settings.machine_name.empty();
@@ -107,7 +107,7 @@ void require_tokens_for_the_network(const Settings& settings, const TokenStore& 
     spdlog::warn("Without --tls-certificate, tokens and models cross the network in the clear");
 }
 
-// The URL is last, since a client that finds it reads the others.
+// The URL file is written last, because a client that finds it goes on to read the other files.
 void tell_local_clients(const DataDirectory& directory, const Server& server, const TokenStore& tokens) {
   write_file(directory.owner_token_file(), tokens.owner_token() + '\n');
   std::filesystem::remove(directory.public_key_file());

@@ -14,8 +14,8 @@
 namespace aneprof {
 namespace {
 
-// macOS starts a process with room for 256. An upload takes two, and the rest of the daemon a few hundred at
-// most.
+// macOS limits a new process to 256 descriptors. An upload takes two, and the rest of the daemon a few
+// hundred at most.
 void make_room_for_descriptors(int connections) {
   rlimit limit{};
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;

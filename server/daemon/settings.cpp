@@ -44,7 +44,7 @@ void add_number(CLI::App& app, const std::string& flag, Number& value, const std
   CLI::Option* option =
       app.add_option(flag, value, meaning)->check(is_in_range)->type_name("N")->capture_default_str();
   if (!flag.ends_with("-bytes")) return;
-  // The last that is added runs first.
+  // CLI11 runs transforms in the reverse of the order in which they were added.
   option->transform(CLI::AsSizeValue(true).description(""))->transform([](const std::string& text) {
     if (text.find('.') == std::string::npos) return text;
     throw CLI::ValidationError("expected a whole number, such as 1500GB");
@@ -115,7 +115,7 @@ void complete_fleet(Settings& settings) {
   if (!settings.copy_to_url.empty()) {
     if (!is_postgres_url(settings.copy_to_url))
       throw CLI::ValidationError("--copy-to", "copies from SQLite to postgresql://USER@HOST/DATABASE");
-    // The settings may name the fleet already.
+    // The settings may already name the fleet's database, but the source of the copy is SQLite.
     settings.postgres_url.clear();
   }
   if (settings.lease_s < 1) throw CLI::ValidationError("--lease-s", "expected at least 1");
@@ -208,7 +208,7 @@ void add_retention(CLI::App& app, Retention& retention) {
 }
 
 void parse(CLI::App& app, const Arguments& arguments) try {
-  // CLI11 takes them last first.
+  // CLI11 expects the arguments in reverse order.
   app.parse(std::vector(arguments.words().rbegin(), arguments.words().rend()));
 } catch (const CLI::ParseError& error) {
   if (error.get_exit_code() == 0) throw;

@@ -14,12 +14,12 @@ namespace aneprof {
 struct Settings {
   std::string listen{default_listen_address};
   std::string data_directory;
-  // Empty for the file in the data directory.
+  // If this is empty, the database file is in the data directory.
   std::string database_file;
-  // Empty for SQLite. These two may hold passwords.
+  // If `postgres_url` is empty, the daemon uses SQLite. Both URLs may hold passwords.
   std::string postgres_url;
   std::string copy_to_url;
-  // Empty for the host's name.
+  // If this is empty, the host's name is used.
   std::string machine_name;
   std::vector<std::string> labels;
   std::vector<std::string> allowed_engines;
@@ -28,7 +28,7 @@ struct Settings {
   double lease_s = 30;
   SharedFileSettings shared_files;
   std::string lock_file = "/tmp/aneprof.lock";
-  // Empty for stderr.
+  // If this is empty, the log goes to stderr.
   std::string log_file;
   std::string worker_program;
   std::vector<std::string> allowed_hosts;
@@ -39,8 +39,8 @@ struct Settings {
   Retention retention;
 };
 
-// Reads the flags, the environment and the config file. For --help or bad usage, which it has printed by
-// then, it gives the exit status instead.
+// Reads the flags, the environment and the config file. For --help or bad usage, prints the message and
+// returns the exit status instead.
 std::variant<Settings, int> read_settings(int argc, char** argv);
 
 }  // namespace aneprof

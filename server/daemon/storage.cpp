@@ -26,7 +26,7 @@ std::unique_ptr<Database> open_database(const Settings& settings, const DataDire
     }
     return database;
   }
-  // The locks of a daemon that froze must be free well before any lease runs out.
+  // PostgreSQL must release a frozen daemon's locks well before any lease expires.
   auto database = std::make_unique<PostgresDatabase>(
       PostgresAddress{.url = settings.postgres_url, .longest_silence_s = settings.lease_s / 3});
   require_no_unfinished_copy(*database);

@@ -10,7 +10,7 @@
 
 namespace aneprof {
 
-// SQLite and the data folder, or a fleet's PostgreSQL and its files.
+// These open SQLite and the data folder or, in a fleet, PostgreSQL and the shared files.
 std::unique_ptr<Database> open_database(const Settings& settings, const DataDirectory& directory);
 std::unique_ptr<BlobStore> open_blobs(const Settings& settings, const DataDirectory& directory,
                                       Database& database, Leases& leases, RightOfWay& right_of_way);
@@ -18,7 +18,7 @@ std::unique_ptr<BlobStore> open_blobs(const Settings& settings, const DataDirect
 std::unique_ptr<Lab> open_lab(const Settings& settings, const DataDirectory& directory, Database& database,
                               Machine machine);
 
-// For --copy-to.
+// Implements --copy-to.
 void copy_to_postgres(const Settings& settings);
 
 }  // namespace aneprof

@@ -28,17 +28,17 @@ using asio::ip::tcp;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t chunk_bytes = std::size_t{64} * 1024;
-// Each chunk costs two switches of thread, which adds up over a model.
+// Each chunk costs two thread switches, which adds up over a whole model.
 constexpr std::size_t large_chunk_bytes = std::size_t{512} * 1024;
-// Up to here a body is taken without delay, and so by the quick pool.
+// Receiving this much of a body never waits, so the quick pool does it.
 constexpr std::uint64_t small_body_bytes = std::uint64_t{1} << 20;
-// Connections beyond the limit get this long to ask, and this many are told why at a time.
+// A connection over the limit gets this long to send its request, and this many get a refusal at a time.
 constexpr std::chrono::seconds turned_away_timeout(2);
 constexpr int max_turned_away = 128;
 // Proxies drop a stream that has been silent for about a minute.
 constexpr std::chrono::seconds heartbeat_interval(15);
 
-// A proxy's or a client's own is kept, if it is safe in a log.
+// Returns the X-Request-Id that a proxy or a client sent, if it is safe to log.
 std::optional<std::string> given_request_id(const Request& request) {
   constexpr std::size_t longest = 64;
   std::string id = request.header("x-request-id").value_or("");
@@ -56,7 +56,7 @@ void require_within(const BodyLimit& limit, std::uint64_t bytes) {
 
 enum class Side : std::uint8_t { client, server };
 
-// A client that has left already gives port 0, which no socket has.
+// Returns port 0, which no socket has, if the client has already disconnected.
 TcpEndpoint end_of(const tcp::socket& socket, Side side) {
   beast::error_code has_left;
   const tcp::endpoint end =
@@ -160,7 +160,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     }
   }
 
-  // Only a yes is remembered, since the lookup can fail for a passing reason.
+  // Caches only a positive result, because the lookup can fail transiently.
   bool is_from_own_account() {
     is_own_client_ = is_own_client_ || is_own_socket(client_end_, server_end_);
     return is_own_client_;
@@ -220,7 +220,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
         tcp::socket::wait_read, [weak, number = exchange_number_](beast::error_code error) {
           const auto self = weak.lock();
           if (!self || self->exchange_number_ != number || error == asio::error::operation_aborted) return;
-          // With TLS, leaving begins with a few bytes.
+          // A TLS client sends a few bytes before it closes, so any input counts as a disconnect.
           self->has_client_left_ =
               self->transport_.uses_tls() || self->transport_.socket().available(error) == 0;
           self->wake();
@@ -257,7 +257,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
       std::string start = begin_response(
           response,
           may_have_body ? std::optional(response.body.size() + response.omitted_bytes) : std::nullopt);
-      // Most answers thus leave in one write.
+      // Appending the first chunk to the head lets most responses go out in one write.
       const std::string_view body = wants_body_ ? std::string_view(response.body) : "";
       start += body.substr(0, chunk_bytes);
       co_await transport_.write(start);
@@ -273,7 +273,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
     }
   }
 
-  // Returns its head.
+  // Returns the response's status line and headers, for the caller to write.
   std::string begin_response(const Response& response, std::optional<std::uint64_t> content_length) {
     http::response_header<> head;
     head.result(static_cast<unsigned>(response.status));
@@ -302,7 +302,7 @@ class ClientConnection : public std::enable_shared_from_this<ClientConnection> {
   bool is_idle_ = true;
   bool is_woken_ = false;
   bool has_client_left_ = false;
-  // Of the current exchange.
+  // The members below describe the current request and its response.
   RequestTrace trace_;
   Stopwatch answering_;
   bool keep_alive_ = true;

@@ -12,7 +12,7 @@
 
 namespace aneprof {
 
-// What a server's connections share. Apart from the pools, only the network thread touches it.
+// Holds what a server's connections share. Apart from the pools, only the network thread touches it.
 struct ServerState {
   Application application;
   int max_connections = 0;
@@ -20,9 +20,9 @@ struct ServerState {
   std::optional<boost::asio::ssl::context> tls;
   WorkPools pools{application.begin_heavy_work};
   bool is_stopping = false;
-  // Those beyond the limit, which are only being told so.
+  // This counts the connections over the limit, which stay open only to be sent a refusal.
   int turned_away = 0;
-  // For each open connection, the call that makes it notice `is_stopping`.
+  // Each open connection has a callback here that makes it notice `is_stopping`.
   std::map<const void*, std::function<void()>> connections;
 };
 

@@ -14,8 +14,8 @@
 
 namespace aneprof {
 
-// What the network side and the API say to each other. No function here is called on the network thread,
-// but for a Watch, `refuse` and `note_answer`.
+// These types are the interface between the network code and the API. Of their callbacks, only a Watch,
+// `refuse` and `note_answer` are called on the network thread.
 
 enum class Status : std::uint16_t {
   ok = 200,
@@ -39,12 +39,12 @@ enum class Status : std::uint16_t {
 
 struct Request {
   std::string method;
-  // Both still percent-encoded.
+  // The path and the query are still percent-encoded.
   std::string path;
   std::string query;
-  // By lower-case name. The values of a repeated header are joined with commas.
+  // The keys are lower-case names. The values of a repeated header are joined with commas.
   std::map<std::string, std::string> headers;
-  // Whether a process of the daemon's own account holds the other end of the connection.
+  // Returns whether a process of the daemon's own account holds the other end of the connection.
   std::function<bool()> is_from_own_account;
 
   std::optional<std::string> header(const std::string& name) const {
@@ -57,33 +57,33 @@ struct Response {
   Status status = Status::ok;
   std::map<std::string, std::string> headers;
   std::string body;
-  // Sent in place of the body, a piece at a time.
+  // If set, this file is sent in chunks in place of `body`.
   std::shared_ptr<const Descriptor> file;
-  // The size of a body that was not made, for a HEAD.
+  // For a HEAD request, this is the size of the body that was not generated.
   std::size_t omitted_bytes = 0;
 };
 
 // Arranges for `wake` to be called, from any thread, for as long as the returned handle lives.
 using Watch = std::function<std::shared_ptr<void>(std::function<void()> wake)>;
 
-// A response that waits for something, without holding a thread.
+// Describes a response that waits for something without holding a thread.
 struct Postponed {
-  // Empty if there is no wait.
+  // This is empty if there is nothing to wait for.
 
   Watch watch;
   std::chrono::seconds timeout{0};
-  // Asked at once and after each wake-up. It must answer on the last call.
+  // This is called at once and after each wake-up. It must return a response when `last_call` is true.
   std::function<std::optional<Response>(bool last_call)> answer;
 };
 
 struct EventBatch {
   std::string text;
   bool is_last = false;
-  // For what happens without a wake-up.
+  // If set, the stream polls again after this delay, to catch changes that cause no wake-up.
   std::optional<std::chrono::milliseconds> look_again_after;
 };
 
-// Server-sent events. `next` is asked at once and after each wake-up.
+// Describes a stream of server-sent events. `next` is called at once and after each wake-up.
 struct EventStream {
   Watch watch;
   std::function<EventBatch()> next;
@@ -96,30 +96,30 @@ struct BodyLimit {
   std::string flag;
 };
 
-// Each has threads of its own, so that no kind of work waits behind another.
+// Each pace has its own thread pool, so that no kind of work waits behind another.
 enum class Pace : std::uint8_t {
-  // Reads a few rows.
+  // The handler reads a few rows.
   quick,
-  // Writes a few rows, and so may wait for the writer before it.
+  // The handler writes a few rows, and so may wait for another writer.
   write,
-  // May wait for a worker, the disk or the bucket.
+  // The handler may wait for a worker, the disk or the bucket.
   slow,
-  // Reads many rows.
+  // The handler reads many rows.
   query,
-  // May take much memory.
+  // The handler may use a lot of memory.
   bulk,
 };
 
-// What to do with one request, decided from its head alone.
+// Says how to handle one request. It is decided from the request line and headers alone.
 struct Handling {
   BodyLimit body_limit;
-  // Of `respond`.
+  // This selects the pool that runs `respond`.
   Pace pace = Pace::quick;
   std::function<void(std::string_view)> receive;
   std::function<Reply()> respond;
 };
 
-// What the log says of a request. None of it is text of the client's choice, but for the id.
+// Holds what the log says of a request. Only the id can be text that the client chose.
 struct RequestTrace {
   std::string id;
   // These stay empty until they are known.
@@ -131,7 +131,7 @@ struct RequestTrace {
 
 struct Application {
   std::function<Handling(Request, RequestTrace&)> begin;
-  // Called before work that has proved to be large. The handle lives until that work is done.
+  // This is called before work that has proved to be large. The handle lives until that work is done.
   std::function<std::shared_ptr<void>()> begin_heavy_work;
   std::function<Response(const std::exception&, const RequestTrace&)> refuse;
   std::function<void(const RequestTrace&, const Response&, double seconds)> note_answer;

@@ -11,7 +11,7 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 
 constexpr std::uint32_t max_head_bytes = 64 * 1024;
-// Small, since every idle connection holds this much.
+// This is small, because every idle connection holds a buffer of this size.
 constexpr std::size_t head_bytes_a_read = 2048;
 
 Request to_request(const http::request_header<>& head) {

@@ -11,13 +11,13 @@
 
 namespace aneprof {
 
-// Reads one request. Malformed HTTP is thrown as an Error, since it deserves an answer.
+// Reads one request. Malformed HTTP is thrown as an Error, so that the client gets a response.
 class RequestReader {
  public:
   explicit RequestReader(Transport& transport);
 
   boost::asio::awaitable<Request> read_head();
-  // The next part of the body, at the start of `room`. It may be empty.
+  // Reads the next part of the body into the start of `room`, and returns that part, which may be empty.
   boost::asio::awaitable<std::string_view> read_part(std::span<char> room);
 
   bool is_done() const { return parser_.is_done(); }

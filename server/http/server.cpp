@@ -20,7 +20,7 @@ using asio::ip::tcp;
 using boost::system::error_code;
 
 constexpr std::chrono::seconds stop_grace(5);
-// Accepting fails again at once for as long as the process is out of descriptors.
+// Retries are delayed, because accept() fails at once for as long as the process is out of descriptors.
 constexpr std::chrono::milliseconds accept_pause(100);
 
 }  // namespace
@@ -76,7 +76,7 @@ class Server::Listener {
     });
   }
 
-  // First, because the connections that `network_` destroys last still refer to it.
+  // This is declared first, because connections still refer to it while `network_` destroys them.
   ServerState state_;
   asio::io_context network_;
   asio::signal_set signals_{network_, SIGTERM, SIGINT};

@@ -9,9 +9,9 @@
 namespace aneprof {
 
 struct ServerOptions {
-  // HOST:PORT. Port 0 picks a free port.
+  // The address is HOST:PORT. Port 0 picks a free port.
   std::string address;
-  // Both empty for plain HTTP.
+  // Both paths are empty for plain HTTP.
   std::string tls_certificate;
   std::string tls_key;
   int max_connections = 0;
@@ -20,16 +20,16 @@ struct ServerOptions {
 
 bool is_loopback_address(const std::string& address);
 
-// An HTTP/1.1 server on one network thread.
+// Serves HTTP/1.1 on one network thread.
 class Server {
  public:
   Server(const ServerOptions& options, Application application);
   ~Server();
 
   std::string url() const;
-  // The same, but with loopback in place of "every address".
+  // Returns url(), with loopback in place of a wildcard address such as 0.0.0.0.
   std::string local_url() const;
-  // As PEM. Empty without TLS.
+  // Returns the certificate's public key as PEM, or an empty string without TLS.
   std::string public_key() const;
 
   // Serves until SIGTERM or SIGINT. It then calls `on_stop`, and gives requests a moment to finish.

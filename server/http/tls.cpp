@@ -13,7 +13,7 @@ boost::asio::ssl::context make_tls_context(const std::string& certificate_file, 
   using boost::asio::ssl::context;
   context made(context::tls_server);
   SSL_CTX_set_min_proto_version(made.native_handle(), TLS1_2_VERSION);
-  // OpenSSL would ask at the terminal, which a service does not have.
+  // Without this, OpenSSL would ask for the key's password at a terminal, which a service does not have.
   made.set_password_callback([](std::size_t, context::password_purpose) { return std::string(); });
   boost::system::error_code error;
   if (made.use_certificate_chain_file(certificate_file, error)) {

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Both are PEM files. Throws an Error that says which one is at fault.
+// Both files must be PEM. Throws an Error that says which file is at fault.
 boost::asio::ssl::context make_tls_context(const std::string& certificate_file, const std::string& key_file);
 
 std::string public_key_pem(boost::asio::ssl::context& context);

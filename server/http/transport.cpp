@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 constexpr double least_bytes_a_second = 1024;
 constexpr std::size_t greeting_bytes = 512;
 constexpr char tls_handshake_record = 0x16;
-// A client that is being turned away, and has sent nothing for this long, is taken to be reading.
+// While a connection closes, a client that has sent nothing for this long is assumed to be reading.
 constexpr std::chrono::seconds parting_silence(2);
 constexpr std::size_t discarded_at_once = std::size_t{64} * 1024;
 
@@ -61,12 +61,12 @@ awaitable<void> Transport::write(std::string_view bytes) {
   }
 }
 
-// Closing with unread bytes would reset the connection, and a client that is still sending would lose its
-// answer.
+// Discards the remaining input first. Closing with unread bytes would reset the connection, and a client that
+// is still sending would lose its response.
 awaitable<void> Transport::close(const bool& is_in_a_hurry) {
   const Clock::time_point deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout_);
   if (tls_) {
-    // This sends our goodbye without waiting for the client's, which may come after a whole upload.
+    // This sends our close_notify without waiting for the client's, which may come after a whole upload.
     SSL_set_shutdown(tls_->native_handle(), SSL_RECEIVED_SHUTDOWN);
     stream_.expires_after(parting_silence);
     co_await tls_->async_shutdown(asio::as_tuple(use_awaitable));

@@ -13,8 +13,8 @@
 
 namespace aneprof {
 
-// One client's bytes, with or without TLS. Its calls throw system_error if the client has gone or is too
-// slow.
+// Reads and writes one client's bytes, with or without TLS. Its calls throw system_error if the client has
+// disconnected or is too slow.
 class Transport {
  public:
   using Seconds = std::chrono::duration<double>;
@@ -24,11 +24,11 @@ class Transport {
 
   boost::asio::ip::tcp::socket& socket() { return stream_.socket(); }
   bool uses_tls() const { return tls_.has_value(); }
-  // What has been read and not yet consumed.
+  // Returns the bytes that have been read and not yet consumed.
   boost::beast::flat_buffer& received() { return received_; }
 
-  // Time spent waiting for the client comes out of an allowance, which each KiB that moves tops up by a
-  // second. So a transfer may take any time, but a client cannot hold its place with a trickle.
+  // Time spent waiting for the client comes out of an allowance, and each KiB transferred adds a second back.
+  // So a transfer may take any time, but a client cannot hold a connection by trickling bytes.
   void restore_allowance() { allowance_ = timeout_; }
 
   // Returns false, with the bytes kept, if the client speaks plain HTTP instead.

@@ -90,14 +90,15 @@ boost::asio::awaitable<void> WorkPools::run_slow(const std::function<void()>& wo
   if (slow_at_rest_.empty()) slow_at_rest_.emplace_back(1);
   const auto thread = slow_at_rest_.begin();
   slow_at_work_.splice(slow_at_work_.end(), slow_at_rest_, thread);
-  // No destructor does the rest, because at shutdown the other requests may be gone before this one is.
+  // The clean-up below is not in a destructor, because at shutdown the waiting requests may be destroyed
+  // before this one.
   std::exception_ptr fault;
   try {
     co_await run_on(*thread, work);
   } catch (...) {
     fault = std::current_exception();
   }
-  // One is kept, since an upload comes in many pieces.
+  // One idle thread is kept, because an upload arrives in many chunks.
   slow_at_rest_.clear();
   slow_at_rest_.splice(slow_at_rest_.end(), slow_at_work_, thread);
   if (!waiting_for_slow_.empty()) {

@@ -13,14 +13,14 @@
 
 namespace aneprof {
 
-// The threads that run handlers. Their numbers and their allowances bound the memory of all requests
-// together, and a request that waits for one holds nothing. Only the network thread calls it.
+// Owns the threads that run handlers. Their numbers and allowances bound the memory of all requests together,
+// and a request that waits for a thread holds nothing. Only the network thread calls this class.
 class WorkPools {
  public:
   explicit WorkPools(std::function<std::shared_ptr<void>()> begin_heavy_work)
       : begin_heavy_work_(std::move(begin_heavy_work)) {}
 
-  // Work that passes its thread's allowance is run again, on a pool with a larger one.
+  // Work that exceeds its thread's Allowance is run again, on a pool with a larger allowance.
   boost::asio::awaitable<void> run(Pace pace, std::function<void()> work);
 
   void join();
@@ -37,7 +37,8 @@ class WorkPools {
 
   boost::asio::thread_pool queries_{2};
   boost::asio::thread_pool bulk_{1};
-  // Slow work mostly waits, so it needs many threads at times and none otherwise. Each of these has one.
+  // Slow work mostly waits, so it needs many threads at times and none otherwise. Each pool in these lists
+  // has one thread.
   Threads slow_at_work_;
   Threads slow_at_rest_;
   std::deque<boost::asio::steady_timer*> waiting_for_slow_;

@@ -11,7 +11,7 @@ void copy_field(const json& from, const char* name, json& to, const char* new_na
   if (from.contains(name) && !from[name].is_null()) to[new_name] = from[name];
 }
 
-// It names no host, so the chip and the memory stand for the machine.
+// coreml-cli's output names no host, so the chip and the memory size serve as the machine's name.
 json coreml_cli_origin(const json& hardware) {
   const std::string chip = hardware.at("chip");
   json origin = {{"machine", fmt::format("{} {}", chip, hardware.at("ram").get<std::string>())},
@@ -22,14 +22,14 @@ json coreml_cli_origin(const json& hardware) {
   return origin;
 }
 
-// Its percentages are left out: they weigh ops by cost, and our history counts them.
+// coreml-cli's percentages are left out: they weight ops by cost, whereas our history counts ops.
 json coreml_cli_setting(const json& setting, json result) {
   const json& latency = setting.at("latency");
   result["compute_units"] = setting.at("compute_units");
   copy_field(setting, "engine", result, "engine");
   copy_field(latency, "error", result, "error");
   copy_field(latency, "compile_ms", result, "warm_compile_ms");
-  // An earlier version has these two.
+  // An earlier version of coreml-cli writes these two fields.
   copy_field(latency, "warm_compile_ms", result, "warm_compile_ms");
   copy_field(latency, "cold_compile_ms", result, "cold_compile_ms");
   if (result.contains("error")) return result;
@@ -52,8 +52,8 @@ std::vector<json> coreml_cli_model(const json& model, json origin) {
   }
   if (model.value("cold_compile_ms", json()).is_null()) return results;
 
-  // It times one cold load, with `all`, whichever settings were asked for. Our stand-in times its first
-  // setting.
+  // coreml-cli times one cold load, with `all`, whichever settings were asked for. When our own output in
+  // this format comes from another engine, the cold load belongs to the first setting.
   const auto cold = std::ranges::find_if(results, [&](const json& result) {
     return result["compute_units"] == "all" || result["engine"] != origin["engine"];
   });

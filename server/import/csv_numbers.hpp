@@ -5,15 +5,15 @@
 
 namespace aneprof {
 
-// Reads a file's numbers by its own decimal mark. "1,234" alone does not tell which that is, but "4,8" does.
+// Parses numbers with the file's own decimal mark. "1,234" does not reveal the mark, but "4,8" does.
 class CsvNumbers {
  public:
   // With semicolons between cells, a point may well group thousands. Elsewhere it is the decimal mark.
   explicit CsvNumbers(char separator) : assumes_point_(separator != ';') {}
 
-  // To be called with every number of the file, before any is read.
+  // Call this with every number in the file before the first call to read().
   void learn_from(const std::string& cell);
-  // Throws for what is no number, or could be two.
+  // Throws if the cell is not a number, or if its value is ambiguous.
   double read(const std::string& cell) const;
 
  private:

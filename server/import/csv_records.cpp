@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// Excel's own limit.
+// This is Excel's own limit on columns.
 constexpr std::size_t most_cells = 16'384;
 
 }  // namespace

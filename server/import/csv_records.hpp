@@ -9,9 +9,9 @@
 namespace aneprof {
 
 struct CsvRecord {
-  // Where it starts, from 1.
+  // This is the line on which the record starts, counted from 1.
   std::int64_t line = 0;
-  // Without the spaces around them, unless those are in quotes.
+  // Spaces around a cell are trimmed, unless they are inside quotes.
   std::vector<std::string> cells;
 };
 
@@ -20,7 +20,7 @@ class CsvRecords {
  public:
   CsvRecords(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-  // Passes over records that hold nothing.
+  // Skips records whose cells are all empty.
   std::optional<CsvRecord> next();
 
  private:

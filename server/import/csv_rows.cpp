@@ -19,12 +19,12 @@ namespace {
 
 enum class CellKind : std::uint8_t { text, number, json, ignored };
 
-// Shapes are lists within an object.
+// The most deeply nested JSON cell is `shapes`, which has lists within an object.
 constexpr int deepest_cell = 2;
 
 struct CsvColumn {
   std::string name;
-  // Where its value goes in an imported result.
+  // This JSON pointer says where the column's value goes in an imported result.
   std::string pointer;
   CellKind kind = CellKind::text;
 };
@@ -49,7 +49,7 @@ const std::vector<CsvColumn>& csv_columns() {
         {"shapes", "/shapes", CellKind::json},
         {"model", "/model/name"},
         {"model_id", "/model/id"},
-        // Our own export has these.
+        // Our own CSV export has these columns.
         {"job", "", CellKind::ignored},
         {"ratio", "", CellKind::ignored},
         {"verdict", "", CellKind::ignored},
@@ -63,7 +63,7 @@ const std::vector<CsvColumn>& csv_columns() {
   return all;
 }
 
-// "Predict (ms)" is predict_ms.
+// Keeps only letters and digits, in lower case, so that "Predict (ms)" matches predict_ms.
 std::string letters_of(std::string_view heading) {
   std::string letters;
   for (const unsigned char letter : heading) {
@@ -73,7 +73,7 @@ std::string letters_of(std::string_view heading) {
 }
 
 const CsvColumn* column_named(const std::string& heading) {
-  // A line of JSON is no header.
+  // A colon suggests a line of JSON, which must not be taken for a header.
   if (heading.find(':') != std::string::npos) return nullptr;
   const auto found = std::ranges::find(csv_columns(), letters_of(heading),
                                        [](const CsvColumn& column) { return letters_of(column.name); });
@@ -83,12 +83,12 @@ const CsvColumn* column_named(const std::string& heading) {
 struct CsvTable {
   char separator;
   CsvRecord header;
-  // From the first row on.
+  // This reader starts at the first row after the header.
   CsvRecords rows;
 };
 
-// The header is the early line, and the separator the one, that give the most known columns. A title may
-// stand above.
+// Picks the header line and the separator that give the most known columns. Several lines are tried, because
+// a title may come before the header.
 CsvTable find_table(std::string_view text) {
   constexpr int most_lines_above = 20;
   std::optional<CsvTable> best;
@@ -109,7 +109,7 @@ CsvTable find_table(std::string_view text) {
               "This is neither JSON, nor CSV with a header such as benchmark,commit,time,predict_ms.");
 }
 
-// A misspelt column is refused. One that is not ours at all is left out, with a warning.
+// Throws for a heading that looks misspelt. Any other unknown column is skipped with a warning.
 void pass_over_column(const CsvRecord& header, const std::string& heading,
                       std::vector<std::string>& warnings) {
   std::vector<std::string> names;
@@ -122,7 +122,7 @@ void pass_over_column(const CsvRecord& header, const std::string& heading,
   warnings.push_back(fmt::format("The column {:?} is not one of ours, and was left out.", heading));
 }
 
-// Null for a column without a heading.
+// Returns a column for each header cell, with null where the heading is empty.
 std::vector<const CsvColumn*> columns_of(const CsvRecord& header, std::vector<std::string>& warnings) {
   static const CsvColumn foreign_column{.kind = CellKind::ignored};
   std::vector<const CsvColumn*> columns;
@@ -146,7 +146,7 @@ std::vector<const CsvColumn*> columns_of(const CsvRecord& header, std::vector<st
   return columns;
 }
 
-// As a spreadsheet adds under a table.
+// Spreadsheets often add a row of totals under a table.
 void refuse_a_row_of_totals(const CsvRecord& record) {
   static const std::set<std::string> labels = {"total", "totals", "grandtotal", "subtotal", "average"};
   if (!labels.contains(letters_of(record.cells.front()))) return;
@@ -212,7 +212,7 @@ void read_csv_rows(std::string_view text, const std::function<void(std::int64_t)
     }
   }
   while (const std::optional<CsvRecord> record = table.rows.next()) {
-    // Files that were joined repeat their header.
+    // Concatenated files repeat their header.
     if (record->cells != table.header.cells)
       take(fmt::format("Line {}", record->line), result_of_record(*record, columns, numbers));
   }

@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// Runs `step`, and puts the place before whatever it finds wrong.
+// Runs `step`, and prefixes `place` to the message of any Error or JSON exception that it throws.
 template <class Step>
 void naming_faults_at(const std::string& place, Step step) {
   try {
@@ -16,7 +16,7 @@ void naming_faults_at(const std::string& place, Step step) {
   } catch (const Error& error) {
     throw Error(error.code(), "{}: {}", place, error.what());
   } catch (const nlohmann::json::exception& exception) {
-    // The text opens with the library's own code, in brackets.
+    // The message starts with the JSON library's own error code in brackets, which is dropped.
     const std::string_view text = exception.what();
     throw Error(ErrorCode::invalid_request, "{}: {}.", place, text.substr(text.find("] ") + 2));
   }

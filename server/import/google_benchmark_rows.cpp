@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-// The rows of one benchmark.
+// Collects the rows of one benchmark.
 struct GoogleRuns {
   std::string name;
   std::string place;
@@ -43,7 +43,8 @@ void add_google_row(GoogleRuns& runs, const json& row) {
   }
 }
 
-// Its repetitions share a process, and so are one launch. In our own export, each is a launch.
+// Google Benchmark's repetitions share a process, so they count as one launch. In our own export, each
+// repetition is a launch.
 json google_result(const GoogleRuns& runs, const json& context) {
   json result = {{"context", {{"benchmark", runs.name}}}};
   if (!context.value("host_name", "").empty()) result["machine"] = context["host_name"];
@@ -95,7 +96,7 @@ void read_google_benchmark_rows(std::string_view rows, const json& context, cons
     });
   });
   for (const GoogleRuns& runs : benchmarks) {
-    // The fit of a family's complexity is no timing.
+    // This skips the complexity fit of a benchmark family, which is not a timing.
     if (!runs.error && runs.times_ms.empty() && runs.aggregates_ms.empty()) continue;
     json result;
     naming_faults_at("context", [&] { result = google_result(runs, context); });

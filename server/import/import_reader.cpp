@@ -15,9 +15,9 @@ namespace {
 
 using nlohmann::json;
 
-// A result that fits its schema, as JSON.
+// Holds the JSON text of a result that has passed schema validation.
 struct CheckedResult {
-  // "job" for a job's document.
+  // The format is "job" if the text is a job's document.
   std::string_view format;
   std::string text;
   std::unique_ptr<Idempotency> idempotency;
@@ -43,7 +43,7 @@ json parse_piece(std::string_view text) {
   return json::parse(within_the_limit_of_values(text));
 }
 
-// Nothing unless `text` is an object with that member.
+// Returns nullopt unless `text` is a JSON object with a member called `name`.
 std::optional<std::string_view> member_of(std::string_view text, std::string_view name) {
   std::optional<std::string_view> found;
   for_each_member(text, [&](const std::string& key, std::string_view value) {
@@ -80,8 +80,8 @@ class Import {
   }
 
  private:
-  // Google Benchmark writes NaN and Infinity for a counter that has no value, though JSON has neither. For
-  // such a file it returns valid JSON.
+  // Google Benchmark writes NaN and Infinity for a counter that has no value, though JSON has neither.
+  // Returns a repaired copy of such a file, or nullopt if the file is already valid JSON.
   std::optional<std::string> check_json(std::string_view file) const try {
     check_strictly(file, limits_.max_json_depth);
     return std::nullopt;
@@ -150,7 +150,7 @@ class Import {
     });
   }
 
-  // A result that failed has no point by which the history could know it again, so it gets a key.
+  // A failed result has no history point by which to detect a repeated import, so it gets an idempotency key.
   std::unique_ptr<Idempotency> key_if_failed(const NewJob& job) {
     const JobOutcome& outcome = job.outcome.value();
     if (!outcome.history.empty()) return nullptr;

@@ -16,8 +16,8 @@ struct ImportedFile {
   std::vector<std::string> warnings;
 };
 
-// Tells the format from the content. Throws at the first row that is at fault, and names it. `give_way` is
-// called before each.
+// Detects the format from the content. Throws at the first faulty row, and names that row. `give_way` is
+// called before each row.
 ImportedFile read_import(std::string_view file, const ImportQuery& given, const Limits& limits,
                          const SchemaLibrary& schemas, const std::function<void()>& give_way);
 

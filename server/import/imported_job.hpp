@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// Both give a job that has ended, with its points of history, and throw for figures that do not fit together.
+// Both functions return a finished job with its history points, and throw if the figures are inconsistent.
 NewJob job_of_result(const ImportedResult& imported, const std::string& format, const ImportQuery& given);
 // A profile from another daemon keeps its whole result.
 NewJob job_of_document(Job job, const ImportQuery& given);

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Each is a flag of the daemon, spelled with hyphens. A refusal names that flag.
+// Each member is a flag of the daemon, spelled with hyphens. The error for exceeding a limit names its flag.
 struct Limits {
   std::int64_t max_json_bytes = std::int64_t{1} << 20;
   int max_json_depth = 64;
@@ -19,7 +19,7 @@ struct Limits {
   double max_cooldown_s = 3600;
   int max_subscribers = 256;
   double client_timeout_s = 60;
-  // The daemon's default is three quarters of the machine's.
+  // The daemon's default is three quarters of the machine's memory.
   std::int64_t max_worker_memory_bytes = INT64_MAX;
   std::int64_t min_free_bytes = std::int64_t{2} << 30;
 };

@@ -15,9 +15,9 @@ namespace aneprof {
 // Writes Prometheus's text format, a family at a time.
 class MetricsText {
  public:
-  // `name` is without the program's prefix.
+  // `name` omits the "aneprof_" prefix.
   MetricsText& family(std::string_view name, std::string_view type, std::string_view help);
-  // No label's value is a user's text, so none needs escaping.
+  // Label values are not escaped, because none of them is a user's text.
   MetricsText& sample(double value, std::string_view labels = "", std::string_view suffix = "");
   const std::string& text() const { return text_; }
 
@@ -26,7 +26,7 @@ class MetricsText {
   std::string family_;
 };
 
-// What has happened since the daemon started.
+// Counts requests, jobs and launches since the daemon started.
 class Metrics {
  public:
   void count_request(std::string_view method, std::string_view route, int status, double seconds);

@@ -4,7 +4,7 @@ namespace aneprof {
 namespace {
 
 constexpr std::chrono::seconds longest_stretch(2);
-// A few milliseconds of hashing.
+// Hashing this many bytes takes a few milliseconds.
 constexpr std::int64_t bytes_of_a_moment = std::int64_t{1} << 20;
 
 }  // namespace
@@ -66,7 +66,7 @@ std::uint64_t RightOfWay::work_count() {
 }
 
 bool RightOfWay::has_long_occupation() const {
-  // Work that is done this soon overlaps no more than a loop's warm-up.
+  // Work this short overlaps no more than a loop's warm-up.
   constexpr std::chrono::milliseconds harmless(200);
   return !occupied_since_.empty() && Clock::now() - *occupied_since_.begin() > harmless;
 }

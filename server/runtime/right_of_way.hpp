@@ -15,7 +15,7 @@ namespace aneprof {
 // Makes the daemon's own heavy work wait while a worker times its predictions.
 class RightOfWay {
  public:
-  // Lives as long as one timed loop.
+  // A Claim is held for the duration of one timed loop of predictions.
   class Claim {
    public:
     explicit Claim(RightOfWay& right_of_way);
@@ -31,30 +31,30 @@ class RightOfWay {
 
   explicit RightOfWay(const Shutdown& shutdown) : shutdown_(shutdown) {}
 
-  // Between pieces of work. It waits for the loop to end, but a loop that keeps work waiting for 2 s loses
-  // its right of way, and counts as disturbed. Throws if the daemon is stopping.
+  // Call this between pieces of work. It waits for the timed loop to end, but a loop that keeps work waiting
+  // for 2 s stops blocking it, and counts as disturbed. Throws if the daemon is stopping.
   void give_way();
-  // The same, once a transfer has proved to be more than a moment's work.
+  // Calls give_way() once `bytes_done` shows that the work is more than a few milliseconds long.
   void give_way_after(std::int64_t bytes_done);
-  // However long the loop takes.
+  // Waits for the timed loop to end, with no timeout.
   void wait_for_the_loop();
-  // Gives way, and then lets work begin that cannot stop part-way. While the handle lives for more than a
-  // moment, any loop counts as disturbed.
+  // Calls give_way(), and returns a handle to hold during work that cannot pause. Once the handle has lived
+  // for more than a moment, any loop that overlaps it counts as disturbed.
   std::shared_ptr<void> occupy();
 
-  // It grows with each piece of heavy work.
+  // Returns a counter that grows with each piece of heavy work.
   std::uint64_t work_count();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  // With the mutex held.
+  // The caller must hold `mutex_`.
   bool has_long_occupation() const;
 
   const Shutdown& shutdown_;
   std::mutex mutex_;
   std::condition_variable loop_ended_;
-  // The two sides of a pair share one loop.
+  // This is a count because the two workers of a paired comparison share one loop.
   int claims_ = 0;
   std::uint64_t loops_ended_ = 0;
   std::optional<Clock::time_point> wait_ends_;

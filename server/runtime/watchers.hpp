@@ -8,17 +8,17 @@
 
 namespace aneprof {
 
-// Wakes the requests that wait on a job. A wake-up carries no news: the woken look in the store.
+// Wakes the requests that wait on a job. A wake-up carries no data, so a woken request reads the store.
 class Watchers {
  public:
   // `wake` must return at once. It is not called after the returned handle is gone.
   std::shared_ptr<void> watch(const std::string& job_id, std::function<void()> wake);
 
   void wake(const std::string& job_id);
-  // For when the queue moves, which changes every waiting job's place.
+  // Call this when the queue moves, which changes every waiting job's position.
   void wake_all();
 
-  // One of the places for an event stream, for as long as the handle lives. Throws if there is none.
+  // Reserves a slot for an event stream for as long as the handle lives. Throws if no slot is free.
   std::shared_ptr<void> take_subscription(int max_subscribers);
 
  private:

@@ -14,7 +14,7 @@ BackupManifest Backups::prepare(const std::string& machine) const {
                           .aneprof_version = std::string(version()),
                           .machine = machine,
                           .database_id = database_.id()};
-  // One copy at a time is enough, since a client that is fetching an earlier one keeps it open.
+  // One copy at a time is enough, because a download of an earlier copy keeps that file open.
   fs::remove_all(directory_.backups());
   blobs_.require_room(database_.size_bytes_of_a_copy());
   const TemporaryDirectory folder(directory_.scratch());

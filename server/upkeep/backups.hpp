@@ -20,7 +20,7 @@ class Backups {
         janitor_(janitor),
         right_of_way_(right_of_way) {}
 
-  // The copy and the files stay for --keep-unused-s. The copy takes the place of any earlier one.
+  // Copies the database, replacing any earlier copy. The copy and the listed files stay for --keep-unused-s.
   BackupManifest prepare(const std::string& machine) const;
   // Throws not_found.
   Descriptor open_copy(const Digest& digest) const;

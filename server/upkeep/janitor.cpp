@@ -18,7 +18,7 @@ Timestamp days_ago(double days) {
   return Timestamp::now().plus_seconds(-days * seconds_in_a_day);
 }
 
-// The stored models, and how many of them use each file.
+// Lists the stored models, and counts how many of them use each file.
 class Inventory {
  public:
   Inventory(RetentionStore& store, const BlobStore& blobs, Leases& leases, Timestamp cutoff)
@@ -40,14 +40,14 @@ class Inventory {
   bool is_needed(const Digest& item) const { return needed_.contains(item); }
   void spare(std::set<Digest> models) { needed_.merge(models); }
 
-  // Removing such a model would free no room, as while a backup fetches its files.
+  // Removing a model whose own file is leased, as during a backup's download, would free no space.
   bool has_own_file_in_use(const Digest& id) const {
     return std::ranges::any_of(models_.at(id).files, [&](const Digest& file) {
       return users_.at(file) == 1 && blobs_.was_renewed_since(file, cutoff_);
     });
   }
 
-  // The rows go first, so that a kill in between leaves only files that nothing names.
+  // The rows are deleted first, so that a crash in between leaves only unreferenced files.
   bool remove_model(const Digest& id, CleanUpReport& report) {
     bool is_gone = false;
     if (!is_needed(id))
@@ -72,13 +72,13 @@ class Inventory {
   const BlobStore& blobs_;
   Leases& leases_;
   Timestamp cutoff_;
-  // Read first, so that a job that arrives later shows in one or the other.
+  // The models are read before the queue, so that a job that arrives later shows in `models_` or `needed_`.
   std::map<Digest, ModelUse> models_;
   std::set<Digest> needed_;
   std::map<Digest, int> users_;
 };
 
-// A model, or a file of none: an input, a saved output, an archive, or an upload that came to nothing.
+// Names a model, or a file that is in no model: an input, a saved output, an archive or an unused upload.
 struct Removable {
   Digest id;
   bool is_model = false;
@@ -159,7 +159,7 @@ void Janitor::delete_model(const Digest& id) {
 void Janitor::discard_uploads(const std::vector<ManifestFile>& files,
                               const std::optional<std::string>& sender) {
   if (!uploads_.mark_unwanted(files, sender)) return;
-  // A clean-up or a backup that is under way may take long, and the next clean-up will see to them.
+  // This does not wait for a clean-up or backup, which may take long. The next clean-up removes the files.
   const std::unique_lock lock(sweeping_, std::try_to_lock);
   CleanUpReport unreported;
   if (lock) remove_unwanted_uploads(unreported);
@@ -167,7 +167,7 @@ void Janitor::discard_uploads(const std::vector<ManifestFile>& files,
 
 void Janitor::remove_unwanted_uploads(CleanUpReport& report) {
   const Timestamp cutoff = uses_.leases.cutoff(0);
-  // A request that began before a file was given up may be about to use it, so such a file waits.
+  // A request that began before a file was marked unwanted may be about to use it, so that file stays.
   const std::map<Digest, Timestamp> unwanted = uploads_.take_unwanted_before(cutoff);
   if (unwanted.empty()) return;
   const std::set<Digest> needed = store_.needed_by_the_queue();
@@ -182,7 +182,7 @@ void Janitor::remove_unwanted_uploads(CleanUpReport& report) {
 void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
   const Retention& retention = uses_.retention;
   Inventory inventory(store_, uses_.blobs, uses_.leases, cutoff);
-  // After the queue was read, so that a job that ends meanwhile is in one or the other.
+  // The records are read after the queue, so that a job that ends meanwhile shows in one of the two.
   inventory.spare(store_.recent_records(retention.main_branches, retention.keep_main_commits));
   for (const auto& [id, model] : inventory.models()) {
     if (model.base_at > days_ago(retention.keep_bases_days)) inventory.spare({id});

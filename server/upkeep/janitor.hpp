@@ -25,7 +25,7 @@ class Janitor {
     const BlobStore& blobs;
     Leases& leases;
     RightOfWay& right_of_way;
-    // Empty if the log is stderr.
+    // This is empty if the log goes to stderr.
     std::string log_file;
     std::filesystem::path backups;
   };
@@ -36,16 +36,16 @@ class Janitor {
   ~Janitor();
 
   void start();
-  // For when the disk is low. It returns at once.
+  // Asks for an early clean-up, as when disk space is low, and returns without waiting for it.
   void hurry();
   CleanUpReport clean_up();
 
-  // With the files that no other model has. Throws if a job or a request needs it.
+  // Also deletes the files that no other model uses. Throws if a job or a request needs the model.
   void delete_model(const Digest& id);
   void delete_job(const std::string& id) { store_.remove_job(id); }
 
   RecentUploads& uploads() { return uploads_; }
-  // Removes those of the files that this sender has just uploaded, and that no model or job has come to need.
+  // Removes each of `files` that this sender has just uploaded and that no model or job needs.
   void discard_uploads(const std::vector<ManifestFile>& files, const std::optional<std::string>& sender);
 
   // Nothing is removed while the lock is held.
@@ -65,7 +65,7 @@ class Janitor {
 
   std::mutex mutex_;
   std::condition_variable woken_;
-  // A daemon that is restarted often must clean up too.
+  // This starts as true, so that a daemon that is restarted often still cleans up.
   bool is_hurried_ = true;
   bool is_stopping_ = false;
   std::thread thread_;

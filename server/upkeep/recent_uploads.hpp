@@ -11,14 +11,14 @@
 
 namespace aneprof {
 
-// Remembers who has just brought each new blob. A manifest can name any blob, so only those that its own
-// sender brought may go when it turns out not to need them.
+// Remembers who uploaded each new blob. A manifest can name any blob, so when its files turn out to be
+// unneeded, only the blobs that its own sender uploaded may be removed.
 class RecentUploads {
  public:
   void note(const Digest& file, const std::optional<std::string>& sender);
-  // Returns whether any of them was that sender's.
+  // Marks the files that `sender` uploaded, and returns whether there were any.
   bool mark_unwanted(const std::vector<ManifestFile>& files, const std::optional<std::string>& sender);
-  // Each with the time at which it was marked.
+  // Returns and forgets the files that were marked by `time`, each with the time at which it was marked.
   std::map<Digest, Timestamp> take_unwanted_before(Timestamp time);
   void forget_before(Timestamp time);
 

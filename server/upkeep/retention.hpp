@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// What clean-up keeps. Each is a flag of the daemon, spelled with hyphens.
+// Says what clean-up keeps. Each member is a flag of the daemon, spelled with hyphens.
 struct Retention {
   double keep_models_days = 30;
   std::int64_t keep_models_bytes = std::int64_t{50} << 30;
@@ -17,12 +17,12 @@ struct Retention {
   std::int64_t keep_main_commits = 10;
   double keep_bases_days = 14;
   std::vector<std::string> main_branches = {"main", "master"};
-  // Room for a client to send a model's other files, and then its job.
+  // This gives a client time to send a model's other files, and then its job.
   double keep_unused_s = 3600;
   double clean_up_interval_s = 600;
 };
 
-// Beside the log itself, as aneprofd.1.log and so on.
+// This many rotated files are kept beside the log, as aneprofd.1.log and so on.
 constexpr int older_log_files = 3;
 
 }  // namespace aneprof

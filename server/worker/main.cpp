@@ -16,13 +16,13 @@
 namespace aneprof {
 namespace {
 
-// One for each byte that the daemon has sent.
+// The semaphore is released once for each byte that the daemon sends on stdin.
 std::counting_semaphore<>& turns_given() {
   static std::counting_semaphore<> turns(0);
   return turns;
 }
 
-// The daemon holds the other end of stdin, so it closes only when the daemon is gone.
+// The daemon holds the other end of stdin, so the end of input means that the daemon is gone.
 void listen_to_the_daemon() {
   std::thread([] {
     char ignored = 0;

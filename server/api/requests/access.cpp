@@ -16,7 +16,7 @@ std::optional<std::string> bearer_token_of(const Request& request) {
   return boost::algorithm::trim_copy(credentials.substr(scheme.size()));
 }
 
-// In a lab that has no tokens, the only one that can be found is the owner's.
+// Identifies a caller in a lab where no token was ever created, so only the owner's token can match.
 Caller identify_the_owner(const Request& request, const TokenStore& tokens) {
   const bool has_owners_token = tokens.find(bearer_token_of(request).value_or("")).has_value();
   if (has_owners_token || (!tokens.is_one_required() && request.is_from_own_account()))

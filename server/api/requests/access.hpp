@@ -9,7 +9,7 @@
 namespace aneprof {
 
 struct Caller {
-  // The token's. Until tokens are in use, the daemon's own account is an admin without a name.
+  // This is the token's name. Until tokens are in use, the daemon's own account is an admin without a name.
   std::optional<std::string> name;
   Scope scope = Scope::read;
 };

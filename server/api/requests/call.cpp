@@ -11,7 +11,7 @@ std::optional<std::string> Call::idempotency_key() const {
   std::optional<std::string> key = request.header("idempotency-key");
   if (key && key->size() > 2 && key->starts_with('"') && key->ends_with('"'))
     key = key->substr(1, key->size() - 2);
-  // No header can hold a carriage return.
+  // A carriage return is a safe separator, because no header can contain one.
   return key && caller.name ? *caller.name + '\r' + *key : key;
 }
 
@@ -35,7 +35,7 @@ BodyLimit expect_json(Call& /*call*/, const Limits& limits) {
 }
 
 BodyLimit expect_upload(Call& call, const Limits& limits, const BlobStore& blobs) {
-  // An upload that is over its limit is told that instead.
+  // An upload over the size limit is refused as too large, rather than for lack of disk space.
   const std::int64_t declared =
       std::strtoll(call.request.header("content-length").value_or("0").c_str(), nullptr, 10);
   if (declared <= limits.max_model_bytes) blobs.require_room(declared);

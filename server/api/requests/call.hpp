@@ -14,28 +14,28 @@
 
 namespace aneprof {
 
-// A request that has found its route.
+// Holds a request that has been matched to a route.
 struct Call {
   Request request;
   Caller caller;
-  // What stood in the route's braces, decoded.
+  // This is the percent-decoded path segment that matched the route's braces, such as {id}.
   std::string path_parameter;
-  // The query string as JSON, checked and with its defaults.
+  // This is the query string as JSON, validated and with its defaults filled in.
   std::string query_json;
-  // The body goes to the first of these three that is set.
+  // The body goes to `upload` or `long_body` if either is set, and otherwise to `body`.
   std::unique_ptr<IncomingBlob> upload;
   std::optional<Spool> long_body;
   std::string body;
   std::int64_t received_bytes = 0;
-  // While it is held, clean-up spares whatever this request has looked up.
+  // While this handle is held, clean-up spares the models and files that this request has looked up.
   mutable std::shared_ptr<void> lease_hold;
 
-  // Each token has keys of its own.
+  // Returns the Idempotency-Key header prefixed with the token's name, so that tokens do not share keys.
   std::optional<std::string> idempotency_key() const;
-  // For a JSON body. `with_defaults` is the request as the daemon completed it.
+  // The body must be JSON. `with_defaults` is the request with its defaults filled in.
   std::optional<Idempotency> idempotency(const RequestRules& rules, std::string_view with_defaults) const;
 
-  // A token's name takes the place of whatever the request says.
+  // Overwrites `submitter` with the name of the caller's token, if there is a name.
   void sign(Omittable<std::string>& submitter) const;
 
   template <class Query>
@@ -44,10 +44,10 @@ struct Call {
   }
 };
 
-// Takes from the thread's Allowance. A client's JSON can be much denser than a stored document.
+// Charges a body to the thread's Allowance. A client's JSON can be much denser than a stored document.
 void spend_on_parsing(std::int64_t body_bytes);
 
-// A route's first look at a request: it may refuse it before the body is sent, and says where the body goes.
+// These run before the body is read. They may refuse the request, and they choose where the body goes.
 BodyLimit expect_json(Call& call, const Limits& limits);
 BodyLimit expect_upload(Call& call, const Limits& limits, const BlobStore& blobs);
 

@@ -11,7 +11,7 @@
 namespace aneprof {
 namespace {
 
-// Any port will do, since a tunnel has one of its own.
+// Drops the port, because a client that comes through a tunnel names the tunnel's port.
 std::string name_in_host(std::string host) {
   if (const std::size_t last = host.find_last_not_of("0123456789");
       last != std::string::npos && host[last] == ':')

@@ -8,8 +8,8 @@
 
 namespace aneprof {
 
-// Listening on loopback does not keep out a web page in a browser on the same machine. Its requests carry
-// its own Origin or, after DNS rebinding, its own Host.
+// Rejects requests from other web pages, which a browser can send even to a loopback address. Such a request
+// carries the page's Origin or, after DNS rebinding, the page's Host.
 class HostCheck {
  public:
   // A daemon that is on the network also answers to any IP address, and to its host's name.

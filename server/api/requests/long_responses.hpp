@@ -15,7 +15,7 @@ Response spooled_response(Status status, const std::string& content_type, Spool 
 // Moves a long body to disk, where a client that reads slowly costs no memory.
 Reply with_spooled_body(Reply reply, const std::filesystem::path& scratch);
 
-// A JSON document whose first member is a list, written an item at a time.
+// Writes a JSON document whose first member is a list, one item at a time.
 class ListBody {
  public:
   ListBody(const std::filesystem::path& scratch, std::string_view member);
@@ -23,7 +23,7 @@ class ListBody {
   void add(std::string_view item_json);
   std::int64_t size_bytes() const { return spool_.size_bytes(); }
 
-  // `rest` has the document's other members, and an empty list.
+  // `rest` supplies the document's other members. Its own list must be empty.
   template <class Document>
   Response finish(Status status, const Document& rest) && {
     spool_.append(to_json_text(rest).substr(opening_bytes_) + '\n');

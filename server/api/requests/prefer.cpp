@@ -24,7 +24,7 @@ std::chrono::seconds to_wait(const std::string& text) {
     throw Error(ErrorCode::invalid_request, "`Prefer: wait=N` takes a whole number of seconds, and not {:?}.",
                 text);
   }
-  // A number too long to hold leaves this as it is.
+  // On overflow, from_chars leaves `seconds` at the longest wait.
   std::int64_t seconds = longest_wait.count();
   std::from_chars(text.data(), text.data() + text.size(), seconds);
   return std::min(std::chrono::seconds(seconds), longest_wait);

@@ -9,7 +9,7 @@ void record_answer(const RequestTrace& trace, const Response& response, double s
   const std::string_view method = trace.method.empty() ? "-" : trace.method;
   const std::string_view route = trace.route.empty() ? "-" : trace.route;
   metrics.count_request(method, route, status, seconds);
-  // Monitors ask every few seconds, and would push all else out of the log.
+  // Monitors poll these routes every few seconds, and would flood the log.
   if (response.status == Status::ok && (route == "/healthz" || route == "/metrics")) return;
 
   std::string about = trace.caller.empty() ? "" : " token=" + trace.caller;

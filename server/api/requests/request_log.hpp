@@ -5,7 +5,7 @@
 
 namespace aneprof {
 
-// Counts the answer, and gives it a line in the log.
+// Counts the response in the metrics, and logs a line for it.
 void record_answer(const RequestTrace& trace, const Response& response, double seconds, Metrics& metrics);
 
 }  // namespace aneprof

@@ -33,7 +33,7 @@ class WrongMethod : public Error {
   std::string allowed_;
 };
 
-// The one place where a fault becomes a status and a problem document.
+// This is the only place that turns an exception into a status and a problem document.
 Response problem_response(const std::exception& exception, const std::string& request_id);
 
 }  // namespace aneprof

@@ -8,7 +8,8 @@
 
 namespace aneprof {
 
-// If `path` fits a pattern such as /v1/jobs/{id}, what stood in the braces: empty if there are none.
+// Matches `path` against a pattern such as /v1/jobs/{id}, and returns the decoded parameter. Returns an empty
+// string if the pattern has no braces, and nullopt if the path does not match.
 std::optional<std::string> match_path(std::string_view pattern, std::string_view path);
 
 NamedValues parse_query(std::string_view query);

@@ -30,7 +30,7 @@ Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds time
   };
   auto answer = [waiting = std::move(job_ids), &jobs,
                  respond = std::move(respond)](bool last_call) -> std::optional<Response> {
-    // The last is the likeliest not to have ended.
+    // The check starts from the last job, which is the likeliest to be unfinished.
     const auto is_over = [&](const std::string& id) { return has_ended(jobs.state_of(id)); };
     if (last_call || std::all_of(waiting.rbegin(), waiting.rend(), is_over)) return respond();
     return std::nullopt;

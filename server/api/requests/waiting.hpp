@@ -14,14 +14,14 @@ namespace aneprof {
 
 using Respond = std::function<Response()>;
 
-// The wait goes on while the database is away.
+// Makes the request keep waiting through a database outage, until its timeout.
 Postponed surviving_outages(Postponed postponed);
 
 // Responds when the jobs have all ended or the timeout has run out, whichever is first.
 Postponed once_ended(std::vector<std::string> job_ids, std::chrono::seconds timeout, const JobReader& jobs,
                      Watchers& watchers, Respond respond);
 
-// What a request's Prefer header asks for. A malformed one is refused before anything is queued.
+// Holds the wait that a Prefer header asks for. A malformed header is refused before anything is queued.
 class PreferredWait {
  public:
   explicit PreferredWait(const Call& call);
@@ -29,7 +29,8 @@ class PreferredWait {
   Reply respond_after(std::vector<std::string> job_ids, const JobReader& jobs, Watchers& watchers,
                       Respond respond) const;
 
-  // The same, but `respond` is a step of its own, which can be run again without submitting anything again.
+  // Works like respond_after, but always runs `respond` as a separate step, so that a retry of that step does
+  // not submit the jobs again.
   Reply respond_to_submission(std::vector<std::string> job_ids, const JobReader& jobs, Watchers& watchers,
                               Respond respond) const;
 
@@ -37,7 +38,7 @@ class PreferredWait {
   std::optional<std::chrono::seconds> timeout_;
 };
 
-// 200 for what has ended, and otherwise 202.
+// Responds with 200 if the job or batch has ended, and otherwise with 202.
 template <class Document>
 Response submission_response(const Document& document, const std::string& location, bool has_ended) {
   Response response = json_response(has_ended ? Status::ok : Status::accepted, document);

@@ -8,7 +8,7 @@ namespace aneprof {
 
 namespace {
 
-// Also says whether the daemon lacked it.
+// Returns the stored blob, and whether it is new to the daemon.
 std::pair<Blob, bool> store_blob(const Call& call, const BlobStore& blobs, Janitor& janitor,
                                  const std::optional<Digest>& expected) {
   const Blob blob = call.upload->finish(expected);
@@ -50,7 +50,7 @@ Reply get_blob(const Call& call, const BlobStore& blobs) {
   if (!blob) throw Error(ErrorCode::not_found, "There is no blob {}.", digest.text());
   if (call.request.method != "HEAD")
     return file_response(Descriptor::open(blobs.fetch(digest).path, O_RDONLY));
-  // Clients ask this before each upload, and it must cost no download.
+  // Clients send HEAD before each upload, so answering it must not download the blob.
   Response response = typed_response(Status::ok, "application/octet-stream", "");
   response.omitted_bytes = blob->size_bytes;
   return response;

@@ -5,7 +5,8 @@
 namespace aneprof {
 namespace {
 
-// Trusted types with no policy: the browser refuses any string as HTML, so users' text cannot become markup.
+// Trusted Types are required and no policy is allowed, so the browser refuses any string as HTML, and users'
+// text cannot become markup.
 constexpr const char* content_security_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; "
@@ -15,7 +16,7 @@ Response dashboard_file(const std::string& name, const std::string& content_type
   Response response = typed_response(Status::ok, content_type, std::string(dashboard_files().at(name)));
   response.headers["Content-Security-Policy"] = content_security_policy;
   response.headers["Referrer-Policy"] = "no-referrer";
-  // An upgraded daemon must not be shown with an old script.
+  // A browser must not use an old cached script after the daemon is upgraded.
   response.headers["Cache-Control"] = "no-cache";
   return response;
 }

@@ -6,9 +6,9 @@
 
 namespace aneprof {
 
-// What clients/web builds, by file name.
+// Returns the files that clients/web builds, by file name.
 std::map<std::string, std::string_view> dashboard_files();
-// llms.txt, from this folder.
+// Returns llms.txt, which is embedded from this folder.
 std::map<std::string, std::string_view> agent_guide();
 
 }  // namespace aneprof

@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// A reader gives way once it has read about as much as an upload has hashed when that does.
+// Converts points to bytes, so that a query yields to a timed loop after about as much work as an upload.
 constexpr std::int64_t bytes_of_a_point = 50;
 
 SeriesReading giving_way(RightOfWay& right_of_way) {

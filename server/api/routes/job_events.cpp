@@ -12,7 +12,7 @@ std::string to_event_text(const JobEvent& event, std::optional<std::int64_t> id)
                      to_json_text(event));
 }
 
-// Remembers what one client has been told.
+// Produces one client's event stream, and remembers what that client has been sent.
 class Follower {
  public:
   Follower(std::string job_id, std::int64_t last_event, const JobReader& jobs,
@@ -27,7 +27,8 @@ class Follower {
       batch.text += to_event_text(event, number);
       last_event_ = number;
     }
-    // A crash of the database can lose stages that were sent, and the end then takes one of their numbers.
+    // A database crash can lose stage events that were already sent. The final event then reuses one of their
+    // numbers and would be skipped, so it is sent here.
     if (batch.is_last && news.events.empty()) {
       if (const std::vector<NumberedEvent> all = jobs_->news_of(job_id_, 0).events; !all.empty())
         batch.text += to_event_text(all.back().event, all.back().number);
@@ -65,7 +66,7 @@ Reply follow_job(const Call& call, const Limits& limits, const Lab& lab, const J
                  Watchers& watchers) {
   const std::string& id = call.path_parameter;
   const std::int64_t last_event = std::stoll(call.request.header("last-event-id").value_or("0"));
-  // A browser reconnects whenever a stream ends, until it is told 204.
+  // A browser reconnects whenever a stream ends, until it gets a 204.
   const JobNews news = jobs.news_of(id, last_event);
   if (has_ended(news.state) && news.events.empty()) return Response{.status = Status::no_content};
   return EventStream{.watch = [id, &watchers, place = watchers.take_subscription(limits.max_subscribers)](

@@ -20,7 +20,7 @@ ModelList store_upload(const std::string& filename, const Call& call, ModelIntak
   throw Error(error.code(), "{} With curl, use --data-binary: -d and -F change the bytes.", error.what());
 }
 
-// Whatever was uploaded for it and is no part of a model goes again: a refused model's files, or an archive.
+// Also discards the uploads that end up in no model: a refused model's files, or an archive.
 ModelList store_manifest(const ModelSubmission& submission, const Call& call, ModelIntake& intake,
                          Janitor& janitor) {
   const auto discard_the_rest = [&] {
@@ -32,7 +32,7 @@ ModelList store_manifest(const ModelSubmission& submission, const Call& call, Mo
     discard_the_rest();
     return list;
   } catch (const Error& error) {
-    // After these, the client sends the same manifest again.
+    // After these errors the client retries the same manifest, so its uploads are kept.
     if (error.code() != ErrorCode::missing_blob && !is_the_daemons_trouble(error)) discard_the_rest();
     throw;
   }
@@ -61,7 +61,7 @@ BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& d
                          bytes_of_an_entry * std::min(limits.max_model_files, INT64_MAX / bytes_of_an_entry)),
             .flag = "--max-json-bytes, or more for --max-model-files"};
   }
-  // A name that is no model's is refused before the upload.
+  // A file name that is neither a model's nor an archive's is refused before the upload.
   if (!contents_name_of_archive(*filename)) find_bundles(*filename, {""});
   return expect_upload(call, limits, blobs);
 }

@@ -5,7 +5,7 @@
 namespace aneprof {
 namespace {
 
-// Waits, if asked, until nothing runs and nothing is about to.
+// Given a timeout, waits until no job is running or about to start.
 Reply status_once_still(const std::optional<std::chrono::seconds>& timeout, const JobReader& jobs,
                         Watchers& watchers) {
   if (!timeout) return json_response(Status::ok, jobs.queue());

@@ -25,7 +25,7 @@ ImportedFile read_signed(const Call& call, const Limits& limits, const RequestRu
     NewJob job = job_at(index);
     call.sign(job.request.submitter);
     if (whole && !job.idempotency) {
-      // No header can hold a line feed, so these keys are no other job's.
+      // No header can contain a line feed, so these keys cannot collide with a key that a client sends.
       job.idempotency.emplace(*whole).key += fmt::format("\n{}", index);
     }
     return job;
@@ -45,7 +45,7 @@ BodyLimit expect_import(Call& call, const Limits& limits, const DataDirectory& d
 Reply import_results(const Call& call, const Limits& limits, const RequestRules& rules,
                      const DataDirectory& directory, Database& database, const JobReader& jobs,
                      RightOfWay& right_of_way) {
-  // A few results are a moment's work, and need not wait.
+  // Each step counts as this many bytes, so that a small import does not wait for a timed loop.
   constexpr std::int64_t bytes_of_a_step = 10'000;
   const std::function<void()> give_way = [&right_of_way,
                                           bytes = call.long_body.value().size_bytes()]() mutable {

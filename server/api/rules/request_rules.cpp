@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// By name, the schemas of a route's parameters that go in `place`, which is "query" or "header".
+// Returns the schemas, by name, of a route's parameters in `place`, which is "query" or "header".
 std::map<std::string, const Json*> declared_parameters(const SchemaLibrary& library, std::string_view method,
                                                        std::string_view path, const std::string& place) {
   const Json& operation = library.resolve("openapi.json#/paths")

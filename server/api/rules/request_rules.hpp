@@ -12,7 +12,7 @@ class SchemaLibrary;
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
-// Holds a request to what schemas/ says of it. Each check returns JSON text with the defaults filled in.
+// Validates requests against schemas/. The body and query checks return JSON with the defaults filled in.
 class RequestRules {
  public:
   explicit RequestRules(int max_json_depth);
@@ -22,9 +22,9 @@ class RequestRules {
 
   std::string check_body(std::string_view body, const std::string& schema_file) const;
 
-  // The body without defaults, and the same whatever its spaces and the order of its keys.
+  // Returns the body with whitespace and key order normalised, and with no defaults added.
   std::string canonical_form(std::string_view body) const;
-  // `path` is the route's, such as /v1/jobs/{id}.
+  // `path` is the route's pattern, such as /v1/jobs/{id}.
   std::string check_query(const NamedValues& query, std::string_view method, std::string_view path) const;
   // Throws if a header that the route declares has a value that it does not allow.
   void check_headers(const NamedValues& headers, std::string_view method, std::string_view path) const;

@@ -13,7 +13,7 @@
 namespace aneprof {
 namespace {
 
-// People read these, so the fields keep their order.
+// People read the served schemas, so the fields keep their order.
 using OrderedJson = nlohmann::ordered_json;
 
 std::string stem_of(const std::string& file) {

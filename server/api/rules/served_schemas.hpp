@@ -4,9 +4,9 @@
 
 namespace aneprof {
 
-// Each is one self-contained document, so that a client's validator has nothing more to fetch.
+// Both functions return a self-contained document, so that a client's validator has nothing more to fetch.
 
-// Takes "job" or "job.json".
+// The extension of `name` is optional: "job" and "job.json" both work.
 std::string served_schema(const std::string& name);
 std::string served_openapi();
 
