@@ -27,7 +27,7 @@ void require_unused(Connection& connection) {
   }
 }
 
-// Returns false if that lab is there already.
+// Returns false if the database already holds a finished copy of the lab with this id.
 bool begin_copy(Database& database, const std::string& id) {
   if (is_a_copy_of(database, id)) return false;
   database.write([&](Connection& connection) {
@@ -72,7 +72,7 @@ CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabas
       require_unused(target);
       copy_tables(source, target);
       resume_sequences(target);
-      // The two part ways here, so neither may replace the other's backups.
+      // The copy gets an id of its own, so that neither database's backups replace the other's.
       target.execute("UPDATE identity SET id = ?", {from_id + '+' + new_uuid()});
       target.execute("DELETE FROM unfinished_copy");
     });

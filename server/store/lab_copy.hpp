@@ -9,7 +9,7 @@
 namespace aneprof {
 
 struct CopyReport {
-  // By an earlier run, so that this one changed nothing.
+  // This is true if an earlier run finished the copy, in which case this run changed nothing.
   bool was_copied_before = false;
   std::int64_t jobs = 0;
   std::int64_t models = 0;
@@ -18,13 +18,13 @@ struct CopyReport {
   std::int64_t files = 0;
 };
 
-// Copies a lab that stands alone into an empty database of a fleet. After an interruption it keeps the files
-// that arrived. The rows arrive last, and all at once.
+// Copies a standalone lab into a fleet's empty database. A run after an interruption keeps the files that
+// were already copied. The rows are copied last, in one transaction.
 CopyReport copy_lab(Database& from, const BlobStore& from_blobs, PostgresDatabase& to,
                     const SharedBlobs& to_blobs,
                     const std::function<void(std::int64_t done, std::int64_t files)>& tell_progress);
 
-// Throws while a copy is unfinished, since it would replace whatever a daemon stored.
+// Throws while a copy is unfinished, since finishing the copy would overwrite whatever a daemon stored.
 void require_no_unfinished_copy(Database& database);
 
 bool is_a_copy_of(Database& database, const std::string& id);

@@ -6,7 +6,7 @@
 namespace aneprof {
 namespace {
 
-// Other writers wait for one transaction.
+// This limit keeps each transaction short, because other writers wait for it.
 constexpr int jobs_in_a_transaction = 200;
 
 }  // namespace

@@ -11,31 +11,31 @@ namespace aneprof {
 
 struct ModelUse {
   Timestamp used_at;
-  // When a branch last had it as a base.
+  // This is when a branch last used the model as its base.
   Timestamp base_at;
   std::set<Digest> files;
 };
 
-// What clean-up asks of the database, and removes from it.
+// Runs the queries and deletions that clean-up needs.
 class RetentionStore {
  public:
   explicit RetentionStore(Database& database) : database_(database) {}
 
   std::map<Digest, ModelUse> models() const;
   bool is_part_of_a_model(const Digest& file) const;
-  // The models and the input files of jobs that have not ended.
+  // Returns the digests of the models and input files of queued and running jobs.
   std::set<Digest> needed_by_the_queue() const;
-  // The models of each benchmark's latest commits, on those branches and on any that a suite or a batch
-  // records.
+  // Returns the models recorded at each benchmark's latest `commits` commits, on the main branches and on any
+  // branch that a suite or a batch records.
   std::set<Digest> recent_records(const std::vector<std::string>& main_branches, std::int64_t commits) const;
-  // Its jobs stay. Returns false, and removes nothing, if it has been used again since.
+  // Keeps the model's jobs. Returns false, and removes nothing, if the model was used after `used_at`.
   bool remove_model(const Digest& id, Timestamp used_at);
-  // With its history points. Throws unless it has ended.
+  // Removes the job's history points too. Throws unless the job has ended.
   void remove_job(const std::string& id);
 
   std::int64_t detail_bytes() const;
-  // Removes the ops, samples and events of some of the jobs that ended before that time, oldest first, and
-  // stops once it has freed `wanted_bytes`. Returns the jobs' sizes, and is done when there are none.
+  // Removes the ops, samples and events of some jobs that ended before `ended_before`, oldest first, and
+  // stops once it has freed `wanted_bytes`. Returns the bytes freed for each job, or an empty list when done.
   std::vector<std::int64_t> remove_some_details(Timestamp ended_before, std::int64_t wanted_bytes);
 
  private:

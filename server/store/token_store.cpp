@@ -12,10 +12,10 @@
 namespace aneprof {
 namespace {
 
-// A token is this, its id, an underscore and its secret. Scanners for leaked secrets go by such a prefix.
+// A token is this prefix, its id, an underscore and its secret. Secret scanners look for such a prefix.
 constexpr std::string_view token_prefix = "anp_";
 constexpr int token_id_bytes = 6;
-// With this much chance in it, a fast hash is as safe as a slow one.
+// A secret with this much entropy is as safe under a fast hash as under a slow one.
 constexpr int token_secret_bytes = 32;
 constexpr const char* owner_name = "owner";
 
@@ -56,7 +56,7 @@ AccessToken update_token(Database& database, const std::string& name_or_id, std:
                                            assignment),
                                {value, name_or_id});
   });
-  // What was given is not repeated, since it may be the token itself.
+  // The message does not quote `name_or_id`, since the user may have given the secret token by mistake.
   if (!row)
     throw Error(ErrorCode::not_found, "No token has that name or id. `aneprof token list` shows them.");
   return to_token(*row);

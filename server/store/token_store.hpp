@@ -10,24 +10,24 @@
 
 namespace aneprof {
 
-// The tokens that may call the daemon. Only their hashes are stored.
+// Keeps the tokens that may call the daemon. Only their hashes are stored.
 class TokenStore {
  public:
   explicit TokenStore(Database& database);
 
-  // From the first token on, for good: revoking the last one must not let everybody in.
+  // Stays true once the first token is created, because revoking the last token must not let everybody in.
   bool are_in_use() const;
-  // While tokens are in use, and after a restore, which may have lost the first of them.
+  // A token is required while tokens are in use, and after a restore, which may have lost the first token.
   bool is_one_required() const { return is_restored_ || are_in_use(); }
-  // An admin's, for whoever can read the data folder. It lasts until the daemon stops.
+  // Returns an admin token for whoever can read the data folder. It is valid until the daemon stops.
   const std::string& owner_token() const { return owner_token_; }
-  // Nothing for text that is no token. A revoked one is found.
+  // Returns null for an unknown token. A revoked token is still returned.
   std::optional<AccessToken> find(std::string_view token) const;
 
   AccessToken create(const TokenRequest& request);
   TokenList list() const;
   AccessToken revoke(const std::string& name_or_id);
-  // Lets a token work again after a restore. `owner` lets a lab that has no tokens do without them again.
+  // Lets a token work again after a restore. Confirming `owner` lets a lab without tokens stop requiring one.
   AccessToken confirm(const std::string& name_or_id);
 
  private:

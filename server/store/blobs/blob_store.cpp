@@ -46,8 +46,7 @@ IncomingBlob::IncomingBlob(const BlobStore& store)
       folder_(store.scratch_),
       file_(Descriptor::open(partial_path(), O_RDWR | O_CREAT | O_EXCL, 0444)) {}
 
-// Hashing takes about as long as receiving and writing, so it follows a stretch behind them on another
-// thread.
+// Hashing takes about as long as receiving and writing, so it runs on another thread, a few MiB behind them.
 void IncomingBlob::append(std::string_view bytes) {
   constexpr std::int64_t stretch_bytes = std::int64_t{4} << 20;
   if (size_bytes_ >= stretch_end_) {

@@ -20,16 +20,16 @@ struct StoredBlob {
   Timestamp stored_at;
 };
 
-// A stored file on this machine's disk. It stays there for as long as this lives.
+// Names a stored file on this machine's disk. The file stays there for as long as this object lives.
 struct LocalFile {
   std::filesystem::path path;
   std::shared_ptr<void> pin;
 };
 
-// For a stored file that has gone, or was dropped because it was damaged.
+// Returns the error for a stored file that is missing, or was dropped because it was damaged.
 Error lost_blob(const Digest& digest);
 
-// Read-only files, each named by the digest of its bytes.
+// Stores read-only files, each named by the digest of its bytes.
 class BlobStore {
  public:
   BlobStore(std::filesystem::path scratch, std::int64_t min_free_bytes)
@@ -38,29 +38,29 @@ class BlobStore {
   BlobStore& operator=(const BlobStore&) = delete;
   virtual ~BlobStore() = default;
 
-  // Renews its lease. A file that is found to be damaged counts as absent, so that a client sends it again.
+  // Renews the file's lease. A file that is found damaged counts as absent, so that a client sends it again.
   virtual std::optional<Blob> find(const Digest& digest) const = 0;
-  // It may take as long as a download. Throws missing_blob if the file has gone or is damaged.
+  // This call may have to download the file. Throws missing_blob if the file is missing or damaged.
   virtual LocalFile fetch(const Digest& digest) const = 0;
   Blob add_copy_of(const std::filesystem::path& file) const;
   // Moves in a scratch file that has just been hashed. When it returns, the blob outlasts a power cut.
   virtual void keep(const Blob& blob, const std::filesystem::path& file) const = 0;
 
   virtual std::vector<StoredBlob> list() const = 0;
-  // One of that size, and with that `digest_of_start`.
+  // Returns a blob that has this size, and whose `digest_of_start` is `start`.
   virtual std::optional<Blob> find_like(std::int64_t size_bytes, const Digest& start) const = 0;
   virtual bool was_renewed_since(const Digest& digest, Timestamp cutoff) const = 0;
-  // Returns its size, or nothing if it is gone or its lease was renewed.
+  // Returns the file's size, or null if the file is missing or its lease was renewed since `cutoff`.
   virtual std::optional<std::int64_t> remove(const Digest& digest, Timestamp cutoff) const = 0;
-  // Removes what transfers that broke off have left.
+  // Removes what interrupted transfers have left behind.
   virtual void tidy() const {}
   // Throws if a job could not get its files.
   virtual void require_fit_for_jobs() const {}
-  // Whether this machine's disk is low, and removing blobs would help.
+  // Returns whether this machine is low on disk space, and removing blobs would help.
   virtual bool crowds_the_disk() const { return false; }
 
   std::int64_t free_bytes() const;
-  // Throws disk_full if that many more would leave too little free.
+  // Throws disk_full if writing `bytes` more would leave too little space free.
   void require_room(std::int64_t bytes) const;
 
  protected:
@@ -76,15 +76,15 @@ class BlobStore {
   std::int64_t min_free_bytes_;
 };
 
-// A blob that is being written. It enters the store whole or not at all.
+// Receives the bytes of a new blob. The blob enters the store whole or not at all.
 class IncomingBlob {
  public:
   explicit IncomingBlob(const BlobStore& store);
 
   void append(std::string_view bytes);
-  // Says what was written, for BlobStore::keep(). Throws if the bytes do not have the expected digest.
+  // Returns the digest and size, for BlobStore::keep(). Throws if the bytes do not have the expected digest.
   Blob finish(const std::optional<Digest>& expected = std::nullopt);
-  // Where the bytes are until they are kept.
+  // Returns the file that holds the bytes until BlobStore::keep() moves them.
   std::filesystem::path partial_path() const { return folder_.path() / "blob"; }
 
  private:
@@ -98,7 +98,7 @@ class IncomingBlob {
   std::int64_t size_bytes_ = 0;
   std::int64_t hashed_bytes_ = 0;
   std::int64_t stretch_end_ = 0;
-  // Last, so that it ends before the rest goes.
+  // This member is last, so that the hashing thread ends before the other members are destroyed.
   std::future<void> hashing_;
 };
 

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 DataDirectory::DataDirectory(const fs::path& root, const fs::path& database_file)
     : root_(fs::absolute(root)),
       database_(database_file.empty() ? root_ / database_file_name : database_file) {
-  // A mistyped --data-dir must not cost someone a folder of theirs that happens to be called scratch.
+  // A mistyped --data-dir must not delete someone's own folder that happens to be called scratch.
   const fs::path lock_path = root_ / daemon_lock_file_name;
   if (fs::exists(scratch()) && !fs::exists(lock_path) && !fs::exists(root_ / database_file_name)) {
     throw Error(ErrorCode::invalid_path,

@@ -8,19 +8,19 @@
 
 namespace aneprof {
 
-// The folder that holds everything a daemon keeps. Only one daemon can have it open.
+// This folder holds everything that a daemon keeps. Only one daemon can have it open.
 class DataDirectory {
  public:
   // Creates the folder, makes it private, and clears the scratch files that a killed daemon left.
   // `database_file` is empty unless the database is kept elsewhere.
   DataDirectory(const std::filesystem::path& root, const std::filesystem::path& database_file);
 
-  // A forgotten --config must not bring back the lab as it was before it joined a fleet.
+  // Throws for a fleet machine's folder, so that a forgotten --config cannot revive the old standalone lab.
   void require_no_fleet_mark() const;
-  // Before SQLite would make a new database beside the files of one that is lost.
+  // Throws if there are blobs but no database. Call it before SQLite would create a new database.
   void require_the_database_of_its_blobs() const;
-  // Made at the first call. It tells a daemon that restarts from another with the same name. A copy
-  // of the folder, or of the disk, has only the first word in common.
+  // Returns the folder's id, which the first call creates. The id tells a restarted daemon from another with
+  // the same name. A copy of the folder, or of the disk, shares only the id's first word.
   std::string id() const;
 
   const std::filesystem::path& database() const { return database_; }
@@ -35,9 +35,9 @@ class DataDirectory {
   std::filesystem::path url_file() const { return root_ / url_file_name; }
   std::filesystem::path owner_token_file() const { return root_ / owner_token_file_name; }
   std::filesystem::path public_key_file() const { return root_ / public_key_file_name; }
-  // On the same file system as the blobs, so that files can be linked between the two.
+  // This folder is on the same file system as the blobs, so that files can be hard-linked between the two.
   std::filesystem::path scratch() const { return root_ / "scratch"; }
-  // Copies of the database that wait to be fetched.
+  // This folder holds the copies of the database that wait to be fetched.
   std::filesystem::path backups() const { return scratch() / "backups"; }
 
  private:

@@ -13,22 +13,22 @@
 
 namespace aneprof {
 
-// Knows which stored files still have their digests. A file is hashed at its first use after the daemon
+// Tracks which stored files still match their digests. A file is hashed at its first use after the daemon
 // starts, whenever the file system shows that it was touched, and once a day for damage that leaves no such
 // sign.
 class FileChecks {
  public:
-  // False if it is damaged or absent. `pause` is called between the pieces of any hashing.
+  // Returns false if the file is damaged or absent. `pause` is called between the chunks that are hashed.
   bool is_sound(const Digest& digest, const std::filesystem::path& path, const std::function<void()>& pause);
-  // For a file that has just been hashed.
+  // Records that the caller has just hashed the file, and found it intact.
   void note_sound(const Digest& digest, const std::filesystem::path& path);
   void forget(const Digest& digest);
-  // Linking to a file changes its status time, so that time is not held against it while the handle lives.
+  // Linking to a file changes its ctime, so a change of ctime is ignored while the returned handle lives.
   std::shared_ptr<void> use(const Digest& digest, const std::filesystem::path& path);
 
  private:
   struct Stamp {
-    // The inode, the size, and the time of the last write.
+    // These are the inode, the size, and the time of the last write.
     std::array<std::int64_t, 3> content{};
     std::int64_t status_changed_ns = 0;
   };

@@ -16,12 +16,12 @@ namespace aneprof {
 // its lease, and clean-up takes only what has not been renewed since its cutoff.
 class Leases {
  public:
-  // Returns what `exists` does. Nothing is removed between its answer and the renewal.
+  // Renews the lease if `exists` returns true, and returns that answer. No removal can come in between.
   bool renew_if(const Digest& item, const std::function<bool()>& exists);
 
-  // While the handle lives, no lease that is renewed runs out. Each request has one.
+  // While the handle lives, no lease that is renewed expires. Each request holds such a handle.
   std::shared_ptr<void> hold();
-  // `grace_s` ago, or the start of the oldest hold. Take it before reading what is in use.
+  // Returns the earlier of `grace_s` ago and the oldest hold's start. Call it before reading what is in use.
   Timestamp cutoff(double grace_s);
 
   // Returns whether it called `remove`.
@@ -29,7 +29,7 @@ class Leases {
   void forget_before(Timestamp cutoff);
 
  private:
-  // It is never held across a callback, which may wait for a database that is away.
+  // The mutex is never held across a callback, which may wait out a database outage.
   std::mutex mutex_;
   std::condition_variable removal_ended_;
   std::multiset<Digest> being_looked_up_;

@@ -37,7 +37,7 @@ bool LocalBlobs::is_sound(const Digest& digest) const {
   const fs::path path = path_of(digest);
   if (checks_.is_sound(digest, path, pause_)) return true;
   checks_.forget(digest);
-  // The second look spares a good copy that an upload has put there meanwhile.
+  // The second check spares a good copy that an upload has put there meanwhile.
   if (fs::exists(path) && !checks_.is_sound(digest, path, pause_) && fs::remove(path))
     spdlog::error("The stored file {} was damaged, and has been removed. Check the disk", digest.text());
   return fs::exists(path);
@@ -62,7 +62,7 @@ std::vector<StoredBlob> LocalBlobs::list() const {
 std::optional<Blob> LocalBlobs::find_like(std::int64_t size_bytes, const Digest& start) const {
   for (const StoredBlob& stored : list()) {
     const Digest& digest = stored.blob.digest;
-    // Its lease keeps clean-up away while it is read.
+    // find() renews the file's lease, which keeps clean-up away while the file is read.
     if (stored.blob.size_bytes == size_bytes && find(digest) && digest_of_start(path_of(digest)) == start)
       return stored.blob;
   }
@@ -85,11 +85,11 @@ std::optional<std::int64_t> LocalBlobs::remove(const Digest& digest, Timestamp c
 
 void LocalBlobs::keep(const Blob& blob, const fs::path& file) const {
   leases_.renew_if(blob.digest, [] { return true; });
-  // Someone who sends a file again may know better than the file system's times that it is damaged.
+  // The stored copy is hashed again, since the sender may know of damage that the file's times do not show.
   checks_.forget(blob.digest);
   if (!find(blob.digest)) {
     flush_to_disk(Descriptor::open(file, O_RDONLY));
-    // A rename would replace the file of an upload that just won, while a job may be linking to it.
+    // A rename would replace the file of an upload that finished first, while a job may be linking to it.
     std::error_code error;
     fs::create_hard_link(file, path_of(blob.digest), error);
     if (error && error != std::errc::file_exists) throw std::system_error(error, "Cannot store a blob");

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// The blobs of a daemon that stands alone, in its data folder.
+// Keeps the blobs of a standalone daemon in its data folder.
 class LocalBlobs final : public BlobStore {
  public:
   // `pause` is called between the pieces of a file that is being checked.
@@ -16,7 +16,7 @@ class LocalBlobs final : public BlobStore {
       std::function<void()> pause = [] {});
 
   std::optional<Blob> find(const Digest& digest) const override;
-  // Its lease is what keeps it there.
+  // The file's lease, and not the returned pin, keeps clean-up from removing it.
   LocalFile fetch(const Digest& digest) const override;
   void keep(const Blob& blob, const std::filesystem::path& file) const override;
   std::vector<StoredBlob> list() const override;

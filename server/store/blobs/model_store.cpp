@@ -5,7 +5,7 @@
 namespace aneprof {
 namespace {
 
-// Another daemon's clean-up knows nothing of this one's requests.
+// Another daemon's clean-up may have removed a file, since it cannot see this daemon's requests.
 void require_stored_files(Connection& connection, const Digest& model) {
   const std::optional<Row> lost = connection.query_one(
       R"sql(

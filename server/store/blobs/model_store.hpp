@@ -12,16 +12,16 @@ namespace aneprof {
 
 struct StoredModel {
   ModelDescription description;
-  // Whether this version's readers made the description.
+  // This is true if this version's model readers made the description.
   bool is_current = false;
 };
 
-// Which blobs make up each model, and what an inspection said of it.
+// Stores which blobs make up each model, and the description that inspecting the model gave.
 class ModelStore {
  public:
   ModelStore(Database& database, Leases& leases) : database_(database), leases_(leases) {}
 
-  // Renews its lease.
+  // Renews the model's lease.
   std::optional<StoredModel> find(const Digest& id) const;
   std::vector<ManifestFile> files_of(const Digest& id) const;
   // A model keeps the first name that it was saved under.
@@ -30,7 +30,7 @@ class ModelStore {
   void note_name(const ModelDescription& model, const std::string& sender);
   std::optional<std::string> name_given_by(const Digest& id, const std::string& sender) const;
 
-  // Only one that this version made.
+  // Ignores a prediction that another version of the analyser made.
   std::optional<Fallback> find_prediction(const Digest& id, Chip chip,
                                           const std::optional<std::string>& function) const;
   void save_prediction(const Fallback& fallback);
@@ -40,7 +40,7 @@ class ModelStore {
   Leases& leases_;
 };
 
-// A model's content id, or its own id where that is not known. The argument is SQL too.
+// Returns SQL for a model's content id, or its own id if that is not known. The argument is SQL too.
 std::string sql_of_content(std::string_view model_id);
 
 }  // namespace aneprof

@@ -137,11 +137,11 @@ Series read_series(Connection& connection, const Row& row, const Selection& poin
   return series;
 }
 
-// As many as the history gives by default, and at most.
+// These are the default and the maximum number of points that the history returns for a series.
 constexpr std::int64_t recent_points = 1000;
 constexpr std::int64_t most_points = 10'000;
 
-// Those that have points, fetched a few at a time and visited outside any transaction.
+// Visits the series that have points. They are fetched in batches, and visited outside any transaction.
 void for_each_series(Database& database, const Selection& series,
                      const std::function<void(const Row&)>& visit) {
   constexpr std::int64_t rows_at_a_time = 2000;
@@ -235,7 +235,7 @@ std::optional<Series> HistoryPage::next(std::int64_t full_page_points) {
     });
     ++series_read_;
     points_read_ += std::ssize(series.points);
-    // Its last job may have been deleted since the page was chosen.
+    // The series is empty if its last job was deleted after the page was chosen.
     if (!series.points.empty()) return series;
   }
   return std::nullopt;

@@ -7,29 +7,29 @@
 
 namespace aneprof {
 
-// Its number, unless no series has its key.
+// Returns the sequence number of the stored series with the same key, or null if there is none.
 std::optional<std::int64_t> find_series(Connection& connection, const Series& series);
-// Equal for series with equal keys.
+// Returns text that is equal for series with equal keys.
 std::string key_text_of(const Series& series);
 
-// Part of the transaction that finishes a job. Creates the series if it is new.
+// Runs inside the transaction that finishes a job. Creates the series if it is new.
 void add_points(Connection& connection, const Series& series);
 
-// Called before each series, outside any transaction, with the number of points read so far.
+// This callback runs before each series, outside any transaction, with the number of points read so far.
 using SeriesReading = std::function<void(std::int64_t points)>;
 
-// One page of the history. Its series are read one at a time, so that only one is in memory.
+// Reads one page of the history, a series at a time, so that only one series is in memory.
 class HistoryPage {
  public:
   HistoryPage(Database& database, const HistoryQuery& query, SeriesReading before_each);
 
-  // Nothing at the end of the page, which comes early once it has given that many points.
+  // Returns null at the end of the page. The page ends early once `full_page_points` points have been read.
   std::optional<Series> next(std::int64_t full_page_points = INT64_MAX);
 
-  // Whether more series match than the page's size.
+  // Returns whether more series match than fit in the page's size.
   bool has_later_pages() const { return has_later_pages_; }
 
-  // Once next() has given nothing.
+  // Call this only after next() has returned null.
   std::string next_page_token() const;
 
  private:
@@ -44,9 +44,9 @@ class HistoryPage {
   std::int64_t points_read_ = 0;
 };
 
-// Newest first.
+// Returns the newest change first.
 ChangeList read_changes(Database& database, const ChangesQuery& query, const SeriesReading& before_each);
-// Throws not_found unless the series has that change point now.
+// Throws not_found unless that change point is still detected in the series.
 Change mark_change(Database& database, const std::string& id, ChangeMark mark);
 
 }  // namespace aneprof

@@ -5,7 +5,7 @@
 namespace aneprof {
 namespace {
 
-// An export gives such a result the time of its job, so its points must have that time too.
+// An export gives a result without a time the time of its job, so its points must have that time too.
 void stamp_if_untimed(NewJob& job, Timestamp now) {
   if (has_a_given_time(job)) return;
   for (Series& series : job.outcome.value().history) {

@@ -14,7 +14,7 @@ std::size_t hash_of_point(const std::string& series_key, const std::optional<std
   return boost::hash_value(std::tuple(std::string_view(series_key), commit.value_or(""), value));
 }
 
-// A result whose file gives no time stands at the time of its import, which differs each time.
+// A result without a time is stored at the time of its import, which varies, so it matches any time.
 std::pair<std::int64_t, std::int64_t> times_for(const NewJob& job, const Series& series) {
   const std::int64_t time = series.points.front().time.microseconds();
   return has_a_given_time(job) ? std::pair(time, time)

@@ -10,18 +10,18 @@
 
 namespace aneprof {
 
-// Whether the file, or the request that brought it, says when the result belongs.
+// Returns whether the imported file, or the request that brought it, gives the result a time.
 bool has_a_given_time(const NewJob& imported);
 
-// What an import's results could repeat, in a few bytes for each.
+// Remembers an import's points in a few bytes each, to pick out the stored points that they could duplicate.
 class SoughtPoints {
  public:
   void add(const NewJob& job);
 
-  // It may err towards yes.
+  // Compares hashes, and so may return a false positive.
   bool includes(const std::string& series_key, const std::optional<std::string>& commit, double value) const;
 
-  // In microseconds.
+  // Both times are in microseconds.
   std::int64_t first_time() const { return first_time_; }
   std::int64_t last_time() const { return last_time_; }
 
@@ -31,28 +31,28 @@ class SoughtPoints {
   std::int64_t last_time_ = INT64_MIN;
 };
 
-// Finds which of an import's results the history has already. A result is there if one stored job has its
+// Finds which of an import's results the history has already. A result is known if one stored job has its
 // figures, in the same series, for the same commit and, if the file gives a time, at that time. Each stored
-// point answers for one result only, so a file that repeats a figure keeps all of its rows.
+// point matches at most one result, so a file that repeats a figure keeps all of its rows.
 class KnownPoints {
  public:
   KnownPoints(Connection& connection, const SoughtPoints& sought)
       : connection_(connection), sought_(sought) {}
 
   struct Match {
-    // Empty if no stored job has this result.
+    // The id is null if no stored job has this result.
     std::optional<std::string> job;
-    // With a job, those of the result's figures that the history lacks.
+    // If `job` is set, these are the result's figures that the history lacks.
     std::vector<Series> new_points;
   };
-  // Call it for each result before that is added, so that no result matches one of its own file.
+  // Call this before each result is added, so that no result matches another from the same file.
   Match match(const NewJob& job);
 
  private:
-  // The series, the commit, the value and the time.
+  // A key holds the series, the commit, the value and the time.
   using Key = std::tuple<std::int64_t, std::optional<std::string>, double, std::int64_t>;
   using Points = std::multimap<Key, std::string>;
-  // Reads the series' points when it is first met. Nothing if it did not exist then.
+  // Reads a series' points at the first call for it. Returns null if the series did not exist at that call.
   std::optional<std::int64_t> number_of(const Series& series);
   void read_points(std::int64_t series, const std::string& key);
   std::optional<double> value_of(const std::string& job, const Series& series);
@@ -63,12 +63,12 @@ class KnownPoints {
 
   Connection& connection_;
   const SoughtPoints& sought_;
-  // By their keys.
+  // Maps the key of each series to its sequence number.
   std::map<std::string, std::optional<std::int64_t>> series_;
-  // The stored points that some result could repeat, and that have not answered for one.
+  // Holds the stored points that some result could duplicate, and that no result has matched yet.
   Points unused_;
   std::map<std::pair<std::string, std::int64_t>, Points::iterator> unused_by_job_;
-  // Of the jobs that were looked at, by series.
+  // Caches the values of the jobs that were examined, by job and then by series.
   std::map<std::string, std::map<std::int64_t, double>> values_;
 };
 

@@ -10,10 +10,10 @@
 namespace aneprof {
 namespace {
 
-// An idle home has this long to take a job that is only loosely its own.
+// An idle home machine has this long to claim a job of loose affinity before other machines may.
 constexpr std::int64_t first_refusal_us = 2'000'000;
 
-// A daemon that was stopped stays a home until its lease runs out, so that a restart moves no series.
+// A stopped machine stays a home until its lease expires, so that a restart moves no series elsewhere.
 constexpr const char* from_the_jobs_home =
     R"sql(
         FROM homes JOIN machines ON name = homes.machine
@@ -35,7 +35,8 @@ std::string selection_of_next_job() {
                      sql_of_suiting("?1", "jobs.route"), first_refusal_us, from_the_jobs_home);
 }
 
-// Of two machines that both found no home, the second collides, and then finds the first.
+// If two machines both find no home for a strict job, the second one's insert collides, and its retry finds
+// the first machine as the home.
 void become_home(Connection& connection, const Row& job) {
   if (job["affinity_key"].is_null() || !job["home"].is_null()) return;
   connection.execute(
@@ -83,7 +84,7 @@ bool Attempts::has_jobs_to_start() const {
 
 std::optional<Job> Attempts::claim_next() {
   std::optional<Row> row;
-  // Not relaxed: a job that brings the whole machine down must be found running afterwards.
+  // The claim is synced to disk, because a job that crashes the machine must be found running afterwards.
   database_.change_rows([&](Connection& connection) {
     const Timestamp now = Timestamp::now();
     connection.lock(Lock::claims, Sharing::shared);

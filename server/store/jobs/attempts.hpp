@@ -9,23 +9,23 @@
 
 namespace aneprof {
 
-// What one machine does to jobs, each change with its event in one transaction. A call that takes a claimed
+// Makes one machine's changes to jobs, each in one transaction with its event. A call that takes a claimed
 // job does nothing unless that attempt is still the running one.
 class Attempts {
  public:
   Attempts(Database& database, MachineSession session) : database_(database), session_(std::move(session)) {}
 
   bool has_jobs_to_start() const;
-  // The first in the queue that this machine may take. Nothing unless the machine's lease holds.
+  // Claims the first queued job that this machine may take. Returns null if the machine's lease has expired.
   std::optional<Job> claim_next();
-  // False once it was canceled, or taken from this machine.
+  // Returns false once the job was canceled, or taken from this machine.
   bool is_still_wanted(const Job& claimed) const;
   void record_progress(const Job& claimed, const Progress& progress);
   // Returns whether the outcome was stored.
   bool finish(const Job& claimed, const JobOutcome& outcome);
 
-  // These two are for whatever this machine has claimed. A job that is put back keeps its place, and is not
-  // counted as interrupted.
+  // These two act on any job that this machine has claimed. A job that is put back keeps its place in the
+  // queue, and is not counted as interrupted.
   void put_back();
   void recover_interrupted();
 
@@ -34,7 +34,7 @@ class Attempts {
   MachineSession session_;
 };
 
-// Its parameters are the machine's name, its session, and the time.
+// The statement's parameters are the machine's name, its session id, and the time.
 const std::string& claim_statement();
 
 }  // namespace aneprof

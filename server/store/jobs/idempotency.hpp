@@ -10,17 +10,17 @@ namespace aneprof {
 
 struct Idempotency {
   std::string key;
-  // Of the request as it was sent, so that a later version's defaults cannot change it.
+  // The digest covers the request as it was sent, so that a later version's defaults cannot change it.
   Digest request_digest;
   // Version 0.1.0 stored the digest of the request with its defaults.
   std::optional<Digest> digest_with_defaults;
 };
 
-// Nothing without a key.
+// Returns null if there is no key.
 std::optional<Idempotency> idempotency_of(const std::optional<std::string>& key, std::string_view as_sent,
                                           std::string_view with_defaults);
 
-// The id of the row of `table` that this key made before. Throws if it made it from another request.
+// Returns the id of the row of `table` that this key created. Throws if the key came with another request.
 std::optional<std::string> find_repeat(Connection& connection, std::string_view table,
                                        const std::optional<Idempotency>& idempotency);
 

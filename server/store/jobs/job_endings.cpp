@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// A job that was running at two deaths of a daemon may well be their cause.
+// A job that was running during two crashes of a daemon may well have caused them.
 constexpr int max_interruptions = 2;
 
 }  // namespace

@@ -11,13 +11,13 @@ namespace aneprof {
 
 Failure cancellation();
 
-// The ways in which a job leaves the queue or a machine. The caller has locked its row.
+// These functions take a job out of the queue or off a machine. The caller must have locked the job's row.
 void end_job(Connection& connection, const std::string& id, JobState state, std::optional<Failure> error,
              Timestamp time = Timestamp::now());
 void end_with(Connection& connection, const std::string& id, const JobOutcome& outcome, Timestamp time);
-// It keeps its place. The row needs `id` and `cancel_requested`.
+// The job keeps its place in the queue. The row needs the columns `id` and `cancel_requested`.
 void requeue_unless_canceled(Connection& connection, const Row& job);
-// For jobs that are marked as running while nothing runs them. The rows need `interruptions` too.
+// Requeues or ends jobs that are marked running while nothing runs them. The rows also need `interruptions`.
 void settle_interrupted(Connection& connection, const std::vector<Row>& jobs);
 
 }  // namespace aneprof

@@ -9,7 +9,7 @@
 namespace aneprof {
 
 struct NumberedEvent {
-  // From 1, within its job.
+  // Each job's events are numbered from 1.
   std::int64_t number = 0;
   JobEvent event;
 };

@@ -69,8 +69,8 @@ std::size_t jobs_that_fill_a_page(const std::vector<Row>& rows) {
 }
 
 Selection select_jobs(const JobListQuery& query) {
-  // Reports abbreviate hashes. No hex digit sorts after g.
-  // As a subquery it uses the index, where a plain condition would have all jobs walked in their order.
+  // Reports abbreviate hashes, so a commit is matched by prefix. No hex digit sorts after g. The subquery
+  // uses the commit index, whereas a plain condition would scan all jobs in sequence order.
   constexpr const char* by_start_of_commit =
       "sequence IN (SELECT sequence FROM jobs WHERE commit_id >= ? AND commit_id < ? || 'g')";
   const bool is_hash = query.commit && is_commit_hash(*query.commit);

@@ -13,7 +13,7 @@
 
 namespace aneprof {
 
-// A job's state and its new events, as of one moment.
+// Holds a job's state and its new events, read from one snapshot.
 struct JobNews {
   JobState state = JobState::queued;
   std::optional<std::int64_t> queue_position;
@@ -22,12 +22,12 @@ struct JobNews {
   std::vector<NumberedEvent> events;
 };
 
-// Whatever takes an id throws not_found for an unknown one.
+// A method that takes an id throws not_found if the id is unknown.
 class JobReader {
  public:
   explicit JobReader(Database& database) : database_(database) {}
 
-  // Where `view` is silent, the job's own request decides whether ops and samples are included.
+  // Where `view` leaves a field unset, the job's own request decides whether ops and samples are included.
   Job get(const std::string& id, const JobViewQuery& view = {}) const;
   JobState state_of(const std::string& id) const;
   JobNews news_of(const std::string& id, std::int64_t last_seen_event) const;
@@ -40,7 +40,7 @@ class JobReader {
   Database& database_;
 };
 
-// A row of the jobs table, without the result and the place in the queue.
+// Converts a row of the jobs table. The result and the position in the queue are left unset.
 Job to_job(const Row& row);
 Row find_job_row(Connection& connection, const std::string& id);
 

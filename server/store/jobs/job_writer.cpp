@@ -35,7 +35,7 @@ void cancel_or_mark(Connection& connection, const std::vector<Row>& jobs) {
   pass_on_rounds(connection, jobs);
 }
 
-// The jobs of one commit belong to one push, and so spare each other.
+// The jobs of one commit belong to one push, and so do not supersede each other.
 void supersede(Connection& connection, const auto& request, const std::string& successor) {
   if (!request.supersede) return;
   cancel_or_mark(connection, connection.query(
@@ -46,7 +46,7 @@ void supersede(Connection& connection, const auto& request, const std::string& s
                                  {successor, request.supersede, request.submitter, request.context.commit}));
 }
 
-// Another daemon's clean-up knows nothing of this one's requests.
+// Another daemon's clean-up may have removed a model, since it cannot see this daemon's requests.
 void require_stored_models(Connection& connection, const NewJob& job) {
   if (job.outcome) return;
   for (const Digest& id :
@@ -56,7 +56,7 @@ void require_stored_models(Connection& connection, const NewJob& job) {
   }
 }
 
-// Of a run that records, later branches need to know only what the suite listed.
+// Returns the suite's list of benchmarks for a run that records. Later branches need nothing else from it.
 SqlValue listing_of(const BatchRequest& request) {
   if (!request.suite || !request.base_commits.empty()) return {};
   SuiteManifest listing{.file = request.suite->file};

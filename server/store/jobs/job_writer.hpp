@@ -19,7 +19,7 @@ struct NewJob {
   JobRequest request;
   ModelIdentity model;
   std::optional<Idempotency> idempotency;
-  // Set for a job that needs no machine, which ends as it is added.
+  // The outcome is set for a job that needs no machine. Such a job ends as it is added.
   std::optional<JobOutcome> outcome;
   Routing routing;
   std::vector<Warning> warnings;
@@ -29,26 +29,27 @@ struct NewJob {
 };
 
 struct NewBatch {
-  // Without its jobs.
+  // The plan's own list of jobs is empty.
   Batch plan;
   std::vector<NewJob> jobs;
-  // The models that branches have as their bases, for retention to keep.
+  // Branches use these models as their bases, so retention keeps them.
   std::set<Digest> bases;
   std::optional<Idempotency> idempotency;
 };
 
-// Part of a transaction. It checks nothing.
+// Runs inside the caller's transaction, and makes none of JobWriter's checks.
 void insert_job(Connection& connection, const NewJob& job, const std::optional<std::string>& batch_id = {},
                 Timestamp now = Timestamp::now());
 
-// What clients do to jobs, each change with its event in one transaction.
+// Makes clients' changes to jobs, each in one transaction with its event.
 class JobWriter {
  public:
   JobWriter(Database& database, std::int64_t max_queued_jobs)
       : database_(database), max_queued_jobs_(max_queued_jobs) {}
 
-  // The id of the job that this key made before. Throws if it made another, or if a new job has no room.
-  // add() asks the same again; this lets a caller ask before it spends time on the model.
+  // Returns the id of the job that this key created. Throws if the key came with another request, or the
+  // queue is full. add() repeats these checks, but this lets a caller fail before it spends time on the
+  // model.
   std::optional<std::string> check_submission(const std::optional<Idempotency>& idempotency,
                                               bool may_make_room) const;
   // This and add_batch() first cancel the jobs that the request supersedes.
@@ -56,7 +57,7 @@ class JobWriter {
   // A batch adds all of its jobs, or none.
   std::optional<std::string> check_batch(const std::optional<Idempotency>& idempotency) const;
   std::string add_batch(const NewBatch& batch, const BatchRequest& request);
-  // Ends a queued job, and marks a running one.
+  // Cancels a queued job at once, and flags a running job so that its machine stops it.
   void request_cancel(const std::string& id);
   void set_queue_state(QueueState state);
 

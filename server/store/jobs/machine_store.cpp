@@ -28,7 +28,7 @@ bool may_take_over(const Registration& registration, const Row& holder, Takeover
   if (holder["session"].text() == registration.session) return true;
   const std::string& owner = holder["owner"].text();
   if (is_online) return takeover.of_itself && owner == registration.owner;
-  // A folder that was moved keeps its name.
+  // Only the first word of the folder's id is compared, so that a moved folder keeps its machine's name.
   return takeover.of_a_stranger ||
          owner.starts_with(registration.owner.substr(0, registration.owner.find(' ')));
 }
@@ -39,7 +39,7 @@ void write_offers(Connection& connection, const FleetMachine& machine) {
     connection.execute("INSERT INTO offers (machine, kind, value) VALUES (?, ?, ?)",
                        {machine.name, offer.kind, offer.value});
   }
-  // After an update of its system, say, jobs would wait for a home that can no longer take them.
+  // Otherwise jobs would wait for a home machine that can no longer take them, as after an OS update.
   connection.execute(
       fmt::format("DELETE FROM homes WHERE machine = ?1 AND NOT ({})", sql_of_suiting("?1", "homes.route")),
       {machine.name});
@@ -158,7 +158,7 @@ std::vector<std::string> MachineStore::sweep() {
         WHERE swept_at IS NULL OR ABS(CLOCK() - swept_at) > ? FOR UPDATE SKIP LOCKED)sql",
             {interval / 2});
         if (!last) return;
-        // No daemon could reach the database, so that time counts against no lease.
+        // A long gap means that no daemon could reach the database, so the leases are extended by the gap.
         if ((*last)["gap"].integer() > 2 * interval) {
           connection.execute(
               "UPDATE machines SET lease_until = lease_until + ?1 WHERE lease_until > ?2 AND seen_at < ?3",

@@ -9,30 +9,30 @@
 
 namespace aneprof {
 
-// One run of a daemon, as the machine of that name.
+// Identifies one run of a daemon, under its machine's name.
 struct MachineSession {
   std::string name;
   std::string id;
 };
 
-// Which earlier holders of its name a machine may take the place of.
+// Says which earlier holders of its name a joining machine may replace.
 struct Takeover {
-  // Its own data folder's last daemon, though its lease has not run out.
+  // The machine may replace the last daemon of its own data folder, even if that lease has not expired.
   bool of_itself = false;
-  // Another data folder's, if it is not online.
+  // The machine may replace the daemon of another data folder, if that daemon is not online.
   bool of_a_stranger = false;
 };
 
 struct Registration {
   FleetMachine machine;
-  // Its data folder's id.
+  // The owner is the id of the daemon's data folder.
   std::string owner;
   std::string session;
 
   MachineSession machine_session() const { return {.name = machine.name, .id = session}; }
 };
 
-// The machines of a fleet, and their leases.
+// Stores the machines of a fleet, and their leases.
 class MachineStore {
  public:
   MachineStore(Database& database, double lease_s) : database_(database), lease_s_(lease_s) {}
@@ -41,31 +41,31 @@ class MachineStore {
   MachineStore& operator=(const MachineStore&) = delete;
   virtual ~MachineStore() = default;
 
-  // Returns false if the name is taken. It settles the job that the last holder of the name left running.
+  // Returns false if the name is taken. Requeues or ends any job that the name's last holder left running.
   bool join(const Registration& registration, Takeover takeover);
-  // Returns false if the machine was forgotten, or another has its name.
+  // Returns false if the machine was forgotten, or another daemon has taken its name.
   bool renew(const MachineSession& session);
   // While a machine is in trouble, the jobs whose home it is go to other machines.
   void set_trouble(const MachineSession& session, const std::optional<std::string>& trouble);
-  // What keeps a sound machine from starting its next job.
+  // Records what keeps a healthy machine from starting its next job.
   void set_obstacle(const MachineSession& session, const std::optional<std::string>& obstacle);
   void leave(const MachineSession& session);
-  // For an SQLite daemon that has no worker.
+  // Marks every machine as stopped. An SQLite daemon that has no worker calls this.
   void note_that_none_is_online();
 
-  // Settles the jobs of machines whose leases have run out, and returns their ids. Every daemon calls it once
-  // in each interval, and one of them does the work.
+  // Requeues or ends the jobs of machines whose leases have expired, and returns the jobs' ids. Every daemon
+  // calls this once in each interval, and one of them does the work.
   std::vector<std::string> sweep();
   double interval_s() const { return lease_s_ / 6; }
 
-  // By name.
+  // Returns the machines sorted by name.
   std::vector<FleetMachine> list() const;
-  // Throws if it is online or unknown, or a queued job needs it. Its jobs and its history stay.
+  // Throws if the machine is online or unknown, or a queued job needs it. Its jobs and its history are kept.
   void forget(const std::string& name);
 
  private:
   virtual std::int64_t lease_us() const;
-  // Returns whether the machine may have its name.
+  // Returns whether the machine may take the name that it registers.
   virtual bool make_room_for(Connection& connection, const Registration& registration,
                              Takeover takeover) const;
   virtual Timestamp last_seen(const FleetMachine& /*machine*/, Timestamp stored) const { return stored; }
@@ -74,8 +74,8 @@ class MachineStore {
   double lease_s_;
 };
 
-// For a lab on SQLite. Whichever machine joins is its only one, and sends no heartbeats, so its lease has no
-// end.
+// Serves a lab on SQLite. The machine that joins is the lab's only one and sends no heartbeats, so its lease
+// never expires.
 class SingleMachineStore final : public MachineStore {
  public:
   explicit SingleMachineStore(Database& database) : MachineStore(database, 0) {}

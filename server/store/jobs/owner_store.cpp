@@ -31,7 +31,7 @@ OwnerStore::Owners OwnerStore::owners_of(const std::string& project, const std::
 void OwnerStore::change(const std::string& project, const std::string& name,
                         const std::function<void(Owners&)>& edit) {
   const Digest key = owner_key(project, name);
-  // The job that follows is synced, and this with it.
+  // This write is not synced, because syncing the job that follows also puts it on disk.
   database_.write(
       [&](Connection& connection) {
         Owners owners = read_owners(connection, key);

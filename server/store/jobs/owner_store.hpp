@@ -10,18 +10,18 @@
 
 namespace aneprof {
 
-// Which models and suites use each benchmark name of each project.
+// Stores which models and suites use each benchmark name of each project.
 class OwnerStore {
  public:
   using Owners = std::vector<BenchmarkOwner>;
 
   explicit OwnerStore(Database& database) : database_(database) {}
 
-  // In the order in which they came.
+  // Returns the owners in the order in which they were added.
   Owners owners_of(const std::string& project, const std::string& name) const;
   // `edit` may change owners and add to them, in one transaction. It must not use the database itself.
   void change(const std::string& project, const std::string& name, const std::function<void(Owners&)>& edit);
-  // That of the benchmark's latest profile, which speaks for a history that has no owner's traits.
+  // Returns the model of the benchmark's latest profile. It stands in when no owner's traits are stored.
   std::optional<ModelDescription> latest_model_of(const std::string& project,
                                                   const std::string& benchmark) const;
 

@@ -14,8 +14,8 @@
 namespace aneprof {
 namespace {
 
-// How many rounds a job of high priority gains, and one of low priority loses. Waiting that long makes up for
-// it.
+// A job of high priority gains this many rounds, and a job of low priority loses as many. Waiting that many
+// rounds makes up for the difference.
 constexpr std::int64_t priority_rounds = 10;
 
 std::int64_t head_start_of(Priority priority) {
@@ -23,15 +23,15 @@ std::int64_t head_start_of(Priority priority) {
   return priority == Priority::high ? priority_rounds : -priority_rounds;
 }
 
-// Without tokens nobody need give a name. A batch is then the best guess at one submitter. A backlog for one
-// chip must not set a submitter back on another.
+// Without tokens a request need not name its submitter, and each batch then counts as one submitter. The
+// route is part of the lane, so that a backlog for one chip does not delay the submitter's jobs on another.
 std::string lane_of(const JobRequest& request, Priority priority, const std::optional<std::string>& batch_id,
                     const std::string& route) {
   if (request.submitter) return fmt::format("{}{} of {}", route, name_of(priority), *request.submitter);
   return fmt::format("{}{} in {}", route, name_of(priority), batch_id.value_or(""));
 }
 
-// Each machine keeps its own, so that claims share no row.
+// Each machine stores its own latest round, so that concurrent claims update no common row.
 std::string sql_of_latest_round(std::string_view machines) {
   return fmt::format(
       R"sql(
@@ -40,7 +40,7 @@ std::string sql_of_latest_round(std::string_view machines) {
       machines);
 }
 
-// How long the jobs ahead should take, if every machine that is at work takes its share.
+// Estimates how long the jobs ahead will take, if every available machine takes its share.
 class TimeAhead {
  public:
   explicit TimeAhead(Connection& connection) {
@@ -91,7 +91,7 @@ std::optional<std::string> obstacle_of_a_machine(Connection& connection) {
 
 void give_round(Connection& connection, const std::string& job_id, const JobRequest& request,
                 const std::optional<std::string>& batch_id, const std::string& route) {
-  // In an idle lab, what a lane has used up no longer counts against it.
+  // When the lab is idle the round jumps ahead, so that a lane's earlier jobs no longer count against it.
   static const std::string start_afresh = fmt::format(
       R"sql(
         UPDATE queue SET round = {} + ? WHERE NOT EXISTS (SELECT 1 FROM jobs
@@ -173,7 +173,7 @@ QueueStatus queue_status(Connection& connection) {
   return status;
 }
 
-// In order of rounds, so that it passes over the queue only once.
+// Visits the jobs in order of their rounds, so that the queue is scanned only once.
 void place_in_queue(Connection& connection, std::span<const Row> rows, std::span<Job> jobs) {
   using Place = std::pair<std::int64_t, std::int64_t>;
   std::map<Place, Job*> queued;

@@ -21,8 +21,7 @@ std::vector<Row> record_rows_at(Connection& connection, const std::string& proje
                                   .where("commit_id <= ?", is_hash ? first + 'g' : first)
                                   .where("project || '' = ?", project)
                                   .where("benchmark || '' = ?", benchmark);
-  // Appending nothing to the names, and adding nothing to the flag, keeps the planner on the index of
-  // commits.
+  // The no-ops `|| ''` and `+ 0` keep the planner off other indexes, so that it uses the index of commits.
   std::vector<Row> rows = connection.query(fmt::format(R"sql(
       SELECT id, sequence, benchmark, branch, commit_id, model_id, model_name, batch_id, {} AS content FROM jobs
       WHERE {} AND is_record + 0 = 1 AND state NOT IN ('failed', 'canceled'))sql",
@@ -105,7 +104,7 @@ bool add_record(Connection& connection, const std::string& job_id, const JobRequ
   if (request.replace.value_or(false)) {
     for (const Row& row : earlier) {
       if (row["content"].text() == content) continue;
-      // Its result stays with its job, but no longer speaks for the commit in the history.
+      // The replaced job keeps its result, but no longer represents the commit in the history.
       connection.execute("UPDATE jobs SET is_record = 0 WHERE id = ?", {row["id"]});
       connection.execute("DELETE FROM points WHERE job_id = ?", {row["id"]});
     }

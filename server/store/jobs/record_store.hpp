@@ -9,13 +9,13 @@
 
 namespace aneprof {
 
-// The model that a branch had for a benchmark at one commit.
+// A record names the model that a branch had for a benchmark at one commit.
 struct Record {
   std::string benchmark;
   std::optional<std::string> branch;
   std::string commit;
   ModelIdentity model;
-  // The model's own id where its content id is not known.
+  // This is the model's content id, or its own id if the content id is not known.
   Digest content;
   std::optional<std::string> batch;
 };
@@ -26,7 +26,7 @@ struct RecordedBenchmark {
   std::string benchmark;
 };
 
-// What a batch recorded. It has no manifest if no suite sent it, or if version 0.1.0 stored it.
+// Holds what a batch recorded. `suite` is null if no suite sent the batch, or if version 0.1.0 stored it.
 struct RecordedRun {
   std::optional<SuiteManifest> suite;
   std::vector<BatchEntry> entries;
@@ -36,19 +36,19 @@ class RecordStore {
  public:
   explicit RecordStore(Database& database) : database_(database) {}
 
-  // Those of every benchmark and branch, oldest first. Throws if a short hash fits two commits.
+  // Returns every benchmark's and branch's records, oldest first. Throws if a short hash fits two commits.
   std::vector<Record> records_at(const std::string& project, const std::string& commit) const;
   RecordedRun run_of(const std::string& batch_id) const;
   std::vector<Digest> stored_models_with(const Digest& content) const;
-  // For telling a user what is there, so a very long list is cut.
+  // The list only tells a user what exists, so a very long one is truncated.
   std::vector<RecordedBenchmark> recorded_benchmarks() const;
 
  private:
   Database& database_;
 };
 
-// Makes a profile that is being inserted a record, unless another model stands there and `replace` is not
-// set. Returns whether it did.
+// Marks a profile that is being inserted as a record. Returns false instead if another model is recorded for
+// that benchmark, branch and commit, and `replace` is not set.
 bool add_record(Connection& connection, const std::string& job_id, const JobRequest& request,
                 const ModelIdentity& model);
 

@@ -67,7 +67,7 @@ std::string give_route(Connection& connection, const std::string& job_id, const 
   return route;
 }
 
-// The OFFSET keeps PostgreSQL from making a join of it, for which it would sort the whole queue.
+// The OFFSET keeps PostgreSQL from turning the subquery into a join, for which it would sort the whole queue.
 std::string sql_of_suiting(std::string_view machine, std::string_view route) {
   return fmt::format(
       R"sql(
@@ -82,7 +82,7 @@ std::optional<std::string> lack_of_machines(Connection& connection, const std::s
                                              sql_of_being_at_work, sql_of_suiting("name", "?"));
   if (connection.query_one(sql, {route})) return std::nullopt;
   Traits needs = needs_of_route(connection, route);
-  // Beside what the user asked for, the engine is only noise.
+  // The engine is left out of the message when there are other needs, which the user asked for.
   const auto is_engine = [](const Trait& need) {
     return need.kind == TraitKind::engine || need.kind == TraitKind::default_engine;
   };

@@ -10,7 +10,7 @@
 
 namespace aneprof {
 
-// How firmly a job keeps to its home: the first machine that ran its benchmark, of those that live.
+// Says how firmly a job keeps to its home, which is the first live machine to have run its benchmark.
 enum class Affinity : std::uint8_t {
   none,
   // The job goes to another machine rather than wait for its home.
@@ -18,7 +18,7 @@ enum class Affinity : std::uint8_t {
   strict,
 };
 
-// Which machines may take a job.
+// Says which machines may take a job.
 struct Routing {
   Traits needs;
   Affinity affinity = Affinity::none;
@@ -27,16 +27,16 @@ struct Routing {
   std::string benchmark;
 };
 
-// Part of the transaction that has just inserted the job. Jobs with the same needs have the same route, which
-// is empty if they have none.
+// Runs inside the transaction that has just inserted the job, and returns the job's route. Jobs with the same
+// needs have the same route, which is empty if they have no needs.
 std::string give_route(Connection& connection, const std::string& job_id, const Routing& routing);
 
-// A condition that holds if the machine offers all that the route needs. Both arguments are SQL.
+// Returns a condition that holds if the machine offers all that the route needs. Both arguments are SQL.
 std::string sql_of_suiting(std::string_view machine, std::string_view route);
-// A condition on a row of `machines`.
+// This condition applies to a row of `machines`.
 constexpr const char* sql_of_being_at_work = "is_stopped = 0 AND trouble IS NULL AND lease_until > CLOCK()";
 
-// What a job lacks, unless some machine that is at work can take it.
+// Returns a message that says what machine a job waits for, or null if an available machine can take it.
 std::optional<std::string> lack_of_machines(Connection& connection, const std::string& route);
 
 }  // namespace aneprof

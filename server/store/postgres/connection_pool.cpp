@@ -5,10 +5,10 @@
 namespace aneprof {
 namespace {
 
-// With the one that listens, twelve busy daemons fit in PostgreSQL's default of 100.
+// With one more connection each for LISTEN, twelve busy daemons fit in PostgreSQL's default limit of 100.
 constexpr int most_connections = 7;
 constexpr double longest_idle_s = 10;
-// Enough for another caller to connect, if the server is back.
+// This is long enough for another caller to connect, if the server is back.
 constexpr std::chrono::milliseconds wait_for_another_try(250);
 
 }  // namespace

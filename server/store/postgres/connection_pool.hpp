@@ -10,13 +10,13 @@
 
 namespace aneprof {
 
-// One daemon's connections to PostgreSQL. A quiet daemon keeps one.
+// Pools one daemon's connections to PostgreSQL. A quiet daemon keeps only one open.
 class ConnectionPool {
  public:
   explicit ConnectionPool(PostgresAddress address) : address_(std::move(address)) {}
 
-  // It returns to the pool with the last copy of the pointer. While the server is away, one caller at a time
-  // tries to reach it, and the others soon throw.
+  // The connection returns to the pool when the last copy of the pointer is destroyed. During an outage, one
+  // caller at a time tries to connect, and the others throw after a short wait.
   std::shared_ptr<PostgresConnection> take();
 
  private:
@@ -31,7 +31,7 @@ class ConnectionPool {
   PostgresAddress address_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  // The latest to be used is last.
+  // The most recently used connection is last.
   std::deque<Idle> idle_;
   int taken_ = 0;
   int connecting_ = 0;

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Linked in, libpq and its Kerberos and LDAP would take memory from every daemon that uses SQLite.
+// libpq is loaded on demand. If linked, it and its Kerberos and LDAP would cost every SQLite daemon memory.
 struct Libpq {
   SharedLibrary library{LIBPQ_LIBRARY};
 

@@ -44,7 +44,7 @@ void Notifications::serve() {
       exchange(connection);
       return;
     } catch (const std::exception&) {
-      // Polling stands in meanwhile, and says in the log what is wrong.
+      // Polling takes over until the connection is back, and logs what is wrong.
       const std::scoped_lock lock(mutex_);
       waiting_.clear();
       if (is_stopping_) return;

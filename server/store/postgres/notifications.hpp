@@ -10,14 +10,14 @@
 
 namespace aneprof {
 
-// LISTEN and NOTIFY, on a connection and a thread of their own. A NOTIFY inside a claim would hold a lock of
-// the whole server's until that claim was on disk.
+// Runs LISTEN and NOTIFY on a connection and a thread of their own. A NOTIFY inside a claim's transaction
+// would hold a server-wide lock until that claim was on disk.
 class Notifications {
  public:
   Notifications(PostgresAddress address, Database::Listener listener);
   Notifications(const Notifications&) = delete;
   Notifications& operator=(const Notifications&) = delete;
-  // Sends what is waiting.
+  // Sends the pending announcements first.
   ~Notifications();
 
   void announce(const std::string& topic);

@@ -11,8 +11,8 @@ bool is_postgres_url(const std::string& url) {
   return url.starts_with("postgresql://") || url.starts_with("postgres://");
 }
 
-// libpq's own complaints quote the URL. And with an @ or a / in the password, it would take the rest of that
-// for a host, a port or a database, and name it when it fails to connect.
+// This check keeps the password out of messages. libpq's own errors quote the URL. It would also read what
+// follows an @ or a / in a password as a host, port or database, and name that when it fails to connect.
 void require_sound_url(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> options(
       libpq().PQconninfoParse(url.c_str(), nullptr), libpq().PQconninfoFree);

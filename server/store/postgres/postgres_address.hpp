@@ -5,9 +5,9 @@
 namespace aneprof {
 
 struct PostgresAddress {
-  // It may hold a password, and so belongs in no message.
+  // The URL may hold a password, and so must not appear in any message.
   std::string url;
-  // The server ends a transaction that is silent for this long, so that a daemon that froze holds no lock.
+  // The server ends a transaction that is idle for this long, so that a frozen daemon holds no lock.
   double longest_silence_s = 10;
 };
 

@@ -12,14 +12,14 @@
 namespace aneprof {
 namespace {
 
-// A server that has been silent for this long counts as away.
+// A server that has been silent for this long counts as unavailable.
 constexpr int longest_wait_ms = 30'000;
 constexpr int most_unanswered = 256;
-// "anep". Advisory locks are named by two numbers, and this one keeps ours apart from other programs'.
+// This spells "anep". Two numbers name an advisory lock, and this one keeps ours apart from other programs'.
 constexpr int advisory_lock_family = 0x616e6570;
 
 pg_conn* connect_to(const PostgresAddress& address) {
-  // What stands before `dbname` is a default, which the URL can override.
+  // The options before `dbname` are defaults, which the URL can override.
   const std::array keywords = {"connect_timeout",           "keepalives_idle",
                                "keepalives_interval",       "keepalives_count",
                                "fallback_application_name", "dbname",
@@ -33,7 +33,7 @@ std::string_view first_line(std::string_view text) {
   return text.substr(0, text.find('\n'));
 }
 
-// A lost connection, a shutdown, too many connections, a silent transaction, and a standby.
+// The codes mean a lost connection, a shutdown, too many connections, an idle transaction, and a standby.
 bool means_an_outage(std::string_view state) {
   return state.empty() || state.starts_with("08") || state.starts_with("57P") || state == "53300" ||
          state == "25P03" || state == "25006";
@@ -47,7 +47,7 @@ PostgresConnection::PostgresConnection(const PostgresAddress& address)
   check(pq.PQstatus(handle_.get()) == CONNECTION_OK ? 1 : 0);
   pq.PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
   check(pq.PQsetnonblocking(handle_.get(), 1) == 0 ? pq.PQenterPipelineMode(handle_.get()) : 0);
-  // Each statement has an index made for it. A plan from when the tables were small must use it too.
+  // Each statement has an index made for it. A plan cached while the tables were small must use the index.
   run_script(
       fmt::format("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; "
                   "SET plan_cache_mode = force_generic_plan; SET idle_in_transaction_session_timeout = {}",
@@ -67,7 +67,7 @@ void PostgresConnection::send(const std::string& sql, const SqlValues& parameter
 void PostgresConnection::scan(const std::string& sql, const std::function<void(Row)>& take) {
   execute("DECLARE scanned NO SCROLL CURSOR FOR " + sql);
   for (bool has_more = true; has_more;) {
-    // Not prepared, since its columns are another table's each time.
+    // The FETCH is not prepared, since its columns differ from one scan to the next.
     check(libpq().PQsendQueryParams(handle_.get(), "FETCH 100 FROM scanned", 0, nullptr, nullptr, nullptr,
                                     nullptr, binary_format));
     std::vector<Row> rows = rows_of(synchronise().get());
@@ -79,7 +79,7 @@ void PostgresConnection::scan(const std::string& sql, const std::function<void(R
   execute("CLOSE scanned");
 }
 
-// A pipeline takes one statement at a time.
+// Leaves pipeline mode for the script, because a pipeline takes only one statement at a time.
 void PostgresConnection::run_script(const std::string& sql) {
   if (unanswered_ > 0) synchronise();
   check(libpq().PQexitPipelineMode(handle_.get()));
@@ -157,7 +157,7 @@ PostgresConnection::Result PostgresConnection::synchronise() {
   Result last(nullptr, libpq().PQclear);
   while (true) {
     Result result = next_result();
-    // A null parts one statement's result from the next one's.
+    // A null separates one statement's result from the next one's.
     if (!result) result = next_result();
     if (result && libpq().PQresultStatus(result.get()) == PGRES_PIPELINE_SYNC) return last;
     check(result.get());
@@ -194,7 +194,7 @@ void PostgresConnection::check(const pg_result* result) {
   const std::string_view state = field(PG_DIAG_SQLSTATE);
   const std::string_view message = field(PG_DIAG_MESSAGE_PRIMARY);
   if (means_an_outage(state)) give_up(first_line(libpq().PQerrorMessage(handle_.get())));
-  // A duplicate key, a failure to serialise, and a deadlock.
+  // The codes mean a duplicate key, a serialisation failure, and a deadlock.
   if (state == "23505" || state == "40001" || state == "40P01")
     throw Collision(ErrorCode::internal, "The database failed: {}.", message);
   if (state == "53100")

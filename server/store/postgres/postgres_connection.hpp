@@ -14,13 +14,13 @@ struct pg_result;
 
 namespace aneprof {
 
-// The transaction lost to another daemon's, and may succeed if it is run again.
+// The transaction conflicted with another daemon's, and may succeed if it is retried.
 class Collision : public Error {
  public:
   using Error::Error;
 };
 
-// Statements are pipelined: only a query waits for the server, and takes along what was executed before it.
+// Pipelines its statements: execute() queues one, and the next query waits for the server to run them all.
 class PostgresConnection final : public Connection {
  public:
   explicit PostgresConnection(const PostgresAddress& address);
@@ -31,14 +31,14 @@ class PostgresConnection final : public Connection {
   std::int64_t format() override;
   void set_format(std::int64_t format) override;
 
-  // For a transaction that may take any time, on either side. It lasts as long as the connection.
+  // Turns off the client's and the server's timeouts, for as long as the connection lasts.
   void lift_time_limits();
   void roll_back() noexcept;
-  // False after any failure, and once the server has spoken unasked, as it does when it stops.
+  // Returns false after any failure, or if the server has sent data unasked, as it does when it stops.
   bool is_fit_for_reuse() const;
 
   int socket() const;
-  // The payloads of other connections' notifications that have arrived.
+  // Returns the payloads of the notifications that have arrived from other connections.
   std::vector<std::string> take_notifications();
 
  private:

@@ -9,14 +9,14 @@ namespace aneprof {
 
 class Notifications;
 
-// The database of a fleet. Calls throw store_unavailable while the server is away.
+// This is a fleet's database. Calls throw store_unavailable while the server is unreachable.
 class PostgresDatabase final : public Database {
  public:
   // Creates the tables, or migrates them to this version's format. Daemons that start together take turns.
   explicit PostgresDatabase(const PostgresAddress& address);
 
   void read(const Transaction& transaction) override;
-  // For a transaction that may take any time.
+  // Runs a write on a connection of its own that has no timeouts.
   void write_at_length(const Transaction& transaction);
 
   bool is_shared() const override { return true; }

@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// From PostgreSQL's pg_type, where they are fixed.
+// These ids come from PostgreSQL's pg_type catalogue, where they are fixed.
 enum TypeId : std::uint16_t {
   bool_type = 16,
   bytea_type = 17,

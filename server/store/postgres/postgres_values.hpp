@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// A statement's parameters as libpq takes them. The values must outlive it.
+// Holds a statement's parameters as libpq takes them. The values must outlive this object.
 class PostgresParameters {
  public:
   explicit PostgresParameters(const SqlValues& values);
@@ -26,7 +26,7 @@ class PostgresParameters {
 };
 
 constexpr int binary_format = 1;
-// Of a result in that format.
+// The result must be in the binary format.
 std::vector<Row> rows_of(const PGresult* result);
 
 }  // namespace aneprof

@@ -6,8 +6,8 @@
 namespace aneprof {
 namespace {
 
-// The tables of sqlite/sqlite_schema.cpp, which explains them. An entry of a B-tree holds about 2,700 bytes,
-// so the longest keys are hashed.
+// These are the tables of sqlite/sqlite_schema.cpp, which explains them. An entry of a B-tree holds about
+// 2,700 bytes, so the longest keys are hashed.
 constexpr const char* postgres_tables = R"sql(
 CREATE TABLE aneprof_format (format BIGINT NOT NULL);
 INSERT INTO aneprof_format VALUES (0);
@@ -167,7 +167,7 @@ CREATE TABLE change_marks (
 );
 )sql";
 
-// What SQLite's daemon keeps in its data folder.
+// These tables hold the files that a daemon on SQLite keeps in its data folder.
 constexpr const char* tables_of_files = R"sql(
 -- Each upload has an id of its own, so that it never meets the removal of an earlier one. A file that is not
 -- whole is arriving, or being removed. `place` is 'postgresql' or 's3'.

@@ -18,7 +18,7 @@ namespace {
 constexpr long bucket_connect_timeout_s = 5;
 constexpr long longest_bucket_stall_s = 30;
 
-// Linked in, it would take memory from every daemon that has no bucket.
+// libcurl is loaded on demand. If linked, it would take memory from every daemon that has no bucket.
 struct Libcurl {
   SharedLibrary library{LIBCURL_LIBRARY};
 
@@ -95,7 +95,7 @@ BucketAnswer send_signed(const BucketAddress& address, const char* method, const
   return answer;
 }
 
-// Such as "NoSuchBucket". The rest of the answer may quote the request's credentials.
+// Returns only the code, such as "NoSuchBucket". The rest of the answer may quote the request's credentials.
 std::string error_code_in(const std::string& xml) {
   constexpr std::string_view tag = "<Code>";
   const std::size_t start = xml.find(tag);

@@ -7,7 +7,7 @@
 namespace aneprof {
 
 struct BucketAddress {
-  // With the bucket's name, and perhaps a folder. Empty for no bucket.
+  // The URL includes the bucket's name, and perhaps a folder. It is empty if there is no bucket.
   std::string url;
   std::string region;
   std::string access_key;
@@ -15,10 +15,10 @@ struct BucketAddress {
   std::string session_token;
 };
 
-// An S3-compatible bucket, in which each chunk is an object.
+// Stores each chunk as an object in an S3-compatible bucket.
 class Bucket final : public ChunkStore {
  public:
-  // Throws unless it can write, read and delete there.
+  // Throws unless a trial object can be written, read and deleted.
   explicit Bucket(BucketAddress address);
 
   std::string place() const override { return "s3"; }

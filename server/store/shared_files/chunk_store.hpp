@@ -5,8 +5,8 @@
 
 namespace aneprof {
 
-// Holds the pieces of a fleet's files. Each call is safe to repeat, and throws store_unavailable while the
-// server is away.
+// Holds the chunks of a fleet's files. Each call is safe to repeat, and throws store_unavailable while the
+// server is unreachable.
 class ChunkStore {
  public:
   ChunkStore() = default;
@@ -14,10 +14,10 @@ class ChunkStore {
   ChunkStore& operator=(const ChunkStore&) = delete;
   virtual ~ChunkStore() = default;
 
-  // As the table `files` calls it.
+  // Returns this store's name in the `place` column of the table `files`.
   virtual std::string place() const = 0;
   virtual void put(const std::string& file, std::int64_t number, std::string bytes) const = 0;
-  // Empty if it is not there.
+  // Returns an empty string if the chunk is missing.
   virtual std::string get(const std::string& file, std::int64_t number) const = 0;
   virtual void remove(const std::string& file, std::int64_t count) const = 0;
 };

@@ -31,7 +31,7 @@ std::optional<LocalFile> FileCache::find(const Digest& digest, const std::functi
   return as_checked(digest, std::move(file));
 }
 
-// The handle of the checks is released first, while the cache's own still keeps the file there.
+// The FileChecks handle is released first, while the cache's own pin still keeps the file on disk.
 LocalFile FileCache::as_checked(const Digest& digest, LocalFile file) {
   file.pin = std::make_shared<std::pair<std::shared_ptr<void>, std::shared_ptr<void>>>(
       file.pin, checks_.use(digest, file.path));
@@ -42,7 +42,7 @@ LocalFile FileCache::add(const Blob& blob, const fs::path& file) {
   const fs::path path = folder_ / blob.digest.hex();
   const std::scoped_lock lock(mutex_);
   const auto found = places_.find(blob.digest);
-  // People do clear caches by hand.
+  // Someone may have deleted the cache's folder by hand.
   fs::create_directories(folder_);
   fs::rename(file, path);
   checks_.note_sound(blob.digest, path);

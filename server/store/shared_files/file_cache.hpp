@@ -14,17 +14,17 @@
 
 namespace aneprof {
 
-// This machine's copies of a fleet's files. Beyond its size the least recently used go, but none that is in
-// use.
+// Caches a fleet's files on this machine. Above `max_bytes` it evicts the least recently used files, but
+// never a file that is in use.
 class FileCache {
  public:
   FileCache(std::filesystem::path folder, std::int64_t max_bytes);
 
-  // Nothing if it is absent or damaged. `pause` is called between the pieces of any hashing.
+  // Returns null if the file is absent or damaged. `pause` is called between the chunks that are hashed.
   std::optional<LocalFile> find(const Digest& digest, const std::function<void()>& pause);
   // Moves in a file that is known to have that digest.
   LocalFile add(const Blob& blob, const std::filesystem::path& file);
-  // Before a download of that size.
+  // Evicts files, so that a download of this size fits in the cache.
   void make_room_for(std::int64_t bytes);
   void free_up_to(std::int64_t bytes);
   void discard(const Digest& digest);
@@ -38,7 +38,7 @@ class FileCache {
   using Place = std::list<Entry>::iterator;
 
   LocalFile as_checked(const Digest& digest, LocalFile file);
-  // These need the mutex held.
+  // The caller of these three must hold the mutex.
   LocalFile use(Place entry);
   void shrink_to(std::int64_t bytes);
   Place erase(Place entry);
@@ -47,7 +47,7 @@ class FileCache {
   std::int64_t max_bytes_;
   FileChecks checks_;
   std::mutex mutex_;
-  // The latest to be used is last.
+  // The most recently used entry is last.
   std::list<Entry> entries_;
   std::map<Digest, Place> places_;
   std::int64_t bytes_ = 0;

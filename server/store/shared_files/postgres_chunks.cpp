@@ -5,7 +5,7 @@ namespace aneprof {
 void PostgresChunks::put(const std::string& file, std::int64_t number, std::string bytes) const {
   SqlValues values = {file, number};
   values.emplace_back(Bytes{std::move(bytes)});
-  // Not relaxed: the server could lose it in a crash, and still be told later that the file is whole.
+  // The write is synced, or the server could lose the chunk in a crash and later mark the file as whole.
   database_.change_rows([&](Connection& connection) {
     connection.execute("INSERT INTO chunks (file, number, bytes) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
                        values);

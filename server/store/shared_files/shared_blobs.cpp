@@ -10,7 +10,7 @@ namespace aneprof {
 namespace {
 
 constexpr std::int64_t chunk_size = std::int64_t{4} << 20;
-// An upload notes each chunk, so one that has been silent for this long has broken off.
+// An upload updates `asked_at` at each chunk, so an upload that is silent for this long was abandoned.
 constexpr double longest_upload_pause_s = 3600;
 
 std::string read_chunk(const Descriptor& file) {
@@ -38,7 +38,7 @@ SharedBlobs::SharedBlobs(Database& database, const DataDirectory& directory,
       bucket_(settings.bucket.url.empty() ? nullptr : std::make_unique<Bucket>(settings.bucket)),
       cache_(directory.file_cache(), settings.max_cache_bytes),
       pauses_(std::move(pauses)) {
-  // Better now than as each job fails.
+  // A wrong bucket is reported at start-up, rather than by the failure of each job.
   for (const Row& file :
        query("SELECT * FROM files WHERE place = 's3' AND is_whole = 1 AND chunks > 0 LIMIT 1")) {
     if (store_at("s3").get(file["id"].text(), 0).empty())
@@ -81,8 +81,8 @@ bool SharedBlobs::read_checked(const Row& file, const std::function<void(std::st
   if (hash.finish() == file["digest"].digest()) return true;
   spdlog::error("The stored file {} is damaged or missing in {}", file["digest"].text(),
                 file["place"].text());
-  // It now looks like an upload that broke off, so an upload can take its place, and clean-up removes it
-  // later.
+  // The file is marked like an interrupted upload, so that a new upload can take its place, and clean-up
+  // removes it later.
   change("UPDATE files SET is_whole = 0, asked_at = ? WHERE id = ? AND is_whole = 1",
          {Timestamp::now(), file["id"]});
   return false;
@@ -110,7 +110,7 @@ bool SharedBlobs::was_renewed_since(const Digest& digest, Timestamp cutoff) cons
 
 std::optional<std::int64_t> SharedBlobs::remove(const Digest& digest, Timestamp cutoff) const {
   std::vector<Row> files;
-  // As a writer, so that no daemon is saving a model with it.
+  // write() takes the writers' lock, so no daemon can be saving a model that uses this file.
   database_.write([&](Connection& connection) {
     files = connection.query(
         R"sql(
@@ -127,7 +127,7 @@ std::optional<std::int64_t> SharedBlobs::remove(const Digest& digest, Timestamp 
 void SharedBlobs::tidy() const {
   destroy(change("UPDATE files SET asked_at = 0 WHERE is_whole = 0 AND asked_at < ? RETURNING *",
                  {Timestamp::now().plus_seconds(-longest_upload_pause_s)}));
-  // Another daemon may have removed them.
+  // The cache may hold files that another daemon has removed from the store.
   std::set<Digest> stored;
   for (const StoredBlob& file : list()) {
     stored.insert(file.blob.digest);

@@ -16,14 +16,14 @@ struct SharedFileSettings {
   std::int64_t max_cache_bytes = std::int64_t{20} << 30;
 };
 
-// How transfers keep out of a measurement's way. Each is called between their pieces.
+// These callbacks run between chunks, so that a transfer can keep out of a measurement's way.
 struct TransferPauses {
   std::function<void()> while_sending = [] {};
   std::function<void()> while_fetching = [] {};
 };
 
-// The blobs of a fleet. The database lists them. Their chunks go to the bucket if there is one, and else to
-// the database too.
+// Stores the blobs of a fleet. The database lists them. Their chunks go to the bucket if there is one, and
+// otherwise to the database too.
 class SharedBlobs final : public BlobStore {
  public:
   SharedBlobs(Database& database, const DataDirectory& directory, const SharedFileSettings& settings,
@@ -39,18 +39,18 @@ class SharedBlobs final : public BlobStore {
   void tidy() const override;
   void require_fit_for_jobs() const override;
 
-  // Stores a file without a copy in the cache. Throws if it does not have that digest.
+  // Stores a file without a copy in the cache. Throws if the file does not have the digest in `stored`.
   void send(const StoredBlob& stored, const std::filesystem::path& file) const;
 
  private:
   void free_if_possible(std::int64_t bytes) const override { cache_.free_up_to(bytes); }
 
   const ChunkStore& store_at(const std::string& place) const;
-  // Gives `take` each chunk. Returns false, and sets the file aside, if they do not have its digest.
+  // Passes each chunk to `take`. If the digest does not match, marks the file as not whole and returns false.
   bool read_checked(const Row& file, const std::function<void(std::string_view)>& take) const;
   // Returns false if another upload of that digest came first.
   bool mark_whole(const std::string& id, const Digest& digest) const;
-  // Takes rows of `files` that are not whole.
+  // Deletes the files' chunks and rows. The rows come from `files`, and must not be marked as whole.
   void destroy(const std::vector<Row>& files) const;
   std::vector<Row> query(const std::string& sql, const SqlValues& parameters = {}) const;
   std::vector<Row> change(const std::string& sql, const SqlValues& parameters,

@@ -10,16 +10,16 @@
 
 namespace aneprof {
 
-// Each lasts until its transaction ends. SQLite has one writer at a time, and needs none.
+// A lock is held until its transaction ends. SQLite has one writer at a time, and so needs no locks.
 enum class Lock : std::uint8_t {
-  // Taken by Database::write.
+  // Database::write takes this lock.
   writers,
-  // Shared by claims, and taken alone to stop them.
+  // Each claim of a job takes this lock shared, so taking it exclusively blocks all claims.
   claims,
 };
 enum class Sharing : std::uint8_t { alone, shared };
 
-// A connection to either database, for one thread at a time. Its SQL is that of dialect.hpp.
+// Connects to SQLite or PostgreSQL, for one thread at a time. dialect.hpp describes the SQL that it accepts.
 class Connection {
  public:
   Connection() = default;
@@ -34,14 +34,14 @@ class Connection {
     std::vector<Row> rows = query(sql, parameters);
     return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
   }
-  // It may travel with the next query or the commit, and is then that one's to fail.
+  // The statement may be sent with the next query or the commit, which then throws the statement's error.
   void execute(const std::string& sql, const SqlValues& parameters = {}) { send(sql, parameters); }
-  // For more rows than fit in memory.
+  // Passes the rows to `take` one at a time, for results that do not fit in memory.
   virtual void scan(const std::string& sql, const std::function<void(Row)>& take) = 0;
   virtual void run_script(const std::string& sql) = 0;
   virtual void lock(Lock lock, Sharing sharing) = 0;
 
-  // How many migrations the database has had.
+  // Returns the version of the database's schema, which each migration raises by one.
   virtual std::int64_t format() = 0;
   virtual void set_format(std::int64_t format) = 0;
 

@@ -27,7 +27,7 @@ std::string in_postgres(const std::string& sql) {
       text += '$' + std::to_string(++highest);
     }
   }
-  // As a subquery, it is worked out once and not for each row.
+  // The clock is read in a subquery, so that it is evaluated once and not for each row.
   boost::algorithm::replace_all(
       text, "CLOCK()", "(SELECT CAST(EXTRACT(EPOCH FROM STATEMENT_TIMESTAMP()) * 1000000 AS BIGINT))");
   return text;

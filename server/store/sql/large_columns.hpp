@@ -9,7 +9,7 @@ namespace aneprof {
 
 // These three read a column that can be large without loading more than the thread's Allowance.
 
-// For the list of a SELECT. It has one parameter, which takes allowance_in_sql().
+// Returns items for a SELECT list. They have one parameter, which takes allowance_in_sql().
 std::string sql_within_allowance(std::string_view column);
 SqlValue allowance_in_sql();
 

@@ -108,8 +108,8 @@ CREATE INDEX jobs_by_model_name ON jobs (model_name, sequence);
 )sql");
 }
 
-// Format 6 has each need and offer as a sentence. Routes keep their ids, so that jobs keep their places in
-// the queue and benchmarks their home machines.
+// Format 6 stores each need and offer as a sentence. Routes keep their ids, so that jobs keep their places in
+// the queue and benchmarks keep their home machines.
 void migrate_to_7(Connection& connection) {
   const std::vector<Row> offers = connection.query("SELECT machine, offer FROM offers");
   const std::vector<Row> needs = connection.query("SELECT route, need FROM needs");

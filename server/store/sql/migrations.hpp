@@ -4,8 +4,8 @@
 
 namespace aneprof {
 
-// The first format that was released. A new database starts with its tables, and is then migrated like any
-// other.
+// This is the first format that was released. A new database starts with this format's tables, and is then
+// migrated like any other.
 constexpr std::int64_t baseline_format = 5;
 
 std::int64_t current_format();

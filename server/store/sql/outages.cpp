@@ -44,7 +44,7 @@ void through_outages(const std::function<void()>& work) {
     } catch (const Error& error) {
       if (!is_outage(error) || !pause_of_this_thread()) throw;
     }
-    // A copy, since it may itself set another.
+    // The function is copied, since it may install another pause function while it runs.
     const std::function<void()> pause = pause_of_this_thread();
     pause();
   }

@@ -11,11 +11,11 @@ bool is_outage(const std::exception& exception);
 // `what` is "PostgreSQL" or "The bucket", and `reason` has no full stop.
 Error outage(std::string_view what, std::string_view reason);
 
-// The retry policy for outages. While it lives, this thread's calls to the database and the bucket wait for
-// one that is away. A running job reads from them in many places, and must not fail for that.
+// Sets the retry policy for outages. While this object lives, its thread retries calls to a database or
+// bucket that is unavailable. A running job reads from both in many places, and an outage must not fail it.
 class OutageRetries {
  public:
-  // `pause` is called between tries, and throws to give up. With none, the thread does not wait.
+  // `pause` is called between tries, and throws to give up. If it is null, the thread does not retry.
   explicit OutageRetries(std::function<void()> pause = nullptr);
   OutageRetries(const OutageRetries&) = delete;
   OutageRetries& operator=(const OutageRetries&) = delete;

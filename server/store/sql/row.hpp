@@ -19,7 +19,7 @@ struct Bytes {
   std::string data;
 };
 
-// A statement's parameter or a row's column. Times are stored as microseconds, and enums by name.
+// Holds a statement's parameter or a row's column. Times are stored as microseconds, and enums by name.
 class SqlValue {
  public:
   using Content = std::variant<std::monostate, std::int64_t, double, std::string, Bytes>;

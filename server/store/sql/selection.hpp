@@ -8,16 +8,16 @@
 
 namespace aneprof {
 
-// The conditions of a WHERE clause, with the user's values kept apart as parameters.
+// Builds the conditions of a WHERE clause, and keeps the user's values apart as parameters.
 class Selection {
  public:
   // Leaves the condition out if the value is null. Every ? in it stands for that value.
   Selection& where(const std::string& condition, const SqlValue& value);
 
   std::string sql() const;
-  // The conditions' values, then `later`.
+  // Returns the conditions' values, followed by `later`.
   SqlValues parameters(const SqlValues& later = {}) const;
-  // Equal for equal selections.
+  // Returns text that is equal for equal selections.
   std::string fingerprint() const;
 
  private:
@@ -25,7 +25,8 @@ class Selection {
   SqlValues values_;
 };
 
-// For a filter that takes a model's id or its name. Naming one column lets either database use its index.
+// Returns the condition for a filter that takes a model's id or its name. The condition names only one
+// column, so that either database can use its index.
 std::string model_condition(const std::optional<std::string>& model);
 
 // A page starts after the last row of the page before, so rows added meanwhile are not repeated.
@@ -35,7 +36,7 @@ class Page {
   Page(std::int64_t asked_size, const std::string& token, const std::string& fingerprint);
 
   std::optional<std::int64_t> last_seen_sequence() const { return last_seen_sequence_; }
-  // One more than the page holds, which tells whether another page follows.
+  // Returns one more than the page holds. The extra row tells whether another page follows.
   std::int64_t rows_to_fetch() const { return size_ + 1; }
   std::string token_after(const Row& row) const;
 

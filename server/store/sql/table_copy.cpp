@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// Each comes after those that it refers to.
+// Each table comes after the tables that its foreign keys refer to.
 constexpr auto copied_tables = std::to_array<std::string_view>({"identity",
                                                                 "queue",
                                                                 "tokens",

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Puts every row of one database in the place of another's, within the callers' transactions. Both must have
+// Replaces the rows of `to` with those of `from`, within the caller's transactions. Both databases must have
 // the current format. No machine is online in the copy.
 void copy_tables(Connection& from, Connection& to);
 

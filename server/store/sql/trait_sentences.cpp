@@ -37,7 +37,7 @@ std::pair<std::string, std::string> trait_of_sentence(const std::string& sentenc
   if (opening == std::string::npos) return {"neural_engine", ""};
   const std::size_t closing = sentence.rfind('"');
   const std::string value = unescaped(std::string_view(sentence).substr(opening + 1, closing - opening - 1));
-  // Only `the engine "coreml" first for an .mlpackage` goes on after its value.
+  // Only a sentence like `the engine "coreml" first for an .mlpackage` has text after its quoted value.
   if (closing + 1 < sentence.size())
     return {"default_engine", sentence.substr(sentence.rfind('.') + 1) + ':' + value};
   constexpr std::size_t article_length = 4;

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// The kind and the value of a trait that formats 5 and 6 stored as a sentence, such as `the chip "m4"`.
+// Returns the kind and value of a trait that formats 5 and 6 stored as a sentence, such as `the chip "m4"`.
 std::pair<std::string, std::string> trait_of_sentence(const std::string& sentence);
 
 }  // namespace aneprof

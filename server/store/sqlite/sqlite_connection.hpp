@@ -14,8 +14,8 @@ namespace aneprof {
 class SqliteConnection final : public Connection {
  public:
   enum class Access : std::uint8_t { read_write, read_only };
-  // Small at first, since the system caches the file too, and an idle daemon should leave the memory to the
-  // models.
+  // The page cache starts small, since the OS caches the file too, and an idle daemon should leave the memory
+  // to the models.
   enum class Cache : std::uint8_t { small, large };
 
   explicit SqliteConnection(const std::filesystem::path& path, Access access = Access::read_write);

@@ -21,7 +21,7 @@ void run_transaction(SqliteConnection& connection, const std::string& begin,
   }
 }
 
-// Nothing if all is well.
+// Returns why the file cannot be used, or null if it can.
 std::optional<std::string> fault_in(const std::filesystem::path& path) try {
   SqliteConnection file(path, SqliteConnection::Access::read_only);
   const std::int64_t format = file.format();

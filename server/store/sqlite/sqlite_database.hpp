@@ -9,7 +9,7 @@
 
 namespace aneprof {
 
-// One daemon's own file: one writer at a time, beside any number of readers.
+// This database is one daemon's own file. It allows one writer at a time, beside any number of readers.
 class SqliteDatabase final : public Database {
  public:
   // Creates the file, or backs it up and migrates it to this version's format. A file that is damaged, newer
@@ -17,7 +17,7 @@ class SqliteDatabase final : public Database {
   explicit SqliteDatabase(std::filesystem::path path);
 
   void read(const Transaction& transaction) override;
-  // The indexes stay in memory until it ends.
+  // Enlarges the page cache, so that the indexes stay in memory until the transaction ends.
   void write_in_bulk(const Transaction& transaction) override;
 
   bool is_shared() const override { return false; }
