@@ -22,7 +22,7 @@ std::string blob_path(const Digest& digest) {
   return "/v1/blobs/" + digest.text();
 }
 
-// So that a submission can be repeated when its answer was lost.
+// The key makes it safe to retry a submission whose response was lost.
 std::string new_idempotency_key() {
   return "Idempotency-Key: " + new_uuid();
 }
@@ -52,7 +52,7 @@ bool DaemonClient::is_serving() {
   } catch (const NoDaemon&) {
     return false;
   } catch (const Error& error) {
-    // A second daemon would do no better.
+    // The daemon is up but its storage is not, and starting a second daemon would not help.
     if (error.code() == ErrorCode::store_unavailable) return true;
     throw;
   }
@@ -118,7 +118,7 @@ bool DaemonClient::send_again(const JobRequest& request) {
   }
   std::erase_if(needed, [&](const std::optional<Digest>& id) { return !id || !sent_.contains(*id); });
   for (const std::optional<Digest>& id : needed) {
-    // A copy, since sending it again replaces the item.
+    // The item is copied, because sending it again overwrites its entry in `sent_`.
     const SentItem item = sent_.at(id.value());
     item.send_again(*this);
   }
@@ -184,7 +184,8 @@ void DaemonClient::follow_job(const std::string& id, const std::function<void(co
   } catch (const NoDaemon&) {
     if (is_interrupted()) throw Interrupted();
   }
-  // The stream broke, or the daemon has none to spare. This finds out which, and waits a little either way.
+  // The stream broke, or the daemon has no stream to spare. This request finds out which, and either way
+  // waits a little before the caller retries.
   call({.url = job_path(id), .headers = {"Prefer: wait=5"}, .on_progress = tick});
 }
 

@@ -21,13 +21,13 @@ std::string with_query(std::string path, const QueryParameters& parameters);
 
 class DaemonClient;
 
-// A model or a file that this command has uploaded.
+// Records a model or a file that this command has uploaded, so that it can be sent again.
 struct SentItem {
   std::filesystem::path path;
   std::function<void(DaemonClient&)> send_again;
 };
 
-// The daemon's API as calls. A refusal is thrown as the Error that the daemon raised.
+// Wraps the daemon's HTTP API. A refused request throws the Error that the daemon raised.
 class DaemonClient {
  public:
   explicit DaemonClient(DaemonLink link) : link_(std::move(link)) {}
@@ -54,10 +54,10 @@ class DaemonClient {
   // Uploads again whatever the job needs that this command had uploaded. Returns whether there was any.
   bool send_again(const JobRequest& request);
 
-  // It tells the daemon where the model was found, and sends it again if the daemon has lost it since.
+  // Tells the daemon the model's local path, and uploads the model again if the daemon has lost it.
   Job submit_job(JobRequest request);
   Job get_job(const std::string& id, const QueryParameters& view = {});
-  // Answers once it has ended, or after that long. It does not wait for a daemon that is away.
+  // Returns when the job ends or the timeout passes. Does not retry if the daemon is unreachable.
   Job await_job(const std::string& id, std::chrono::seconds timeout);
   Job cancel_job(const std::string& id);
   JobList list_jobs(const QueryParameters& filters);
@@ -66,16 +66,16 @@ class DaemonClient {
   void follow_job(const std::string& id, const std::function<void(const JobEvent&)>& show);
   Batch submit_batch(const BatchRequest& request);
   Batch get_batch(const std::string& id);
-  // The daemon adds no result twice.
+  // The daemon skips any result that it already has.
   JobList import_results(std::string bytes, const QueryParameters& query);
   ComparisonReport compare_jobs(const QueryParameters& query);
   History get_history(const QueryParameters& filters);
   ChangeList list_changes(const QueryParameters& filters);
   Change mark_change(const std::string& id, ChangeMark mark);
 
-  // With `waits`, the answer comes once the queue is still, or else after a while.
+  // With `waits`, the daemon holds the response for up to 5 s, until no job is running or able to start.
   QueueStatus get_queue(bool waits = false);
-  // "pause", "resume" or "drain".
+  // `action` is "pause", "resume" or "drain".
   QueueStatus change_queue(const std::string& action);
   AccessToken create_token(const TokenRequest& request);
   TokenList list_tokens();

@@ -21,7 +21,7 @@
 namespace aneprof {
 namespace {
 
-// Enough for launchd to start the daemon again, and for most reboots.
+// This is long enough for launchd to restart the daemon, and for most reboots.
 constexpr double usual_retry_s = 120;
 
 std::optional<double> chosen_retry_s() {
@@ -33,7 +33,7 @@ std::optional<double> chosen_retry_s() {
   throw Error(ErrorCode::invalid_request, "ANEPROF_RETRY_S takes a number of seconds, and not {:?}.", *text);
 }
 
-// A pasted secret often ends with a line break.
+// Trims the token, because a pasted secret often ends with a line break.
 std::optional<std::string> chosen_token() {
   std::string token = boost::algorithm::trim_copy(environment_value("ANEPROF_TOKEN").value_or(""));
   if (token.empty()) return std::nullopt;
@@ -49,8 +49,8 @@ std::string code_of_problem(const HttpResponse& response) try {
   return "";
 }
 
-// A daemon that is stopping, crowded, without its database or without room in its queue, or a proxy that
-// cannot reach it.
+// These statuses come from a daemon that is stopping, has too many connections, has lost its database or has
+// a full queue, or from a proxy that cannot reach the daemon.
 bool is_worth_retrying(const HttpResponse& response) {
   return (response.status == 429 || (response.status >= 502 && response.status <= 504)) &&
          code_of_problem(response) != name_of(ErrorCode::draining);
@@ -73,7 +73,7 @@ DaemonLink DaemonLink::of_folder(std::filesystem::path data_directory) {
   return link;
 }
 
-// Each start of the daemon writes these anew.
+// The daemon rewrites these files each time it starts.
 void DaemonLink::read_folder() {
   url_ = first_line_of(*folder_ / url_file_name);
   owner_token_ = first_line_of(*folder_ / owner_token_file_name);
@@ -99,7 +99,7 @@ HttpResponse DaemonLink::send_once(HttpRequest request) {
 }
 
 HttpResponse DaemonLink::send(HttpRequest request) {
-  // What has been handed on cannot be taken back.
+  // Bytes that were passed to `receive` cannot be taken back, so a partial download is not retried.
   bool has_received = false;
   if (request.receive) {
     request.receive = [&has_received, receive = request.receive](std::string_view bytes) {

@@ -8,19 +8,20 @@
 
 namespace aneprof {
 
-// The way to one daemon: its address, its token, and retries while it restarts.
+// Holds one daemon's address and token, and retries requests while that daemon restarts.
 class DaemonLink {
  public:
   static DaemonLink at_url(std::string url, const std::string& ca_file = "");
-  // Whichever daemon has that data folder open, with the owner's token unless ANEPROF_TOKEN is set.
+  // Links to whichever daemon has that data folder open. Uses the owner's token unless ANEPROF_TOKEN is set.
   static DaemonLink of_folder(std::filesystem::path data_directory);
 
-  // Empty for a folder that no daemon has open.
+  // The URL is empty for a data folder that no daemon has open.
   const std::string& url() const { return url_; }
 
   // A request's `url` is only the path here. Throws NoDaemon.
   HttpResponse send_once(HttpRequest request);
-  // Once the daemon has answered, it may be away for ANEPROF_RETRY_S. The request must be safe to repeat.
+  // Retries for ANEPROF_RETRY_S, or by default for 120 s if the daemon has answered before. The request must
+  // be safe to repeat.
   HttpResponse send(HttpRequest request);
 
  private:

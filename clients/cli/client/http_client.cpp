@@ -16,7 +16,7 @@ namespace {
 constexpr long connect_timeout_s = 10;
 constexpr long upload_chunk_bytes = 512L * 1024;
 
-// What libcurl's callbacks work on. An exception must not pass through C, so it waits here.
+// libcurl's callbacks share this state. An exception must not unwind through C, so `fault` stores it.
 struct Transfer {
   CURL* handle;
   const HttpRequest& request;
@@ -82,7 +82,7 @@ void set_trust(CURL* handle, const TlsTrust& trust) {
     curl_easy_setopt(handle, CURLOPT_CAINFO, file->c_str());
   if (trust.authority_file) curl_easy_setopt(handle, CURLOPT_CAINFO, trust.authority_file->c_str());
   if (!trust.public_key_file) return;
-  // The one key takes the place of both the chain and the name.
+  // The pinned key replaces the checks of both the certificate chain and the host name.
   if (curl_easy_setopt(handle, CURLOPT_PINNEDPUBLICKEY, trust.public_key_file->c_str()) != CURLE_OK) return;
   curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 0L);
   curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
@@ -111,7 +111,7 @@ CURLcode perform(Transfer& transfer) {
 
   const CURLcode outcome = curl_easy_perform(handle);
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &transfer.response.status);
-  // The connection stays open.
+  // The reset clears the options but keeps the connection open.
   curl_easy_reset(handle);
   if (transfer.fault) std::rethrow_exception(transfer.fault);
   return outcome;
@@ -132,7 +132,7 @@ HttpResponse HttpClient::send(const HttpRequest& request, const TlsTrust& trust)
   Transfer transfer{.handle = handle_.get(), .request = request};
   // An office's web proxy cannot reach a daemon on loopback.
   curl_easy_setopt(transfer.handle, CURLOPT_NOPROXY, "*");
-  // Without it, a wait would outlast a daemon that lost its power.
+  // Without keepalive, a long wait would never notice that the daemon's machine lost power.
   curl_easy_setopt(transfer.handle, CURLOPT_TCP_KEEPALIVE, 1L);
   set_trust(transfer.handle, trust);
   const CURLcode outcome = perform(transfer);

@@ -19,11 +19,11 @@ struct HttpRequest {
   std::optional<std::filesystem::path> file;
   // Takes a successful response's body as it arrives.
   std::function<void(std::string_view)> receive;
-  // Called at least once a second with the bytes moved. Either function may throw to end the transfer.
+  // Is called at least once a second with the bytes transferred. Either callback may throw to abort.
   std::function<void(std::int64_t)> on_progress;
 };
 
-// How a server proves who it is. With neither, by the system's authorities.
+// Says how to verify a server's certificate. If neither file is set, the system's authorities are used.
 struct TlsTrust {
   std::optional<std::string> authority_file;
   std::optional<std::string> public_key_file;
@@ -41,10 +41,10 @@ class HttpClient {
  public:
   HttpClient();
 
-  // Throws NoDaemon if no whole response came.
+  // Throws NoDaemon if no complete response arrives.
   HttpResponse send(const HttpRequest& request, const TlsTrust& trust);
 
-  // From the web: it follows redirects and uses the proxy that the environment names. Throws an Error.
+  // Downloads from the web, following redirects and using the environment's proxy. Throws an Error.
   HttpResponse download(const HttpRequest& request);
 
  private:
@@ -52,12 +52,12 @@ class HttpClient {
 };
 
 struct WebAddress {
-  // Without the credentials and the query, which may be secret.
+  // This is the URL without its credentials and query, which may be secret.
   std::string shown;
   std::string file_name;
 };
 
-// Nothing unless it is an http or https URL.
+// Returns nullopt unless `url` is an http or https URL.
 std::optional<WebAddress> parse_web_address(const std::string& url);
 
 std::string percent_encoded(std::string_view text);

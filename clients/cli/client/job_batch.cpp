@@ -56,7 +56,7 @@ void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& m
   }
 }
 
-// The daemon gives the other inputs their shapes to match.
+// Only the input with the most enumerated shapes is set. The daemon picks matching shapes for the others.
 void JobBatch::submit_each_shape(JobRequest request, const ModelDescription& model) {
   const std::vector<Feature> inputs = signature_of(model, request.function).inputs;
   const auto shape_count = [](const Feature& input) {
@@ -119,7 +119,7 @@ void JobBatch::wait_for(Job& job) {
   }
 }
 
-// Last first, or the next job would start as each one ends.
+// Cancels the last job first. Otherwise each cancellation would let the next job start.
 void JobBatch::cancel() {
   show_status("Canceling");
   for (Job& job : std::views::reverse(jobs_)) {

@@ -8,26 +8,26 @@
 
 namespace aneprof {
 
-// The jobs of one command.
+// Submits the jobs of one command, and waits for them.
 class JobBatch {
  public:
-  // With `logs_stages`, each stage gets a line of stderr that stays.
+  // With `logs_stages`, each stage is also printed to stderr as a permanent line.
   JobBatch(DaemonClient& daemon, ExitStatus status, bool logs_stages = false)
       : daemon_(daemon), status_(status), logs_stages_(logs_stages) {}
 
   const std::vector<Job>& jobs() const { return jobs_; }
-  // The worst so far.
+  // Returns the worst exit status so far.
   ExitStatus status() const { return status_; }
 
   // A job that the daemon refuses is reported, and does not stop the others.
   void submit(JobRequest request, const std::vector<ModelDescription>& models);
-  // One job for each of the model's enumerated shapes, or else one for its default.
+  // Submits a job for each of the model's enumerated shapes, or one for its default shape if it has none.
   void submit_each_shape(JobRequest request, const ModelDescription& model);
   void adopt(std::vector<Job> submitted) {
     jobs_ = std::move(submitted);
     are_adopted_ = true;
   }
-  // Shows their progress until all have ended. Ctrl-C cancels them.
+  // Shows the jobs' progress until all have ended. Ctrl-C cancels them.
   void wait();
 
  private:
@@ -38,7 +38,7 @@ class JobBatch {
   DaemonClient& daemon_;
   ExitStatus status_;
   bool logs_stages_;
-  // The jobs of a daemon's batch cannot be submitted again by themselves.
+  // Adopted jobs belong to a batch on the daemon, so they cannot be resubmitted one by one.
   bool are_adopted_ = false;
   std::vector<Job> jobs_;
 };

@@ -17,12 +17,12 @@ namespace {
 
 constexpr std::int64_t slow_to_hash_bytes = std::int64_t{32} << 20;
 
-// As models are that would otherwise share a name.
+// Models that would otherwise share a name are named by their paths, with the extension.
 bool is_named_by_path(const Bundle& bundle) {
   return format_of_name(bundle.name) == bundle.format;
 }
 
-// A file as it was when its upload began. A converter may still be writing it.
+// Detects a file that changes during its upload, as when a converter is still writing it.
 class SteadyFile {
  public:
   explicit SteadyFile(const std::filesystem::path& path)
@@ -39,8 +39,7 @@ class SteadyFile {
                 "{:?} changed while it was being sent. Try again once nothing writes to it.", path_.string());
   }
 
-  // `send` gets the function that it should tell of its progress. Whatever else goes wrong, a change is named
-  // as the cause.
+  // Calls `send` with a progress callback. If the file changed, that is thrown in place of any other Error.
   void send_with(const std::function<void(const std::function<void(std::int64_t)>&)>& send) const {
     try {
       send([this](std::int64_t sent) {
@@ -61,7 +60,7 @@ class SteadyFile {
   std::filesystem::file_time_type written_;
 };
 
-// The model's own file, or its folder.
+// Returns the path of the model's file or folder.
 std::filesystem::path root_of(const Bundle& bundle, const std::vector<std::filesystem::path>& files) {
   const BundleFile& first = bundle.files.front();
   std::filesystem::path root = files[first.index];
@@ -86,7 +85,8 @@ Digest send_file(DaemonClient& daemon, const std::filesystem::path& file) {
   return digest;
 }
 
-// The daemon counts a manifest's files before it looks for them, so these need no digests yet.
+// Checks the daemon's limit on the number of files before any is uploaded. The daemon counts a manifest's
+// files before it looks for them, so this manifest needs no digests.
 void require_room_for_the_files(DaemonClient& daemon, const std::string& name, const Bundle& bundle) try {
   constexpr std::size_t quickly_sent = 100;
   if (bundle.files.size() <= quickly_sent) return;
@@ -110,7 +110,8 @@ ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
                         .digest = send_file(daemon, files[file.index])});
   }
   show_status("Inspecting " + bundle.name);
-  // Only the daemon can read which files beside it a model names. A chain's programs then name more.
+  // Only the daemon can read which external files a model names, and a chain's programs may name more. So the
+  // manifest is resubmitted until it stops growing.
   ModelDescription model;
   std::set<std::string> sought;
   for (std::size_t sent_count = 0; sent_count < manifest.size();) {
@@ -149,7 +150,7 @@ ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
                                   }});
       return model;
     } catch (const Error& error) {
-      // The daemon found a file damaged, or lost it, after it had said that it had it.
+      // missing_blob means that the daemon lost a file, or found it damaged, after reporting that it had it.
       if (error.code() != ErrorCode::missing_blob || tries == most_tries) throw;
     }
   }

@@ -8,7 +8,8 @@
 
 namespace aneprof {
 
-// Prints it as --json or --format asks, and writes each --report. Jobs that are no batch print as a list.
+// Prints the batch as --json or --format asks, and writes each --report. A batch without an id is printed as
+// a list of jobs.
 void put_out_reports(const ReportOptions& options, const Batch& batch, const DaemonClient& daemon);
 
 // An id that the daemon refuses is reported, and does not stop the others.

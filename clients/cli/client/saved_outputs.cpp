@@ -26,7 +26,7 @@ class FileNames {
     std::ranges::replace_if(name, [](unsigned char byte) { return byte == '/' || byte < ' '; }, '_');
     if (name.empty() || name.starts_with('.')) name.insert(0, "_");
     std::string unique = name;
-    // A Mac's disk does not tell upper from lower case.
+    // A Mac's file system is case-insensitive by default.
     for (int copy = 2; !taken_.insert(boost::algorithm::to_lower_copy(unique)).second; ++copy) {
       unique = fmt::format("{}-{}", name, copy);
     }

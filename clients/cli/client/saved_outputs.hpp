@@ -8,7 +8,7 @@ namespace aneprof {
 
 void make_outputs_directory(const std::filesystem::path& directory);
 
-// Which folders stand between the directory and the files. Several settings always get one each.
+// Chooses the subfolders for output files. A job with several settings always gets a subfolder for each.
 struct OutputFolders {
   bool per_model = false;
   bool per_shape = false;

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Each is in the file of its name, in a folder beside this file.
+// Each function is defined in a file named after its command, in a subfolder of this one.
 void add_profile_command(CommandGroup& commands);
 void add_compare_command(CommandGroup& commands);
 void add_suite_command(CommandGroup& commands);
@@ -30,7 +30,7 @@ void add_backup_command(CommandGroup& commands);
 void add_token_command(CommandGroup& commands);
 void add_service_command(CommandGroup& commands);
 
-// In the order of the help.
+// The help lists the commands in this order.
 constexpr std::array all_commands = {
     add_profile_command,    add_compare_command, add_suite_command,    add_fallback_command,
     add_coreml_cli_command, add_inspect_command, add_jobs_command,     add_batch_command,

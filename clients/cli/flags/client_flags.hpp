@@ -7,7 +7,7 @@
 namespace aneprof {
 
 void add_json_flag(CLI::App& app, ClientOptions& options);
-// --url, --ca-file and --json.
+// Adds --url, --ca-file and --json.
 void add_client_options(CLI::App& app, ClientOptions& options);
 void add_data_directory(CLI::App& app, DataFolderOptions& options);
 

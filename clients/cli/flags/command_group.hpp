@@ -10,16 +10,16 @@
 
 namespace aneprof {
 
-// Commands that stand side by side, such as those of `aneprof token`. Flags such as --json may come before or
-// after a command's name, so all commands read them into one ClientOptions.
+// Holds sibling commands, such as those of `aneprof token`. Flags such as --json may come before or after a
+// command's name, so all commands read them into one ClientOptions.
 class CommandGroup {
  public:
   using AddSharedFlags = std::function<void(CLI::App&, ClientOptions&)>;
 
-  // What the arguments turn out to say.
+  // Holds the result of parsing the arguments.
   struct Choice {
     ClientOptions client;
-    // Empty if they name no command.
+    // `run` is empty if the arguments name no command.
     std::function<ExitStatus()> run;
   };
 
@@ -42,7 +42,7 @@ class CommandGroup {
     });
   }
 
-  // A command that has commands of its own. By default they share this group's flags.
+  // Adds a command that has subcommands. By default they share this group's flags.
   CommandGroup add_group(const char* name, const char* summary,
                          const AddSharedFlags& add_shared_flags = nullptr) {
     return {*app_.add_subcommand(name, summary), choice_,

@@ -6,10 +6,10 @@
 
 namespace aneprof {
 
-// A flag that sets a query parameter, and is named as that is, with hyphens.
+// Adds a flag that sets a query parameter. The flag has the parameter's name, with hyphens for underscores.
 void add_filter(CLI::App& app, QueryParameters& filters, const std::string& parameter,
                 const std::string& meaning);
-// Those that both `jobs` and `history` take.
+// Adds the filters that both `jobs` and `history` take.
 void add_shared_filters(CLI::App& app, QueryParameters& filters);
 
 }  // namespace aneprof

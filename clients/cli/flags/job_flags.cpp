@@ -26,7 +26,7 @@ void read_machine_choice(const std::string& argument, JobRequest& request) {
   MachineChoice& choice = chosen ? *chosen : chosen.emplace();
   if (key == "label") {
     if (!choice.labels) choice.labels.emplace();
-    // As in the daemon's --labels.
+    // Commas separate labels, as in the daemon's --labels.
     for (const auto label : std::views::split(value, ',')) {
       choice.labels->emplace_back(label.begin(), label.end());
     }
@@ -38,7 +38,7 @@ void read_machine_choice(const std::string& argument, JobRequest& request) {
   field = value;
 }
 
-// Checked now, rather than after the measuring.
+// Checks the path up front, so that a mistake is not found only after the measurement.
 std::pair<std::string, std::string> to_report_file(const std::string& argument) {
   const std::size_t equals = argument.find('=');
   const std::filesystem::path file = equals == std::string::npos ? "" : argument.substr(equals + 1);

@@ -7,10 +7,10 @@
 
 namespace aneprof {
 
-// The flags that several commands share, and that no note in the schema can make.
+// Several commands share these flags, which cannot be generated from the schema's notes.
 
 void add_compute_units(CLI::App& app, JobRequest& request, const std::string& meaning);
-// Those of coreml-cli's flags that are no field of a request, which `profile` takes too.
+// Adds the flags of coreml-cli that are not plain request fields. `profile` takes them too.
 void add_drop_in_flags(CLI::App& app, JobRequest& request, bool& debug);
 
 struct InputFlags {
@@ -20,13 +20,13 @@ struct InputFlags {
 };
 void add_input_options(CLI::App& app, InputFlags& flags);
 
-// With `on_each_chip`, --on also takes each-chip, and sets that.
+// If `on_each_chip` is not null, --on also accepts each-chip, which sets it to true.
 void add_machine_option(CLI::App& app, JobRequest& request, bool* on_each_chip = nullptr);
 void add_accept_option(CLI::App& app, JobRequest& request);
 void add_name_option(CLI::App& app, JobRequest& request);
 void add_report_options(CLI::App& app, ReportOptions& options);
 
-// These two end a command's flags, since whatever follows would join their group in the help.
+// Call these two last, because any flag added after them would join their group in the help.
 void add_context_options(CLI::App& app, JobContext& context);
 void add_benchmark_option(CLI::App& app, JobContext& context);
 

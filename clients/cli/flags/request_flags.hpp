@@ -8,13 +8,13 @@ namespace aneprof {
 
 // These flags come from the notes in schemas/job-request.json and schemas/engine-options.json.
 
-// One for each plain field that this kind of job offers on the command line.
+// Adds a flag for each plain field that this kind of job offers on the command line.
 void add_request_flags(CLI::App& app, JobRequest& request, JobKind kind);
-// For a command that is no kind of job, and takes a few of them.
+// Adds flags for the named fields only, for a command that does not match one kind of job.
 void add_request_flags(CLI::App& app, JobRequest& request, std::initializer_list<std::string_view> fields);
 
 void add_engine_options(CLI::App& app, EngineOptions& options);
-// The same, each after --base-.
+// Adds the engine options with the prefix --base-.
 void add_base_engine_options(CLI::App& app, EngineOptions& options);
 
 }  // namespace aneprof

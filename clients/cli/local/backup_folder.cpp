@@ -34,7 +34,7 @@ std::vector<Blob> everything_in(const BackupManifest& manifest) {
   return all;
 }
 
-// The latest manifest also stands at the top, which is the only place where version 0.1.0 put it.
+// The latest manifest is also in the backup's root, which is the only place where version 0.1.0 writes it.
 std::vector<Generation> BackupFolder::generations() const {
   std::vector<fs::path> paths;
   if (fs::exists(latest_manifest())) paths.push_back(latest_manifest());

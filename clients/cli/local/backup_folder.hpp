@@ -9,16 +9,16 @@
 
 namespace aneprof {
 
-// One moment that a backup holds.
+// A generation is one snapshot in a backup.
 struct Generation {
-  // Its time in UTC, in a form that sorts and that any file system takes.
+  // The name is the snapshot's time in UTC, in a form that sorts and that any file system accepts.
   std::string name;
   BackupManifest manifest;
 };
 
-// A backup is a folder with a manifest for each generation, and with each file that any of them lists under
-// its digest. A manifest is written after its files, so a backup that is cut off leaves the earlier ones
-// whole.
+// A backup is a folder with a manifest for each generation, and with every listed file stored under its
+// digest. A manifest is written after its files, so an interrupted backup leaves the earlier generations
+// intact.
 class BackupFolder {
  public:
   explicit BackupFolder(std::filesystem::path root) : root_(std::move(root)) {}
@@ -26,10 +26,10 @@ class BackupFolder {
   std::filesystem::path files() const { return root_ / "backup-files"; }
   std::filesystem::path file_of(const Digest& digest) const { return files() / digest.hex(); }
 
-  // Newest first. Throws if a manifest cannot be read, since its files must not be taken for unused ones.
+  // Lists the newest first. Throws on an unreadable manifest, so that its files are not mistaken for unused.
   std::vector<Generation> generations() const;
   Generation add(const BackupManifest& manifest) const;
-  // Keeps the latest `count` generations and the last of each of the latest `days`, with their files.
+  // Keeps the latest `count` generations, and each day's last generation for `days` days, with their files.
   void thin_out(int count, int days) const;
 
  private:
@@ -40,7 +40,7 @@ class BackupFolder {
   std::filesystem::path root_;
 };
 
-// The files, and the database last.
+// Returns the manifest's files, followed by its database.
 std::vector<Blob> everything_in(const BackupManifest& manifest);
 
 }  // namespace aneprof

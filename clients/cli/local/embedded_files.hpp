@@ -6,9 +6,9 @@
 
 namespace aneprof {
 
-// The files of examples/ane-check.mlpackage, by their paths in it.
+// Returns the files of examples/ane-check.mlpackage, keyed by their paths in the package.
 std::map<std::string, std::string_view> doctor_model_files();
-// Those of launchd/, by name.
+// Returns the files of launchd/, keyed by name.
 std::map<std::string, std::string_view> service_templates();
 
 }  // namespace aneprof

@@ -15,7 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* stateless_version = "2026-07-28";
-// Newest first. What we use of them is the same in all.
+// The newest version is first. The features that this server uses are the same in all of them.
 constexpr auto handshake_versions =
     std::to_array<std::string_view>({"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"});
 
@@ -45,12 +45,12 @@ struct RpcFault : std::runtime_error {
 
 Json error_message(const Json& id, RpcCode code, const std::string& message) {
   Json answer = {{"jsonrpc", "2.0"}, {"error", {{"code", static_cast<int>(code)}, {"message", message}}}};
-  // JSON-RPC would have a null for an id that could not be read, but MCP's schema does not allow one.
+  // JSON-RPC uses null for an id that could not be read, but MCP's schema does not allow a null id.
   if (!id.is_null()) answer["id"] = id;
   return answer;
 }
 
-// Null if there is none, whatever `parent` is.
+// Returns null if `parent` has no such member, or is not an object.
 const Json& member_of(const Json& parent, const char* key) {
   static const Json none;
   return parent.contains(key) ? parent[key] : none;
@@ -101,7 +101,7 @@ Json stateless_result(const std::string& method, const Json& params, const Clien
   const bool is_discovery = method == "server/discover";
   Json result = is_discovery ? introduction() : shared_result(method, params, options, is_abandoned);
   if (is_discovery) result["supportedVersions"] = Json::array({stateless_version});
-  // These answers change only with the program.
+  // Clients may cache these answers, which change only when the program does.
   constexpr int hour_ms = 3'600'000;
   if (method != "tools/call") result.update({{"ttlMs", hour_ms}, {"cacheScope", "public"}});
   result["resultType"] = "complete";

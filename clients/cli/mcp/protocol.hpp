@@ -12,7 +12,7 @@ namespace aneprof {
 // MCP has two styles. Up to 2025-11-25 a client opens with `initialize`. Since 2026-07-28 each request names
 // its version instead.
 
-// Throws no fault of the request's: that becomes a JSON-RPC error. It may take as long as a tool does.
+// Answers a bad request with a JSON-RPC error instead of throwing. Blocks for as long as the tool runs.
 nlohmann::json answer_request(const nlohmann::json& request, bool was_initialized,
                               const ClientOptions& options, const std::atomic<bool>& is_abandoned);
 

@@ -34,7 +34,7 @@ JobRequest ToolCall::job_request(JobKind kind, const ModelDescription& model) {
     if (arguments_.contains(name)) fields["context"][name] = arguments_[name];
   }
   for (nlohmann::json& input : fields.emplace("inputs", nlohmann::json::object()).first.value()) {
-    // Some agents refuse a tool whose schema says this with `oneOf`.
+    // This is checked here, because some agents refuse a tool whose schema uses `oneOf`.
     if (input.size() != 1)
       throw Error(ErrorCode::invalid_request,
                   "Give each input one of `file`, `constant`, `range` and `text`.");
@@ -55,7 +55,7 @@ Job ToolCall::wait_for(const std::string& id) try {
   const auto has_time = [&] {
     return !is_abandoned_ && since_start_.seconds() < arguments_.at("wait_s").get<double>();
   };
-  // A second at a time, to notice that the caller has given up.
+  // Waits one second at a time, in order to notice when the caller gives up.
   Job job = daemon_.await_job(id, std::chrono::seconds(0));
   while (!has_ended(job.state) && has_time()) {
     job = daemon_.await_job(id, std::chrono::seconds(1));

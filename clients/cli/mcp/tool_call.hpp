@@ -12,24 +12,24 @@
 
 namespace aneprof {
 
-// One call of a tool: its checked arguments, and a connection of its own.
+// Holds one tool call's validated arguments, and its own connection to the daemon.
 class ToolCall {
  public:
   ToolCall(const ClientOptions& options, nlohmann::json arguments, const std::atomic<bool>& is_abandoned);
 
   const nlohmann::json& arguments() const { return arguments_; }
-  // Empty if it was not given.
+  // Returns an empty string if the argument was not given.
   std::string text(const std::string& name) const { return arguments_.value(name, ""); }
   DaemonClient& daemon() { return daemon_; }
   DashboardLinks links() const { return DashboardLinks(daemon_); }
 
-  // The model that the argument names.
+  // Uploads the model that the argument `name` refers to.
   ModelDescription upload(const std::string& name);
-  // From the arguments that a job request has too. It uploads the inputs' files.
+  // Builds a request from the arguments that match its fields, and uploads the inputs' files.
   JobRequest job_request(JobKind kind, const ModelDescription& model);
   std::string submit(const JobRequest& request);
-  // The job as it stands when it ends, or when `wait_s` is up. If the caller has given up by then, it never
-  // learns the ids of the jobs that it submitted, so those are canceled.
+  // Returns the job when it ends or when `wait_s` is up. If the caller has given up by then, cancels the jobs
+  // that this call submitted, because the caller will never learn their ids.
   Job wait_for(const std::string& id);
 
  private:

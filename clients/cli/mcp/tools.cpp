@@ -43,7 +43,7 @@ Answer inspect_tool(ToolCall& call) {
   return {.lead = finding_of(model), .report = model_text(model), .json = to_json_text(model)};
 }
 
-// The base goes first in the queue, so it has ended when the model has.
+// The base's job is queued first, so it has ended by the time the model's job has.
 Answer measure_fallback(ToolCall& call, const ModelDescription& model,
                         const std::optional<ModelDescription>& base) {
   const std::string base_id = base ? call.submit(call.job_request(JobKind::fallback, *base)) : "";
@@ -166,7 +166,7 @@ const Json& schema_of(std::string_view tool) {
   return schemas().resolve(fmt::format("mcp-tools.json#/properties/{}", tool));
 }
 
-// Many clients follow no $ref. Only our own file's descriptions are written for agents.
+// Many clients do not follow $ref. Only the descriptions in mcp-tools.json are written for agents.
 void inline_references(Json& node) {
   if (!node.is_structured()) return;
   if (node.contains("$ref")) {
@@ -234,7 +234,7 @@ bool is_tool(const std::string& name) {
 
 Json call_tool(const std::string& name, Json arguments, const ClientOptions& options,
                const std::atomic<bool>& is_abandoned) try {
-  // Models often spell out what they mean to leave out.
+  // Language models often send null for an argument that they mean to omit.
   if (arguments.is_object())
     std::erase_if(arguments.get_ref<Json::object_t&>(),
                   [](const auto& member) { return member.second.is_null(); });

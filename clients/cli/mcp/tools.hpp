@@ -9,12 +9,12 @@
 
 namespace aneprof {
 
-// Each with its schema from schemas/mcp-tools.json, as `tools/list` gives them.
+// Returns the tools for `tools/list`, each with its schema from schemas/mcp-tools.json.
 nlohmann::json describe_tools();
 
 bool is_tool(const std::string& name);
 
-// The result of `tools/call`. Whatever goes wrong is a result too, which the agent can read and act on.
+// Returns the result of `tools/call`. A failure is returned as a result too, so that the agent can act on it.
 nlohmann::json call_tool(const std::string& name, nlohmann::json arguments, const ClientOptions& options,
                          const std::atomic<bool>& is_abandoned);
 

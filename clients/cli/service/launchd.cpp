@@ -35,7 +35,7 @@ bool exists_in_launchd(const std::string& target) {
 
 class Launchd : public ServiceManager {
  public:
-  // It may have been disabled by hand, and bootstrap would then fail without saying why.
+  // The service may have been disabled by hand, and bootstrap would then fail without saying why.
   void enable() override { require_command({"launchctl", "enable", target()}, advice()); }
   void disable() override {}
 
@@ -49,7 +49,7 @@ class Launchd : public ServiceManager {
 
   void stop() override {
     if (!exists_in_launchd(target())) return;
-    // bootout may return first, and may report "Operation now in progress" as a failure.
+    // bootout may return before the service stops, and may report "Operation now in progress" as a failure.
     const CommandResult result = run_command({"launchctl", "bootout", target()});
     const bool is_under_way = result.succeeded || result.output.find("in progress") != std::string::npos;
     if (is_under_way && wait_until([this] { return !exists_in_launchd(target()); })) return;
@@ -74,14 +74,14 @@ class Launchd : public ServiceManager {
 
  private:
   virtual std::string domain() const = 0;
-  // For when launchctl refuses.
+  // Returns the advice to show when launchctl fails.
   virtual std::string_view advice() const = 0;
 
   std::string target() const { return fmt::format("{}/{}", domain(), label); }
 };
 
-// An account has a gui domain only while it is logged in at the screen. Installed without one, as over ssh,
-// the agent goes to the account's background domain.
+// An account has a gui domain only while it is logged in at the screen. An agent that is installed without
+// that domain, as over ssh, goes to the account's background domain.
 class LaunchAgent : public Launchd {
  public:
   ServiceLayout layout() const override {

@@ -29,7 +29,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* local_log_name = "daemon.log";
 
-// Empty if the pipe closes first.
+// Returns an empty string if the pipe closes before the line ends.
 std::string read_line(const Descriptor& pipe) {
   std::string line;
   std::array<char, 1> byte{};
@@ -46,7 +46,7 @@ std::string last_line_of(const fs::path& file) {
   return text.substr(text.rfind('\n') + 1);
 }
 
-// Returns its URL. It logs to daemon.log, and so does whatever it prints if it cannot start.
+// Returns the daemon's URL. Its log and its stderr, with any reason why it cannot start, go to daemon.log.
 std::string start_daemon(const fs::path& folder, std::vector<std::string> flags,
                          std::optional<ChildProcess>& process) {
   const fs::path log_path = folder / local_log_name;
@@ -76,7 +76,7 @@ std::optional<DaemonClient> find_at_the_usual_address() {
       "http://" + environment_value("ANEPROF_LISTEN").value_or(std::string(default_listen_address))));
 }
 
-// Those two variables describe a daemon of the user's own.
+// Skips the service if ANEPROF_LISTEN or ANEPROF_DATA_DIR is set, since they describe the user's own daemon.
 std::optional<DaemonClient> find_or_start_service() {
   if (environment_value("ANEPROF_LISTEN") || environment_value("ANEPROF_DATA_DIR") ||
       !environment_value("HOME"))
@@ -127,7 +127,7 @@ fs::path local_data_directory() {
 }
 
 DaemonClient connect_to_daemon(const ClientOptions& options) {
-  // Checked now, rather than after the measuring.
+  // Checks ANEPROF_DASHBOARD_URL up front, so that a mistake is not found only after the measurement.
   chosen_dashboard();
   if (options.url.empty()) return find_or_start_local_daemon();
   return DaemonClient(DaemonLink::at_url(options.url, options.ca_file));
@@ -141,7 +141,7 @@ BorrowedDaemon::~BorrowedDaemon() {
   if (process_ && ::kill(process_->id(), SIGTERM) == 0) process_->wait();
 }
 
-// Starting comes first, because the URL that a killed daemon left may by now be another's.
+// Tries to start a daemon before looking for one, because a killed daemon's URL may belong to another by now.
 DaemonClient BorrowedDaemon::open_folder(const fs::path& folder, NewFolder new_folder) {
   if (!fs::exists(folder / daemon_lock_file_name) && !fs::exists(folder / database_file_name)) {
     if (new_folder == NewFolder::refused)
@@ -150,7 +150,7 @@ DaemonClient BorrowedDaemon::open_folder(const fs::path& folder, NewFolder new_f
     fs::create_directories(folder);
   }
   try {
-    // It may lack the usual daemon's settings, so it must remove nothing.
+    // This daemon may lack the usual daemon's settings, so its clean-up is turned off.
     start_daemon(folder, {"--listen", "127.0.0.1:0", "--clean-up-interval-s", "0", "--no-worker"}, process_);
   } catch (const NoDaemon&) {
     if (!if_serving(DaemonLink::of_folder(folder))) throw;

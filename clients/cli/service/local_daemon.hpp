@@ -10,12 +10,12 @@ namespace aneprof {
 
 std::filesystem::path local_data_directory();
 
-// The daemon at the given URL. Without one, this machine's, which is started first if none is running:
-// the service, where one is installed.
+// Connects to the daemon at the given URL, or else to this machine's daemon, which is started if it is not
+// running. Where the service is installed, the service is this machine's daemon.
 DaemonClient connect_to_daemon(const ClientOptions& options);
 
-// The same, but with --data-dir it is that folder's daemon. If none runs, one is started on loopback. It
-// runs no job, and is stopped again when this goes.
+// Connects like connect_to_daemon(), or with --data-dir to that folder's daemon. If the folder has none
+// running, starts one on loopback that runs no jobs, and stops it in the destructor.
 class BorrowedDaemon {
  public:
   enum class NewFolder : std::uint8_t { refused, made };

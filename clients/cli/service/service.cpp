@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Only the daemon knows its settings.
+// Asks aneprofd for the initial settings file, because only the daemon knows which settings exist.
 std::string first_config(const ServiceLayout& layout) {
   const CommandResult printed = run_command({layout.daemon_command().front(), "--print-config"});
   if (!printed.succeeded) throw Error(ErrorCode::internal, "aneprofd does not start: {:?}.", printed.output);
@@ -35,7 +35,7 @@ bool is_defined(const ServiceManager& manager) {
   return fs::exists(manager.layout().definition);
 }
 
-// Neither format can carry one.
+// Neither a launchd plist nor a systemd unit can hold a control character.
 void refuse_control_characters(const ServiceLayout& layout) {
   for (const std::string& word : layout.daemon_command()) {
     if (std::ranges::none_of(word, [](unsigned char byte) { return byte < ' '; })) continue;
@@ -112,7 +112,7 @@ void Service::install() {
   try {
     manager_->enable();
   } catch (const std::exception&) {
-    // Left there, it would make every later command try to start a service that cannot be.
+    // A leftover definition would make every later command try to start a service that cannot run.
     if (!was_installed) fs::remove(layout_.definition);
     throw;
   }
@@ -131,7 +131,7 @@ std::string Service::start() {
   refuse_a_rival();
   std::optional<std::string> url = serving_url();
   if (url) return *url;
-  // The manager never trims this file. Emptied here, anything in it is about this start.
+  // The service manager never trims this file. Removing it here means that any text in it is from this start.
   std::error_code absent;
   fs::remove(layout_.stderr_log(), absent);
   manager_->start();

@@ -9,19 +9,19 @@
 
 namespace aneprof {
 
-// The daemon as a service of this machine, whether or not it is installed.
+// Represents the daemon as a service of this machine, whether or not the service is installed.
 class Service {
  public:
-  // The LaunchDaemon, if that is asked for or is the one installed. Otherwise this account's own.
+  // Returns the LaunchDaemon if `system` is set or one is installed, and otherwise this account's service.
   static Service find(bool system);
 
   const ServiceLayout& layout() const { return layout_; }
   bool is_installed() const;
   ServiceStatus status() const;
-  // That of whichever daemon has the service's data folder open, be it the service or not.
+  // Returns the URL of whichever daemon has the service's data folder open, even if it is not the service.
   std::optional<std::string> serving_url() const;
 
-  // Also replaces an earlier installation. Each of these can be repeated.
+  // install() replaces any earlier installation. It is safe to repeat, as are uninstall, start and stop.
   void install();
   void uninstall();
   // Returns the URL once the daemon answers.

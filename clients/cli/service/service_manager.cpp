@@ -61,7 +61,7 @@ void require_command(const std::vector<std::string>& words, std::string_view adv
 }
 
 bool wait_until(const std::function<bool()>& condition) {
-  // Over launchd's 10 s between two starts, and the 20 s that the templates allow for a stop.
+  // This exceeds launchd's 10 s between two starts, and the 20 s that the templates allow for a stop.
   constexpr double timeout_s = 30;
   for (const Stopwatch waiting; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
     if (waiting.seconds() > timeout_s) return false;

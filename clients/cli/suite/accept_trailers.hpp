@@ -8,13 +8,13 @@
 
 namespace aneprof {
 
-// Adds the gates that the commits accept with a line such as "Aneprof-Accept: predict_ms, base". A name that
-// is no gate's gets a notice and accepts nothing, since a commit that was pushed is hard to mend. A line does
-// not hold once its commit is reverted, nor for a model that may have changed after it.
+// Adds the gates that the commits accept with a line such as "Aneprof-Accept: predict_ms, base". An unknown
+// gate name only gets a notice, since a pushed commit is hard to amend. A line does not apply once its commit
+// is reverted, nor to a model that may have changed after that commit.
 void add_accepted_gates(BatchRequest& batch, const std::string& merge_base, const GitRepository& git,
                         const CheckoutFiles& files);
 
-// For a run that records, where no other gate can be accepted.
+// Accepts only the gate `base`, for a run that records, where no other gate can be accepted.
 void add_accepted_base_gate(BatchRequest& batch, const std::string& parent, const GitRepository& git);
 
 }  // namespace aneprof

@@ -24,14 +24,14 @@ bool is_model_or_archive(const fs::path& path) {
          (format_of_name(path.filename()) || contents_name_of_archive(path.filename()));
 }
 
-// "a/b.mlpackage.zip" is "a/b".
+// Strips the archive and model extensions, so "a/b.mlpackage.zip" becomes "a/b".
 std::string bare_name(fs::path path) {
   if (!format_of_name(path.filename()))
     path.replace_filename(contents_name_of_archive(path.filename()).value_or(path.filename()));
   return format_of_name(path.filename()) ? path.replace_extension() : path;
 }
 
-// Without any ./ before it, or / after it.
+// Returns the entry's path without a leading ./ or a trailing /.
 fs::path plain_path_of(const SuiteEntry& entry) {
   const fs::path path = fs::path(entry.path.value()).lexically_normal();
   return path.has_filename() ? path : path.parent_path();
@@ -50,7 +50,8 @@ std::vector<fs::path> matches_of(const fs::path& folder, const std::string& patt
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
-// The models at or under a path. A model's folder is not searched, so that a broken one is still a benchmark.
+// Returns the models at or under a path. A model's own folder is not searched, so that a broken model is
+// still a benchmark.
 std::vector<fs::path> models_at(const fs::path& path) {
   if (is_model_or_archive(path)) return {path};
   std::vector<fs::path> models;
@@ -82,7 +83,7 @@ std::string advice_on_missing(fs::path path) {
                                        : "Paths start from the suite file's folder, with / between folders.";
 }
 
-// Several models are named by their paths, from where the pattern stops being literal.
+// The models of a folder or a glob are named by their paths, from where the pattern stops being literal.
 std::vector<Benchmark> local_benchmarks(const Suite& suite, const SuiteEntry& entry) {
   std::string given = entry.path.value();
   given.erase(std::max<std::size_t>(1, given.find_last_not_of('/') + 1));
@@ -178,7 +179,7 @@ std::vector<Benchmark> list_benchmarks(const Suite& suite) {
 }
 
 std::string table_text(const SuiteEntry& entry) {
-  // A URL may hold a secret, and changes with each version of its model.
+  // The URL is left out, because it may hold a secret and changes with each version of its model.
   const std::string source = entry.url ? "url" : plain_path_of(entry).string();
   return fmt::format("{}: {}", entry.url ? single_name_of(entry).value_or("") : entry.name.value_or(""),
                      source);
@@ -201,8 +202,8 @@ std::optional<std::string> name_given_by(const SuiteEntry& entry, const fs::path
   const std::size_t wildcard = pattern.find_first_of(wildcards);
   const fs::path root =
       wildcard == std::string::npos ? fs::path(pattern) : fs::path(pattern.substr(0, wildcard)).parent_path();
-  // Whatever the pattern matches is a model, or a folder that is searched for any that are not hidden or
-  // packed.
+  // The pattern may match the model itself, or a folder above it. A folder's search skips hidden models and
+  // archives.
   for (fs::path match = model;; match = match.parent_path()) {
     if (::fnmatch(pattern.c_str(), match.empty() ? "." : match.c_str(), FNM_PATHNAME | FNM_PERIOD) == 0 &&
         !(match.empty() && pattern != ".")) {

@@ -9,29 +9,30 @@
 
 namespace aneprof {
 
-// One model, or one archive of them, that a suite's entry stands for.
+// A benchmark is one model, or one archive of models, that a suite's entry expands to.
 struct Benchmark {
   const SuiteEntry* entry = nullptr;
   std::string name;
-  // For a download, only the file's name.
+  // For a download, this is only the file's name.
   std::filesystem::path path;
 };
 
-// Expands each glob and folder. Throws, with the line, if a path leads to nothing or two share a name.
+// Expands globs and folders. Throws, with the line, if a path finds nothing or two benchmarks share a name.
 std::vector<Benchmark> list_benchmarks(const Suite& suite);
 
-// Tells a [[benchmark]] table from the others, and from what it was at another commit.
+// Returns a key that tells a [[benchmark]] table from the others, and from its version at another commit.
 std::string table_text(const SuiteEntry& entry);
 
-// These three go by paths alone, and so also serve for the files of another commit.
-// The name of the table's one benchmark. Nothing if it is a glob or a folder.
+// The next three functions look only at paths, so they also work for the files of another commit.
+// Returns the name of the table's only benchmark, or nullopt if its path is a glob or a folder.
 std::optional<std::string> single_name_of(const SuiteEntry& entry);
-// The name that the table would give that model, whose path starts from the suite file's folder.
+// Returns the name that the table would give `model`, a path relative to the suite file's folder.
 std::optional<std::string> name_given_by(const SuiteEntry& entry, const std::filesystem::path& model);
-// The model or the archive that a file is, or is a part of.
+// Returns the model or the archive that a file is, or is a part of.
 std::optional<std::filesystem::path> model_that_holds(const std::filesystem::path& file);
 
-// Those with one of the tags and one of the names. An empty list allows any, and an unknown word is an error.
+// Returns the benchmarks that have one of the tags and one of the names. An empty list allows any, and an
+// unknown tag or name throws.
 std::vector<Benchmark> choose_benchmarks(std::vector<Benchmark> all, const std::vector<std::string>& tags,
                                          const std::vector<std::string>& names);
 

@@ -9,7 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// If the branch has moved the suite file, it is the one that the merge base has and the branch lacks.
+// Returns the suite file's path at the merge base. If the branch has moved the file, that is the suite file
+// which the merge base has and the branch lacks.
 std::optional<std::string> file_at_base(const std::string& file, const std::string& merge_base,
                                         const std::set<std::string>& files_at_base, const GitRepository& git,
                                         const CheckoutFiles& files) {
@@ -24,11 +25,11 @@ std::optional<Suite> suite_at(const std::string& commit, const std::string& file
                               const CheckoutFiles& files) try {
   return parse_suite(files.path_on_disk(file), git.text_at(commit, file).value_or(""));
 } catch (const Error&) {
-  // The branch may be the one that mends it.
+  // An invalid suite at the base is not an error, because this branch may be the one that fixes it.
   return std::nullopt;
 }
 
-// Those that a table names outright, and the tracked models that a glob or a folder takes in.
+// Returns the benchmarks that a table names directly, and the tracked models that a glob or a folder matches.
 std::vector<ListedBenchmark> benchmarks_in_git(const Suite& suite, const fs::path& file,
                                                const std::set<std::string>& files) {
   std::set<fs::path> models;
@@ -54,8 +55,8 @@ std::vector<ListedBenchmark> benchmarks_in_git(const Suite& suite, const fs::pat
   return found;
 }
 
-// Git cannot show when a model that it does not track came to be, so an earlier glob may have found it
-// already.
+// Returns whether the earlier suite would match the benchmark. Git cannot show when an untracked model
+// appeared, so an earlier glob may have found it already.
 bool would_find(const Suite& earlier, const Benchmark& benchmark, const Suite& suite) {
   const fs::path model =
       fs::path(benchmark.entry->path.value_or("")).is_absolute()
@@ -79,7 +80,7 @@ void note_branch_changes(SuiteManifest& manifest, const Suite& suite,
       file_at_base(manifest.file, merge_base, files_at_base, git, files);
   const std::optional<Suite> base = base_file ? suite_at(merge_base, *base_file, git, files) : std::nullopt;
 
-  // Where Git cannot show the earlier suite, it is taken to be this one, so that nothing counts as added.
+  // If Git cannot show the earlier suite, the current suite stands in for it, so nothing counts as added.
   const bool was_suite_added = is_suite_tracked && !base_file;
   const std::set<std::string> changed = git.files_changed_since(merge_base);
   const auto note_if_modified = [&](ListedBenchmark& listed) {

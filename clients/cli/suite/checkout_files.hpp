@@ -17,10 +17,10 @@ class CheckoutFiles {
  public:
   CheckoutFiles(const GitRepository& git, const std::filesystem::path& folder);
 
-  // From the repository's root, with links resolved. Without a repository, from the folder.
+  // Returns the path relative to the repository's root, or else to `folder`, with links resolved.
   std::string path_in_repository(const std::filesystem::path& path) const;
   std::filesystem::path path_on_disk(const std::string& path) const { return root_ / path; }
-  // Whether Git tracks the file, or every file of the folder.
+  // Returns whether Git tracks the file, or every file of the folder.
   bool is_tracked(const std::filesystem::path& path) const;
   const std::set<std::string>& tracked() const { return tracked_; }
 
@@ -29,22 +29,22 @@ class CheckoutFiles {
   std::set<std::string> tracked_;
 };
 
-// The file itself, or those in the folder.
+// Returns the path itself if it is not a folder, and otherwise the files under it.
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& path);
 
-// Git cannot show what a model that it ignores was built from. Any file counts as a source, but for prose,
-// pictures, hidden files, the suite file and the suite's models.
+// Git cannot show what an ignored model was built from. So any file counts as a source, except for prose,
+// pictures, hidden files, suite files and the suite's models.
 bool may_be_a_source(const std::string& path, const SuiteManifest& suite);
 
-// The entries of a sorted set or map of paths that are that file, or lie in that folder.
+// Returns the entries of a sorted set or map of paths that equal `path` or lie in that folder.
 template <class Paths>
 auto entries_under(const Paths& paths, const std::string& path) {
   if (paths.contains(path)) return std::ranges::subrange(paths.find(path), std::next(paths.find(path)));
-  // The character after the slash is 0.
+  // '0' follows '/' in ASCII, so this range holds every path with the folder's prefix.
   return std::ranges::subrange(paths.lower_bound(path + '/'), paths.lower_bound(path + '0'));
 }
 
-// The entry that is a folder above the path, which in a list of Git's files is a submodule.
+// Finds the entry that is a folder above the path. In a list of Git's files, such an entry is a submodule.
 template <class Paths>
 auto submodule_above(const Paths& paths, std::string path) {
   for (std::size_t slash = path.rfind('/'); slash != std::string::npos; slash = path.rfind('/')) {
@@ -53,7 +53,7 @@ auto submodule_above(const Paths& paths, std::string path) {
   return paths.end();
 }
 
-// Those under the path, or else the submodule that holds it.
+// Returns the submodule that holds the path if there is one, and otherwise the entries under the path.
 template <class Paths>
 auto entries_touching(const Paths& paths, const std::string& path) {
   const auto submodule = submodule_above(paths, path);

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Asks the repository of the working folder, so that commits that are measured late fall into their place.
+// Takes the time from the working folder's repository, so that commits measured late still sort in order.
 void add_commit_time(JobContext& context);
 
 }  // namespace aneprof

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// The file in the user's cache, which is fetched unless it is there already. Throws if its hash is another.
+// Returns the file's path in the user's cache, downloading it if needed. Throws if its hash does not match.
 std::filesystem::path cached_download(const std::string& url, const Digest& expected,
                                       const std::string& file_name);
 

@@ -16,7 +16,7 @@ std::optional<std::string> GitRepository::output_of(std::vector<std::string> arg
   CommandResult result = run_command(arguments, Captured::standard_output);
   return result.succeeded ? std::optional(std::move(result.output)) : std::nullopt;
 } catch (const std::system_error&) {
-  // Git is not installed, which trouble() tells.
+  // Git is not installed, which trouble() reports.
   return std::nullopt;
 }
 
@@ -91,7 +91,7 @@ std::vector<std::string> GitRepository::ancestry_of(const std::string& commit, i
   return lines_of({"rev-list", "--first-parent", fmt::format("--max-count={}", most), commit, "--"});
 }
 
-// A rebase stamps many commits with one second. A microsecond for each earlier one keeps them in order.
+// A rebase gives many commits the same second. Adding a microsecond per earlier commit keeps them in order.
 std::optional<Timestamp> GitRepository::time_of(const std::string& commit) const {
   const std::vector<std::string> times = lines_of(
       {"log", "--first-parent", "--max-count=1000", "--no-show-signature", "--format=%ct", commit, "--"});
@@ -144,7 +144,7 @@ std::vector<GitRepository::Message> GitRepository::messages_since(const std::str
   return messages;
 }
 
-// A checkout writes the file HEAD anew, and a commit on a branch does not.
+// The time of the file HEAD dates the checkout, because a commit on a branch does not rewrite that file.
 std::optional<GitRepository::Checkout> GitRepository::latest_checkout() const {
   const std::optional<std::string> file = line_of({"rev-parse", "--git-path", "HEAD"});
   if (!file) return std::nullopt;
@@ -154,7 +154,8 @@ std::optional<GitRepository::Checkout> GitRepository::latest_checkout() const {
                                          !output_of({"diff-tree", "--quiet", *earlier, "HEAD", "--"})};
 }
 
-// The reflog has only whole seconds. A reset also writes ORIG_HEAD, as a later merge or rebase does.
+// The reflog has only whole seconds. ORIG_HEAD's time is finer, but a later merge or rebase rewrites that
+// file too, so the earlier of the two times is used.
 std::optional<std::filesystem::file_time_type> GitRepository::latest_reset() const {
   const std::optional<std::string> entry =
       line_of({"log", "--walk-reflogs", "--grep-reflog=^reset: ", "--max-count=1", "--no-show-signature",

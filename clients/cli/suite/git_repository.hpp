@@ -12,66 +12,66 @@
 
 namespace aneprof {
 
-// What Git says about the repository that holds a folder. Whatever it cannot say is empty.
+// Queries Git about the repository that holds a folder. A query that Git cannot answer has an empty result.
 class GitRepository {
  public:
   explicit GitRepository(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   std::optional<std::string> commit_of(const std::string& revision) const;
-  // Git's own words for why there is no HEAD.
+  // Returns Git's error message for why there is no HEAD.
   std::string trouble() const;
   std::optional<std::string> current_branch() const;
-  // The one that origin's HEAD points to.
+  // Returns the branch that origin's HEAD points to.
   std::optional<std::string> default_branch() const;
   bool is_origin_a_working_copy() const;
-  // Where origin is on the web, without any credentials. An SSH address is taken to have an HTTPS twin.
+  // Returns origin's web URL without credentials. An SSH address is assumed to have an HTTPS equivalent.
   std::optional<std::string> web_address() const;
-  // The local branch's and origin's, where they exist.
+  // Returns the tips of the local branch and of origin's branch, where they exist.
   std::vector<std::string> tips_of(const std::string& branch) const;
-  // The latest commit that HEAD shares with any of the tips.
+  // Returns the latest commit that HEAD shares with any of the tips.
   std::optional<std::string> merge_base_with(const std::vector<std::string>& tips) const;
-  // Whether the commit is one of the tips, or comes before one.
+  // Returns whether the commit is one of the tips, or an ancestor of one.
   bool is_contained_in(const std::string& commit, const std::vector<std::string>& tips) const;
-  // The commit itself, and then its first parents.
+  // Returns the commit itself, and then its first parents.
   std::vector<std::string> ancestry_of(const std::string& commit, int most) const;
   std::optional<Timestamp> time_of(const std::string& commit) const;
-  // The branch that a revision such as origin/develop names.
+  // Returns the branch that a revision such as origin/develop names.
   std::optional<std::string> branch_named_by(const std::string& revision) const;
-  // Nothing in a shallow clone.
+  // Returns nullopt in a shallow clone.
   std::optional<std::string> first_commit() const;
-  // Where the most recent branches that HEAD has not merged leave its line.
+  // Returns the commits at which the most recent unmerged branches fork from HEAD's history.
   std::vector<std::string> fork_points() const;
 
   struct Message {
     std::string commit;
     std::string text;
   };
-  // Of the commits that HEAD has and `base` lacks, oldest first.
+  // Returns the messages of the commits that HEAD has and `base` lacks, oldest first.
   std::vector<Message> messages_since(const std::string& base) const;
 
   struct Checkout {
     std::filesystem::file_time_type time;
-    // Whether it came from a commit with changes that HEAD lacks.
+    // This is true if the commit that was checked out before has changes that HEAD lacks.
     bool left_changes_behind = false;
   };
   std::optional<Checkout> latest_checkout() const;
-  // When `git reset` or `git stash` last ran.
+  // Returns when `git reset` or `git stash` last ran.
   std::optional<std::filesystem::file_time_type> latest_reset() const;
 
-  // From here on, paths start from this folder.
+  // The paths in the functions below are relative to this root folder.
   std::optional<std::filesystem::path> root() const;
   std::set<std::string> tracked_files() const;
-  // The tracked files that differ from HEAD's.
+  // Returns the tracked files that differ from HEAD's.
   std::set<std::string> uncommitted_files() const { return files_changed_since("HEAD"); }
-  // Those that differ between a commit and another, or else the disk. A submodule is one file.
+  // Returns the files that differ between `commit` and `until`, or else the disk. A submodule is one file.
   std::set<std::string> files_changed_since(const std::string& commit,
                                             const std::optional<std::string>& until = std::nullopt) const;
   std::set<std::string> files_at(const std::string& commit) const;
   std::optional<std::string> text_at(const std::string& commit, const std::string& file) const;
-  // The TOML files that have a [[benchmark]], at a commit or else in the folder.
+  // Returns the TOML files that have a [[benchmark]], at a commit or else in the working tree.
   std::vector<std::string> suite_files(const std::optional<std::string>& commit = std::nullopt) const;
-  // Each file that one of these commits changed, with the place of the first of them that did. They are an
-  // ancestry.
+  // Maps each file that these commits changed to the index of the newest commit that changed it. `commits`
+  // must be a first-parent chain, as ancestry_of() returns.
   std::map<std::string, std::size_t> changes_along(const std::vector<std::string>& commits) const;
 
  private:

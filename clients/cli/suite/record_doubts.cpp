@@ -23,7 +23,7 @@ std::set<std::string> tables_at(const std::string& commit, const std::string& fi
   return {};
 }
 
-// It goes by the status time, since copying and unpacking keep a file's time of modification.
+// Uses the status change time (ctime), since copying and unpacking keep a file's modification time.
 bool was_written_before(const std::filesystem::path& model, std::filesystem::file_time_type time) {
   const auto limit = std::chrono::duration_cast<std::chrono::nanoseconds>(
       std::chrono::file_clock::to_sys(time).time_since_epoch());
@@ -33,7 +33,7 @@ bool was_written_before(const std::filesystem::path& model, std::filesystem::fil
   });
 }
 
-// The newest of the files, if it was written after the model.
+// Returns the newest of the files, if it was written after the model.
 std::optional<std::string> file_newer_than(const std::filesystem::path& model,
                                            const std::set<std::string>& paths, const CheckoutFiles& files) {
   std::optional<std::string> newest;
@@ -49,7 +49,7 @@ std::optional<std::string> file_newer_than(const std::filesystem::path& model,
   return newest && was_written_before(model, time) ? newest : std::nullopt;
 }
 
-// A CI's build may write over a tracked model, but it has no cause to leave a submodule at another commit.
+// A CI's build may overwrite a tracked model, but it has no reason to leave a submodule at another commit.
 std::optional<std::string> difference_from_git(const std::string& model,
                                                const std::set<std::string>& uncommitted, bool is_in_ci) {
   if (const auto submodule = submodule_above(uncommitted, model); submodule != uncommitted.end())
@@ -67,7 +67,7 @@ void note_uncommitted(ListedBenchmark& listed, const std::map<std::string, std::
     listed.changed_at = ancestors.at(std::ranges::min(touched | std::views::values));
 }
 
-// Finds the models that Git does not track and that were built from other files than are here now.
+// Finds the untracked models that were built from files other than those in the checkout.
 class StaleBuilds {
  public:
   StaleBuilds(const RecordingState& state, const GitRepository& git, const CheckoutFiles& files)

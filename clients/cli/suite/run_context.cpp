@@ -17,7 +17,8 @@
 namespace aneprof {
 namespace {
 
-// Of GitHub Actions, GitLab CI, Buildkite, CircleCI, Bitbucket and Jenkins. A pull request's own come first.
+// GitHub Actions, GitLab CI, Buildkite, CircleCI, Bitbucket and Jenkins set these variables. Each system's
+// variable for a pull request comes before its general one.
 constexpr std::array branch_variables = {
     "GITHUB_HEAD_REF",  "GITHUB_REF_NAME",  "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
     "CI_COMMIT_BRANCH", "BUILDKITE_BRANCH", "CIRCLE_BRANCH",
@@ -36,7 +37,7 @@ std::optional<std::string> first_set(std::span<const char* const> variables) {
   return std::nullopt;
 }
 
-// Jenkins's Git plugin puts the remote's name first.
+// Jenkins's Git plugin prefixes the branch with the remote's name.
 std::optional<std::string> branch_told_by_ci() {
   constexpr std::string_view remote = "origin/";
   const std::optional<std::string> told = first_set(branch_variables);
@@ -98,7 +99,7 @@ std::optional<std::string> target_of_merge_queue(const std::optional<std::string
   return branch->substr(prefix.size(), branch->rfind('/') - prefix.size());
 }
 
-// Git refuses a repository of another account, as in a container, and that must not look like having none.
+// Git refuses another account's repository, as in a container. That must not look like having no repository.
 void require_a_working_git(const Suite& suite, const GitRepository& git) {
   for (std::filesystem::path folder = suite.folder().lexically_normal(); folder.has_relative_path();
        folder = folder.parent_path()) {
@@ -185,9 +186,9 @@ class RunPlanner {
     }
     if (branch_ != main_branch_) return false;
     if (!head_ || is_in_main(head_)) return true;
-    // Git does not show HEAD on main, so only a CI that names both the branch and this very commit is
-    // believed. A workflow that a comment starts says main, whatever it checks out. So may a --branch that
-    // was copied.
+    // Git does not show HEAD on main, so only a CI that names both the branch and this exact commit is
+    // trusted. A workflow started by a comment reports main whatever it checks out, and a copied --branch
+    // flag may too.
     const std::optional<std::string> told_branch = branch_told_by_ci();
     if (const std::optional<std::string> told_commit = first_set(commit_variables))
       return told_branch.value_or(main_branch_) == main_branch_ && is_same_commit(*told_commit, *head_);
@@ -244,9 +245,9 @@ class RunPlanner {
     const std::string target_branch =
         git_.tips_of(target).empty() ? git_.branch_named_by(target).value_or(main_branch_) : target;
     std::vector<std::string>& branches = batch_.base_branches.emplace(1, target_branch);
-    // A release branch, or a pull request below this one, shares main's records until it has one of its own.
+    // A release branch, or the base of a stacked pull request, uses main's records until it has its own.
     if (target_branch != main_branch_) branches.push_back(main_branch_);
-    // A fork's main is not ours.
+    // A fork's main branch must not be recorded under the name of this repository's main.
     if (branch_ == main_branch_ && git_.current_branch()) branch_ = git_.current_branch();
     if (branch_ == main_branch_ || branch_ == target_branch) *branch_ += " (candidate)";
 

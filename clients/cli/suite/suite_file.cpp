@@ -19,7 +19,7 @@ constexpr std::size_t largest_suite_bytes = std::size_t{1} << 20;
 constexpr int deepest_suite_nesting = 64;
 constexpr auto identifying_fields = std::to_array<const char*>({"name", "path", "url", "sha256", "filename"});
 
-// The parser recurses without a limit.
+// The TOML parser recurses without a limit, so the depth is checked before parsing.
 bool nests_too_deeply(std::string_view text) {
   int depth = 0;
   return std::ranges::any_of(text, [&](char letter) {
@@ -61,7 +61,7 @@ toml::value parse_toml(const std::filesystem::path& file, const std::string& tex
               advice_on(error, place.lines().empty() ? "" : place.lines().front()));
 }
 
-// Notes each field's line, under the name that the validator gives it.
+// Also records each field's line in `suite.lines`, under the name that the validator gives the field.
 json json_of_toml(const toml::value& value, const std::string& field, Suite& suite) {
   if (!field.empty()) suite.lines[field] = value.location().first_line_number();
   if (value.is_table()) {
@@ -85,7 +85,7 @@ json json_of_toml(const toml::value& value, const std::string& field, Suite& sui
   suite.refuse(field, fmt::format("`{}` cannot be a date, a time, inf or nan. Put text in quotes.", field));
 }
 
-// A table of the benchmark's adds to that of the defaults. Any other value takes its place.
+// A benchmark's nested table is merged with the default table. Any other value replaces the default.
 json with_defaults(json table, const json& defaults, const std::string& field, Suite& suite) {
   const auto inherit = [&](json& into, const std::string& key, const json& value, const std::string& name) {
     if (into.emplace(key, value).second)

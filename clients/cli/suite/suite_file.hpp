@@ -10,19 +10,19 @@
 
 namespace aneprof {
 
-// One [[benchmark]] table, with the defaults.
+// Holds one [[benchmark]] table, with the defaults applied.
 struct SuiteEntry {
-  // "benchmark[2]".
+  // This names the table in `Suite::lines`, such as "benchmark[2]".
   std::string field;
   std::optional<std::string> name;
-  // Either this, or the next three.
+  // An entry has either `path`, or `url` with `sha256` and an optional `filename`.
   std::optional<std::string> path;
   std::optional<std::string> url;
   Digest sha256;
   std::optional<std::string> filename;
-  // Where it lists several, a job is made for each.
+  // If `engine` is a list, this holds it, and a job is made for each engine.
   std::vector<std::string> engines;
-  // Without its model.
+  // The request's model is not set.
   JobRequest request;
   std::map<std::string, std::filesystem::path> input_files;
 };
@@ -32,18 +32,18 @@ struct Suite {
   Omittable<std::string> project;
   std::optional<std::string> main_branch;
   std::vector<SuiteEntry> entries;
-  // By field, such as "benchmark[2].path".
+  // Maps a field, such as "benchmark[2].path", to its line number.
   std::map<std::string, std::size_t> lines;
 
   std::filesystem::path folder() const { return std::filesystem::absolute(file).parent_path(); }
-  // "aneprof.toml:12", for the field or else for the nearest that holds it.
+  // Returns a location such as "aneprof.toml:12", for the field or else for its nearest enclosing field.
   std::string place_of(std::string field) const;
   [[noreturn]] void refuse(const std::string& field, std::string_view fault) const;
 };
 
 // Throws at the first mistake, with its line.
 Suite read_suite(const std::filesystem::path& file);
-// The same for the file's text at another commit, whose input files are not looked for.
+// Parses like read_suite(), but does not check the input files, since the text may be from another commit.
 Suite parse_suite(const std::filesystem::path& file, const std::string& text);
 
 }  // namespace aneprof

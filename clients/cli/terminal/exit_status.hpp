@@ -20,13 +20,13 @@ enum class ExitStatus : std::uint8_t {
   gate_failed = 3,
   no_daemon = 4,
   gate_unchecked = 5,
-  // As a shell reports SIGINT.
+  // A shell reports 130 for a process that SIGINT killed.
   interrupted = 130,
 };
 BOOST_DESCRIBE_ENUM(ExitStatus, fine, job_failed, bad_input, gate_failed, no_daemon, gate_unchecked,
                     interrupted)
 
-// What the gates say is a clean answer, so any fault that kept a job from running comes before it.
+// A gate's status is a valid answer, so any fault that kept a job from running ranks as worse.
 inline ExitStatus worse_of(ExitStatus one, ExitStatus other) {
   using enum ExitStatus;
   constexpr std::array mildest_first = {fine,      gate_unchecked, gate_failed, job_failed,
@@ -45,7 +45,7 @@ class NoDaemon : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Trying again would not help.
+// The daemon's certificate could not be verified, so a retry would not help.
 class UntrustedDaemon : public NoDaemon {
  public:
   using NoDaemon::NoDaemon;

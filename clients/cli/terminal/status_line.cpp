@@ -25,7 +25,7 @@ void show_status(std::string_view text) {
   static thread_local std::string shown;
   if (::isatty(STDERR_FILENO) == 0 || text == shown) return;
   shown = text;
-  // A line that wrapped could not be rewritten.
+  // The text is cut to the terminal's width, because a wrapped line could not be rewritten.
   fmt::print(stderr, "\r{:.{}}\x1b[K", printable(text), terminal_columns() - 1);
 }
 

@@ -110,7 +110,7 @@ std::vector<Generation> require_generations(const fs::path& folder) {
   return generations;
 }
 
-// A daemon whose data was lost starts anew, and its nightly backups must not push the good ones out.
+// A daemon that lost its data starts a new database, whose nightly backups must not push out the good ones.
 void require_same_database(const fs::path& folder, const BackupManifest& manifest) {
   const std::vector<Generation> earlier = BackupFolder(folder).generations();
   if (earlier.empty() || earlier.front().manifest.database_id == manifest.database_id) return;
@@ -124,7 +124,7 @@ bool has_sound_copy(const BackupFolder& backup, const Digest& digest) {
   return fs::exists(backup.file_of(digest)) && digest_of_file(backup.file_of(digest)) == digest;
 }
 
-// Returns the bytes that it copied.
+// Returns the number of bytes copied, which is 0 if the backup already has an intact copy.
 std::int64_t fetch_into(const BackupFolder& backup, const Blob& blob,
                         const std::function<void(const ByteSink&)>& pour) {
   if (has_sound_copy(backup, blob.digest)) return 0;
@@ -133,7 +133,7 @@ std::int64_t fetch_into(const BackupFolder& backup, const Blob& blob,
               blob.digest.text());
 }
 
-// The daemon holds one copy of its database at a time, so another backup can take this one's away.
+// Retries, because the daemon keeps one copy of its database at a time and another backup can replace it.
 BackupManifest fetch_database(DaemonClient& daemon, const fs::path& folder, std::int64_t& copied_bytes) {
   constexpr int most_tries = 5;
   for (int tries = 1;; ++tries) {
@@ -152,7 +152,7 @@ BackupManifest fetch_database(DaemonClient& daemon, const fs::path& folder, std:
   }
 }
 
-// A file that the daemon has lost stays in the backup if an earlier generation has it. Returns the others.
+// Keeps each file that the daemon has lost if an earlier generation has it. Returns the digests of the rest.
 std::vector<std::string> carry_over_lost_files(const BackupFolder& backup, BackupManifest& manifest) {
   std::vector<std::string> beyond_help;
   for (const Digest& digest : manifest.lost_files.value_or(std::vector<Digest>())) {
@@ -214,7 +214,7 @@ ExitStatus list_generations(const BackupOptions& options, const fs::path& folder
   return ExitStatus::fine;
 }
 
-// The start of a name, such as a date, means the latest generation that has it.
+// `name` may be a prefix, such as a date, which selects the latest generation that matches.
 Generation choose_generation(const fs::path& folder, const std::optional<std::string>& name) {
   for (Generation& generation : require_generations(folder)) {
     if (generation.name.starts_with(name.value_or(""))) return std::move(generation);
@@ -223,7 +223,7 @@ Generation choose_generation(const fs::path& folder, const std::optional<std::st
               name.value_or(""));
 }
 
-// The database comes last, so a restore that is cut off can be run again.
+// The database is copied last, so an interrupted restore can be run again.
 BackupSummary restore(const fs::path& folder, const Generation& generation, const fs::path& data) {
   const BackupManifest& manifest = generation.manifest;
   const fs::path database = data / database_file_name;

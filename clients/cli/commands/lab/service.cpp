@@ -134,7 +134,7 @@ ExitStatus run_service_logs(const ServiceOptions& options) {
 }  // namespace
 
 void add_service_command(CommandGroup& commands) {
-  // It may stand before or after a command's name, so all of them share it.
+  // --system may come before or after a subcommand's name, so all the subcommands share one variable.
   const auto is_system_service = std::make_shared<bool>(false);
   CommandGroup group =
       commands.add_group("service", "Keep the daemon running, under launchd or systemd",

@@ -11,7 +11,7 @@ namespace {
 
 struct TokenOptions : DataFolderOptions {
   std::string name;
-  // `confirm` takes several.
+  // `confirm` takes several names.
   std::vector<std::string> names;
   Omittable<Scope> scope;
 };

@@ -24,7 +24,7 @@ struct CompareOptions : ReportOptions {
   std::vector<std::string> paths;
   JobRequest request;
   InputFlags input_flags;
-  // All that is said of the base, but for its model.
+  // This holds what the flags say about the base, apart from its model.
   BaseReference base;
   EngineOptions base_engine_options;
 };
@@ -115,7 +115,7 @@ void add_compare_flags(CLI::App& app, CompareOptions& options) {
   add_field(app, "--base-name", options.base.name, "What to call the base. By default its file's name");
 }
 
-// Whether any flag says how to run the models, or where their results go.
+// Returns whether any flag says how to run the models, or where their results go.
 bool has_flags_for_models(const CompareOptions& options) {
   JobRequest rest = options.request;
   rest.floors.reset();
@@ -154,7 +154,7 @@ ExitStatus compare_stored(const CompareOptions& options) {
   return status_of_gates(report.comparison.gates);
 }
 
-// Nothing if it was refused, which has been reported.
+// Returns nullopt if the daemon refused the model. The refusal has then been printed.
 std::optional<ModelDescription> upload_one(DaemonClient& daemon, const std::string& path,
                                            const LocalModels& found) {
   const Uploads uploads = upload_models(daemon, found);

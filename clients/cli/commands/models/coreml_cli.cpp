@@ -33,7 +33,7 @@ void add_coreml_cli_flags(CLI::App& app, CoremlCliOptions& options) {
 
 namespace fs = std::filesystem;
 
-// As coreml-cli looks: one level down, in order of name, and a compiled model before a package.
+// Searches as coreml-cli does: one level down, in order of name, preferring a compiled model to a package.
 std::vector<std::string> discover_models(const fs::path& given) {
   const fs::path path = given.has_filename() ? given : given.parent_path();
   if (!fs::is_directory(path) || format_of_name(path.filename())) return {path};

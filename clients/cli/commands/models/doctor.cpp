@@ -17,7 +17,7 @@ namespace aneprof {
 namespace {
 
 struct DoctorOptions : ClientOptions {
-  // Only its choice of machine is set.
+  // Only the request's choice of machine (`on`) is set.
   JobRequest request;
 };
 
@@ -37,7 +37,7 @@ Uploads upload_built_in_model(DaemonClient& daemon) {
   return upload_models(daemon, scan_for_models(package));
 }
 
-// It is a job, because what matters is what the daemon's workers can do, and not what this terminal can.
+// The doctor runs as a job, because what matters is what the daemon's workers can do, not this terminal.
 ExitStatus run_doctor(const DoctorOptions& options) {
   DaemonClient daemon = connect_to_daemon(options);
   const Uploads uploads = upload_built_in_model(daemon);

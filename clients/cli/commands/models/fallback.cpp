@@ -25,7 +25,7 @@ namespace {
 struct FallbackOptions : ClientOptions {
   std::vector<std::string> paths;
   JobRequest request;
-  // Empty unless --chip was given.
+  // The list is empty unless --chip was given.
   std::vector<Chip> chips;
   bool predict = false;
   std::optional<std::string> base_path;
@@ -65,7 +65,7 @@ void add_fallback_flags(CLI::App& app, FallbackOptions& options) {
   add_machine_option(app, options.request);
 }
 
-// One model's reports: one, or one for each chip.
+// A model has either a single report or a report for each chip.
 using Reports = std::vector<Fallback>;
 
 class FallbackCommand {
@@ -118,7 +118,7 @@ class FallbackCommand {
     return base_.has_value();
   }
 
-  // The report is of one function, but a gate speaks for the whole model unless --function narrows it.
+  // The report covers one function, but a gate covers the whole model unless --function narrows it.
   std::vector<std::string> functions_that_only_gates_cover(const ModelDescription& model) const {
     if (options_.request.function || (!options_.min_ane_percent && !options_.max_cpu_ops)) return {};
     return other_functions_of(model, std::nullopt);
@@ -160,7 +160,7 @@ class FallbackCommand {
     return fallback;
   }
 
-  // Empty if a job did not succeed, which is reported.
+  // Returns no reports if a job did not succeed, and prints the job's error.
   Reports measure(const ModelDescription& model, const Omittable<std::string>& function,
                   const std::optional<ModelDescription>& base) {
     JobRequest request = options_.request;
@@ -224,7 +224,7 @@ class FallbackCommand {
   const FallbackOptions& options_;
   DaemonClient daemon_;
   std::optional<ModelDescription> base_;
-  // By model id.
+  // Maps a model's id to the id of the job that measured it.
   std::map<std::string, std::string> measuring_jobs_;
   ExitStatus status_ = ExitStatus::fine;
 };

@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Each tool call has a thread, so that one that waits for a job holds up neither other calls nor its own
+// Each tool call has its own thread, so a call that waits for a job blocks neither other calls nor its own
 // cancellation.
 class StdioServer {
  public:
@@ -39,7 +39,7 @@ class StdioServer {
   struct RunningCall {
     std::string id;
     std::atomic<bool> is_abandoned = false;
-    // Last, since its destructor waits for the thread.
+    // This member must be last, because its destructor waits for the thread, which uses the other members.
     std::future<void> thread;
   };
 
@@ -73,7 +73,7 @@ class StdioServer {
 
   void send(const Json& message) {
     const std::scoped_lock one_line_at_a_time(output_);
-    // A path need not be UTF-8.
+    // Invalid bytes are replaced, because a path need not be UTF-8.
     print_result(message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
   }
 

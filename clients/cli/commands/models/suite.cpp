@@ -78,7 +78,7 @@ std::string intention_text(const BatchRequest& batch, std::size_t count) {
                                batch.context.branch ? " on " + *batch.context.branch : ""));
 }
 
-// As far as it is known without a daemon: its models have paths, and no ids yet.
+// Prints the batch as far as it is known without a daemon, so its models have paths but no ids.
 void print_plan(const SuiteOptions& options, BatchRequest batch, const std::vector<Benchmark>& benchmarks) {
   Table table({Align::left, Align::left});
   for (const Benchmark& benchmark : benchmarks) {
@@ -114,7 +114,7 @@ ModelList upload_benchmark(DaemonClient& daemon, const Benchmark& benchmark) {
   return {.models = {upload_model(daemon, found.bundles.at(0), found.files)}};
 }
 
-// Each engine gets the options that are its own. One that is nobody's is left for the daemon to refuse.
+// Each engine gets only its own options. An option that no engine takes is kept for the daemon to refuse.
 std::vector<JobRequest> on_each_engine(const JobRequest& request, const std::vector<std::string>& engines,
                                        const Machine& machine) {
   if (engines.empty()) return {request};
@@ -139,7 +139,7 @@ std::vector<JobRequest> on_each_engine(const JobRequest& request, const std::vec
   return jobs;
 }
 
-// Git knows the archive, and not what is in it.
+// Clears `tracked` for the model, because Git knows the archive but not its contents.
 void list_model_of_archive(SuiteManifest& manifest, const std::string& archive, const std::string& name) {
   ListedBenchmark model = *std::ranges::find(manifest.benchmarks, archive, &ListedBenchmark::name);
   model.name = name;
@@ -223,7 +223,7 @@ ExitStatus run_suite(const SuiteOptions& options) {
     settle(batch);
   }
   put_out_reports(options, batch, daemon);
-  // The user has chosen not to wait, so jobs that have not ended count for nothing.
+  // With --no-wait, unfinished jobs must not affect the exit status.
   if (options.no_wait)
     std::erase_if(batch.gates, [](const Gate& gate) { return gate.name == measured_gate; });
   return worse_of(jobs.status(), status_of_gates(batch.gates));
