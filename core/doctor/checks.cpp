@@ -12,7 +12,7 @@ namespace {
 using enum CheckStatus;
 
 constexpr ComputeUnits on_ane = ComputeUnits::cpu_and_neural_engine;
-// The casts at a model's edges may stay on the CPU.
+// The limit is well under 100%, because the casts at a model's inputs and outputs may stay on the CPU.
 constexpr double least_ane_percent = 50;
 // Two runs on the CPU alone do not differ by this much.
 constexpr double least_speed_up = 1.5;

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Whether this machine gives figures that can be trusted, and what to do where it does not.
+// Checks whether this machine gives figures that can be trusted, and advises what to do where it does not.
 std::vector<Check> run_checks(const Evidence& evidence);
 
 }  // namespace aneprof

@@ -11,7 +11,7 @@
 namespace aneprof {
 namespace {
 
-// Cleared first, so that no check can quote it.
+// Removes the machine's name and private paths. This runs before the checks, so that none can quote them.
 void anonymise(JobResult& result, const std::vector<std::string>& private_folders) {
   const auto clear = [&](std::optional<std::string>& text) {
     if (text) text = without_paths(*text, private_folders);
@@ -47,7 +47,7 @@ Diagnosis diagnose(Evidence evidence) {
 }
 
 std::string without_paths(std::string text, const std::vector<std::string>& private_folders) {
-  // These may have spaces, which end any other path.
+  // The known folders go first, because they may contain spaces, which end a path in the scan below.
   for (const std::string& folder : private_folders) {
     if (folder.size() > 1) boost::algorithm::replace_all(text, folder, "/private/folder");
   }

@@ -6,7 +6,7 @@ namespace aneprof {
 
 Diagnosis diagnose(Evidence evidence);
 
-// Replaces those folders, and then any other path outside /System, with <path>.
+// Replaces paths in `private_folders`, and then any other path outside /System/Library, with <path>.
 std::string without_paths(std::string text, const std::vector<std::string>& private_folders);
 
 }  // namespace aneprof

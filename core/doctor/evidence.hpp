@@ -9,28 +9,27 @@ namespace aneprof {
 
 struct EngineTrial {
   EngineInfo engine;
-  // Why it did not get its own small model right. One that is not available is not tried.
+  // Says why the engine failed on its small test model. An engine that is unavailable is not tried.
   std::optional<std::string> failure;
 };
 
-// What a doctor job gathered.
 struct Evidence {
-  // A cold, detailed profile.
+  // This is a cold, detailed profile of the built-in model.
   JobResult first;
-  // The same model's again, from other new paths.
+  // These measure the same model again, loaded from other new paths.
   std::vector<Measurement> repeated;
   std::vector<EngineTrial> trials;
   std::int64_t free_disk_bytes_before = 0;
   std::int64_t free_disk_bytes = 0;
-  // Folders whose names may tell who the user is.
+  // The names of these folders may identify the user.
   std::vector<std::string> private_folders;
   bool is_in_a_fleet = false;
 
-  // Null unless the engine is there and ran the job.
+  // Returns null unless Core ML is present and ran the job.
   const EngineInfo* coreml() const;
-  // Null unless that setting's status is ok.
+  // Returns the measurement in `first` for these compute units, or null unless its status is `ok`.
   const Measurement* measured(ComputeUnits units) const;
-  // That of the first launch.
+  // Returns the machine's state at the first launch.
   MachineState state() const;
 };
 

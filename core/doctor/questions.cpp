@@ -71,7 +71,7 @@ Answer system_cache_growth(const Evidence& evidence) {
       evidence.free_disk_bytes - evidence.free_disk_bytes_before, loads);
 }
 
-// Neither can be provoked with the built-in model.
+// Stands in for the questions whose conditions the built-in model cannot provoke.
 Answer not_probed(const Evidence& /*evidence*/) {
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// What no public source says about Core ML, with whatever answer this machine gave.
+// Lists the questions about Core ML that no public source answers, with any answer that the evidence gives.
 std::vector<OpenQuestion> answer_open_questions(const Evidence& evidence);
 
 }  // namespace aneprof

@@ -19,7 +19,7 @@ void hash_mil_text(const fs::path& file, Sha256& hash) {
   const MappedFile text(file);
   for (const auto part : std::views::split(text.bytes(), '\n')) {
     const std::string_view line(part.begin(), part.end());
-    // The compiler gives its own and the converter's versions a line of their own.
+    // The compiler writes its version and the converter's on a separate line, which is left out of the hash.
     if (line.starts_with("[buildInfo") && line.ends_with(']')) continue;
     hash.add(line);
     hash.add("\n");
@@ -27,7 +27,7 @@ void hash_mil_text(const fs::path& file, Sha256& hash) {
 }
 
 void hash_onnx(const fs::path& file, Sha256& hash) {
-  // These are the producer's name and version, the domain, the model's version, its text and its metadata.
+  // These fields are the producer's name and version, and the model's domain, version, text and metadata.
   constexpr std::array notes = {2, 3, 4, 5, 6, 14};
   for_each_field(MappedFile(file).bytes(), [&](const WireField& field) {
     if (std::ranges::count(notes, field.number) == 0) hash.add(field.encoded);
@@ -60,7 +60,7 @@ Digest content_id_of(const fs::path& path, const ModelDescription& description,
     case ModelFormat::mlmodelc:
       drop("metadata.json");
       drop("analytics/coremldata.bin");
-      // Only for an ML Program is the rest of what the header holds known to be in the description.
+      // The description is known to cover the rest of coremldata.bin only for an ML Program.
       if (description.type != "ml_program" || !fs::exists(path / "model.mil")) break;
       hash_mil_text(path / "model.mil", hash);
       hash.add(to_json_text(ModelDescription{.inputs = description.inputs,

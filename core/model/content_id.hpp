@@ -7,8 +7,8 @@
 
 namespace aneprof {
 
-// A hash of the model's graph, interface and weights alone. `files` are all of its files, whose digests stand
-// in for the weights, so that those are not read.
+// Hashes only the model's graph, interface and weights. `files` must list all of the model's files. Their
+// digests stand in for the weights, so that the weights are not read.
 Digest content_id_of(const std::filesystem::path& path, const ModelDescription& description,
                      const std::vector<ManifestFile>& files);
 

@@ -24,7 +24,7 @@ std::string engine_caveat(const Measurement& measurement) {
   return fmt::format(" The engine was {}, so this is not Core ML's timing.", printable(measurement.engine));
 }
 
-// An agent acts on the first words, so those are the worst gate.
+// An agent acts on the first words of a finding, so the worst gate comes first.
 std::string lead_of(const std::vector<Gate>& gates) {
   const std::vector<Gate> told = gates_to_tell(gates);
   if (told.empty()) return "";

@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// What an agent reads first. The next step names the tools of `aneprof mcp`.
+// A finding is the summary that an agent reads first. `next_step` names the tools of `aneprof mcp`.
 struct Finding {
   std::string finding;
   std::string next_step;
@@ -18,7 +18,7 @@ Finding finding_of(const ModelDescription& model);
 Finding finding_of(const Fallback& fallback);
 Finding finding_of(const ComparisonReport& report);
 Finding finding_of(const std::vector<Series>& history);
-// In any state.
+// Accepts a job in any state.
 Finding finding_of(const Job& job);
 
 }  // namespace aneprof

@@ -16,7 +16,7 @@ struct ReportFormat {
 
 std::vector<std::string> report_format_names();
 
-// Throws with a suggestion if there is none of that name.
+// Throws with a suggestion if no format has that name.
 const ReportFormat& report_format(std::string_view name);
 
 }  // namespace aneprof

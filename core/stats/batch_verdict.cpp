@@ -10,7 +10,7 @@ bool has_no_gates(const Job* job) {
   return job != nullptr && job->request.gates && job->request.gates->empty();
 }
 
-// A benchmark that could not be checked may be the very regression. One without gates has no say.
+// An unchecked benchmark may hide a regression, so it votes inconclusive. Benchmarks without gates abstain.
 std::optional<Verdict> vote_of(const BatchEntry& entry, const Job* job) {
   if (has_no_gates(job)) return std::nullopt;
   if (job != nullptr && job->state != JobState::succeeded) return Verdict::inconclusive;
@@ -22,7 +22,7 @@ std::optional<Verdict> vote_of(const BatchEntry& entry, const Job* job) {
   return entry.action == EntryAction::unchanged ? Verdict::unchanged : compared;
 }
 
-// Why the job gives less than it was asked for, if it does. A comparison's own gates tell of its gaps.
+// Says why the job measured less than was asked, if it did. A comparison reports its gaps in its own gates.
 std::optional<std::string> shortfall_of(const Job& job) {
   if (!has_ended(job.state)) return fmt::format("Its job is still {}.", name_of(job.state));
   if (job.error) return job.error->detail;
@@ -36,7 +36,7 @@ std::optional<std::string> shortfall_of(const Job& job) {
   return std::nullopt;
 }
 
-// It may be called again as the job moves on, so it first drops what an earlier call added.
+// This may be called again as the job progresses, so it first drops the gates that an earlier call added.
 void settle_entry(BatchEntry& entry, const Job* job, bool is_of_a_real_batch) {
   std::vector<Gate> own = job != nullptr ? gates_of(*job) : std::vector<Gate>();
   std::optional<std::string> shortfall =
@@ -46,14 +46,14 @@ void settle_entry(BatchEntry& entry, const Job* job, bool is_of_a_real_batch) {
   std::erase_if(entry.gates, [&](const Gate& gate) {
     return gate.name == measured_gate || std::ranges::count(own, gate.name, &Gate::name) > 0;
   });
-  // Batches that were stored before there were gates say nothing of why a base was missing.
+  // A stored batch may have no gates, in which case nothing says why a base was missing.
   if (entry.action == EntryAction::no_base && std::ranges::count(entry.gates, base_gate, &Gate::name) == 0)
     own.push_back({.name = base_gate, .detail = "It had no base."});
   std::ranges::move(own, std::back_inserter(entry.gates));
   sort_worst_first(entry.gates);
 }
 
-// One gate for each name, which tells of the first benchmark that has its worst status.
+// Returns one gate for each name. Its detail describes the first benchmark that has the gate's worst status.
 std::vector<Gate> merged_gates(const std::vector<BatchEntry>& entries) {
   std::vector<Gate> all;
   for (const BatchEntry& entry : entries) {

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Jobs that were not submitted together, so that one renderer serves both. It has no id.
+// Wraps separately submitted jobs in a batch with no id, so that one renderer serves both jobs and batches.
 Batch batch_of(std::vector<Job> jobs);
 
 // Sets the state, the gates and the verdict from the jobs.

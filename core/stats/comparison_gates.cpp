@@ -10,9 +10,10 @@
 namespace aneprof {
 namespace {
 
-// An inconclusive result that points to a rise passes only if it rules out this many points over the floor.
+// An inconclusive result that suggests a rise passes only if its interval ends within this many percentage
+// points above the floor, which is the smallest change that counts.
 constexpr double tolerated_points_over_the_floor = 10;
-// One that cannot rule out this ratio has told nothing, wherever it points.
+// An inconclusive result whose interval reaches this ratio says nothing, whatever its estimate is.
 constexpr double meaningless_ratio = 2;
 
 double percent_of(double ratio) {

@@ -5,8 +5,8 @@
 
 namespace aneprof {
 
-// Sets `gates` and `passed` of a result that has its comparisons and each setting's measurement. `gaps` are
-// further reasons why no gate of time, memory or placement can pass.
+// Sets `gates` and `passed`. The result must already have its comparisons and each setting's measurement.
+// `gaps` are further reasons why no gate on time, memory or placement can pass.
 void settle_gates(JobResult& result, const JobRequest& request, std::vector<std::string> gaps = {});
 
 }  // namespace aneprof

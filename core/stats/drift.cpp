@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// Quartiles of fewer than five samples say nothing.
+// Each half needs five samples, because the quartiles of fewer mean nothing.
 constexpr std::size_t min_samples = 10;
 constexpr double min_ratio = 1.1;
 

@@ -24,8 +24,9 @@ std::vector<const LaunchRecord*> warm_launches(const Measurement& measurement) {
   return warm;
 }
 
-// Of the warm launches. Empty unless each has a positive one. A launch that compiled has only its predictions
-// in common with the others, so it is left out. So is its partner, if `other` ran in pairs with it.
+// Returns the metric's value for each warm launch, or an empty list unless all values are positive. A launch
+// that recompiled is comparable only in predict time, so other metrics skip it. They also skip its partner,
+// if `other` ran in pairs with `measurement`.
 std::vector<double> launch_values(const Measurement& measurement, Metric metric,
                                   const Measurement* other = nullptr) {
   const std::vector<const LaunchRecord*> partners = warm_launches(other != nullptr ? *other : measurement);
@@ -54,7 +55,7 @@ std::optional<MetricEvidence> exact_evidence(Metric metric, const Measurement& b
 
 constexpr std::size_t least_samples_for_a_tail = 100;
 
-// Each warm launch's 99th percentile. Empty unless each has one.
+// Returns each warm launch's 99th percentile, or an empty list if any launch has too few samples.
 std::vector<double> tails_of(const Measurement& measurement) {
   std::vector<double> tails;
   for (const LaunchRecord& launch : measurement.launches) {
@@ -253,7 +254,7 @@ ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, cons
       base.result.value().measurements.size() == 1 && candidate.result.value().measurements.size() == 1;
   std::vector<MetricEvidence> evidence;
   for (const Measurement* after : later) {
-    // With one setting each, it may be the settings that are being compared.
+    // If each job has one setting, the two are compared even if they differ, since that may be the purpose.
     const auto before = have_one_setting
                             ? earlier.begin()
                             : std::ranges::find(earlier, after->compute_units, &Measurement::compute_units);

@@ -11,14 +11,14 @@
 namespace aneprof {
 namespace {
 
-// Each place is judged by up to this many values on either side, as far as the next shift.
+// Each position is scored on up to this many values on either side, stopping at the nearest shift.
 constexpr std::size_t window = 12;
 constexpr std::size_t shortest_level = 3;
 constexpr double least_t = 7;
 constexpr double least_shift = 0.01;
 constexpr double spike_deviations = 4;
 
-// From the steps between neighbours, which few shifts and spikes cannot move.
+// Estimates the noise from the median step between neighbours, which a few shifts and spikes cannot move.
 double noise_of(const std::vector<double>& logs) {
   constexpr double deviations_in_a_median_step = 1.0484;
   constexpr double quietest = 1e-4;
@@ -38,7 +38,7 @@ double squares_about(std::span<const double> values, double mean) {
   });
 }
 
-// Cuts the series at its clearest shift, again and again, and judges the places near each cut anew.
+// Repeatedly cuts the series at its clearest shift, and rescores the positions near each cut.
 class ShiftFinder {
  public:
   explicit ShiftFinder(const std::vector<double>& logs) : all_logs_(logs), noise_(noise_of(logs)) {
@@ -81,7 +81,7 @@ class ShiftFinder {
   }
 
  private:
-  // A value beside the cut may have been set aside as a spike, and yet plainly be of the new level.
+  // A value beside the cut may have been dropped as a spike, although it clearly belongs to the new level.
   std::size_t first_at_new_level(std::size_t cut) const {
     const double level = median(after(cut));
     const double reach = std::abs(level - median(before(cut))) / 2;
@@ -119,7 +119,7 @@ class ShiftFinder {
 
   std::span<const double> all_logs_;
   double noise_;
-  // Without the spikes, and where each stood among all the values.
+  // `logs_` omits the spikes, and `places_` gives the index in `all_logs_` of each value that remains.
   std::vector<double> logs_;
   std::vector<std::size_t> places_;
   std::set<std::size_t> cuts_;

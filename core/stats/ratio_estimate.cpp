@@ -24,7 +24,7 @@ LogMean log_mean_of(std::span<const double> values) {
   for (const double value : values) {
     mean.variance += std::pow(std::log(value) - mean.value, 2) / (count * mean.freedom);
   }
-  // Launches that agree to the last digit, as memory figures can, must not divide by zero.
+  // The lower bound prevents a division by zero when launches agree exactly, as memory figures can.
   mean.variance = std::max(mean.variance, 1e-24);
   return mean;
 }
@@ -37,7 +37,7 @@ std::optional<RatioEstimate> RatioEstimate::of_pairs(std::span<const double> rat
   return RatioEstimate(mean.value, std::sqrt(mean.variance), mean.freedom);
 }
 
-// Welch's test.
+// Uses Welch's t-test.
 std::optional<RatioEstimate> RatioEstimate::of_groups(std::span<const double> base,
                                                       std::span<const double> candidate) {
   if (base.size() < 2 || candidate.size() < 2) return std::nullopt;
@@ -64,7 +64,7 @@ double RatioEstimate::p_value() const {
 }
 
 double RatioEstimate::detectable_percent(double level) const {
-  // JSON has no infinity.
+  // The cap keeps the result finite, because JSON has no infinity.
   constexpr double largest_log = 20;
   return 100 * std::expm1(std::min(errors_within(1 - (level / 2)) + errors_within(0.8), largest_log));
 }

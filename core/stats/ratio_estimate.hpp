@@ -6,19 +6,19 @@
 
 namespace aneprof {
 
-// The ratio of candidate to base, with Student's t on its logarithm. The launch is the unit.
+// Estimates the ratio of candidate to base, with Student's t on its logarithm. A launch is one observation.
 class RatioEstimate {
  public:
-  // Nothing for fewer than two pairs, or two launches a side. All values must be positive.
+  // These return nullopt for fewer than two pairs, or two launches a side. All values must be positive.
   static std::optional<RatioEstimate> of_pairs(std::span<const double> ratios);
   static std::optional<RatioEstimate> of_groups(std::span<const double> base,
                                                 std::span<const double> candidate);
 
   double ratio() const;
   std::vector<double> ci95() const;
-  // Two-sided, against a ratio of 1.
+  // Returns the two-sided p-value against a ratio of 1.
   double p_value() const;
-  // The least rise that a test at this level would find four times in five.
+  // Returns the smallest rise that a test at this significance level would detect with 80% power.
   double detectable_percent(double level) const;
 
  private:
@@ -32,7 +32,7 @@ class RatioEstimate {
   double freedom_;
 };
 
-// Holm's correction: each can be held against the level that one test alone would have.
+// Applies Holm's correction, so that each p-value can be compared with a single test's significance level.
 std::vector<double> holm_adjusted(std::span<const double> p_values);
 
 }  // namespace aneprof

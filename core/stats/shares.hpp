@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// Nothing if the amounts add up to zero.
+// Returns nullopt if the amounts add up to zero.
 std::optional<DeviceShares> shares_of(std::map<Device, double> amounts);
 
 }  // namespace aneprof

@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// With fewer samples above it, a percentile is little more than the maximum.
+// A percentile with fewer samples than this above it is little different from the maximum.
 constexpr std::size_t min_samples_above_percentile = 10;
 
 std::optional<double> supported_percentile(std::span<const double> samples, std::size_t percent) {

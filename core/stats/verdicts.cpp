@@ -52,7 +52,7 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
     if (one.estimate) p_values.push_back(one.estimate->p_value());
   }
   const std::vector<double> adjusted = holm_adjusted(p_values);
-  // Each job of a batch is judged as it ends, so the jobs share the level equally.
+  // Each job of a batch is judged as it ends, so the jobs split the significance level equally.
   const double family_size = request.family_size.value_or(1);
 
   std::vector<Comparison> comparisons;

@@ -10,24 +10,24 @@ namespace aneprof {
 
 constexpr double significance_level = 0.05;
 
-// What was found for one metric with one setting, before it is judged.
+// Holds the figures for one metric with one setting, before they are judged.
 struct MetricEvidence {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   Metric metric = Metric::predict_ms;
   double base = 0;
   double candidate = 0;
-  // Nothing for an exact metric, or for too few launches.
+  // The estimate is nullopt for an exact metric, or if there were too few launches.
   std::optional<RatioEstimate> estimate;
 };
 
-// Judges them together, by the request's floors and gates, correcting for their number.
+// Judges all the evidence together, by the request's floors and gates, and corrects for multiple comparisons.
 std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& evidence,
                                        const JobRequest& request);
 
 // A regression stands only if fresh pairs show it too.
 void confirm(Comparison& regression, const RatioEstimate& fresh);
 
-// That of the gated comparisons: the worst news first, and `unchanged` only if all are.
+// Returns the worst verdict of the gated comparisons, which is `unchanged` only if all of them are.
 Verdict overall_verdict(const std::vector<Comparison>& comparisons);
 
 }  // namespace aneprof

@@ -47,7 +47,7 @@ const Feature* output_named(const Signature& program, const std::string& name) {
   return found == program.outputs.end() ? nullptr : &*found;
 }
 
-// The shapes may differ, since a copy between surfaces knows only bytes.
+// Only the types and element counts must match, because a copy between surfaces moves plain bytes.
 void require_fit(const Signature& giver, const Feature& output, const Signature& taker,
                  const Feature& input) {
   const auto count_of = [](const Feature& feature) {

@@ -14,17 +14,18 @@ namespace aneprof {
 // A process can compile about 119 programs for the Neural Engine, and a launch compiles each at most once.
 constexpr std::size_t max_chain_length = 64;
 
-// Where an input of a program comes from.
+// Says where an input of a program comes from.
 struct ChainLink {
-  // Without one, `name` is an input of the chain. With one, it is an output of that earlier program.
+  // If `program` is set, `name` is an output of that earlier program. Otherwise it is an input of the chain.
   std::optional<std::size_t> program;
   std::string name;
 };
 
-// For each program, by input. Throws Error(invalid_model) where an output does not fit its input.
+// Returns each program's links, keyed by input name. Throws Error(invalid_model) if an output does not fit
+// the input that it feeds.
 std::vector<std::map<std::string, ChainLink>> link_programs(const std::vector<Signature>& programs);
 
-// The programs are its stages. It has none, and a problem, while any is missing.
+// Returns a model with a stage for each program. If a program is missing, it has a problem and no stages.
 CoreMlModel read_chain(const std::filesystem::path& file);
 
 }  // namespace aneprof

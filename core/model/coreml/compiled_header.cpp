@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// Apple does not document the file. This layout is that of the public models that were surveyed.
+// Apple does not document coremldata.bin. This layout is that of the public models that were surveyed.
 class HeaderReader {
  public:
   explicit HeaderReader(std::string_view bytes) : rest_(bytes) {}
@@ -35,8 +35,8 @@ class HeaderReader {
   std::string_view rest_;
 };
 
-// A suppression stage keeps its whole specification, at an offset that is not known. It opens with its
-// version.
+// The header of a non-maximum-suppression stage holds the whole specification, at an unknown offset. A
+// specification starts with its version field, so this tries each byte that could be that field's tag.
 bool find_suppression(std::string_view bytes, CoreMlModel& model) {
   constexpr std::size_t furthest = 256;
   constexpr char version_tag = 0x08;

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Sets whatever a compiled model's metadata.json gives, and leaves the rest.
+// Sets the fields that a compiled model's metadata.json gives, and leaves the others unchanged.
 void apply_compiled_metadata(const nlohmann::json& document, ModelDescription& description);
 
 }  // namespace aneprof

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One folder of the bundle: its root, or a pipeline's stage.
+// Reads one folder of an .mlmodelc, which is either its root or a pipeline's stage.
 class CompiledFolder {
  public:
   // `prefix` is the folder's path in the bundle, for messages.
@@ -56,7 +56,7 @@ class CompiledFolder {
                 "model.mil is missing, and coremldata.bin is missing or damaged. Copy or compile it again.");
   }
 
-  // Only Core ML needs this file, and its layout may change, so the model is not refused for it.
+  // Only Core ML needs coremldata.bin, and its layout may change, so a fault in it is only a warning.
   void read_header() {
     std::string fault = "is missing, so Core ML cannot load the model.";
     if (has("coremldata.bin")) {
@@ -83,7 +83,7 @@ class CompiledFolder {
     description().outputs = model_.stages.back().description.outputs;
   }
 
-  // A neural network is compiled to these three files, with layers of Core ML's own.
+  // A neural network compiles to these three files, whose layer types are internal to Core ML.
   void read_espresso() {
     for (const char* name : {"model.espresso.net", "model.espresso.shape", "model.espresso.weights"}) {
       require(name);
@@ -97,7 +97,7 @@ class CompiledFolder {
       check_espresso_weights(MappedFile(folder_ / "model.espresso.weights").bytes());
   }
 
-  // The file opens with a count of its blobs, and then each one's number and size.
+  // The file starts with a count of its blobs, followed by each blob's number and size.
   void check_espresso_weights(std::string_view bytes) {
     if (lfs_pointer_error(bytes, "")) return;
     const auto word = [&](std::size_t index) {
@@ -128,7 +128,7 @@ class CompiledFolder {
 CoreMlModel read_compiled_model(const fs::path& folder) {
   CoreMlModel model = CompiledFolder(folder, "").read(1);
   for (const fs::path& file : std::set<fs::path>(fs::recursive_directory_iterator(folder), {})) {
-    // A program's own weights are checked as they are counted.
+    // Files in `weights` are skipped, because an ML Program's weights are checked when they are counted.
     if (!fs::is_regular_file(file) || file.parent_path().filename() == "weights") continue;
     if (const auto error =
             lfs_pointer_error(MappedFile(file).bytes(), file.lexically_relative(folder).native()))

@@ -29,7 +29,7 @@ SizeRange read_range(const format::SizeRange& range) {
   return {.min = range.lower(), .max = range.upper()};
 }
 
-// With no default shape, Core ML takes the first of an enumeration, or the least of a range.
+// With no default shape, Core ML takes the first enumerated shape, or the lower bound of each range.
 void complete_default_shape(Feature& feature) {
   if (feature.shape) return;
   if (feature.enumerated_shapes) feature.shape = feature.enumerated_shapes->front();
@@ -85,7 +85,7 @@ void read_image(const format::Image& image, Feature& feature) {
   complete_default_shape(feature);
 }
 
-// A dictionary with whole numbers as keys is given as the vector of its values, under 0, 1, 2 and so on.
+// A dictionary with integer keys is described as the vector of its values, for the keys 0, 1, 2 and so on.
 void read_dictionary(const format::FeatureType::Dictionary& dictionary, Feature& feature) {
   feature.kind = FeatureKind::dictionary;
   feature.dtype = name_of(DataType::float64);

@@ -12,7 +12,7 @@ void read_interface(std::string_view bytes, ModelDescription& description);
 // Moves coremltools' own entries out of `user_defined`.
 void take_converter_entries(ModelMetadata& metadata);
 
-// Makes the default function's features the model's own.
+// Copies the default function's inputs, outputs and states to the top level of the description.
 void adopt_default_function(ModelDescription& description);
 
 }  // namespace aneprof

@@ -10,7 +10,7 @@
 
 namespace aneprof {
 
-// A non-maximum-suppression stage. The texts are names of features, and a threshold's may be empty.
+// Describes a non-maximum-suppression stage. The strings name features, and a threshold's name may be empty.
 struct BoxSuppression {
   bool per_class = false;
   double iou_threshold = 0;
@@ -23,33 +23,33 @@ struct BoxSuppression {
   std::string coordinates_output;
 };
 
-// A Core ML model without its weights, whichever container it came in.
+// Holds a Core ML model without its weights, whichever container it came in.
 struct CoreMlModel {
-  // What its files say outright: the type, the metadata and the interface. A stage also has a name.
+  // Holds only what the files state directly: the type, the metadata, the interface and a stage's name.
   ModelDescription description;
   std::optional<Program> program;
   std::optional<BoxSuppression> suppression;
   std::vector<CoreMlModel> stages;
-  // What "@model_path" stands for.
+  // "@model_path" in the path of a weight file stands for this folder.
   std::filesystem::path directory;
-  // Empty unless the program was read from MIL's text form.
+  // This path is empty unless the program was read from MIL's text form.
   std::filesystem::path text_file;
-  // Those of its .npy weight files that are to be transposed.
+  // Names the .npy weight files that are to be transposed.
   std::vector<std::string> transposed_weights;
 };
 
-// Takes Core ML's formats, MIL text and chains.
+// Accepts Core ML's formats, MIL text and chains.
 CoreMlModel read_coreml_model(const std::filesystem::path& path, ModelFormat format);
 
 // Throws Error(invalid_input) for a name that is no .npy file of the model.
 void transpose_weights(CoreMlModel& model, const std::vector<std::string>& files);
 
-// Visits the model itself, with an empty name, or else each stage that is no pipeline, in order.
-// A slash joins the names of nested stages.
+// Visits each stage that is not itself a pipeline, in order. A slash joins the names of nested stages. A
+// model without stages is visited itself, with an empty name.
 void for_each_stage(const CoreMlModel& model,
                     const std::function<void(const CoreMlModel&, const std::string& name)>& visit);
 
-// The named function, or else the default one, of a model that has a program.
+// Returns the named function, or the default function if `name` is empty. The model must have a program.
 const Function& function_of(const CoreMlModel& model, const std::optional<std::string>& name);
 
 }  // namespace aneprof

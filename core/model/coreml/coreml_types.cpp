@@ -68,7 +68,7 @@ constexpr auto layer_types = std::to_array<Name>({
     // clang-format on
 });
 
-// For specification versions 1, 2 and so on.
+// Lists the minimum iOS and macOS for specification versions 1, 2 and so on.
 constexpr auto first_systems = std::to_array<std::pair<const char*, const char*>>({{"11.0", "10.13"},
                                                                                    {"11.2", "10.13.2"},
                                                                                    {"12.0", "10.14"},

@@ -7,9 +7,9 @@
 
 namespace aneprof {
 
-// By the number of its field in Core ML's outermost message. "unknown" for one that is newer than aneprof.
+// Names a model type by its field number in Core ML's outermost message. A newer type gives "unknown".
 std::string coreml_type_name(int field_number);
-// The same for a neural network's layer.
+// Names a neural network's layer type by its field number. A newer type gives "unknown".
 std::string layer_type_name(int field_number);
 // "neuralNetworkClassifier" becomes "neural_network_classifier".
 std::string snake_case(std::string_view camel_case);

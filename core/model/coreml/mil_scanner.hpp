@@ -7,32 +7,32 @@
 
 namespace aneprof {
 
-// The tokens of MIL text. Each call first passes over spaces and comments.
+// Splits MIL text into tokens. Each call first skips whitespace and comments.
 class MilScanner {
  public:
-  // `label` is what errors call the file.
+  // `label` names the file in error messages.
   MilScanner(std::string_view text, std::string label);
 
-  // Zero at the end.
+  // Returns '\0' at the end of the text.
   char peek();
   bool is_at_end();
   bool accept(char symbol);
   void expect(char symbol);
-  // A name or a number.
+  // Reads a name or a number.
   std::string_view word();
   void expect_word(std::string_view expected);
   std::string quoted();
-  // The symbol after the next word, without taking either.
+  // Returns the symbol after the next word, without consuming either.
   char peek_past_word();
 
   // Reads `open`, any number of items with commas between them, and `close`.
   void sequence(char open, char close, const std::function<void()>& read_item);
-  // Runs `read` one level deeper, unless that is too deep.
+  // Runs `read` one nesting level deeper. Throws if that exceeds the nesting limit.
   void nested(const std::function<void()>& read);
 
   std::size_t position();
   [[noreturn]] void refuse_expecting(std::string_view expected);
-  // With the line and the column.
+  // Throws Error(invalid_model) with the line and column of `position`.
   [[noreturn]] void refuse_at(std::size_t position, std::string_view fault) const;
 
  private:

@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// A dictionary is a list of pairs, and so is the tuple of flexible shapes. Each may stand in more
+// A dictionary is a list of pairs, and so is the tuple of flexible shapes. Either may be wrapped in extra
 // parentheses.
 std::map<std::string, const Literal*> entries_of(const Literal& literal) {
   std::map<std::string, const Literal*> entries;
@@ -55,7 +55,7 @@ void apply_ranges(const Literal& flexibility, Feature& input) {
   }
 }
 
-// Each entry, under a hash, gives all the inputs' shapes. They are put in order of size.
+// Each entry is keyed by a hash, and gives the shapes of all inputs. The entries are sorted by those shapes.
 void apply_enumerations(const Literal& flexibility, std::vector<Feature>& inputs) {
   std::vector<std::vector<Shape>> choices;
   for (const auto& [hash, choice] : entries_of(entry_of(flexibility, "EnumeratedShapes"))) {

@@ -4,7 +4,7 @@
 
 #include "core/model/coreml/mil_text_values.hpp"
 
-// What MIL text says of a model, for when no other file does.
+// These functions describe a model from its MIL text, for when no other file describes it.
 namespace aneprof {
 
 // `flexibility` is the function's FlexibleShapeInformation, which may be empty.

@@ -7,8 +7,8 @@
 
 namespace aneprof {
 
-// Reads a program in MIL's text form, and makes what it can of its interface. `label` is what errors call the
-// file.
+// Reads a program in MIL's text form, and infers as much of its interface as the text allows. `label` names
+// the file in error messages.
 CoreMlModel read_mil_text(const std::filesystem::path& file, const std::string& label);
 
 }  // namespace aneprof

@@ -50,7 +50,7 @@ DataType read_element_type(MilScanner& scanner) {
   return type;
 }
 
-// Up to and with the `>` that closes a type's parameters.
+// Skips up to and including the `>` that closes a type's parameters.
 void skip_type_parameters(MilScanner& scanner) {
   for (int open = 1; open > 0;) {
     const char symbol = scanner.peek();
@@ -106,7 +106,7 @@ void read_elements(MilScanner& scanner, Elements& elements) {
   }
 }
 
-// What follows the word BLOBFILE.
+// Reads the arguments that follow the word BLOBFILE.
 BlobLocation read_blob_arguments(MilScanner& scanner) {
   BlobLocation location;
   scanner.sequence('(', ')', [&] {
@@ -205,7 +205,7 @@ std::string with_blobs_moved(std::string_view text,
       const std::size_t start = scanner.position();
       moved += text.substr(copied, start - copied);
       const BlobLocation location = move(read_blob_arguments(scanner));
-      // A program of iOS 18 writes a scalar's type bare, and an earlier one as a tensor.
+      // An iOS 18 program writes a scalar's type as `string`, and an earlier program as `tensor<string, []>`.
       const bool is_bare =
           text.substr(start, scanner.position() - start).find("tensor<") == std::string_view::npos;
       moved += fmt::format(R"((path = {}("{}"), offset = {}({})))", is_bare ? "string" : "tensor<string, []>",

@@ -8,22 +8,22 @@
 
 namespace aneprof {
 
-// Such as `fp16`, `tensor<fp16, [1, ?]>` or `list<tensor<int32, [2]>, ?>`.
+// Reads a type, such as `fp16`, `tensor<fp16, [1, ?]>` or `list<tensor<int32, [2]>, ?>`.
 ValueType read_text_type(MilScanner& scanner);
-// A type, and then its value in parentheses. A tuple or a dictionary gives no content.
+// Reads a type and then its value in parentheses. The content of a tuple or a dictionary is discarded.
 Constant read_text_constant(MilScanner& scanner);
 
-// A value of any type, as the tree of its brackets.
+// Holds a value of any type, as a tree that follows its brackets.
 struct Literal {
-  // That of a string or a number.
+  // Only a string or a number has text.
   std::string text;
   std::vector<Literal> items;
 };
 
-// The value that follows a type.
+// Reads the value that follows a type.
 Literal read_text_literal(MilScanner& scanner);
 
-// A program's text with another place in each BLOBFILE. The new paths must need no escapes.
+// Returns the program's text with each BLOBFILE's location mapped by `move`. New paths must need no escapes.
 std::string with_blobs_moved(std::string_view text,
                              const std::function<BlobLocation(const BlobLocation&)>& move);
 

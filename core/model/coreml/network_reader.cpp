@@ -11,7 +11,7 @@
 namespace aneprof {
 namespace {
 
-// The fields that lead from a layer to its weights. A 0 stands for every field of that message.
+// Maps a layer type to the field numbers that lead to its weights. A 0 stands for every field of a message.
 const std::multimap<int, std::vector<int>>& weight_paths() {
   static const std::multimap<int, std::vector<int>> paths = [] {
     std::multimap<int, std::vector<int>> all = {

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Adds a neural network's layers, and what its weights come to, from its protobuf message.
+// Adds a neural network's layer counts and weight totals to `description`, from its protobuf message.
 void describe_network(std::string_view message, ModelDescription& description);
 
 }  // namespace aneprof

@@ -13,7 +13,7 @@
 namespace aneprof {
 namespace {
 
-// The messages of Apple's Model.proto and MIL.proto in which something is left out or put in order.
+// These are the messages of Apple's Model.proto and MIL.proto whose fields the hash omits or reorders.
 enum class ProtoMessage : std::uint8_t {
   model,
   description,
@@ -30,9 +30,9 @@ enum class ProtoMessage : std::uint8_t {
 };
 
 enum class Treatment : std::uint8_t {
-  // A message, which is hashed in the same way.
+  // The field is a message, which is hashed by the same rules.
   nested,
-  // An entry of a map from names to such messages.
+  // The field is an entry of a map from names to such messages.
   map_entry,
   ignored,
   defines_a_name,
@@ -135,7 +135,7 @@ class SpecificationHash {
     return part;
   }
 
-  // The length keeps neighbouring texts from running together.
+  // The length prefix keeps adjacent strings from running together.
   void add_text(std::string_view text) {
     hash_.add(fmt::format("{}:", text.size()));
     hash_.add(text);
@@ -149,7 +149,7 @@ class SpecificationHash {
     add(value, type);
   }
 
-  // A function's inputs and outputs are known to callers by their names.
+  // The names of a function's inputs and outputs are hashed, because callers depend on them.
   void add_use(std::string_view name, bool is_an_output) {
     const auto known = numbers_.find(name);
     add_text(known == numbers_.end() ? "input" : std::to_string(known->second));
@@ -157,7 +157,7 @@ class SpecificationHash {
   }
 
   Sha256& hash_;
-  // Each inner value goes by the order in which it was defined.
+  // Numbers the inner values in order of definition. The hash uses these numbers in place of their names.
   std::unordered_map<std::string_view, std::int64_t> numbers_;
   std::int64_t defined_ = 0;
   int blocks_open_ = 0;

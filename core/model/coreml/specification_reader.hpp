@@ -6,10 +6,10 @@
 
 namespace aneprof {
 
-// Reads an .mlmodel file. `label` is what errors call it.
+// Reads an .mlmodel file. `label` names the file in error messages.
 CoreMlModel read_specification(const std::filesystem::path& file, const std::string& label);
 
-// The same from bytes that may go on after the model.
+// Reads a specification from the start of `bytes`, and ignores whatever follows it.
 CoreMlModel read_leading_specification(std::string_view bytes);
 
 }  // namespace aneprof

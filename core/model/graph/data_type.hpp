@@ -33,7 +33,7 @@ enum class DataType : std::uint8_t {
   uint64,
 };
 
-// One type under each format's name for it. A format that lacks the type has 0 or "".
+// Gives a type's name or code in each format. The value is 0 or "" for a format that lacks the type.
 struct DataTypeFacts {
   DataType type = DataType::unknown;
   std::string_view name;
@@ -49,7 +49,7 @@ inline std::string name_of(DataType type) {
   return std::string(facts_of(type).name);
 }
 
-// Each gives DataType::unknown where it finds none.
+// These lookups return DataType::unknown if no type matches.
 DataType data_type_named(std::string_view name);
 DataType data_type_from_mil(int code);
 DataType data_type_from_mil_name(std::string_view name);
@@ -60,7 +60,7 @@ constexpr bool is_floating(DataType type) {
   return type >= DataType::float8_e4m3 && type <= DataType::float64;
 }
 
-// What a type of under eight bits is unpacked to. Any other stays as it is.
+// Returns the type that a type of under eight bits is unpacked to. Any other type is returned unchanged.
 DataType unpacked_type(DataType type);
 
 }  // namespace aneprof

@@ -156,7 +156,7 @@ Tensor cast(const Parameters& op, std::size_t /*output*/) {
   return op.get("source_val").converted_to(DataType::float32);
 }
 
-// Before iOS 18 these two ops have a `shape`, and their indices or mask are a flat array of packed bits.
+// Before iOS 18, this op and sparse_to_dense have a `shape`, and a flat, bit-packed array of indices or mask.
 Tensor lut_to_dense(const Parameters& op, std::size_t /*output*/) {
   const Tensor table = op.get("lut");
   const std::optional<Tensor> shape = op.find("shape");
@@ -176,7 +176,7 @@ Tensor sparse_to_dense(const Parameters& op, std::size_t /*output*/) {
                 shape ? unpack_bits(op.get("mask").bytes(), 1, false, shape->integers()) : op.get("mask"));
 }
 
-// These two give a mask, and then the values that it marks.
+// This op and sparse_blockwise_shift_scale have two outputs: a mask, and the values that the mask marks.
 Tensor lut_to_sparse(const Parameters& op, std::size_t output) {
   const Tensor table = op.get("lut");
   const Tensor index_mask = op.get("indices_mask");

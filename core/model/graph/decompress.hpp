@@ -8,13 +8,13 @@
 
 namespace aneprof {
 
-// Gives a parameter's value, or nothing if the op leaves it out.
+// Returns a parameter's value, or nullopt if the op omits it.
 using ParameterLoader = std::function<std::optional<Tensor>(const std::string& parameter)>;
 
-// The constexpr op types that decompress() knows.
+// Lists the constexpr op types that decompress() supports.
 std::vector<std::string> decompressed_op_types();
 
-// One output of a constexpr op. Numbers come out as float32, whatever the op's own type.
+// Computes one output of a constexpr op. Numbers come out as float32, whatever the op's own type.
 Tensor decompress(const Operation& operation, std::size_t output, const ParameterLoader& load);
 
 }  // namespace aneprof

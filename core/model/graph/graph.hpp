@@ -10,13 +10,13 @@
 
 #include "core/model/graph/tensor.hpp"
 
-// An ML Program, free of the format that it was read from.
+// These types hold an ML Program, independent of the format that it was read from.
 namespace aneprof {
 
 constexpr int max_nesting = 64;
 
 // A list has the type of its elements stacked along a new first axis. A dictionary has the type `unknown`.
-// An unknown rank has no shape.
+// `shape` is nullopt if the rank is unknown.
 struct ValueType {
   DataType element = DataType::unknown;
   std::optional<Shape> shape;
@@ -30,7 +30,7 @@ struct Variable {
   ValueType type;
 };
 
-// Where a weight's record is in a weight file.
+// Locates a weight's record in a weight file.
 struct BlobLocation {
   std::string file;
   std::uint64_t offset = 0;
@@ -41,7 +41,7 @@ struct Constant {
   std::variant<std::monostate, Tensor, std::vector<std::string>, BlobLocation> content;
 };
 
-// The name of a variable, or a value written in place.
+// An argument is either the name of a variable or an inline value.
 using Argument = std::variant<std::string, Constant>;
 
 struct Block;
@@ -53,13 +53,13 @@ struct Operation {
   std::map<std::string, Constant> attributes;
   std::vector<Block> blocks;
 
-  // That of its first output, or its type if it has none.
+  // Returns the name of the op's first output, or the op's type if it has no outputs.
   const std::string& name() const { return outputs.empty() ? type : outputs.front().name; }
 
-  // Null if it has none. Before iOS 18, compressed weights keep their parameters among the attributes.
+  // Returns null if the attribute is absent. Before iOS 18, a compressed weight's parameters are attributes.
   const Constant* attribute(const std::string& key) const;
 
-  // Whether it only supplies a weight, plain or compressed.
+  // Returns whether the op only supplies a weight, plain or compressed.
   bool is_constant() const { return type == "const" || type.starts_with("constexpr_"); }
 };
 
@@ -70,7 +70,7 @@ struct Block {
 };
 
 struct Function {
-  // The iOS version that names the opset: 15 for "CoreML5" and for "ios15".
+  // This is the iOS version of the opset: 15 for both "CoreML5" and "ios15".
   int ios_version = 0;
   Block body;
 };
@@ -83,7 +83,7 @@ int ios_version_of(std::string_view opset);
 
 // Visits nested blocks too.
 void for_each_operation(const Block& block, const std::function<void(const Operation&)>& visit);
-// Its attributes, and the arguments that are written in place.
+// Visits the op's attributes and its inline arguments.
 void for_each_constant(const Operation& operation, const std::function<void(const Constant&)>& visit);
 
 }  // namespace aneprof

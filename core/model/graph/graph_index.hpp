@@ -15,16 +15,16 @@ struct Use {
   std::string_view parameter;
 };
 
-// Finds a function's values by name, and who uses them. It points into the function.
+// Finds a function's values, and the ops that use them, by name. The function must outlive the index.
 class GraphIndex {
  public:
   explicit GraphIndex(const Block& body);
 
   std::vector<Use> uses_of(std::string_view name) const;
-  // Empty where it is not known.
+  // Returns an empty shape if the shape is unknown.
   Shape shape_of(const Operation& operation, const std::string& parameter) const;
   const Constant* constant_of(const Operation& operation, const std::string& parameter) const;
-  // That of a constant with one element.
+  // Returns nullopt unless the argument is a constant with one element.
   std::optional<double> number_of(const Operation& operation, const std::string& parameter) const;
 
  private:

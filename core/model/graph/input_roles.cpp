@@ -21,15 +21,15 @@ bool only_moves(const std::string& type, std::string_view parameter) {
          (type == "select" && parameter != "cond");
 }
 
-// A value that is made from the input.
+// Describes a value that is derived from the input.
 struct Trace {
   std::string_view name;
-  // What was added to the input. Nothing once other arithmetic has been done.
+  // This is the sum of the constants added to the input, or nullopt after any other arithmetic.
   std::optional<double> offset = 0;
   bool is_whole = false;
 };
 
-// Follows one input, and keeps what its uses say of it.
+// Follows one input through the graph, and records the roles that its uses imply.
 class RoleFinder {
  public:
   RoleFinder(const GraphIndex& graph, const Feature& input)
@@ -38,7 +38,7 @@ class RoleFinder {
         is_one_for_each_item_(input.shape && std::ranges::count_if(*input.shape, [](std::int64_t size) {
                                                return size != 1;
                                              }) <= (input.shape->size() == 1 && !is_floating_ ? 1 : 0)) {
-    // An input that is still being moved about after so many steps is data.
+    // The search stops after this many derived values, since an input that travels so far is likely data.
     constexpr std::size_t most_traces = 500;
     waiting_.push_back({.name = input.name, .is_whole = !is_floating_});
     for (; !waiting_.empty() && seen_.size() < most_traces; waiting_.pop_front()) {
@@ -63,7 +63,7 @@ class RoleFinder {
   }
 
  private:
-  // Returns whether the op's outputs are to be followed.
+  // Queues the op's outputs to be followed. Returns false if the op treats the value as plain data.
   bool follow(Trace trace, const Operation& operation, std::string_view parameter) {
     const std::string& type = operation.type;
     if (type == "shape" || type == "fill_like") return true;
@@ -90,7 +90,7 @@ class RoleFinder {
     return true;
   }
 
-  // Returns whether the use is one with a role.
+  // Returns whether this use gives the input a role.
   bool note_role(const Trace& trace, const Operation& operation, std::string_view parameter) {
     const std::string& type = operation.type;
     if (parameter == "indices") return note_indices(trace, index_limit(operation));
@@ -115,7 +115,8 @@ class RoleFinder {
   }
 
   bool note_indices(const Trace& trace, std::int64_t limit) {
-    // A table of unknown size has a first row. A negative bound is the branch that wraps negative indices.
+    // For a table of unknown size, only index 0 is safe. A negative bound comes from the branch that wraps
+    // negative indices, and is ignored.
     const double highest =
         limit > 0 && trace.offset ? static_cast<double>(limit - 1) - std::max(*trace.offset, 0.0) : 0;
     if (highest >= 0) highest_index_ = std::min(highest_index_.value_or(highest), highest);
@@ -136,7 +137,7 @@ class RoleFinder {
                : unknown_size;
   }
 
-  // A single number that is compared with many is compared with 0, 1, 2 and so on, to mask a sequence.
+  // When one number is compared with many, those are assumed to be 0, 1, 2 and so on, as in a sequence mask.
   bool note_comparison(const Trace& trace, const Operation& operation, std::string_view parameter) {
     const Shape ramp = graph_.shape_of(operation, other_operand(parameter));
     const bool is_open = std::ranges::count(ramp, unknown_size) > 0;
@@ -164,13 +165,13 @@ class RoleFinder {
   std::set<std::string_view> seen_;
   std::set<InputRole> roles_;
   std::optional<double> highest_index_;
-  // Zero while the graph has not given it.
+  // The length stays zero until the graph gives it.
   double length_ = 0;
-  // Some use has no role.
+  // This is set if any use of the input has no role.
   bool is_data_ = false;
 };
 
-// A length that the graph does not fix is taken for that of the longest axis of any other input.
+// A length that the graph does not fix is assumed to be that of the longest axis of any other input.
 void tie_to_longest_axis(ValueHint& length, const std::string& own_name, const std::vector<Feature>& inputs) {
   length.low = length.high = 1;
   // An axis that can vary counts as longer than any that cannot.

@@ -10,7 +10,7 @@
 namespace aneprof {
 namespace {
 
-// Added to a score, this much takes it out of a softmax.
+// Adding this much to a score removes the score from a softmax.
 constexpr double mildest_penalty = -1000;
 
 std::optional<bool> compare(const std::string& type, double x, double y) {
@@ -20,7 +20,7 @@ std::optional<bool> compare(const std::string& type, double x, double y) {
   return std::nullopt;
 }
 
-// The op's result when one operand is `value` throughout, if nothing but constants go into it.
+// Returns the op's result when one operand is filled with `value`, provided that the others are constants.
 std::optional<double> evaluate(const GraphIndex& graph, const Use& use, double value) {
   const Operation& operation = *use.operation;
   const std::string& type = operation.type;

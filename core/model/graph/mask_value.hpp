@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// What to fill a mask with so that it hides nothing. That is 1, but 0 for one that marks the padding.
+// Returns the fill value with which a mask hides nothing: 1, or 0 for a mask that marks the padding.
 double open_mask_value(const GraphIndex& graph, std::string_view input);
 
 }  // namespace aneprof

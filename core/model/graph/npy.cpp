@@ -24,7 +24,7 @@ std::string_view take(std::string_view& rest, std::size_t count) {
   return taken;
 }
 
-// The header is a Python dictionary. Gives what follows a key's colon.
+// Returns the text after a key's colon in the header, which is a Python dictionary.
 std::string_view value_after(std::string_view header, std::string_view key) {
   const std::size_t colon = header.find(':', header.find(key));
   const std::size_t start =

@@ -5,10 +5,10 @@
 
 #include "core/model/graph/tensor.hpp"
 
-// NumPy's format for one array.
+// These functions read and write .npy, NumPy's format for one array.
 namespace aneprof {
 
-// Takes any version, byte order and memory order. Throws Error(invalid_input).
+// Accepts any version, byte order and memory order. Throws Error(invalid_input).
 Tensor parse_npy(std::string_view file);
 std::string to_npy(const Tensor& tensor);
 

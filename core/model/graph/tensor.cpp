@@ -26,13 +26,13 @@ struct BrainFloat {
   }
 };
 
-// The upper byte of a float16.
+// An E5M2 float is the upper byte of a float16.
 double read_e5m2(const char* byte) {
   return static_cast<double>(
       std::bit_cast<_Float16>(static_cast<std::uint16_t>(static_cast<std::uint8_t>(*byte) << 8)));
 }
 
-// It has no infinity, and its exponent's bias is 8 less than a float16's.
+// An E4M3 float has no infinity, and its exponent's bias is 8 less than a float16's.
 double read_e4m3(const char* byte) {
   const unsigned bits = static_cast<std::uint8_t>(*byte);
   if ((bits & 0x7FU) == 0x7FU) return std::numeric_limits<double>::quiet_NaN();
@@ -44,7 +44,7 @@ void refuse_to_write(char* /*byte*/, double /*value*/) {
   throw Error(ErrorCode::unsupported_model, "aneprof reads 8-bit floats only from a weight file.");
 }
 
-// Most weights are float16, and not every processor converts them in hardware.
+// A lookup table is used because most weights are float16, and not every processor converts them in hardware.
 const std::vector<float>& every_half() {
   static const std::vector<float> table = [] {
     std::vector<float> values(std::size_t{1} << 16);
@@ -67,7 +67,7 @@ Element from_double(double value) {
   return static_cast<Element>(value);
 }
 
-// Moves one element between its bytes and a double.
+// Converts one element between its bytes and a double.
 struct Codec {
   std::size_t size;
   double (*read)(const char*);

@@ -13,25 +13,25 @@
 
 namespace aneprof {
 
-// Each throws Error(invalid_model) for a size that is negative or overflows.
 // No machine could hold a larger tensor.
 constexpr double most_elements = 1e15;
 
-// Nothing unless its known sizes alone make it larger than that.
+// Returns an error if the shape's known sizes alone multiply to more than `most_elements`.
 std::optional<Error> fault_of_size(const Shape& shape);
 
+// Both counts throw Error(invalid_model) for a size that is negative or overflows.
 std::int64_t element_count(const Shape& shape);
 std::int64_t byte_count(DataType type, const Shape& shape);
 
-// Whether the type can hold the number: exactly if it is an integer type, else without overflow.
+// Returns whether the type can hold the number: exactly for an integer type, and otherwise without overflow.
 bool can_hold(DataType type, double value);
 
 class Tensor;
 
-// Values of `bits` bits each, packed from each byte's lowest bit, as the shape's uint8 or int8 tensor.
+// Unpacks values of `bits` bits each, starting at each byte's lowest bit, into a uint8 or int8 tensor.
 Tensor unpack_bits(std::string_view packed, int bits, bool is_signed, Shape shape);
 
-// Numbers in row-major order. The bytes always fit the type and the shape.
+// Holds numbers in row-major order. The byte count always matches the type and the shape.
 class Tensor {
  public:
   Tensor(DataType type, Shape shape, std::string bytes);
@@ -52,7 +52,7 @@ class Tensor {
   std::vector<float> floats() const;
   std::vector<std::int64_t> integers() const;
 
-  // A value outside an integer type's range becomes the nearest one inside it.
+  // Clamps a value that is outside an integer type's range.
   Tensor converted_to(DataType type) const&;
   Tensor converted_to(DataType type) &&;
 

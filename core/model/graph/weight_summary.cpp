@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// Sizes that overflow belong to a damaged model, and other checks name that.
+// Returns 0 for a size that would overflow. Such a model is damaged, and other checks report that.
 std::int64_t size_of(const ValueType& type) {
   constexpr double largest = 1e15;
   double count = 1;
@@ -54,7 +54,7 @@ class Summariser {
     return name != nullptr && makers_.contains(*name) ? makers_.at(*name) : nullptr;
   }
 
-  // Null for a parameter that is absent, or that another constexpr op makes.
+  // Returns null if the parameter is absent, or is the output of another constexpr op.
   const Constant* parameter(const Operation& operation, const std::string& name) const {
     if (!operation.inputs.contains(name)) return operation.attribute(name);
     const Argument& argument = operation.inputs.at(name).front();

@@ -8,17 +8,17 @@
 
 namespace aneprof {
 
-// A weight is a constant of several floating values, or any constant in a weight file. Functions may share
-// one.
+// A weight is a constant of several floating-point values, or any constant in a weight file. Functions may
+// share a weight.
 struct WeightSummary {
-  // After decompression.
+  // Parameters are counted as they would be after decompression.
   std::int64_t parameter_count = 0;
-  // As stored, with tables and scales.
+  // This is the stored size, including lookup tables and scales.
   std::int64_t bytes = 0;
   std::set<std::string> compression;
 };
 
-// Reads no weight file.
+// Uses only the program, and reads no weight file.
 WeightSummary summarise_weights(const Program& program);
 
 }  // namespace aneprof

@@ -10,29 +10,29 @@
 
 namespace aneprof {
 
-// Values of under eight bits come out unpacked.
+// Unpacks values of under eight bits.
 Tensor tensor_of_bytes(DataType type, const Shape& shape, std::string_view bytes);
 
-// Relative to the model's folder.
+// Returns paths relative to the model's folder.
 std::vector<std::string> weight_files_of(const Program& program);
 
-// A program may name one array in NumPy's format in the place of a weight file.
+// A program may name a NumPy .npy file, which holds one array, in place of a weight file.
 bool is_npy_name(const std::string& file);
 
-// The weight files beside a model's specification.
+// Reads the weight files beside a model's specification.
 class Weights {
  public:
   explicit Weights(std::filesystem::path model_directory, std::vector<std::string> transposed = {})
       : directory_(std::move(model_directory)), transposed_(std::move(transposed)) {}
 
-  // The constant's numbers, wherever they are kept.
+  // Returns the constant's numbers, whether they are inline or in a file.
   Tensor load(const Constant& constant);
 
-  // The first fault of each weight file that the program uses. Of blobs it reads only the headers.
+  // Returns the first fault of each weight file that the program uses. Reads only the header of each blob.
   std::vector<Failure> find_problems(const Program& program);
 
-  // Writes all of the program's weights into one new weight file. Returns where each is there, by its own
-  // file and offset.
+  // pack() writes all of the program's weights into one new weight file. It returns each weight's new offset,
+  // keyed by its original file and offset.
   using Offsets = std::map<std::pair<std::string, std::uint64_t>, std::uint64_t>;
   Offsets pack(const Program& program, const std::filesystem::path& file);
 

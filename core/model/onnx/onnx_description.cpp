@@ -77,7 +77,7 @@ std::vector<const format::Tensor*> weights_of(format::Graph& graph) {
   return weights;
 }
 
-// By file, how many bytes it must have.
+// Updates `needed`, which maps each external data file to the number of bytes that it must have.
 void note_external_data(const format::Tensor& weight, std::map<std::string, double>& needed) {
   std::string file;
   double end = 0;
@@ -116,7 +116,7 @@ void describe_weights(const std::vector<const format::Tensor*>& weights,
     if (weight->is_external()) note_external_data(*weight, external);
     const DataType type = data_type_from_onnx(weight->data_type());
     const Shape shape(weight->shape().begin(), weight->shape().end());
-    // Wider integers are shapes and indices.
+    // Integer tensors of over 8 bits hold shapes and indices, so they do not count as weights.
     if (element_count(shape) <= 1 || (!is_floating(type) && facts_of(type).bits > 8)) continue;
     *description.parameter_count += element_count(shape);
     *description.weight_bytes += byte_count(type, shape);
@@ -128,7 +128,7 @@ void describe_weights(const std::vector<const format::Tensor*>& weights,
   for (const auto& [name, needed_bytes] : external) {
     if (!description.external_files) description.external_files.emplace();
     description.external_files->push_back(name);
-    // An export can have a file for each tensor.
+    // Only the first fault is reported, because an export can have a file for each tensor.
     const std::optional<Error> fault =
         description.problems.empty() ? fault_of_file(directory, name, needed_bytes) : std::nullopt;
     if (fault) description.problems.push_back(to_failure(*fault));

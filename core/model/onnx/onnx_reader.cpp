@@ -25,7 +25,7 @@ struct Step {
   Message to;
 };
 
-// The ways from a model to its tensors.
+// These fields lead from a model to its tensors.
 constexpr auto steps = std::to_array<Step>({{Message::model, 7, Message::graph},
                                             {Message::graph, 1, Message::node},
                                             {Message::graph, 5, Message::tensor},

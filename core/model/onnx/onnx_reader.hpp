@@ -12,7 +12,7 @@ class Node;
 }  // namespace onnx_format
 
 onnx_format::Model read_onnx_file(const std::filesystem::path& path);
-// The same without the values of any but the smallest tensors, which are never read.
+// Reads the model, but skips the values of all but the smallest tensors.
 onnx_format::Model read_onnx_outline(const std::filesystem::path& path);
 
 // Visits the nodes of branches and loop bodies too, each after the node that holds it.

@@ -5,7 +5,7 @@
 
 namespace aneprof {
 
-// An ONNX graph under MIL's names, in just enough detail for find_input_roles().
+// Translates an ONNX graph to MIL's names, in just enough detail for find_input_roles().
 Block sketch_of(onnx_format::Graph& graph);
 
 }  // namespace aneprof

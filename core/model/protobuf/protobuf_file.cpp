@@ -12,7 +12,7 @@
 namespace aneprof {
 namespace {
 
-// A level of blocks takes two or three of messages.
+// Each level of nested blocks takes two or three levels of protobuf messages.
 constexpr int max_message_depth = 4 * max_nesting;
 
 }  // namespace

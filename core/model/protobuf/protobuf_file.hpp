@@ -9,7 +9,7 @@ class MessageLite;
 
 namespace aneprof {
 
-// Throws Error(invalid_model), whose words go on from "… is damaged: ".
+// Throws Error(invalid_model), with a message that is worded to follow "… is damaged: ".
 void parse_protobuf(std::string_view bytes, google::protobuf::MessageLite& message);
 
 void write_protobuf_file(const std::filesystem::path& path, const google::protobuf::MessageLite& message);

@@ -5,21 +5,21 @@
 #include <string>
 #include <string_view>
 
-// Walks protobuf in place. A parser would copy every weight that a message holds, and this reads none of
-// them.
+// These functions walk protobuf bytes in place. A parser would copy every weight that a message holds,
+// whereas these never read the weights.
 namespace aneprof {
 
 struct WireField {
   int number = 0;
-  // That of a varint.
+  // Holds the value of a varint field.
   std::uint64_t value = 0;
-  // Those of a message, a string or a fixed-width number.
+  // Holds the payload of a message, a string or a fixed-width number.
   std::string_view bytes;
-  // The whole field, with its tag.
+  // Spans the whole field, including its tag.
   std::string_view encoded;
 };
 
-// Takes one field off the front. Throws Error(invalid_model) where the bytes are no protobuf.
+// Removes the first field from `message` and returns it. Throws Error(invalid_model) for invalid protobuf.
 WireField take_field(std::string_view& message);
 void for_each_field(std::string_view message, const std::function<void(const WireField&)>& visit);
 

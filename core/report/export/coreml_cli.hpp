@@ -9,7 +9,7 @@
 #include "core/documents/machine.hpp"
 #include "core/values/omittable.hpp"
 
-// The JSON that coreml-cli prints, which other people's scripts parse.
+// These structs mirror the JSON that coreml-cli prints, which other people's scripts parse.
 namespace aneprof::coreml_cli {
 
 struct Hardware {
@@ -76,7 +76,7 @@ struct Op {
 
 struct Result {
   ComputeUnits compute_units = ComputeUnits::all;
-  // Ours, and only where Core ML did not make the figures.
+  // aneprof adds this field, and only when an engine other than Core ML made the figures.
   Omittable<std::string> engine;
   Summary summary;
   Omittable<std::string> error;
@@ -102,7 +102,7 @@ struct Reason {
 
 struct Analysis {
   ComputeUnits compute_units = ComputeUnits::cpu_and_neural_engine;
-  // These two are ours, and only in a prediction.
+  // aneprof adds `source` and `chip`, and only to a prediction.
   Omittable<std::string> source;
   Omittable<std::string> chip;
   std::int64_t total_ops = 0;

@@ -24,7 +24,7 @@ Hardware hardware_of(const Machine& machine, Timestamp time) {
   constexpr double gibibyte = 1 << 30;
   const bool is_double = std::ranges::any_of(machine.engines, &EngineInfo::test_double);
   std::string timestamp = time.text();
-  // Python before 3.11 cannot read a Z.
+  // Python before 3.11 cannot parse a timestamp that ends in Z.
   timestamp.replace(timestamp.size() - 1, 1, "+00:00");
   return {.device = machine.architecture,
           .chip = machine.chip + (is_double ? " (test double)" : ""),
@@ -79,7 +79,7 @@ Latency latency_of(const Measurement& measurement) {
                   .max_ms = shown(predict.max_ms)};
   if (!predict.samples) return latency;
   const auto samples = static_cast<double>(*predict.samples);
-  // Of the population, where ours is of a sample.
+  // coreml-cli gives the population standard deviation, whereas aneprof stores the sample standard deviation.
   latency.std_ms = shown(predict.std_ms.value_or(0) * std::sqrt((samples - 1) / samples));
   latency.iterations = *predict.samples / predict.launches;
   return latency;
@@ -119,7 +119,7 @@ Result result_of(const Measurement& measurement, bool lists_ops) {
   return result;
 }
 
-// Its one cold time is that of `all`, which is our first setting too.
+// coreml-cli gives one cold compile time, that of `all`, which is also the setting that aneprof runs first.
 ProfiledModel profile_of(const Job& job, const std::string& path) {
   ProfiledModel model{.model_path = path,
                       .model_name = job.model.name,
@@ -133,7 +133,7 @@ ProfiledModel profile_of(const Job& job, const std::string& path) {
   return model;
 }
 
-// It groups by the exact message, and has two labels of its own.
+// coreml-cli groups ops by their exact message, and has two fixed labels for ops without a message.
 std::vector<Reason> reasons_of(const std::vector<FallbackOperation>& operations) {
   std::vector<Reason> reasons;
   std::map<std::string, std::size_t> places;

@@ -20,7 +20,7 @@ constexpr std::string_view point_columns =
 std::string csv_cell(std::string text) {
   text = with_controls_escaped(text);
   if (needs_apostrophe(text)) text.insert(0, 1, '\'');
-  // Where Excel splits at semicolons, it too must see one cell.
+  // Semicolons are quoted too, because Excel splits cells at them in some locales.
   const bool is_plain =
       text.find_first_of(",;\"\t\r\n") == std::string::npos && !text.starts_with(' ') && !text.ends_with(' ');
   return is_plain ? text : '"' + boost::algorithm::replace_all_copy(text, "\"", "\"\"") + '"';

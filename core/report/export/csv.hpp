@@ -8,12 +8,12 @@
 
 namespace aneprof {
 
-// A row for each measurement that is `ok`.
+// Renders a row for each measurement that is `ok`.
 std::string batch_csv(const Batch& batch);
-// A row for each point. The series are of `metric`.
+// Renders a row for each point. Every series must be of `metric`.
 std::string history_csv(const std::vector<Series>& history, Metric metric);
 
-// One series' part of that, without the header.
+// Renders the rows that history_csv() gives for one series, without the header.
 std::string series_csv_rows(const Series& series);
 
 }  // namespace aneprof

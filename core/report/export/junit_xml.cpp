@@ -22,7 +22,7 @@ std::string xml_text(std::string_view text) {
   return escaped;
 }
 
-// The element that says why a case did not pass, if it did not.
+// Returns the name of the element that says why a case did not pass, or an empty string if it passed.
 std::string junit_mark(const BatchEntry& entry, const Job* job) {
   if (job != nullptr && !has_ended(job->state)) return "skipped";
   const GateStatus worst = worst_status(entry.gates);

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// A test case for each benchmark. A failed gate is a failure, and what could not be checked an error.
+// Renders a test case for each benchmark. A failed gate is a failure, and an unchecked gate is an error.
 std::string junit_xml(const Batch& batch);
 
 }  // namespace aneprof

@@ -9,7 +9,7 @@
 
 namespace aneprof {
 
-// Bencher Metric Format: by benchmark, and then by measure.
+// The Bencher Metric Format is keyed by benchmark, and then by measure.
 struct BencherMetric {
   double value = 0;
   Omittable<double> lower_value;
@@ -46,7 +46,7 @@ struct GoogleRun {
   int threads = 1;
   std::int64_t iterations = 0;
   double real_time = 0;
-  // We do not measure it, and Google's compare.py needs a number.
+  // aneprof does not measure CPU time, but Google's compare.py needs a number.
   double cpu_time = 0;
   std::string time_unit = "ms";
 };

@@ -18,7 +18,7 @@
 namespace aneprof {
 namespace {
 
-// GitHub takes 65,536 characters. This leaves room for whatever posts it to add a marker.
+// GitHub limits a comment to 65,536 characters. This leaves room for the posting tool to add a marker.
 constexpr std::size_t largest_comment_bytes = 60'000;
 
 MarkdownSection comparison_section(std::string title) {
@@ -48,7 +48,7 @@ std::string headline_of(const Batch& batch) {
   return *batch.verdict == Verdict::unchanged ? "no regression" : name_of(*batch.verdict);
 }
 
-// A regression is the headline, and this names its gate.
+// Names the worst gate when the headline is "regressed", because that headline does not name it.
 std::string worst_gate_text(const Batch& batch) {
   return headline_of(batch) == name_of(Verdict::regressed) && !batch.gates.empty()
              ? gate_title(batch.gates.front()) + ". "

@@ -6,7 +6,8 @@
 
 namespace aneprof {
 
-// For a pull request: the verdict, then what changed, and the rest folded away. It fits in a GitHub comment.
+// Renders a pull request comment: the verdict, then what changed, and the rest folded away. The text fits
+// within GitHub's size limit.
 std::string batch_markdown(const Batch& batch);
 
 }  // namespace aneprof

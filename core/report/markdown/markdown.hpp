@@ -7,18 +7,18 @@
 
 namespace aneprof {
 
-// A user's text as inline code, so that it can hold no markup, link or mention. A long one is cut short.
+// Formats a user's text as inline code, so that it can hold no markup, link or mention. Truncates long text.
 std::string markdown_code(std::string_view text);
 
-// Rows under a heading. Cells are Markdown already.
+// Collects rows under a heading. Cells must already be Markdown.
 class MarkdownSection {
  public:
-  // Without columns, it is a list.
+  // A section without columns is rendered as a list.
   MarkdownSection(std::string title, std::vector<std::string> columns)
       : title_(std::move(title)), columns_(std::move(columns)) {}
 
   void add(const std::vector<std::string>& cells);
-  // Says how many rows it leaves out. Empty if it has none.
+  // Renders up to `most_rows` rows, and says how many it omits. Returns an empty string if there are no rows.
   std::string text(std::size_t most_rows) const;
 
  private:

@@ -9,17 +9,17 @@
 
 namespace aneprof {
 
-// A measurement that is `ok`, as the formats of other tools need it.
+// Holds a measurement that is `ok`, with what the formats of other tools need.
 struct ExportedRow {
   const Job& job;
   const JobResult& result;
   const Measurement& measurement;
   Series series;
-  // Unique within the batch, and the same from run to run: "encoder/cpu_only/onnxruntime".
+  // The name is unique within the batch and stable across runs, such as "encoder/cpu_only/onnxruntime".
   std::string name;
   std::map<Metric, double> metrics;
 
-  // The median of each warm launch.
+  // Returns the median predict time of each warm launch.
   std::vector<double> launch_medians() const;
 };
 

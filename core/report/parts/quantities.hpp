@@ -11,22 +11,22 @@
 
 namespace aneprof {
 
-// Numbers as reports show them. What was not measured is a dash.
+// These functions format numbers for reports. A value that was not measured is shown as a dash.
 
-// Always in milliseconds, so that a column can be compared at a glance, and to at least three digits.
+// Always uses milliseconds, so that a column can be compared at a glance, and shows at least three digits.
 std::string milliseconds_text(std::optional<double> milliseconds);
-// In powers of 1,000, as Finder counts.
+// Uses powers of 1,000, as Finder does.
 std::string bytes_text(std::optional<std::int64_t> bytes);
-// Never rounds to 0% or 100% what is not.
+// Shows 0% or 100% only for exactly that value, and never by rounding.
 std::string percent_text(std::optional<double> percent);
 std::string value_text(Metric metric, double value);
-// "+8.0%" for 1.08.
+// Formats the ratio 1.08 as "+8.0%".
 std::string rise_text(double ratio);
-// To the second, in UTC.
+// Formats the time in UTC, to the second.
 std::string time_text(Timestamp time);
-// "1,200".
+// Groups the digits, as in "1,200".
 std::string grouped_text(std::int64_t count);
-// "1 launch", "1,200 launches".
+// Returns text such as "1 launch" or "1,200 launches".
 std::string count_text(std::int64_t count, std::string_view one, std::string_view many);
 
 }  // namespace aneprof

@@ -10,7 +10,7 @@ namespace {
 // One very long name must not push every other row's cells off the screen.
 constexpr std::size_t widest_column = 72;
 
-// In terminal cells, up to widest_column. fmt knows which characters are wide, and shows it by padding.
+// Returns the width in terminal cells, up to widest_column. fmt's padding reveals which characters are wide.
 std::size_t display_width(const std::string& text) {
   return widest_column - (fmt::formatted_size("{:{}}", text, widest_column) - text.size());
 }

@@ -7,13 +7,13 @@
 
 namespace aneprof {
 
-// The text as it is, unless it has something that could break a line or drive a terminal. Then it is quoted
-// and escaped.
+// Returns the text unchanged, unless it has a character that could break a line or control a terminal. Such
+// text is quoted and escaped.
 std::string printable(std::string_view text);
 
 enum class Align : std::uint8_t { left, right };
 
-// Aligned columns of plain text. Cells go through printable().
+// Lays out plain text in aligned columns. Cells go through printable().
 class Table {
  public:
   explicit Table(std::vector<Align> columns) : columns_(std::move(columns)) {}

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// Empty if no measurement has its accuracy.
+// Returns an empty string if no measurement has accuracy results.
 std::string accuracy_text(const std::vector<Measurement>& measurements, std::optional<double> min_snr_db);
 
 }  // namespace aneprof

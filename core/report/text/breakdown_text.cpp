@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// The whole has every figure that a part has.
+// `whole` decides the columns, because it has every figure that any of its parts has.
 std::vector<std::string> breakdown_row(const Breakdown& row, const Breakdown& whole) {
   std::vector<std::string> cells;
   for (const BreakdownTime& time : breakdown_times) {
@@ -59,7 +59,7 @@ std::string tools_text(const Measurement& measurement) {
   const ToolRecord& tools = *measurement.tools;
   std::string text = "\n  The commands:\n";
   for (const ToolCommand& one : tools.commands) {
-    // The others only repeat the timed one, unless they failed.
+    // The other commands only repeat the timed command, so they are shown only if they failed.
     const bool has_failed = measurement.error && &one == &tools.commands.back();
     if (has_failed || is_among(one.step, {"import", "print", "compile", "predict"}))
       text += fmt::format("    {}\n", printable(one.command));

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Each is empty for an engine that gives none.
+// Each function returns an empty string if the engine does not report that information.
 std::string breakdown_text(const Measurement& measurement);
 std::string tools_text(const Measurement& measurement);
 

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// A batch's results with a column for each chip. It has no rows unless its jobs asked for several chips.
+// Holds a batch's results with a column for each chip. It has rows only if the jobs asked for several chips.
 struct ChipTable {
   struct Row {
     std::string benchmark;
@@ -16,13 +16,13 @@ struct ChipTable {
     std::vector<std::string> values;
   };
 
-  // Each with its engine, unless that is Core ML.
+  // Each heading names the chip and, unless it is Core ML, the engine.
   std::vector<std::string> chips;
   std::vector<Row> rows;
 };
 
 ChipTable chip_table(const Batch& batch);
-// Empty if it has no rows.
+// Returns an empty string if the table has no rows.
 std::string chip_table_text(const ChipTable& table);
 
 }  // namespace aneprof

@@ -89,7 +89,7 @@ std::string remark_on(const Comparison& comparison) {
                        rise_text(again->ratio));
   if (comparison.verdict != Verdict::inconclusive) return "";
   if (!comparison.detectable_percent) return "needs two launches a side";
-  // With two pairs the figure can run into the billions.
+  // With only two pairs, the detectable rise can run into the billions.
   constexpr double largest_telling_percent = 1000;
   if (*comparison.detectable_percent > largest_telling_percent) return "too noisy to show any change";
   return fmt::format("could have shown a rise of {:.1f}%", *comparison.detectable_percent);

@@ -7,17 +7,17 @@
 
 namespace aneprof {
 
-// The verdict first, then each metric, and what changed in the graph.
+// Renders the verdict, then each metric, and then what changed in the graph.
 std::string comparison_text(const ComparisonReport& report);
 
-// The same for a comparison that is no job's, after the gates that did not pass.
+// Renders the gates that did not pass, then comparison_text(). Use it for a comparison made without a job.
 std::string comparison_report_text(const ComparisonReport& report);
 
-// Each side's engine where they differ, whether their outputs agree, and their tails.
+// Says which engine each side used if they differ, whether the outputs agree, and how tail latency changed.
 std::vector<std::string> engine_remarks(const ComparisonSummary& summary);
 
 std::string interval_text(const Comparison& comparison);
-// Whether fresh pairs confirmed it, or what an inconclusive one could have shown.
+// Says whether fresh pairs confirmed a regression, or what rise an inconclusive comparison could have shown.
 std::string remark_on(const Comparison& comparison);
 
 }  // namespace aneprof

@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// The checks, each with its advice.
+// Renders the checks, each with its advice.
 std::string diagnosis_text(const Diagnosis& diagnosis);
 
 }  // namespace aneprof

@@ -28,7 +28,7 @@ std::string ops_text(std::int64_t count) {
   return count_text(count, "op", "ops");
 }
 
-// As many as fit, and at least one.
+// Joins as many items as fit in `width`, and always at least one.
 std::string some_of(const std::vector<std::string>& items, std::size_t width) {
   std::string text;
   for (std::size_t index = 0; index < items.size(); ++index) {
@@ -119,7 +119,7 @@ std::string reasons_table(const Fallback& fallback) {
   return table.text("  ");
 }
 
-// Where nothing is rejected, what is left to explain is Core ML's choice.
+// If no op is rejected, the advice explains Core ML's own choice of device instead.
 std::string advice_text(const Fallback& fallback) {
   const bool has_cause = std::ranges::any_of(fallback.reasons, is_cause);
   std::string text;

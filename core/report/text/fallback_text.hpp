@@ -7,10 +7,10 @@
 
 namespace aneprof {
 
-// Short enough for one screen, unless the document lists its ops.
+// The report fits on one screen, unless the document lists its ops.
 std::string fallback_text(const Fallback& fallback);
 
-// One model's predictions, in a column for each chip.
+// Renders one model's predictions, with a column for each chip.
 std::string chips_text(const std::vector<Fallback>& fallbacks);
 
 }  // namespace aneprof

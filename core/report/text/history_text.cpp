@@ -57,7 +57,7 @@ std::string title(const Series& series) {
                      fmt::join(std::views::transform(key, printable), ", "));
 }
 
-// One column for each point, or for each few, with a mark under each change.
+// Draws a column for each point, or for each group of points in a long series, with a mark under each change.
 std::string chart_text(const Series& series) {
   constexpr std::size_t most_columns = 72;
   constexpr auto bars = std::to_array({"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"});

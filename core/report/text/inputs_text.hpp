@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// What the model was given, where that is more than its own summary says: shapes that were chosen, and values
-// that are not plain random ones.
+// Describes what the model's summary does not say about the inputs: the shapes that were chosen, and any
+// values that are not plain random numbers.
 std::string inputs_text(const std::vector<Feature>& declared, const std::vector<InputSummary>& used);
 
 }  // namespace aneprof

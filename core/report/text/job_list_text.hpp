@@ -7,13 +7,13 @@
 
 namespace aneprof {
 
-// One line for each job.
+// Renders one line for each job.
 std::string job_list_text(const std::vector<Job>& jobs);
 
-// "cpu_only, warm launch 2 of 3: predict"
+// Returns text such as "cpu_only, warm launch 2 of 3: predict".
 std::string progress_text(const Progress& progress);
 
-// What follows a place in the queue. Empty without an estimate.
+// Returns the start time as a clause to follow a queue position, or an empty string without an estimate.
 std::string start_text(const std::optional<Timestamp>& estimate);
 
 }  // namespace aneprof

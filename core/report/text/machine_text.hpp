@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// One line.
+// Describes the machine in one line.
 std::string machine_text(const Machine& machine);
 
 }  // namespace aneprof

@@ -25,7 +25,7 @@ std::string shape_text(const Shape& shape, std::vector<std::string> sizes) {
   return fmt::format("[{}]", fmt::join(sizes, ", "));
 }
 
-// An output's default shape says nothing once it has a range.
+// The default shape of an output that has a range means nothing, so it is left out.
 std::string type_text(const Feature& feature, bool is_output) {
   std::vector<std::string> words;
   if (feature.kind != FeatureKind::tensor) words.push_back(name_of(feature.kind));

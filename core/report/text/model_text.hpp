@@ -6,9 +6,9 @@
 
 namespace aneprof {
 
-// The name, author, precision, inputs and outputs: the head of a report.
+// Renders the head of a report: the model's name, author, precision, inputs and outputs.
 std::string model_summary_text(const ModelDescription& model, const std::optional<std::string>& function);
-// Everything that an inspection found.
+// Renders everything that an inspection found.
 std::string model_text(const ModelDescription& model);
 
 }  // namespace aneprof

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// One setting's ops, slowest first, with the columns that its engine filled.
+// Renders one setting's ops, slowest first, with the columns that its engine filled.
 std::string operations_text(ComputeUnits units, std::vector<OperationResult> operations);
 
 }  // namespace aneprof

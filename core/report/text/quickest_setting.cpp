@@ -29,8 +29,8 @@ std::vector<TimedSetting> by_speed(const std::vector<Measurement>& measurements)
   return settings;
 }
 
-// Settings are measured one after the other and not in turns, so the machine's drift needs a wide margin. One
-// launch shows no noise at all.
+// Settings are measured one after the other, not interleaved, so the machine's drift needs a wide margin.
+// Each setting needs two launches, because a single launch gives no estimate of noise.
 bool is_clearly_quicker(const TimedSetting& one, const TimedSetting& other) {
   constexpr double margin = 1.1;
   return one.launch_medians_ms.size() > 1 && other.launch_medians_ms.size() > 1 &&

@@ -7,8 +7,8 @@
 
 namespace aneprof {
 
-// A line that names the setting to ship. Empty unless one is quicker than `all`, or than every other, beyond
-// noise.
+// Returns a line that names the setting to ship. Returns an empty string unless a setting beats `all`, or
+// every other setting, by more than noise.
 std::string quickest_setting_text(const std::vector<Measurement>& measurements);
 
 }  // namespace aneprof

@@ -70,7 +70,7 @@ std::string failure_text(const Failure& failure) {
   return fmt::format("{}{}({} launch, {} stage)", failure.detail, gap, *failure.launch, *failure.stage);
 }
 
-// A compiler's message has lines that point at each other.
+// Keeps the message's line breaks, because the lines of a compiler's message point at each other.
 void add_failure(Table& notes, std::string title, const Failure& failure) {
   const std::string text = failure_text(failure);
   for (const auto line : std::views::split(text, '\n')) {
@@ -196,7 +196,7 @@ std::string state_text(const Job& job) {
       fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
   if (job.queue_position)
     text += fmt::format(", in place {}{}", *job.queue_position, start_text(job.estimated_start));
-  // Any other error stands beside its setting.
+  // Any other error is shown beside the setting that it belongs to.
   const bool is_the_jobs_own = job.error && (!has_answer(job) || job.error->is(ErrorCode::timeout));
   text += is_the_jobs_own ? ": " + printable(job.error->detail) : ".";
   if (job.waiting_for) text += ' ' + printable(*job.waiting_for);

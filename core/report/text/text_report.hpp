@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// The machine once, then each job's model and measurements. Ops are listed where a job has them.
+// Renders the machine once, then each job's model and measurements. Ops are listed where a job has them.
 std::string text_report(const std::vector<Job>& jobs);
 
 }  // namespace aneprof
