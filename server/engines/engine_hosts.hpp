@@ -8,15 +8,15 @@
 
 namespace aneprof {
 
-// What the hosts know of the daemon and its machine.
+// Holds what the engine hosts need to know of the daemon and its machine.
 struct HostSettings {
   std::filesystem::path compiled_models;
   std::string lock_file;
-  // Nothing where there is no Core ML.
+  // This is null on a machine without Core ML.
   std::optional<CoreMlFolders> coreml_folders;
 };
 
-// Every engine's host, by the engine's name.
+// Looks up an engine's host by the engine's name.
 class EngineHosts {
  public:
   explicit EngineHosts(const HostSettings& settings);

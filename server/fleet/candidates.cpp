@@ -51,7 +51,7 @@ bool Candidates::keep_measurers_of_fallback(const ModelDescription& model) {
     return !can_measure_fallback(candidate.machine, model);
   };
   const auto best = std::ranges::find_if_not(candidates_, cannot);
-  // A prediction now is better than a wait for a Mac that is off.
+  // An immediate prediction is better than waiting for a Mac that is offline.
   if (best == candidates_.end() || best->is_online != candidates_.front().is_online) return false;
   std::erase_if(candidates_, cannot);
   implied_needs_.emplace(TraitKind::neural_engine);

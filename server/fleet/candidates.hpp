@@ -9,18 +9,18 @@
 
 namespace aneprof {
 
-// The machines that could run a job that is being admitted, whether they are online or not.
+// Holds the machines, online or not, that could run a job that is being admitted.
 class Candidates {
  public:
-  // Throws no_machine if the job asks for one that the lab does not have.
+  // Throws no_machine if the job asks for a machine that the lab does not have.
   Candidates(const MachineChoice& choice, const Lab& lab);
 
-  // Drops those for which `check` throws. If that is all of them, it throws the best one's error.
+  // Drops the machines for which `check` throws. If none is left, it throws the best machine's error.
   void keep_passing(const std::function<void(const Machine&)>& check);
-  // Keeps those that can ask Core ML for this model's plan. If there are none, it returns false and keeps
-  // all.
+  // Keeps the machines that can ask Core ML for this model's plan. It returns false and keeps every machine
+  // if none can, or if those that can are offline while another is online.
   bool keep_measurers_of_fallback(const ModelDescription& model);
-  // Keeps those that would run it on the engine that the best of them would, and returns that engine.
+  // Returns the engine that the best machine would use for the job, and drops machines that would not use it.
   EngineInfo settle_engine(const JobRequest& request, ModelFormat format);
 
   Routing routing(const JobContext& context, const std::string& model_name, Affinity affinity) const;
@@ -31,7 +31,7 @@ class Candidates {
     bool is_online = false;
   };
 
-  // Those that are online come first, and of them those with Core ML.
+  // The best machine is first: online machines lead, and within each group the machines with Core ML.
   std::vector<Candidate> candidates_;
   const Lab& lab_;
   Traits needs_;

@@ -21,7 +21,7 @@ bool takes_option(const EngineInfo& engine, const std::string& option) {
   return engine.options && contains(*engine.options, option);
 }
 
-// Nothing if the format is no concern of the engine's.
+// Returns why the engine cannot take the format here, or null if the engine never handles that format.
 std::optional<std::string> obstacle_to(ModelFormat format, const EngineInfo& engine) {
   if (engine.withheld_formats && engine.withheld_formats->contains(name_of(format))) {
     return fmt::format("The {} engine cannot take an .{} here: {}", engine.name, name_of(format),
@@ -31,7 +31,7 @@ std::optional<std::string> obstacle_to(ModelFormat format, const EngineInfo& eng
   return std::nullopt;
 }
 
-// An option that did nothing would still start a history series of its own.
+// Refuses another engine's option, which would do nothing but would still start a history series of its own.
 void require_own_options(const EngineOptions& options, const EngineInfo& engine, const Machine& machine) {
   for (const auto& [option, value] : texts_of(options)) {
     if (takes_option(engine, option)) continue;

@@ -6,16 +6,17 @@
 
 namespace aneprof {
 
-// Throws engine_unavailable, with the reason or the engines that there are, if the job names one that cannot
-// be had.
+// Throws engine_unavailable if the job names an engine that is unavailable or unknown. The error gives the
+// reason, or suggests the engines that exist.
 void require_named_engine(const JobRequest& request, const Machine& machine);
-// The one that the job names, or else the first that takes the format. Throws if it does not take the job's
-// options.
+// Returns the engine that the job names, or else the first that takes the format. Throws if that engine does
+// not take the job's options.
 const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, const Machine& machine);
 
-// These include the settings that are withheld, so that a report says why a row has no figures.
+// The defaults include withheld settings, so that a report says why a row has no figures.
 std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine);
-// The same setting, unless one of two engines has the Neural Engine alone and the other does not.
+// Returns the setting of `engine` to compare with another engine's `units`. That is the same setting, unless
+// only one of the two engines can run on the Neural Engine alone.
 ComputeUnits counterpart_of(ComputeUnits units, const EngineInfo& engine);
 std::optional<Failure> reason_not_offered(const EngineInfo& engine, ComputeUnits units);
 

@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// Daemons that share a queue in PostgreSQL.
+// In this lab, several daemons share a queue in PostgreSQL.
 class FleetLab final : public Lab {
  public:
   struct Membership {
@@ -26,7 +26,7 @@ class FleetLab final : public Lab {
   Routing routing_for(Routing wanted, const Traits& implied_needs) const override;
   MachineChoice choice_of_own_machine() const override;
   bool uses_the_local_network() const override { return true; }
-  // A notification of each stage would wake every Mac of the fleet, though one daemon at most is listening.
+  // Stages are polled, because a notification would wake every Mac of the fleet for at most one listener.
   std::optional<std::chrono::milliseconds> stage_poll_interval() const override {
     return std::chrono::milliseconds(250);
   }
@@ -38,7 +38,7 @@ class FleetLab final : public Lab {
   Membership membership_;
 };
 
-// Stores the outcome that the last daemon could not, unless its job has gone to another machine since.
+// Stores the outcome that the previous daemon could not, unless its job has since gone to another machine.
 void deliver_kept_outcome(Database& database, const std::filesystem::path& file);
 
 }  // namespace aneprof

@@ -8,8 +8,8 @@
 
 namespace aneprof {
 
-// What a daemon of a fleet does at intervals: it renews its machine's lease, takes the jobs from machines
-// that were lost, and makes up for news that went astray.
+// Does the periodic work of a daemon in a fleet: it renews the machine's lease, takes jobs back from machines
+// whose leases ran out, and makes up for lost notifications.
 class Heartbeat {
  public:
   // A daemon with no worker has no `machine`.

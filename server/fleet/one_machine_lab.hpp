@@ -8,7 +8,7 @@
 
 namespace aneprof {
 
-// A daemon that stands alone, on SQLite.
+// In this lab, a single daemon runs on SQLite.
 class OneMachineLab final : public Lab {
  public:
   OneMachineLab(Machine machine, Database& database, bool has_worker)

@@ -11,26 +11,26 @@
 
 namespace aneprof {
 
-// Carries word of changes to the runners and the waiting requests of every daemon. Whoever is woken looks in
-// the store.
+// Notifies the job runners and the waiting requests of every daemon that the queue has changed. A thread that
+// is woken reads the store to learn what changed.
 class QueueNews {
  public:
   QueueNews(Database& database, Watchers& watchers, Shutdown& shutdown);
 
-  // There may be a job to start.
+  // Announces that there may be a job to start.
   void tell_of_work();
   void tell_of_cancel();
-  // A job has started or ended, which moves the others.
+  // Announces that a job has started or ended, which moves the other jobs in the queue.
   void tell_of_movement();
-  // These three are for this daemon alone.
+  // The next three functions notify only this daemon.
   void tell_of_progress(const std::string& job_id);
-  // In case word was lost.
+  // Acts as if every kind of notification had arrived, in case one was lost.
   void assume_anything();
   void tell_of_shutdown();
 
   std::uint64_t work_count() const { return work_count_; }
   std::uint64_t cancel_count() const { return cancel_count_; }
-  // Both also end when the daemon stops.
+  // Both waits also end when the daemon stops.
   void wait_for_work_after(std::uint64_t count);
   void pause(std::chrono::duration<double> time);
 
@@ -45,7 +45,7 @@ class QueueNews {
   std::condition_variable changed_;
   std::atomic<std::uint64_t> work_count_ = 0;
   std::atomic<std::uint64_t> cancel_count_ = 0;
-  // Last, so that it ends before the rest goes.
+  // This member is last, so that the listener stops before the other members are destroyed.
   std::shared_ptr<void> listening_;
 };
 

@@ -36,7 +36,8 @@ JobOutcome JobExecutor::run(const Job& job, const JobControl& control) const try
           .error = std::move(failure)};
 }
 
-// A device that was missing when the daemon started, as it may be before a login, can be there now.
+// Probes again if a setting was withheld, since a device that was missing at start-up, as it may be before a
+// login, can have appeared.
 Machine JobExecutor::current_machine() const {
   Machine machine = lab_.own_machine();
   if (std::ranges::any_of(machine.engines,

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// Takes a claimed job to its outcome on this machine. It knows nothing of the queue.
+// Runs a claimed job on this machine, and returns its outcome. It knows nothing of the queue.
 class JobExecutor {
  public:
   JobExecutor(const LaunchContext& launching, Inspector& inspector, const Workspace& workspace,
@@ -18,7 +18,7 @@ class JobExecutor {
         fallbacks_(fallbacks),
         lab_(lab) {}
 
-  // The caller holds the machine's lock. Any fault becomes the outcome.
+  // The caller holds the machine's lock. An exception is returned as a failed or canceled outcome.
   JobOutcome run(const Job& job, const JobControl& control) const;
 
   const Workspace& workspace() const { return workspace_; }

@@ -6,12 +6,12 @@
 
 namespace aneprof {
 
-// Everything that the daemon does differently for one kind of job. A row that leaves a function out does not
-// compile.
+// Holds everything that the daemon does differently for one kind of job. A definition that leaves out a
+// function does not compile.
 struct JobKindDefinition {
-  // The kind under whose name schemas/job-request.json lists this one's fields.
+  // schemas/job-request.json lists this kind's fields under the kind given here.
   JobKind takes_fields_of;
-  // Unless the request chooses a machine, the job runs on the one that was asked.
+  // If this is set, the job runs on the machine that received it, unless the request chooses another.
   bool is_about_this_machine = false;
   void (&check_fields)(FieldCheck&);
   NewJob (&admit)(Admission&);
@@ -21,7 +21,7 @@ struct JobKindDefinition {
 
 JobKindDefinition definition_of(JobKind kind);
 
-// Takes the model's snapshot, and throws for whatever can be known to fail. It adds nothing to the queue.
+// Takes a snapshot of the model, and throws if the job is known to fail. It adds nothing to the queue.
 NewJob admit(JobRequest request, const AdmissionContext& context, Arrival arrival = Arrival::alone);
 
 }  // namespace aneprof

@@ -14,7 +14,7 @@ namespace {
 
 // The longest stuck load in public reports lasted 27 minutes.
 constexpr std::chrono::minutes suspect_period(30);
-// Microseconds since 1970. A fixed width lets one write replace them.
+// The file holds microseconds since 1970. A fixed width lets one write replace the value.
 constexpr int digits = 20;
 
 }  // namespace

@@ -42,7 +42,7 @@ LaunchResult Inspector::launch(const LaunchRequest& request) {
     if (check) check();
   }
   const boost::scope::scope_exit leave([this] { places_.release(); });
-  // A worker cannot wait part-way.
+  // A worker cannot pause part-way for a timed loop, so it gives way before it starts.
   const std::shared_ptr<void> occupation = right_of_way_.occupy();
   return launcher_.launch(request, {.timeout_s = timeout_s_, .check_still_wanted = check});
 }

@@ -7,11 +7,11 @@
 
 namespace aneprof {
 
-// Runs the launches that only look: at the machine, at a model, or at a job's inputs. They skip the queue.
+// Runs the launches that only inspect the machine, a model or a job's inputs. They skip the queue.
 class Inspector {
  public:
-  // While it lives, this thread's inspections, and their wait for a place, end when the check throws. A
-  // running job reaches the inspector by many ways, and must be cancelable on each.
+  // While this object lives, the thread's inspections, and their wait for a free slot, end when the check
+  // throws. A running job reaches the inspector by many paths, and must be cancelable on each.
   class Interest {
    public:
     explicit Interest(std::function<void()> check_still_wanted);

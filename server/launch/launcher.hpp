@@ -9,40 +9,40 @@
 
 namespace aneprof {
 
-// A launch that gave no result, with the evidence.
+// Reports a launch that gave no result. Its failure holds the evidence, such as the end of stderr.
 class LaunchError : public Error {
  public:
   explicit LaunchError(Failure failure) : Error(failure), failure_(std::move(failure)) {}
   const Failure& failure() const { return failure_; }
-  // For places that have room only for text.
+  // Returns the detail and the end of stderr as one string, for places that can hold only text.
   std::string detail_with_stderr() const;
 
  private:
   Failure failure_;
 };
 
-// What a worker leaves besides its answer.
+// Holds what a worker leaves besides its answer.
 struct WorkerExit {
   int process_id = 0;
-  // For each of the control's `console_signs` that the worker printed, the rest of that line from the sign
-  // on.
+  // Maps each of the control's `console_signs` that the worker printed to its line, from the sign onwards.
   std::map<std::string, std::string> signs;
 };
 
 struct LaunchControl {
   double timeout_s = 0;
-  // The setting that a timeout's message tells the user to raise.
+  // A timeout's message tells the user to raise this setting.
   std::string_view timeout_setting = "`launch_timeout_s`";
   std::function<void(Stage)> on_stage;
-  // Called many times a second. Throwing an Error ends the launch for that reason.
+  // This is called many times a second. If it throws an Error, the launch ends with that error.
   std::function<void()> check_still_wanted;
-  // Words to look for in all that the worker prints, since only the end of that is kept.
+  // These phrases are sought in all of the worker's output as it arrives, since only the end is kept.
   std::vector<std::string> console_signs;
-  // Called once the worker is gone, however it ended.
+  // This is called once the worker is gone, however it ended.
   std::function<void(const WorkerExit&)> on_end;
 };
 
-// A `turns` launch that is loaded, warm and idle. Its calls throw LaunchError, and it is killed when it goes.
+// Controls a `turns` launch whose worker is loaded, warm and idle. Its methods throw LaunchError, and its
+// destructor kills the worker.
 class InterleavedLaunch {
  public:
   InterleavedLaunch() = default;
@@ -50,13 +50,13 @@ class InterleavedLaunch {
   InterleavedLaunch& operator=(const InterleavedLaunch&) = delete;
   virtual ~InterleavedLaunch() = default;
 
-  // Returns once it has timed a block and is idle again.
+  // Returns once the worker has timed a block and is idle again.
   virtual void take_turn() = 0;
-  // After blocks_in_a_launch turns.
+  // Call this after `blocks_in_a_launch` turns.
   virtual LaunchResult finish() = 0;
 };
 
-// The daemon's only way to a worker. Tests put a scripted one in its place.
+// The daemon starts every worker through this interface. Tests substitute a scripted launcher.
 class Launcher {
  public:
   Launcher() = default;
@@ -64,12 +64,12 @@ class Launcher {
   Launcher& operator=(const Launcher&) = delete;
   virtual ~Launcher() = default;
 
-  // Throws LaunchError. Either way, the worker is gone by then.
+  // Throws LaunchError. The worker is gone by the time this returns or throws.
   virtual LaunchResult launch(const LaunchRequest& request, const LaunchControl& control) const = 0;
-  // For a worker that stays after it has answered. It is killed when the returned handle goes.
+  // Starts a worker that keeps running after it has answered. Destroying the returned handle kills it.
   virtual std::shared_ptr<void> launch_companion(const LaunchRequest& request,
                                                  const LaunchControl& control) const = 0;
-  // The control's time limit holds for each wait, so the other side's turns do not count.
+  // The control's timeout applies to each wait separately, so the other side's turns do not count.
   virtual std::unique_ptr<InterleavedLaunch> launch_interleaved(const LaunchRequest& request,
                                                                 LaunchControl control) const = 0;
 };

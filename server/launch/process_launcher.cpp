@@ -24,13 +24,13 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-// How soon a cancel is noticed. Waking more often could disturb the timed loop.
+// This sets how soon a cancellation is noticed. Waking more often could disturb the timed loop.
 constexpr int check_interval_ms = 50;
 // A worker that has answered may still be writing its engine's caches.
 constexpr std::chrono::seconds exit_grace(5);
 constexpr std::size_t pipe_bytes = std::size_t{64} * 1024;
 
-// An engine's tools count as its worker.
+// The memory of the tools that an engine runs counts as its worker's.
 std::int64_t memory_with_descendants(pid_t process) {
   std::int64_t bytes = memory_of_process(process).value_or(0);
   for (const pid_t child : children_of_process(process)) {
@@ -46,7 +46,7 @@ void note_disturbed(LaunchResult& launch) {
                                          "timed loop. That launch's times may be high."));
 }
 
-// One worker process and what it has said so far.
+// Owns one worker process, and collects its output.
 class Worker {
  public:
   Worker(const WorkerSetting& setting, const LaunchRequest& request, const LaunchControl& control)
@@ -101,7 +101,7 @@ class Worker {
         with_evidence(make_failure(ErrorCode::worker_garbled, "The worker answered before its last turn.")));
   }
 
-  // A worker that has died is found out by the next wait.
+  // Ignores a failed write, because the next wait detects a worker that has died.
   void give_turn() const { std::ignore = ::write(lifeline_.writer.number(), "\n", 1); }
 
   LaunchResult finish() {
@@ -136,8 +136,8 @@ class Worker {
     was_disturbed_ = was_disturbed_ || has_fallen_behind_;
   }
 
-  // Storing a stage waits for an import's transaction, and the worker goes on. It may then be in its loop, or
-  // past it, before we know and can make the import wait.
+  // Storing a stage can block on an import's transaction while the worker continues. The worker may then be
+  // in its timed loop, or past it, before the daemon knows and can make the import wait.
   void announce_in_time(const std::function<void()>& announce) {
     constexpr double harmless_s = 0.2;
     const Stopwatch announcing;
@@ -147,7 +147,7 @@ class Worker {
       has_fallen_behind_ = true;
   }
 
-  // Polled, because macOS has no limit that it enforces.
+  // Memory is polled, because macOS enforces no memory limit.
   void check_memory() const {
     const std::int64_t held = memory_with_descendants(process_.id());
     if (held <= setting_.max_memory_bytes) return;
@@ -161,7 +161,7 @@ class Worker {
     while (!process_.has_exited() && Clock::now() < deadline) {
       listen(check_interval_ms);
     }
-    // What it wrote last is still in the pipes.
+    // The worker's last output is still in the pipes.
     while (Clock::now() < deadline && listen(0)) {
     }
   } catch (const Error& reason) {
@@ -238,7 +238,8 @@ class Worker {
   LaunchKind kind_;
   std::optional<RightOfWay::Claim> timed_loop_;
   bool was_disturbed_ = false;
-  // Until the pipes are next found empty, or the worker waits for its turn.
+  // This is set when announcing a stage was slow during other work. It is cleared when the pipes are next
+  // found empty, or the worker waits for its turn.
   bool has_fallen_behind_ = false;
   std::function<void(const WorkerExit&)> on_end_;
   TemporaryDirectory directory_;
@@ -246,7 +247,7 @@ class Worker {
   Tail stdout_tail_;
   Tail stderr_tail_;
   WorkerMessages messages_;
-  // The worker kills its group when this pipe closes, which it does however the daemon dies.
+  // The worker kills its process group when this pipe closes, which happens however the daemon dies.
   Pipe lifeline_ = Pipe::create();
   std::array<Pipe, stream_count> pipes_ = {Pipe::create(), Pipe::create(), Pipe::create()};
   Stopwatch lifetime_;

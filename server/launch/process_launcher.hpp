@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// What all launches have in common.
+// Holds the configuration that all launches share.
 struct WorkerSetting {
   std::filesystem::path program;
   std::filesystem::path scratch;

@@ -8,7 +8,7 @@ namespace aneprof {
 namespace {
 
 constexpr std::size_t tail_bytes = std::size_t{8} * 1024;
-// Room for the result of a model with half a million ops.
+// This is enough for the result of a model with half a million ops.
 constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
 // Each stage becomes a stored event, and a launch has fewer than ten.
 constexpr int max_stages = 100;
@@ -20,7 +20,7 @@ constexpr std::size_t sign_line_bytes = 300;
               line.substr(0, quoted_bytes));
 }
 
-// Whether the result has what the daemon goes on to read from that kind of launch.
+// Returns whether the result has the fields that the daemon reads from that kind of launch.
 bool is_complete(const LaunchResult& result, LaunchKind kind) {
   const std::optional<LaunchRecord>& record = result.record;
   switch (kind) {

@@ -10,14 +10,14 @@
 
 namespace aneprof {
 
-// The end of a stream of any length.
+// Keeps the last bytes of a stream of any length.
 class Tail {
  public:
   explicit Tail(std::vector<std::string> sought_signs) : sought_signs_(std::move(sought_signs)) {}
 
   void add(std::string_view bytes);
   const std::string& text() const { return text_; }
-  // The latest line of each sign that was sought, from anywhere in the stream.
+  // Returns the latest line of each sought sign, even if that line is no longer in the tail.
   const std::map<std::string, std::string>& signs() const { return signs_; }
 
  private:
@@ -26,7 +26,7 @@ class Tail {
   std::map<std::string, std::string> signs_;
 };
 
-// Reads the lines of a worker's own descriptor. Throws Error(worker_garbled) for anything but messages.
+// Parses the lines on a worker's message descriptor. Throws Error(worker_garbled) for an invalid line.
 class WorkerMessages {
  public:
   WorkerMessages(LaunchKind kind, std::function<void(Stage)> on_stage)
@@ -35,7 +35,7 @@ class WorkerMessages {
   void add(std::string_view bytes);
 
   Stage stage() const { return stage_; }
-  // Whether it has said that it waits for its turn, since this was last asked.
+  // Returns whether the worker has said, since the last call, that it is waiting for its turn.
   bool take_readiness() { return std::exchange(is_ready_, false); }
   bool has_answer() const { return result_ || failure_; }
   std::optional<LaunchResult>& result() { return result_; }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{256} * 1024;
 
-// One pass over an archive's files.
+// Makes one pass over an archive's files.
 class Pass {
  public:
   Pass(const std::filesystem::path& file, const std::string& name, const Limits& limits,
@@ -34,7 +34,7 @@ class Pass {
     check(archive_read_open_filename(archive_.get(), file.c_str(), chunk_bytes));
   }
 
-  // Nothing at the end.
+  // Returns the next file's path, or null at the end of the archive.
   std::optional<std::string> next_file() {
     archive_entry* entry = nullptr;
     while (check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF) {
@@ -81,7 +81,7 @@ class Pass {
   }
 
   void count(archive_entry* entry) {
-    // Finder adds a twin for every file and folder.
+    // Finder adds a metadata entry for every file and folder.
     constexpr std::int64_t entries_for_a_file = 10;
     if (++entries_ > entries_for_a_file * limits_.max_model_files)
       refuse_size(limits_.max_model_files, "files (--max-model-files)");

@@ -15,11 +15,11 @@ namespace aneprof {
 // becomes a path on this machine. Each call refuses links, `..`, and contents over the limits on one model.
 class ArchiveReader {
  public:
-  // `name` is what errors call it.
+  // `name` is the archive's name in error messages.
   ArchiveReader(std::filesystem::path file, std::string name, const Limits& limits, RightOfWay& right_of_way)
       : file_(std::move(file)), name_(std::move(name)), limits_(limits), right_of_way_(right_of_way) {}
 
-  // Its files, without Finder's litter.
+  // Returns the paths of the archive's files, without the metadata files that Finder adds.
   std::vector<std::string> list() const;
   std::vector<ManifestFile> unpack(const BlobStore& blobs, StagedFiles& staged) const;
 

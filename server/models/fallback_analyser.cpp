@@ -11,7 +11,7 @@
 namespace aneprof {
 namespace {
 
-// About, since a report that is yet to be made has no size.
+// Estimates the size from the number of ops, since the report may not exist yet.
 std::int64_t bytes_of_a_report(const ModelDescription& model) {
   constexpr std::int64_t bytes_of_an_op = 250;
   std::int64_t ops = 0;

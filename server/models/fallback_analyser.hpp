@@ -10,7 +10,7 @@
 
 namespace aneprof {
 
-// Has a worker write fallback reports, outside the queue. Each lists its ops.
+// Runs a worker, outside the queue, to write fallback reports. Each report lists the model's ops.
 class FallbackAnalyser {
  public:
   FallbackAnalyser(const ModelLibrary& models, ModelStore& store, Inspector& inspector,
@@ -18,7 +18,7 @@ class FallbackAnalyser {
       : models_(models), store_(store), inspector_(inspector), scratch_(std::move(scratch)) {}
 
   Fallback predict(const ModelDescription& model, Chip chip, const std::optional<std::string>& function);
-  // From a result whose one measurement has a plan.
+  // `result` must have one measurement, which has a plan.
   Fallback explain(const JobResult& result, const JobRequest& request);
 
  private:

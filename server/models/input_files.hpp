@@ -5,7 +5,8 @@
 
 namespace aneprof {
 
-// The stored .npy file of each input that has one. The paths hold while the fetched files do.
+// Both functions return the stored .npy file of each input that has one. The paths stay valid while the
+// caller holds the result of fetch_input_files().
 std::vector<LocalFile> fetch_input_files(const JobRequest& request, const BlobStore& blobs);
 std::map<std::string, std::string> find_input_files(const JobRequest& request, const BlobStore& blobs);
 

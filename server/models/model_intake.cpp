@@ -44,7 +44,7 @@ void require_one_model(const std::optional<std::string>& path, const std::vector
       *path, models.size(), models[0].name, models[1].name);
 }
 
-// A broken model does not hide the others. If all are broken, the first says why.
+// A broken model does not hide the others. If all are broken, this throws the first model's error.
 ModelList add_each(const std::vector<Bundle>& bundles,
                    const std::function<ModelDescription(const Bundle&)>& add) {
   ModelList list;
@@ -139,7 +139,7 @@ ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path&
                                    Submission& submission) {
   const ArchiveReader archive(file, file_name, limits_, right_of_way_);
   const std::string name = contents_name_of_archive(file_name).value();
-  // Whatever can be refused from the names alone is, before anything is stored.
+  // Errors that the names alone reveal are thrown before anything is stored.
   require_one_model(submission.path_of_one_model, find_bundles(name, archive.list()));
   const std::vector<ManifestFile> files = archive.unpack(blobs_, submission.staged);
   require_distinct_plain_paths(files);
@@ -177,8 +177,8 @@ ModelDescription ModelIntake::add_file(const std::string& file_name, const Diges
       [](const std::string& /*path*/) { return std::nullopt; }, submission);
 }
 
-// Only a worker can read which files a model names, so it is first described without them. A chain's programs
-// then name more.
+// Only a worker can read which external files a model names, so the model is first described without them.
+// This repeats, because a chain's programs then name more files.
 ModelDescription ModelIntake::add_with_neighbours(const Bundle& bundle, std::vector<ManifestFile> files,
                                                   const Neighbours& find, Submission& submission) {
   std::set<std::string> sought;

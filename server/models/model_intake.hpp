@@ -30,17 +30,17 @@ class ModelIntake {
   // `check` may refuse the model by throwing, before anything of it is stored.
   ModelDescription add_path_of_one_model(const std::string& path, const Check& check);
   ModelList add_manifest(const std::string& name, const std::vector<ManifestFile>& files);
-  // A model file, or an archive, which is not itself kept.
+  // Takes a model file or an archive. An archive is unpacked, and is not itself kept.
   ModelList add_upload(const std::string& file_name, IncomingBlob& upload);
 
  private:
-  // Finds a file by its path from the folder of a model's own file.
+  // Finds a file by its path relative to the folder of a model's main file.
   using Neighbours = std::function<std::optional<Digest>(const std::string& relative_path)>;
 
-  // One request's files, and what it asks of their models.
+  // Holds one request's files, and the checks that their models must pass.
   struct Submission {
     StagedFiles staged;
-    // Set if it must hold exactly one model.
+    // This is set if the submitted path must hold exactly one model.
     std::optional<std::string> path_of_one_model;
     Check check = [](const ModelDescription& /*model*/) {};
   };

@@ -47,7 +47,7 @@ std::vector<LocalFile> fetch_each(const std::vector<ManifestFile>& files, const 
 
 ModelDescription ModelLibrary::describe(const std::string& name, ModelFormat format,
                                         const std::vector<ManifestFile>& files, const StagedFiles& staged) {
-  // First without the files, which a client may not have sent yet.
+  // The file count is checked before the sizes, because a client may not have sent the files yet.
   require_within_limits(name, files.size(), 0);
   std::int64_t size_bytes = 0;
   for (const ManifestFile& file : files) {

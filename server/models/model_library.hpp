@@ -12,26 +12,26 @@
 
 namespace aneprof {
 
-// The models whose files are stored: it describes them, and lays them out again for a worker.
+// Describes the models whose files are stored, and lays them out again for a worker.
 class ModelLibrary {
  public:
   ModelLibrary(const BlobStore& blobs, ModelStore& store, Inspector& inspector, std::filesystem::path scratch,
                const Limits& limits)
       : blobs_(blobs), store_(store), inspector_(inspector), scratch_(std::move(scratch)), limits_(limits) {}
 
-  // Stores nothing. For a format that is no folder, the model's own file has an empty path, and any others
-  // lie beside it.
+  // Stores nothing. For a format that is not a folder, the model's main file has an empty path, and any other
+  // files lie beside it.
   ModelDescription describe(const std::string& name, ModelFormat format,
                             const std::vector<ManifestFile>& files, const StagedFiles& staged);
   void add(const ModelDescription& model, const std::vector<ManifestFile>& files, StagedFiles& staged);
 
-  // It has the name that `sender`, a token, last gave it, or else its first.
+  // The model has the name that `sender` (a token) last gave it, or else its first name.
   ModelDescription get(const Digest& id, const std::optional<std::string>& sender = std::nullopt);
   void note_names(const ModelList& list, const std::string& sender);
 
-  // Throws missing_blob if one of its files has gone or is damaged. This fetches none of a fleet's files.
+  // Throws missing_blob if a file of the model is gone or damaged. It downloads none of a fleet's files.
   void require_files_of(const ModelDescription& model) const;
-  // Hold these for as long as the model is laid out, or its files are hashed again at their next use.
+  // Hold the result while the model is laid out. Otherwise its files are hashed again at their next use.
   std::vector<LocalFile> fetch(const Digest& id) const;
   // Links the model's files into `directory`, and returns the model's path there.
   std::filesystem::path lay_out(const ModelDescription& model, const std::filesystem::path& directory) const;

@@ -8,10 +8,11 @@
 
 namespace aneprof {
 
-// Where a client may have the daemon read a model. With no roots that is anywhere, until tokens are in use.
+// Limits the folders from which a client may have the daemon read a model. With no roots, every path is
+// allowed unless tokens are in use.
 class PathRoots {
  public:
-  // Throws if a root is no folder.
+  // Throws if a root is not a folder.
   PathRoots(const std::vector<std::string>& roots, const TokenStore& tokens);
 
   // Follows links. The refusal is the same whether or not the path exists.

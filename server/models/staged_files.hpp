@@ -9,8 +9,8 @@
 
 namespace aneprof {
 
-// The files of one submission, held in a scratch folder until a model that has them is accepted. The rest go
-// when this does, so that neither a refused model nor an archive's other files can be fetched afterwards.
+// Holds one submission's files in a scratch folder until a model that has them is accepted. The destructor
+// deletes the rest, so that neither a refused model nor an archive's other files can be fetched afterwards.
 class StagedFiles {
  public:
   StagedFiles(const BlobStore& blobs, const std::filesystem::path& scratch)
@@ -18,7 +18,7 @@ class StagedFiles {
 
   Digest add(IncomingBlob& incoming);
 
-  // These two fall back on the blob store. `user` is what an error calls the file.
+  // These two functions fall back on the blob store. `user` is the file's name in error messages.
   std::int64_t size_of(const Digest& digest, const std::string& user) const;
   LocalFile fetch(const Digest& digest) const;
 
@@ -33,7 +33,7 @@ class StagedFiles {
   std::map<Digest, std::int64_t> sizes_;
 };
 
-// Throws missing_blob, which tells how to send it. `user` is the file or the input that needs it.
+// Throws missing_blob, which tells how to send the blob. `user` is the file or the input that needs it.
 Blob require_blob(const BlobStore& blobs, const Digest& digest, const std::string& user);
 
 }  // namespace aneprof

@@ -4,12 +4,12 @@
 
 namespace aneprof {
 
-// Where a job finds its files, and where it may leave new ones.
+// Says where a job finds its files, and where it may leave new files.
 struct Workspace {
   ModelLibrary& models;
   const BlobStore& blobs;
   std::filesystem::path scratch;
-  // Each engine has a folder there that lasts from job to job.
+  // Each engine has a subfolder of this folder that lasts from job to job.
   std::filesystem::path engine_caches;
 };
 

@@ -20,7 +20,7 @@ std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& fou
                              .status = GateStatus::passed,
                              .detail = "The model is the same as its base."});
     }
-    // Its own outputs are asked for whether or not it has changed.
+    // The profile still runs if the request wants the model's accuracy or outputs.
     return profile.request.accuracy || profile.request.save_outputs ? std::optional(std::move(profile))
                                                                     : std::nullopt;
   }

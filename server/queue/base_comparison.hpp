@@ -8,9 +8,8 @@
 
 namespace aneprof {
 
-// Turns a profile that has been admitted into a comparison with a record, and tells the entry what it did.
-// Where that cannot be done the profile stays, and the entry's `detail` says why. Nothing if no job is
-// needed.
+// Turns an admitted profile into a comparison with a record, and notes the action in `entry`. If that cannot
+// be done, it returns the profile, and the entry's `detail` says why. Returns null if no job is needed.
 std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& found, bool compare_unchanged,
                                           BaseFinder& finder, const AdmissionContext& admission,
                                           BatchEntry& entry);

@@ -18,7 +18,7 @@ std::string name_in(const ModelReference& model) {
   return model.name.value_or(model.path.value_or(model.id.value_or(Digest()).text()));
 }
 
-// Where the job is silent, the batch speaks for it.
+// Fills the fields that the job leaves unset from the batch.
 JobRequest with_batch_settings(JobRequest job, const BatchRequest& batch) {
   job.context = overlaid(batch.context, job.context);
   if (batch.submitter) job.submitter = batch.submitter;
@@ -34,7 +34,7 @@ void add_sentence(BatchEntry& entry, const std::string& sentence) {
   entry.detail = entry.detail ? *entry.detail + ' ' + sentence : sentence;
 }
 
-// Returns what the report should say of that.
+// Returns a sentence for the report about each accept that it drops.
 std::vector<std::string> drop_lapsed_accepts(JobRequest& job, const ListedBenchmark& listed) {
   std::vector<std::string> sentences;
   for (const std::string& gate : listed.lapsed_accepts.value_or(std::vector<std::string>())) {
@@ -113,7 +113,7 @@ class BatchAdmission {
     return listed == request_.suite->benchmarks.end() ? ListedBenchmark{.name = benchmark} : *listed;
   }
 
-  // Nothing for an entry that needs no job.
+  // Returns null for an entry that needs no job or is refused.
   std::optional<NewJob> admit_entry(JobRequest wanted, BatchEntry& entry) try {
     entry.benchmark = benchmark_of(wanted.context, name_in(wanted.model));
     if (wanted.on) entry.chip = wanted.on->chip;
@@ -174,7 +174,7 @@ class BatchAdmission {
     return job;
   }
 
-  // A benchmark that has gone, and whose model was this very one, has only been renamed.
+  // Looks for a departed benchmark with the same model, which means that the benchmark was only renamed.
   std::optional<FoundRecord> record_before_renaming(const std::string& project, const Digest& model,
                                                     BatchEntry& entry) {
     for (DepartedBenchmark& departed : departed_) {
@@ -242,7 +242,7 @@ class BatchAdmission {
     return {.name = base_gate, .detail = detail};
   }
 
-  // A suite's model that cannot be recorded becomes a trial, and is compared with what is.
+  // A suite's model that cannot be recorded becomes a trial, and is compared with the recorded model.
   std::optional<NewJob> record(NewJob profile, const ListedBenchmark& listed, BatchEntry& entry) {
     JobContext& context = profile.request.context;
     if (!context.commit) return profile;
@@ -309,9 +309,9 @@ class BatchAdmission {
   BaseFinder bases_;
   NewBatch batch_;
   std::vector<DepartedBenchmark> departed_;
-  // By benchmark.
+  // Maps each benchmark to the engines that its jobs name.
   std::map<std::string, std::set<std::string>> engines_;
-  // By branch and commit.
+  // The key is a branch and a commit.
   std::map<std::pair<std::optional<std::string>, std::string>, BaseFinder> own_records_;
 };
 

@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// A run that version 0.1.0 stored does not say which suite it was of, or which table listed each benchmark.
+// A run that version 0.1.0 stored does not name its suite, or the table that listed each benchmark.
 std::vector<ListedBenchmark> benchmarks_of_the_base(const SuiteManifest& suite,
                                                     const std::set<std::string>& names,
                                                     const std::string& project, BaseFinder& finder) {
@@ -25,7 +25,7 @@ std::vector<ListedBenchmark> benchmarks_of_the_base(const SuiteManifest& suite,
     }
     return all;
   }
-  // Where Git tracks a model, it knows better than an earlier run what the merge base has.
+  // For a tracked model, Git knows better than an earlier run what the merge base has.
   std::ranges::copy_if(run->suite->benchmarks, std::back_inserter(all),
                        [&](const ListedBenchmark& listed) { return !listed.tracked.value_or(false); });
   return all;
@@ -48,7 +48,7 @@ std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const s
   if (!suite.base) return {};
   std::set<std::string> names;
   std::set<std::string> names_left_out;
-  // Whether this run chose any of the table's benchmarks.
+  // Maps each table to whether this run chose any of its benchmarks.
   std::map<std::string, bool> tables;
   for (const ListedBenchmark& benchmark : suite.benchmarks) {
     names.insert(benchmark.name);
@@ -86,7 +86,7 @@ std::vector<DepartedBenchmark> find_unbuilt(const SuiteManifest& suite, const st
   const auto lists = [](const std::vector<ListedBenchmark>& benchmarks, const std::string& name) {
     return std::ranges::count(benchmarks, name, &ListedBenchmark::name) > 0;
   };
-  // The tables that this run chose from, each with whether it finds a new model.
+  // Maps each table that this run chose from to whether the table finds a new model.
   std::map<std::string, bool> tables;
   for (const ListedBenchmark& listed : suite.benchmarks) {
     if (!listed.left_out.value_or(false)) tables[listed.table] |= !lists(earlier, listed.name);

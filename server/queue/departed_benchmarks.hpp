@@ -7,28 +7,27 @@
 
 namespace aneprof {
 
-// A benchmark that the target branch has, and that the suite of a branch no longer gives.
+// Describes a benchmark that the target branch has, and that a branch's suite no longer lists.
 struct DepartedBenchmark {
   std::string name;
-  // The branch took its table out of the suite file. Otherwise the table is there, and no longer finds the
-  // model.
+  // This is true if the branch removed the benchmark's table from the suite file. Otherwise the table is
+  // there, but no longer finds the model.
   bool was_removed = false;
-  // False if this run chose nothing else from its table.
+  // This is false if this run chose nothing else from the benchmark's table.
   bool concerns_this_run = true;
-  // The branch has changed its model, which is still there and which nothing lists any more.
+  // This is true if the branch changed the model, which still exists but is no longer listed.
   bool is_modified = false;
-  // Set if its model, unchanged, has another name now.
+  // This is set if the model is unchanged but has been renamed.
   std::optional<std::string> new_name;
 };
 
-// From what Git shows, and from what the target branch's latest run of this suite listed, which also covers
-// models that Git does not track.
+// Finds departed benchmarks from what Git shows, and from what the target branch's latest run of this suite
+// listed. That run also covers models that Git does not track.
 std::vector<DepartedBenchmark> find_departed(const SuiteManifest& suite, const std::string& project,
                                              BaseFinder& finder);
 
-// For a run that records: the models that Git does not track, that the run before found, and that are gone
-// although their table is not. A table that finds a new model may only have had one renamed, and is passed
-// over.
+// Returns, for a run that records, the untracked models that the previous run found and that are gone
+// although their table remains. It skips a table that finds a new model, since that may be a rename.
 std::vector<DepartedBenchmark> find_unbuilt(const SuiteManifest& suite, const std::string& project,
                                             BaseFinder& finder);
 

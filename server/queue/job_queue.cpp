@@ -37,7 +37,7 @@ std::string JobQueue::submit_batch(const BatchRequest& request,
 void JobQueue::cancel(const std::string& id) {
   writer_.request_cancel(id);
   news_.tell_of_cancel();
-  // A claim may have passed over the jobs that were moving up.
+  // A concurrent claim may have skipped the jobs that the cancellation was moving up the queue.
   news_.tell_of_work();
 }
 

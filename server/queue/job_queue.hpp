@@ -9,7 +9,7 @@
 
 namespace aneprof {
 
-// The clients' side of the queue.
+// Provides the operations that clients perform on the queue.
 class JobQueue {
  public:
   JobQueue(Database& database, const AdmissionContext& admission, QueueNews& news)

@@ -10,7 +10,7 @@
 namespace aneprof {
 namespace {
 
-// How long to wait before trying again after a fault of the store, such as a full disk.
+// The runner waits this long before it retries after a fault of the store, such as a full disk.
 constexpr std::chrono::seconds retry_pause(1);
 
 // Ignores a full disk or a database outage, so that the measurement continues.
@@ -42,7 +42,7 @@ void JobRunner::serve() {
     try {
       if (unsettled) recover_from(*unsettled);
       unsettled.reset();
-      // Another daemon's worker may be using the files that the last one left.
+      // The first sweep takes the lock, as another daemon's worker may be using the previous daemon's files.
       if (const auto machine = std::exchange(has_swept, true) ? std::nullopt : take_the_machine())
         executor_.engines().sweep();
       const std::uint64_t work_count = news_.work_count();
@@ -166,7 +166,7 @@ JobOutcome JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
   return executor_.run(job, {.on_progress = record, .is_canceled = is_canceled});
 }
 
-// Neither a full disk nor a database that is away must cost the result.
+// Retries until the outcome is stored, so that neither a full disk nor a database outage loses the result.
 void JobRunner::finish(const Job& job, const JobOutcome& outcome) {
   metrics_.count_end(job, outcome.state);
   std::optional<bool> was_stored;

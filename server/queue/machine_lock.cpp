@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A blocking flock could not be interrupted for a shutdown.
+// The lock is polled, because a shutdown could not interrupt a blocking flock.
 constexpr std::chrono::milliseconds retry_interval(25);
 
 // Systems sweep old files from /tmp, and a lock on a deleted file keeps nobody out.
@@ -35,9 +35,9 @@ std::optional<Descriptor> wait_for(const fs::path& path, const std::function<boo
   return std::nullopt;
 }
 
-// Whoever holds the file also marks a byte of its folder, chosen by the file's name. That mark outlasts the
-// file's deletion. A folder can take only locks for reading, so each holder looks for another's after
-// making its own. Where the system refuses such a lock, the file's lock stands alone.
+// The file's holder also locks a byte of its folder, chosen by the file's name. That mark outlasts the file's
+// deletion. A folder can take only read locks, so each holder looks for another holder's mark after making
+// its own. Where the system refuses such a lock, only the file's lock applies.
 bool is_alone_with_its_mark(const Descriptor& folder, const fs::path& name) {
   constexpr int hex_digits = 7;
   struct flock mark{};

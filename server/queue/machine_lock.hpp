@@ -8,19 +8,19 @@
 
 namespace aneprof {
 
-// The right to measure, which every daemon on a machine takes in turn.
+// Grants the right to measure, which the daemons on a machine take in turn.
 class MachineLock {
  public:
   // Throws if the file cannot be used, so that a daemon finds out as it starts.
   explicit MachineLock(std::filesystem::path path);
 
-  // The lock lasts as long as this does.
+  // The lock is held until this object is destroyed.
   struct Hold {
     Descriptor file;
     Descriptor folder;
   };
 
-  // Waits until the lock is free, or until `give_up` says so.
+  // Waits for the lock and takes it. Returns null if `give_up` returns true first.
   std::optional<Hold> acquire(const std::function<bool()>& give_up) const;
 
   const std::filesystem::path& path() const { return path_; }

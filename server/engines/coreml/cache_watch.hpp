@@ -10,23 +10,23 @@
 
 namespace aneprof {
 
-// Tells when a warm launch had to compile. Short of disk, macOS purges Core ML's cache, and the next load
-// then compiles without a word.
+// Detects a warm launch that had to compile. When the disk is nearly full, macOS purges Core ML's cache, and
+// the next load then compiles silently.
 class CoreMlCacheWatch final : public CacheWatch {
  public:
   explicit CoreMlCacheWatch(const CoreMlStorage& storage) : storage_(storage) {}
 
   void before_a_load() override;
   void note_first_load() override;
-  // Whether the load added an entry, after some that earlier loads left had gone.
+  // Returns whether the load added a cache entry, after entries from earlier loads had been purged.
   bool has_compiled_again() override;
 
  private:
-  // An entry that is made anew under its old name has another inode.
+  // Each entry is a path and an inode, because an entry that is recreated at its old path has a new inode.
   using Entries = std::set<std::pair<std::string, std::uint64_t>>;
 
   Entries entries() const;
-  // Returns whether there is a new entry.
+  // Rereads the cache, and returns whether there is a new entry.
   bool look();
 
   const CoreMlStorage& storage_;

@@ -6,12 +6,12 @@
 namespace aneprof {
 namespace {
 
-// Core ML's only signs of some failures are on its console.
+// Core ML reports some failures only on its console.
 constexpr std::array signs_of_ane_failure = {"ANECCompile() FAILED", "MILCompilerForANE error"};
 // These words open many messages, and some models that run well on the Neural Engine print one.
 constexpr const char* sign_of_complaint = "E5RT encountered an STL exception";
 
-// Two loads from one cache can differ by this much.
+// Two loads from the same cache can differ by this ratio.
 constexpr double least_cold_to_warm = 1.1;
 
 void doubt_cold(Measurement& measurement) {
@@ -23,7 +23,8 @@ void doubt_cold(Measurement& measurement) {
             "user's device takes longer, or Core ML caches nothing for this model and setting.");
 }
 
-// Whether a plan still names the Neural Engine after such a failure is unknown, so none of it is believed.
+// It is unknown whether a plan still names the Neural Engine after compiling for it failed, so the whole
+// placement is discarded.
 void withdraw_placement(Measurement& measurement) {
   measurement.placement.reset();
   measurement.unmeasured["placement"] =

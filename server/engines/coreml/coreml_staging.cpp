@@ -7,7 +7,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Its files may be damaged, and a failed compile for the Neural Engine is printed only the first time.
+// A kept model is discarded after a failure, since its files may be damaged, and since Core ML prints a
+// failed compile for the Neural Engine only the first time.
 bool spoils_a_kept_model(const Measurement& measurement) {
   return (measurement.error && measurement.status == MeasurementStatus::failed &&
           !measurement.error->is(ErrorCode::canceled)) ||
@@ -64,7 +65,7 @@ fs::path CoreMlStaging::find_or_make(const Compile& compile) {
   return storage_.keep(model().id, make(compile));
 }
 
-// Core ML gets copies and never the links to the stored files, which nothing may change.
+// Core ML gets copies, never the hard links, because nothing may change the stored files.
 fs::path CoreMlStaging::make(const Compile& compile) {
   const TemporaryDirectory sources(workspace().scratch);
   const fs::path linked = workspace().models.lay_out(model(), sources.path());

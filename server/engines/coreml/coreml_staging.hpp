@@ -10,15 +10,15 @@
 
 namespace aneprof {
 
-// Gives each setting of one job a compiled model to load, compiling it at most once. Core ML's caches go by
-// path, so a cold load gets a copy at a new path, and otherwise a model keeps one path from job to job.
+// Gives each setting of one job a compiled model to load, compiling at most once. Core ML's caches are keyed
+// by path, so a cold load gets a copy at a new path. Otherwise a model keeps one path from job to job.
 class CoreMlStaging final : public ModelStaging {
  public:
   CoreMlStaging(const ModelDescription& model, bool is_cold, const Workspace& workspace,
                 const CoreMlStorage& storage)
       : ModelStaging(model, workspace), is_cold_(is_cold), storage_(storage), folder_(workspace.scratch) {}
 
-  // A compile that failed fails every setting alike.
+  // If the compile fails, every later setting throws the same error.
   std::filesystem::path place(const std::filesystem::path& own_folder, const Compile& compile,
                               Measurement& measurement) override;
   ColdMethod cold_method() const override;
@@ -37,7 +37,7 @@ class CoreMlStaging final : public ModelStaging {
   std::exception_ptr fault_;
   std::optional<double> compile_ms_;
   Omittable<CompiledModel> compiled_;
-  // The entries of Core ML's cache before the current setting's first load.
+  // These entries were in Core ML's cache before the current setting's first load.
   std::set<std::string> cached_before_;
 };
 

@@ -13,12 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each can cost its weights several times over: once here, and once in the cache for each setting.
+// Each kept model can take several times the size of its weights: once here, and once in Core ML's cache for
+// each setting.
 constexpr std::size_t max_kept_models = 4;
 constexpr const char* entry_marks = "cache-entries";
 constexpr const char* kept_stamp_name = "stamp";
 
-// Empty if the folder is absent. A link is not followed.
+// Returns an empty list if the folder is absent or is a symbolic link.
 std::vector<fs::path> children_of(const fs::path& folder) {
   std::error_code unreadable;
   if (!fs::is_directory(fs::symlink_status(folder, unreadable))) return {};
@@ -42,7 +43,7 @@ void remove_if_empty(const fs::path& folder) {
   fs::remove(folder, not_empty);
 }
 
-// A kept model has an empty file of this name for each cache entry of its own.
+// A kept model has an empty file of this name for each cache entry that it owns.
 std::string mark_of(const std::string& entry) {
   return digest_of_bytes(entry).hex();
 }

@@ -5,10 +5,10 @@
 
 namespace aneprof {
 
-// Puts one model where its engine can load it, for the length of a job. Settings come one after the other.
+// Puts one model where its engine can load it, for the length of a job. Settings are run one at a time.
 class ModelStaging {
  public:
-  // Runs a compile launch from a source into a folder, and returns its milliseconds.
+  // Runs a launch that compiles `source` into `folder`, and returns the compile time in milliseconds.
   using Compile =
       std::function<double(const std::filesystem::path& source, const std::filesystem::path& folder)>;
 
@@ -21,7 +21,7 @@ class ModelStaging {
   // Returns the path to load. `own_folder` is new, and lasts as long as the setting.
   virtual std::filesystem::path place(const std::filesystem::path& own_folder, const Compile& compile,
                                       Measurement& measurement);
-  // What made the load that has just ended a cold one.
+  // Returns what made the latest load a cold one.
   virtual ColdMethod cold_method() const { return {.method = "empty_cache"}; }
   virtual Omittable<CompiledModel> compiled() const { return std::nullopt; }
   virtual void end_setting() {}
@@ -36,7 +36,7 @@ class ModelStaging {
   const Workspace& workspace_;
 };
 
-// Tells when a warm launch had to compile again, for an engine whose cache the system may purge.
+// Detects a warm launch that had to compile again, for an engine whose cache the system may purge.
 class CacheWatch {
  public:
   CacheWatch() = default;
@@ -45,13 +45,13 @@ class CacheWatch {
   virtual ~CacheWatch() = default;
 
   virtual void before_a_load() {}
-  // After a load that was meant to fill the cache.
+  // Call this after a load that was meant to fill the cache.
   virtual void note_first_load() {}
   virtual bool has_compiled_again() { return false; }
 };
 
-// What the daemon does on an engine's behalf. This class serves an engine that needs nothing special. Whoever
-// calls it to run a job holds the machine's lock.
+// Does the daemon's work on behalf of an engine. This base class serves an engine that needs nothing special.
+// A caller that runs a job holds the machine's lock.
 class EngineHost {
  public:
   EngineHost() = default;
@@ -60,9 +60,9 @@ class EngineHost {
   virtual ~EngineHost() = default;
 
   virtual double default_warmup_s(const EngineInfo& engine) const;
-  // Whether a `details` launch can tell more of the ops than a plan does.
+  // Returns whether a `details` launch can tell more about the ops than a plan does.
   virtual bool has_details() const { return false; }
-  // Whether a load may run the system's compiler, which goes on working after a worker is killed.
+  // Returns whether a load may run the system's compiler, which keeps working after a worker is killed.
   virtual bool uses_the_systems_compiler(ComputeUnits units) const {
     return units == ComputeUnits::neural_engine;
   }
@@ -71,14 +71,14 @@ class EngineHost {
                                               const Workspace& workspace) const;
   virtual std::unique_ptr<CacheWatch> watch_cache() const { return std::make_unique<CacheWatch>(); }
 
-  // Words in a worker's output that tell of a failure that the engine does not report.
+  // Returns the phrases in a worker's output that reveal a failure that the engine does not report.
   virtual std::vector<std::string> console_signs() const { return {}; }
   virtual void note_exit(const WorkerExit& /*exit*/, ComputeUnits /*units*/,
                          Measurement& /*measurement*/) const {}
-  // Adds the engine's own reasons for doubt, once every launch of a setting has run.
+  // Adds the engine's own warnings about the measurement, once every launch of a setting has run.
   virtual void weigh_doubts(Measurement& /*measurement*/) const {}
 
-  // The folders outside the daemon's own in which the engine leaves files.
+  // Returns the folders, outside the daemon's own, in which the engine leaves files.
   virtual std::vector<std::string> outside_folders() const { return {}; }
   // Removes the files that no later job needs.
   virtual void sweep() const {}

@@ -47,7 +47,7 @@ Admission::Admission(JobRequest request, const MachineChoice& choice, const Admi
       candidates_(choice, context.lab),
       warnings_(std::move(warnings)),
       origin_(request_.model.path ? request_.model.path : request_.model.origin) {
-  // A path on the client's machine is nobody else's business, so it is not stored.
+  // A path on the client's machine is private, so it is not stored.
   request_.model.origin.reset();
   const Limits& limits = context.limits;
   apply_time_limit(request_.timeout_s, "timeout_s", limits.max_job_s, "--max-job-s");

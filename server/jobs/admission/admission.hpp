@@ -10,10 +10,10 @@
 
 namespace aneprof {
 
-// What admitting a job draws on.
+// Holds the dependencies of admitting a job.
 struct AdmissionContext {
   const Limits& limits;
-  // A request that sets nothing, with the schema's defaults filled in.
+  // This request sets no field, and so has the schema's defaults.
   const JobRequest& defaults;
   const Lab& lab;
   const EngineHosts& engines;
@@ -26,8 +26,8 @@ struct AdmissionContext {
 // A prediction from the graph can use a model that cannot run, such as one without its weights.
 enum class ModelNeed : std::uint8_t { graph, runnable };
 
-// The steps by which each kind of job is admitted. They complete the request as it will be stored, and refuse
-// now whatever can be known to fail, rather than after the queue.
+// Provides the steps by which each kind of job is admitted. They complete the request as it will be stored,
+// and refuse whatever is known to fail before it waits in the queue.
 class Admission {
  public:
   // Applies the daemon's limits, and finds the machines that suit `choice`.
@@ -39,19 +39,19 @@ class Admission {
   Candidates& candidates() { return candidates_; }
   const ModelDescription& model() const { return model_.value(); }
 
-  // Every kind takes this step first. It stores a model that comes by path.
+  // Every kind of job takes this step first. It stores a model that is given by path.
   void find_model(ModelNeed need);
-  // For a job that runs its model: settles the engine, and checks the inputs.
+  // Chooses the engine and checks the inputs, for a job that runs its model.
   void check_run();
-  // The same two steps for a second model, which `request` names.
+  // Finds a second model, which `request` names, and checks its engine and inputs.
   ModelDescription find_and_check_other(const JobRequest& request);
-  // A job that names no benchmark goes by its model's name, unless an unrelated model has that history.
+  // A job that names no benchmark uses its model's name, unless an unrelated model has that history.
   void settle_benchmark(Claim claim);
   void warn_of_unused(std::string message) {
     warnings_.push_back(make_warning(WarningCode::not_used, std::move(message)));
   }
 
-  // One of these two ends the admission.
+  // Call one of these two functions to end the admission.
   NewJob queued_job(Affinity affinity = Affinity::none) const;
   NewJob ended_job(JobOutcome outcome) const;
 
@@ -60,7 +60,7 @@ class Admission {
   const AdmissionContext& context_;
   Candidates candidates_;
   std::vector<Warning> warnings_;
-  // The path at which the client found the model.
+  // This is the path at which the client found the model.
   std::optional<std::string> origin_;
   std::optional<ModelDescription> model_;
 };

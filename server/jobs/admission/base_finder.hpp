@@ -12,16 +12,16 @@ namespace aneprof {
 
 struct FoundRecord {
   Record record;
-  // Its commit's place in the list that was searched.
+  // This is the index of the record's commit in the list that was searched.
   int steps_back = 0;
-  // Whether another model has a record there too, as only version 0.1.0 allowed.
+  // This is true if another model also has a record at that commit, which only version 0.1.0 allowed.
   bool has_a_rival = false;
 };
 
 // Finds what some branches recorded along a line of commits. It reads each commit's records once.
 class BaseFinder {
  public:
-  // In order of preference. Nothing stands for records that name no branch.
+  // Branches are in order of preference. A null entry stands for records that name no branch.
   using Branches = std::vector<std::optional<std::string>>;
 
   // `commits` are newest first.
@@ -29,20 +29,20 @@ class BaseFinder {
              std::vector<std::string> commits)
       : store_(store), models_(models), branches_(std::move(branches)), commits_(std::move(commits)) {}
 
-  // The record at the first commit that has one, from `first_step` on.
+  // Returns the benchmark's record at the first commit that has one, searching from `first_step`.
   std::optional<FoundRecord> nearest(const std::string& project, const std::string& benchmark,
                                      int first_step = 0);
-  // The nearest run that `is_wanted`.
+  // Returns the nearest run for which `is_wanted` is true.
   std::optional<RecordedRun> nearest_run(const std::string& project,
                                          const std::function<bool(const RecordedRun&)>& is_wanted);
-  // The size of the list if the commit is not in it.
+  // Returns the commit's index in the list, or the list's size if the commit is absent.
   int steps_back_to(const std::string& commit) const;
 
   bool has_content_of(const Record& record, const Digest& model);
-  // The record's model, or another conversion of it, whose files are stored and sound.
+  // Returns the record's model, or another conversion of it, whose files are stored and undamaged.
   std::optional<Digest> usable_model_of(const Record& record);
 
-  // Says why a benchmark has no record, and what would give it one.
+  // Says why a benchmark has no record, and how to make one.
   std::string explain_absence(const std::string& project, const std::string& benchmark);
 
  private:

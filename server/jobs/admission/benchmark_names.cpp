@@ -14,10 +14,10 @@ namespace {
 
 using Owners = OwnerStore::Owners;
 
-// From the weakest evidence that two things are one to the strongest.
+// The values run from the weakest to the strongest evidence that two models or suites are the same.
 enum class Similarity : std::uint8_t { unrelated, alike, same_model, same_place };
 
-// The nearest folder above the model whose name says something of it.
+// Returns the name of the nearest folder above the model that is neither generic nor temporary.
 std::optional<std::string> folder_name_of(const std::optional<std::string>& origin) {
   constexpr auto plain_names =
       std::to_array<std::string_view>({"artifacts", "build", "coreml", "dist", "export", "exports", "model",
@@ -53,7 +53,7 @@ ModelTraits traits_of(const ModelDescription& model, const std::optional<std::st
   return traits;
 }
 
-// Whether the two have at least half of their op types in common.
+// Returns whether the two models have at least half of their op types in common.
 bool have_similar_ops(const ModelTraits& one, const ModelTraits& other) {
   std::vector<std::string> shared;
   std::ranges::set_intersection(one.op_types, other.op_types, std::back_inserter(shared));
@@ -128,7 +128,7 @@ std::string benchmark_for_model(OwnerStore& store, const JobContext& context, co
     if (similarity(*owner) == Similarity::unrelated)
       owner = owners.insert(owners.end(),
                             {.benchmark = distinct_name(model.name, folder_name_of(origin), owners)});
-    // A job by id says nothing of where the model is built.
+    // A job that gives its model by id has no path, so the earlier path and folder are kept.
     const ModelTraits earlier = owner->model.value_or(traits);
     owner->model = traits;
     if (!origin) std::tie(owner->model->path, owner->model->folder) = std::tie(earlier.path, earlier.folder);
@@ -156,7 +156,8 @@ std::string benchmark_for_suite(OwnerStore& store, const JobContext& context, co
     if (similarity(*owner) == Similarity::unrelated)
       owner = owners.insert(owners.end(),
                             {.benchmark = distinct_name(listed.name, label_of_suite(suite.file), owners)});
-    // A second file that lists the same model, as one for filling in old commits does, takes nothing over.
+    // A second suite file that lists the same model, such as one for backfilling old commits, does not become
+    // the benchmark's owner.
     if (!owner->suite || similarity(*owner) != Similarity::same_model)
       owner->suite =
           SuitePlace{.root_commit = suite.root_commit ? suite.root_commit

@@ -8,12 +8,12 @@
 
 namespace aneprof {
 
-// A history goes by its project and its benchmark's name, and unrelated things often have the same name. The
-// first to use a name keeps it. These give each later one a name of its own, and the same one each time.
+// A history is keyed by project and benchmark name, and unrelated models often share a name. The first to use
+// a name keeps it. These functions give each later model a name of its own, which is the same each time.
 
 enum class Claim : std::uint8_t { look_only, keep };
 
-// For a job that names no benchmark. `origin` is the path at which the model was found, if that is known.
+// Returns the benchmark for a job that names none. `origin` is the path of the model, if that is known.
 std::string benchmark_for_model(OwnerStore& store, const JobContext& context, const ModelDescription& model,
                                 const std::optional<std::string>& origin, Claim claim);
 

@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// Each field's JSON, by its name.
+// Returns each field's JSON text, keyed by the field's name.
 std::map<std::string, std::string> members_of(const JobRequest& request) {
   std::map<std::string, std::string> members;
   for_each_member(to_json_text(request),

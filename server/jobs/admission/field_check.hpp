@@ -6,16 +6,16 @@
 
 namespace aneprof {
 
-// How a request reached the daemon, which decides what its job may leave unused.
+// Says how a request reached the daemon, which decides the fields that its job may leave unused.
 enum class Arrival : std::uint8_t {
   alone,
   in_a_batch,
-  // Its settings serve both for recording and for comparing, so each of the two leaves some unused.
+  // A suite's settings serve both recording and comparing, so each of the two leaves some settings unused.
   in_a_suite,
 };
 
-// Sees to it that no field of a request is ignored in silence. A kind of job refuses a field whose loss could
-// mislead, and explains the others that it leaves unused.
+// Ensures that no field of a request is silently ignored. Each kind of job refuses a field if ignoring it
+// could mislead, and warns of the other fields that it leaves unused.
 class FieldCheck {
  public:
   // `defaults` is a request that sets nothing.
@@ -26,10 +26,10 @@ class FieldCheck {
   const JobRequest& defaults() const { return defaults_; }
   Arrival arrival() const { return arrival_; }
 
-  // Each field comes with whether it was set in vain. One warning names those that were.
+  // Each name is paired with whether that field was set but is unused. One warning names all such fields.
   void warn(std::initializer_list<std::pair<std::string, bool>> fields, std::string_view reason);
-  // Also warns of each field that is set, that the schema does not give to this kind, and that nobody
-  // explained.
+  // Returns the warnings. It adds one for each field that is set, that the schema does not give to this kind
+  // of job, and that warn() has not covered.
   std::vector<Warning> finish(JobKind kind_in_the_schema) &&;
 
  private:
@@ -40,7 +40,7 @@ class FieldCheck {
   std::vector<Warning> warnings_;
 };
 
-// These serve several kinds of job.
+// Several kinds of job share these checks.
 void check_fields_without_a_base(FieldCheck& check);
 void check_timing_fields(FieldCheck& check);
 

@@ -11,7 +11,7 @@ void ReproducingCommand::add_request(JobRequest request, const ModelIdentity& mo
   add(model.id.text());
   add("--name=" + model.name);
   set("--compute-units", request.compute_units);
-  // These would only make the command longer.
+  // These redundant values would only make the command longer.
   if (request.iterations) request.budget_s.reset();
   if (request.seed == 0) request.seed.reset();
   if (request.family_size == 1) request.family_size.reset();

@@ -22,9 +22,9 @@ class ReproducingCommand {
     if (value) add(fmt::format("{}={}", flag, text_of(*value)));
   }
 
-  // The model, the compute units, and each field whose note in the schema gives this kind of job a flag.
+  // Adds the model, the compute units, and each field whose note in the schema gives this kind of job a flag.
   void add_request(JobRequest request, const ModelIdentity& model);
-  // For a job that times its model: the history, the engine, its options and the inputs.
+  // Adds what a timed job needs: the project, the benchmark, the engine, its options and the inputs.
   void add_timing(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
   void add_engine_options(const std::string& prefix, const EngineOptions& options);
 

@@ -23,7 +23,7 @@ namespace {
 constexpr std::size_t base_side = 0;
 constexpr std::size_t candidate_side = 1;
 
-// One setting of both models. It stays laid out, in case a regression needs confirming.
+// Holds one compute-unit setting of both models. They stay staged, in case a regression needs confirming.
 struct ComparedSetting {
   std::array<PairSide, 2> sides;
   std::array<std::unique_ptr<StagedSetting>, 2> staged;
@@ -32,7 +32,7 @@ struct ComparedSetting {
 };
 
 bool both_fit_in_memory(const std::array<LaunchRecord, 2>& loads) {
-  // Predicting takes more than loading did.
+  // Predicting takes more memory than loading did.
   constexpr double headroom = 1.5;
   const auto needed =
       static_cast<double>(loads[0].peak_memory_bytes.value_or(0) + loads[1].peak_memory_bytes.value_or(0));
@@ -104,7 +104,7 @@ class Compare {
  private:
   ModelUnderTest& model_of(std::size_t side) { return side == base_side ? base_ : candidate_; }
 
-  // The change may well be in a function that was not run.
+  // Returns a note if the model has functions that were not run, since the change may be in one of them.
   std::vector<std::string> functions_left_out() const {
     const ModelDescription& model = candidate_.model();
     const std::vector<std::string> others = other_functions_of(model, std::nullopt);
@@ -127,7 +127,7 @@ class Compare {
     return plan_.compares_outputs || (summary_.same_model && base_.engine().name != candidate_.engine().name);
   }
 
-  // Both measurements end with the same status, and an error says whose it was.
+  // Both measurements end with the same status, and an error says which side failed.
   void compare_setting(ComparedSetting& setting, ComputeUnits base_units, ComputeUnits units) {
     Measurement& base = setting.sides[base_side].measurement = base_.begin(base_units);
     Measurement& candidate = setting.sides[candidate_side].measurement = candidate_.begin(units);

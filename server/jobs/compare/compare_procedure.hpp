@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// The request as it holds for the base: with that model, and with its own engine and options if it has any.
+// Returns the request for the base side: it has the base's model, and any engine and options of the base.
 JobRequest request_for_base(const JobRequest& request, const Machine& machine);
 
 struct ComparePlan {
@@ -18,14 +18,14 @@ struct ComparePlan {
   PlanDepth depth = PlanDepth::devices;
   bool compares_outputs = false;
   bool compares_tails = false;
-  // A suite asks these two of its model, whether that is recorded or compared.
+  // A suite asks for these two on its model, whether the model is recorded or compared.
   bool checks_accuracy = false;
   bool saves_outputs = false;
 };
 
 ComparePlan compare_plan_of(const JobRequest& request, const Machine& machine);
 
-// Carries the plan out for each compute-unit setting of the job, and judges them together.
+// Runs the plan for each compute-unit setting of the job, and judges the settings together.
 JobOutcome compare_settings(const Job& job, const ComparePlan& plan, const JobRun& run);
 
 }  // namespace aneprof

@@ -7,7 +7,7 @@ namespace aneprof {
 
 void check_agreement(std::array<PairSide, 2>& sides, const std::filesystem::path& scratch,
                      JobLaunches& launches, ComparisonSummary& summary) try {
-  // An error of 3%, which float16 on one side stays well under.
+  // 30 dB is an error of 3%, which float16 on one side stays well under.
   constexpr double least_snr_db = 30;
   const TemporaryDirectory folder(scratch);
   auto& [base, candidate] = sides;

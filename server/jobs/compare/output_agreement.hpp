@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// Runs one model once on each side's engine, and tells the summary how far the outputs agree. A launch that
-// fails only warns.
+// Runs each side once, and adds to the summary how far their outputs agree. A failed launch is only a
+// warning.
 void check_agreement(std::array<PairSide, 2>& sides, const std::filesystem::path& scratch,
                      JobLaunches& launches, ComparisonSummary& summary);
 

@@ -12,7 +12,7 @@
 namespace aneprof {
 namespace {
 
-// Neighbouring blocks met the same machine, so their ratio is free of what it did meanwhile.
+// Neighbouring blocks ran under the same conditions, so their ratio cancels the machine's drift.
 double ratio_of(const LaunchResult& base, const LaunchResult& candidate) {
   if (base.block_medians_ms.empty())
     return candidate.record.value().median_ms.value() / base.record.value().median_ms.value();

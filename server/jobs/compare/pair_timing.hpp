@@ -8,10 +8,10 @@
 
 namespace aneprof {
 
-// The base or the candidate, with one setting.
+// A side is the base or the candidate, with one compute-unit setting.
 struct PairSide {
   LaunchRequest request;
-  // Gains each launch.
+  // Each timed launch is added to this measurement.
   Measurement measurement;
 };
 
@@ -22,11 +22,11 @@ class PairTimer {
 
   // Returns each pair's ratio of predict times. Throws LaunchError.
   std::vector<double> time(std::array<PairSide, 2>& sides, int pairs, bool interleave);
-  // The index of the side that was last at work, and so of the one that failed.
+  // Returns the index of the side that ran last. After a LaunchError, that is the side that failed.
   std::size_t latest_side() const { return latest_side_; }
 
  private:
-  // For each of `count` rounds, the index of the side that goes first.
+  // Returns the index of the side that goes first in each of `count` rounds.
   std::vector<std::size_t> balanced_order(int count);
   std::array<LaunchResult, 2> take_turns(std::array<PairSide, 2>& sides, std::size_t first,
                                          LaunchNumber which);

@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// A fallback job says why ops are off the Neural Engine. It asks Core ML for its plan where a machine can,
-// and is otherwise predicted as it is admitted.
+// A fallback job says why ops are off the Neural Engine. It asks Core ML for its plan if a machine can do so.
+// Otherwise the fallback is predicted during admission.
 
 void check_fallback_fields(FieldCheck& check);
 NewJob admit_fallback(Admission& admission);

@@ -19,7 +19,7 @@ bool ends_the_job(const Failure& failure) {
          failure.is(ErrorCode::shutting_down);
 }
 
-// Asking for a plan is a load too.
+// Asking for a plan also loads the model.
 bool is_loading(Stage stage) {
   return stage == Stage::load || stage == Stage::plan;
 }
@@ -92,7 +92,7 @@ void JobLaunches::cool_down(Measurement& measurement) try {
       .kind = LaunchKind::settle, .job = {.cooldown_s = left_s}, .compute_units = measurement.compute_units};
   LaunchControl control = control_for(request, measurement, {});
   control.timeout_s += left_s;
-  // Waiting for others is no part of the job's own time, as the queue is not.
+  // Like time in the queue, the wait for a quiet machine does not count against the job's timeout.
   control.check_still_wanted = [this] {
     if (control_.is_canceled()) throw Error(cancellation());
   };

@@ -21,7 +21,7 @@ struct LaunchNumber {
   int count = 1;
 };
 
-// What the launches of every job draw on.
+// Holds the dependencies that the launches of every job share.
 struct LaunchContext {
   const Launcher& launcher;
   const EngineHosts& engines;
@@ -31,8 +31,8 @@ struct LaunchContext {
   bool is_on_a_mac = false;
 };
 
-// Runs one job's launches: it tells their progress, holds them to the job's time, and notes on the
-// measurement whatever makes one doubtful.
+// Runs one job's launches. It reports their progress, enforces the job's timeout, and adds a warning to the
+// measurement for whatever makes a launch doubtful.
 class JobLaunches {
  public:
   JobLaunches(const Job& job, const LaunchContext& context, const JobControl& control);
@@ -40,17 +40,17 @@ class JobLaunches {
   // Throws LaunchError.
   LaunchResult launch(LaunchRequest request, LaunchKind kind, Measurement& measurement,
                       LaunchNumber which = {});
-  // The measurement must outlive it. Pass what its calls throw to note_failure().
+  // The measurement must outlive the returned launch. Pass that launch's failures to note_failure().
   std::unique_ptr<InterleavedLaunch> launch_interleaved(LaunchRequest request, Measurement& measurement,
                                                         LaunchNumber which);
   void note_failure(const Failure& failure);
-  // Waits for a quiet machine, for what is left of the job's `cooldown_s`. Throws LaunchError.
+  // Waits for a quiet machine, for at most the rest of the job's `cooldown_s`. Throws LaunchError.
   void cool_down(Measurement& measurement);
 
   // Warns if the system's compiler may still be busy with a load that was cut off.
   void check_for_an_abandoned_load(Measurement& measurement) const;
 
-  // The failure that ended the job, such as a cancel. Nothing more is launched after it.
+  // Returns the failure that ended the job, such as a cancellation. Nothing more is launched after that.
   const std::optional<Failure>& stop() const { return stop_; }
 
  private:
@@ -63,7 +63,7 @@ class JobLaunches {
   const Job& job_;
   const LaunchContext& context_;
   const JobControl& control_;
-  // By engine.
+  // The key is the engine's name.
   std::map<std::string, std::unique_ptr<CacheWatch>> cache_watches_;
   Stopwatch running_;
   double cooled_s_ = 0;

@@ -6,9 +6,9 @@
 
 namespace aneprof {
 
-// What a job's procedure works with. Its caller holds the machine's lock.
+// Holds the dependencies of a job's procedure. The procedure's caller holds the machine's lock.
 struct JobRun {
-  // The machine as it is when the job starts.
+  // This describes the machine at the start of the job.
   const Machine& machine;
   JobLaunches& launches;
   const Workspace& workspace;
@@ -17,7 +17,7 @@ struct JobRun {
   const Lab& lab;
 };
 
-// A request that has what every launch of that engine is told.
+// Returns a request with the fields that every launch of the engine needs.
 LaunchRequest request_to(const EngineInfo& engine, const std::filesystem::path& cache_directory,
                          const JobRun& run);
 
@@ -25,10 +25,10 @@ LaunchRequest request_to(const EngineInfo& engine, const std::filesystem::path& 
 LaunchResult launch_saving_outputs(const JobRun& run, LaunchRequest request, LaunchKind kind,
                                    Measurement& measurement, LaunchNumber which);
 
-// Runs `work`, and gives the measurement its status and its error.
+// Runs `work`, and sets the measurement's status. An exception becomes the measurement's error.
 void attempt(Measurement& measurement, const std::function<void()>& work);
 
-// A job's state and error: it succeeds if any measurement did, and nothing stopped it.
+// Returns a job's state and error. The job succeeds if any measurement did and nothing stopped the job.
 JobOutcome outcome_of_measurements(const std::vector<Measurement>& measurements, const JobLaunches& launches);
 
 }  // namespace aneprof

@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// Each launch drifts by figures of its own, and one example is enough.
+// Drift warnings all count as the same: each launch's has different figures, and one example is enough.
 bool says_the_same(const Warning& one, const Warning& other) {
   return one.code == other.code && (one.message == other.message || one.code == name_of(WarningCode::drift));
 }
@@ -22,7 +22,7 @@ std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operat
   return shares_of(weights);
 }
 
-// Compiling is the first load's, and each other time is the median of the warm launches'.
+// The compile time stays that of the first load. Every other time becomes the median of the warm launches.
 void take_medians(Breakdown& summary, const std::vector<Breakdown>& launches) {
   for (const BreakdownTime& time : breakdown_times) {
     std::vector<double> values;

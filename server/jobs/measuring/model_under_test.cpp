@@ -109,7 +109,7 @@ void ModelUnderTest::weigh_doubts(Measurement& measurement) const {
   note_throttling(measurement);
 }
 
-// A launch of its own, so that the private API can crash or hang and cost nothing else.
+// The details get a launch of their own, so that a crash or a hang in the private API loses nothing else.
 void ModelUnderTest::add_details_to_plan(const LaunchRequest& request, Measurement& measurement) try {
   if (measurement.operations) {
     std::vector<OperationResult> rows =

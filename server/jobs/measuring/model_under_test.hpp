@@ -13,8 +13,8 @@
 
 namespace aneprof {
 
-// A model laid out for one setting. A cold load must find nothing that an earlier one left, so the paths are
-// new.
+// Holds a model that is laid out for one setting. The paths are new, because a cold load must find nothing
+// that an earlier load left.
 struct StagedSetting {
   explicit StagedSetting(const std::filesystem::path& scratch)
       : model_directory(scratch), cache_directory(scratch) {}
@@ -24,10 +24,10 @@ struct StagedSetting {
   LaunchRequest request;
 };
 
-// How much a job asks of the engine about where the ops run.
+// Says how much a job asks the engine about where the ops run.
 enum class PlanDepth : std::uint8_t { devices, details };
 
-// One model on one engine, for the length of a job. Its arguments must outlive it.
+// Runs one model on one engine, for the length of a job. The constructor's arguments must outlive the object.
 class ModelUnderTest {
  public:
   ModelUnderTest(const JobRequest& request, const ModelIdentity& model, bool is_cold, const JobRun& run);
@@ -36,19 +36,19 @@ class ModelUnderTest {
   const EngineInfo& engine() const { return engine_; }
   Omittable<CompiledModel> compiled() const { return staging_->compiled(); }
 
-  // The measurement has an error if the setting is not on offer, or the job has stopped.
+  // The measurement has an error if the engine does not offer the setting, or if the job has stopped.
   Measurement begin(ComputeUnits units) const;
   std::unique_ptr<StagedSetting> stage(Measurement& measurement);
-  // Both fill the engine's cache. The first load is timed as the cold compile, and the second is not.
+  // Both functions fill the engine's cache. Only load_cold() reports its load as the cold compile time.
   void load_cold(const StagedSetting& setting, Measurement& measurement);
   LaunchRecord prime(const StagedSetting& setting, Measurement& measurement);
-  // Unless `is_needed`, a launch that fails only warns.
+  // A failed launch throws if `is_needed`, and is otherwise only a warning.
   void plan(const StagedSetting& setting, Measurement& measurement, PlanDepth depth, bool is_needed);
-  // Keeps what the engine ran and made, however its launches ended.
+  // Stores the record of the tools that the engine ran, and their files, even if a launch failed.
   void collect_tools(const StagedSetting& setting, Measurement& measurement) const;
-  // Call it once every launch of a setting has run.
+  // Call this once every launch of a setting has run.
   void weigh_doubts(Measurement& measurement) const;
-  // Call it once the job has measured every setting.
+  // Call this once the job has measured every setting.
   void end(const std::vector<Measurement>& measurements) const { staging_->end_job(measurements); }
 
  private:

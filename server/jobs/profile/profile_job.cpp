@@ -17,7 +17,7 @@ NewJob admit_profile(Admission& admission) {
   admission.find_model(ModelNeed::runnable);
   admission.check_run();
   admission.settle_benchmark(Claim::keep);
-  // A series that somebody named must stay on one machine, and any other may move to spare its job a wait.
+  // A series that the user named must stay on one machine. Any other may move, so that its job need not wait.
   const JobContext& context = request.context;
   return admission.queued_job(context.project || context.benchmark || context.commit ? Affinity::strict
                                                                                      : Affinity::loose);

@@ -4,10 +4,10 @@
 
 namespace aneprof {
 
-// What to do with each setting. The doctor and a measured fallback have plans of their own.
+// Says what to do with each compute-unit setting. The doctor and a measured fallback have plans of their own.
 struct ProfilePlan {
   bool is_cold = false;
-  // With none, nothing is timed, and the job only asks where the ops would run.
+  // If this is zero, nothing is timed, and the job only asks where the ops would run.
   int warm_launches = 0;
   PlanDepth depth = PlanDepth::devices;
   bool checks_accuracy = false;
@@ -16,7 +16,7 @@ struct ProfilePlan {
 
 ProfilePlan profile_plan_of(const JobRequest& request);
 
-// Carries the plan out for each compute-unit setting of the job. The outcome has no history.
+// Runs the plan for each compute-unit setting of the job. The outcome has no history points.
 JobOutcome measure_settings(const Job& job, const ProfilePlan& plan, const JobRun& run);
 
 }  // namespace aneprof
