@@ -10,43 +10,43 @@
 
 namespace aneprof {
 
-// A runtime, as a worker drives it. Starting it is not part of any timing.
+// An engine is a worker's interface to an inference runtime. Starting an engine is never timed.
 class Engine {
  public:
   virtual ~Engine() = default;
 
-  // What depends on the machine. The rest is in its EngineKind.
+  // Returns the facts that depend on the machine. The fixed facts are in the engine's EngineKind.
   virtual EngineInfo info() const = 0;
-  // Whether an optional input that the job does not mention can be left out.
+  // Returns whether an optional input that the job does not mention can be left out.
   virtual bool has_defaults_for_optional_inputs() const { return false; }
-  // Makes `destination`, the folder that the other launches then load. Returns the compiler's milliseconds.
+  // Compiles into the folder `destination`, which later launches load. Returns the compile time in ms.
   virtual double compile(const LaunchRequest& request, const std::filesystem::path& destination);
-  // A cold or prime launch fills the request's cache directory, and the others load from it.
+  // A cold or prime launch fills the request's cache directory, and the other launches load from that cache.
   virtual std::unique_ptr<LoadedModel> load(const LaunchRequest& request) = 0;
-  // Where each op runs and what it costs, in the model's order.
+  // Returns each op's device and cost, in the model's order.
   virtual std::vector<OperationResult> plan(const LaunchRequest& request,
                                             const std::function<InputValues()>& make_inputs) = 0;
-  // What more the engine knows of each op than it promises to tell.
+  // Returns extra facts about each op, beyond what the runtime's public API promises.
   virtual std::vector<OperationResult> details(const LaunchRequest& request);
-  // For the doctor: a model that takes `b` and then `a`, and gives b - a. Returns its file.
+  // Writes the doctor's test model, which takes `b` and then `a` and computes b - a. Returns its path.
   virtual std::filesystem::path write_trial_model(const std::filesystem::path& folder) const;
 };
 
-// What is known of an engine without starting it.
+// Holds what is known about an engine without starting it.
 struct EngineKind {
   std::string name;
   std::vector<ModelFormat> formats;
-  // The names of its engine options.
+  // Lists the names of the engine options that this engine accepts.
   std::vector<std::string> options;
-  // If not empty, the engine is off until the daemon's settings allow it, for this reason.
+  // If this is not empty, it is the reason why the engine stays off until the daemon's settings allow it.
   std::string caution;
-  // Throws Error(engine_unavailable), with the way to get it.
+  // Throws Error(engine_unavailable), with a message that says how to get the engine.
   std::unique_ptr<Engine> (*start)() = nullptr;
-  // For those of its formats that core/model does not read. It gives nothing for the others.
+  // Describes a model in a format that core/model cannot read. Returns nullopt for any other format.
   std::optional<ModelDescription> (*describe)(const std::filesystem::path&, ModelFormat) = nullptr;
 };
 
-// Each engine's folder defines its own.
+// Declares `<name>_engine()` for each engine. The engine's own folder defines that function.
 #define ANEPROF_ENGINE(name) EngineKind name##_engine();
 #include "core/engines/engine_list.inc"
 #undef ANEPROF_ENGINE

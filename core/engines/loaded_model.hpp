@@ -17,12 +17,12 @@ struct NamedTensor {
 
 struct InputValues {
   std::vector<NamedTensor> tensors;
-  // For strings, and for sequences and dictionaries of them.
+  // Holds the text for each input that is a string, or a sequence or dictionary of strings.
   std::map<std::string, std::string> texts;
 };
 
-// Warms up until both the count and the time have passed. Then it times `least` predictions, and goes on to
-// `most` while the budget lasts.
+// The loop warms up until both the warm-up count and the warm-up time have passed. It then times `least`
+// predictions, and continues up to `most` while the budget lasts.
 struct LoopPlan {
   std::int64_t warmup_iterations = 0;
   double warmup_s = 0;
@@ -31,22 +31,22 @@ struct LoopPlan {
   double budget_s = 0;
 };
 
-// The thing that is timed. Copying and converting happen outside predict().
+// This is the interface that gets timed. Copying and converting happen outside predict().
 class LoadedModel {
  public:
   virtual ~LoadedModel() = default;
 
   virtual void set_inputs(InputValues inputs) = 0;
   virtual void predict() = 0;
-  // Those of the latest prediction.
+  // Returns the outputs of the latest prediction.
   virtual std::vector<NamedTensor> outputs() = 0;
-  // Only the model of a reference launch can tell.
+  // Only a model that was loaded for a reference launch can report a float16 overflow.
   virtual std::optional<Overflow> first_overflow() { return std::nullopt; }
 
-  // Both give milliseconds. A model that runs in another process has its own.
+  // Both return milliseconds. A model that runs in another process overrides them.
   virtual double time_prediction();
   virtual std::vector<double> time_loop(const LoopPlan& plan);
-  // Last in a timed launch: what the engine knows besides, or better than, the result so far.
+  // Runs last in a timed launch, so that the engine can add figures or replace them with better ones.
   virtual void add_figures(LaunchResult& /*result*/) {}
 };
 

@@ -7,10 +7,10 @@ namespace aneprof {
 // Throws Error(engine_unavailable).
 std::unique_ptr<Engine> start_engine(const std::string& name);
 
-// Tries to start each engine that this build has, but for those that need allowing and are not.
+// Tries to start each engine in this build, except opt-in engines that are not in `allowed`.
 std::vector<EngineInfo> probe_engines(const std::vector<std::string>& allowed);
 
-// Any format, whoever reads it.
+// Describes a model of any format, using an engine's reader or else core/model.
 ModelDescription describe_any_model(const std::filesystem::path& path, ModelFormat format);
 
 }  // namespace aneprof

@@ -16,7 +16,7 @@
 namespace aneprof {
 namespace {
 
-// The type of the first part that has no graph to predict from.
+// Returns the type of the first stage that has no graph to predict from, if there is such a stage.
 std::optional<std::string> unpredictable_type(const CoreMlModel& model) {
   std::optional<std::string> type;
   for_each_stage(model, [&](const CoreMlModel& stage, const std::string& /*name*/) {

@@ -4,8 +4,8 @@
 
 namespace aneprof {
 
-// Explains the request's measured ops, or else predicts for its chip. The caller fills in the model's
-// identity.
+// Explains the request's measured ops, or else predicts their placement on the request's chip. The caller
+// fills in the model's identity.
 Fallback analyse_fallback(const LaunchRequest& request);
 
 }  // namespace aneprof

@@ -10,7 +10,7 @@
 namespace aneprof {
 namespace {
 
-// The model's own names stand in quotes, and could hold any fragment.
+// Removes quoted text, because a quoted name from the model could match a cause's fragment by accident.
 std::string without_quotations(std::string_view message) {
   std::string kept;
   bool is_quoted = false;

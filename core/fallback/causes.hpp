@@ -11,10 +11,10 @@ namespace aneprof {
 
 const Cause& cause_with_code(std::string_view code);
 
-// The code for one of Core ML's rejections. It is "other_rejection" for wording that is not known.
+// Returns the cause's code for a Core ML rejection message, or "other_rejection" for unknown wording.
 std::string cause_of_message(std::string_view message);
 
-// The advice that suits these op types.
+// Returns the cause's advice that suits these op types.
 std::string fix_for(const Cause& cause, const std::map<std::string, std::int64_t>& op_types);
 
 }  // namespace aneprof

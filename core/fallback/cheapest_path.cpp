@@ -6,15 +6,15 @@
 namespace aneprof {
 namespace {
 
-// As Core ML states them in its analytics.
+// These two costs are the values that Core ML states in its analytics.
 constexpr double ane_launch_ms = 0.125;
 constexpr double switch_ms = 0.125;
 
-// Sums this close differ only by rounding.
+// Totals that are closer than this differ only by rounding, and count as a tie.
 constexpr double tie_ms = 1e-9;
 constexpr double impossible = std::numeric_limits<double>::infinity();
 
-// The device of the op before, on the cheapest way to each device.
+// Records the previous op's device on the cheapest path that ends on each device.
 struct Origins {
   Device of_cpu;
   Device of_ane;

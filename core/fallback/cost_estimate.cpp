@@ -14,7 +14,7 @@ namespace {
 
 constexpr double ms_at_one_giga = 1e-6;
 
-// In thousands of millions a second, on the CPU and on the Neural Engine.
+// Rates are in billions (10^9) a second, on the CPU and on the Neural Engine.
 struct Rates {
   double cpu;
   double ane;
@@ -24,14 +24,14 @@ struct Rates {
   }
 };
 
-// Multiply-adds. Core ML credits an op with a higher rate as it does more with each byte.
+// These rates count multiply-adds. Core ML assumes a higher rate for an op that does more work per byte.
 constexpr Rates thin_convolution{.cpu = 15.4, .ane = 215};
 constexpr Rates thin_linear{.cpu = 11.3, .ane = 290};
 constexpr Rates ordinary_product{.cpu = 148, .ane = 2980};
 constexpr Rates dense_convolution{.cpu = 370, .ane = 5780};
 constexpr Rates transposed_convolution{.cpu = 7.9, .ane = 1900};
 
-// Bytes read and written.
+// These rates count the bytes read and written.
 constexpr Rates moving{.cpu = 60.8, .ane = 73};
 constexpr Rates rectifying{.cpu = 100, .ane = 100};
 constexpr Rates combining{.cpu = 86, .ane = 198};
@@ -49,7 +49,7 @@ double last_size(const TensorFacts& tensor, std::size_t place = 1) {
   return tensor.guessed_size_from_end(place);
 }
 
-// The weights that go with one place on the first axis.
+// Returns the number of weights for each index of the first axis.
 double fan_of(const TensorFacts& weight) {
   return weight.elements / last_size(weight, std::max<std::size_t>(weight.shape.size(), 1));
 }

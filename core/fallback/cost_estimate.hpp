@@ -4,13 +4,13 @@
 
 namespace aneprof {
 
-// On the scale of Core ML's own estimates, which are nominally milliseconds but are no latencies.
+// Costs use the scale of Core ML's own estimates, which are nominally milliseconds but are not latencies.
 struct Cost {
   double cpu = 0;
   double ane = 0;
 };
 
-// Those of a convolution, a product or a recurrent layer. Any other op has none.
+// Counts the multiply-adds of a convolution, matrix product or recurrent layer. Returns 0 for other ops.
 double multiply_adds(const OpFacts& op);
 
 Cost estimate_cost(const OpFacts& op);

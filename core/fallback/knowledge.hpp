@@ -11,28 +11,28 @@
 
 namespace aneprof {
 
-// What a rule asks of an op, beyond its type.
+// Names the condition that a rule checks on an op, besides the op's type.
 BOOST_DEFINE_ENUM_CLASS(RuleTest, always, variable_type, output_type, variable_parameter_type, parameter_type,
                         size_over, spatial_size_over, kernel_over, strided_kernel_over, spans_input,
                         inner_size_over, steps_backwards, leaves_state)
 
 struct SupportRule {
-  // Empty for every type.
+  // An empty list matches every op type.
   std::vector<std::string> ops;
   std::vector<std::string> except_ops;
   RuleTest test = RuleTest::always;
   std::string dtype;
   std::string parameter;
   std::int64_t limit = 0;
-  // For a kernel, where `limit` is its width: the most rows, and the width that a kernel of one row may have.
+  // In a kernel test, `limit` bounds the width. These bound the height, and the width of a one-row kernel.
   Omittable<std::int64_t> height_limit;
   Omittable<std::int64_t> row_limit;
   // Without a cause, the rule accepts the op.
   Omittable<std::string> cause;
-  // Core ML's wording. {op} and {found} are filled in.
+  // Holds Core ML's wording, in which {op} and {found} are filled in.
   Omittable<std::string> message;
   std::vector<Chip> chips;
-  // On the others, the confidence is one step lower. Left out where the evidence is of no one chip.
+  // Confidence is one step lower on chips not listed here. This is omitted if no one chip gave the evidence.
   Omittable<std::vector<Chip>> seen_on;
   Confidence confidence = Confidence::low;
   std::string evidence;
@@ -47,17 +47,17 @@ struct Cause {
   std::string code;
   ReasonKind kind = ReasonKind::root;
   std::string summary;
-  // Pieces of Core ML's messages that mean this cause.
+  // A Core ML message that contains any of these substrings indicates this cause.
   std::vector<std::string> fragments;
   std::string fix;
   std::vector<OwnFix> own_fixes;
 };
 
-// rules.json and causes.json. In each, the first entry that fits wins.
+// These return the entries of rules.json and causes.json. In each file, the first matching entry wins.
 const std::vector<SupportRule>& support_rules();
 const std::vector<Cause>& known_causes();
 
-// The JSON files of this folder, by name.
+// Returns the contents of this folder's JSON files, by file name.
 std::map<std::string, std::string_view> fallback_data();
 
 }  // namespace aneprof

@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// Names can repeat, and are then taken in order.
+// Matches measured ops to predicted steps by name. Repeated names are matched in order.
 class Twins {
  public:
   explicit Twins(const std::vector<Step>& predicted) {
@@ -18,7 +18,7 @@ class Twins {
     }
   }
 
-  // Core ML has no name for an op without outputs, which the graph calls by its type.
+  // Core ML gives no name to an op without outputs, whereas the graph names such an op by its type.
   const Step* claim(const OperationResult& operation) {
     const auto [twin, end] = unclaimed_.equal_range(operation.name.empty() ? operation.type : operation.name);
     return twin == end ? nullptr : unclaimed_.extract(twin).mapped();
@@ -37,7 +37,7 @@ std::optional<double> estimate_on(const OperationResult& operation,
   return std::nullopt;
 }
 
-// A message alone is no rejection: Core ML also writes them on ops that it supports.
+// A validation message does not imply a rejection, because Core ML also writes messages on supported ops.
 std::optional<bool> is_supported(const OperationResult& operation) {
   if (operation.device == Device::ane) return true;
   if (operation.detail && !operation.detail->supported_backends.empty())
@@ -53,7 +53,7 @@ void explain_rejection(const OperationResult& operation, const Step* twin, Fallb
   }
   op.message = operation.detail->validation_messages.at("ane");
   op.reason = cause_of_message(*op.message);
-  // That is also how Core ML words a comparison of int32 values.
+  // Core ML uses the unresolved_input wording for a comparison of int32 values too.
   if (op.reason == "unresolved_input" && twin != nullptr && twin->op.reason == "int32") op.reason = "int32";
 }
 

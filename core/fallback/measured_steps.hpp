@@ -6,7 +6,7 @@
 
 namespace aneprof {
 
-// Leaves out the ops that Core ML added, or named no device for. `predicted` may be empty.
+// Omits the ops that Core ML added itself or gave no device. `predicted` may be empty.
 std::vector<Step> measured_steps(const std::vector<OperationResult>& plan, ComputeUnits units,
                                  const std::vector<Step>& predicted);
 

@@ -28,17 +28,17 @@ double flexible_axis_count(const TensorFacts& tensor) {
   return static_cast<double>(std::ranges::count(tensor.shape, unknown_size));
 }
 
-// How many times its known sizes it is.
+// Returns the tensor's stretch: its estimated element count divided by the product of its known sizes.
 double stretch_of(const TensorFacts& tensor) {
   return std::max(tensor.elements / std::max(known_elements(tensor.shape), 1.0), 1.0);
 }
 
-// As if all its flexible axes were alike.
+// Estimates the size of a flexible axis, assuming that all of the tensor's flexible axes are equal.
 double flexible_axis_size(const TensorFacts& tensor) {
   return std::pow(stretch_of(tensor), 1 / std::max(flexible_axis_count(tensor), 1.0));
 }
 
-// Shapes are not inferred. Most ops give as much as they take, and the rest stretch as their inputs do.
+// Guesses without shape inference. Most outputs are as large as the inputs, and the rest scale with them.
 void guess_flexible_size(TensorFacts& output, const OpFacts& op) {
   if (flexible_axis_count(output) == 0) return;
   double stretch = 1;
@@ -48,7 +48,7 @@ void guess_flexible_size(TensorFacts& output, const OpFacts& op) {
     if (!input.is_constant) largest_input = std::max(largest_input, input.elements);
   }
   if (op.type() == "matmul") {
-    // Attention's scores stretch in two ways, and the values that they weigh in one again.
+    // Attention scores grow along two flexible axes, but their product with the values grows along only one.
     const TensorFacts& x = op.input("x");
     const TensorFacts& y = op.input("y");
     if (!x.shape.empty() && x.shape.back() == unknown_size) {
@@ -154,7 +154,7 @@ class Lister {
                                : find(std::get<std::string>(argument));
   }
 
-  // Empty unless they are written in the graph itself.
+  // Returns the parameter's values, or an empty list unless they are a literal in the graph itself.
   Shape integers(const Operation& operation, const std::string& parameter) const {
     const Constant* literal = operation.inputs.contains(parameter)
                                   ? resolve(operation.inputs.at(parameter).front()).literal

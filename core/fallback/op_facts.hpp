@@ -11,44 +11,44 @@
 namespace aneprof {
 
 struct TensorFacts {
-  // Empty for an output.
+  // The parameter name is empty for an output.
   std::string_view parameter;
   DataType type = DataType::unknown;
   Shape shape;
-  // Where the shape is flexible, a guess for the model's default inputs.
+  // If the shape is flexible, this count is a guess for the model's default inputs.
   double elements = 0;
   bool is_constant = false;
-  // It is a float16 value that was just cast.
+  // This is true for the result of a cast from float16.
   bool was_float16 = false;
 
-  // Of an axis that is counted from the end, from 1. It is 1 where there is no such axis, or it is flexible.
+  // Returns an axis's size, where `place` 1 is the last axis. Returns 1 for a missing or flexible axis.
   std::int64_t size_from_end(std::size_t place) const;
-  // The same, with a guess where it is flexible.
+  // Works like size_from_end(), but guesses the size of a flexible axis.
   double guessed_size_from_end(std::size_t place) const;
 };
 
-// What the rules and the cost estimate may know of an op. Names only label it. It points into its model.
+// Holds what the rules and cost estimate may use of an op. Names are only labels. The model must outlive it.
 struct OpFacts {
   const Operation* operation = nullptr;
   std::string stage;
-  // The place of the op whose block holds this one.
+  // This is the index of the op whose block contains this op.
   std::optional<std::size_t> parent;
   std::vector<TensorFacts> inputs;
   std::vector<TensorFacts> outputs;
-  // For a convolution or a pool.
+  // The kernel and the strides apply only to a convolution or a pool.
   Shape kernel;
   Shape strides;
   bool transposes_x = false;
   bool steps_backwards = false;
-  // Whether anything but a write to a state takes its result.
+  // This is true if anything other than write_state uses the op's result.
   bool is_read = false;
 
   const std::string& type() const { return operation->type; }
-  // An empty tensor where the op has no such parameter.
+  // Returns empty facts if the op has no such parameter.
   const TensorFacts& input(std::string_view parameter) const;
 };
 
-// The ops of every stage in order, nested ones too, and no constants.
+// Lists the ops of every stage in order, including nested ops and excluding constants.
 std::vector<OpFacts> list_op_facts(const CoreMlModel& model, const std::optional<std::string>& function);
 
 }  // namespace aneprof

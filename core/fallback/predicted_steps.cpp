@@ -12,7 +12,7 @@ namespace {
 
 Step predict_step(const OpFacts& facts, Chip chip) {
   Support support = judge_support(facts, chip);
-  // The converter keeps some ops, such as lstm, in float32 within a float16 model. A rewrite would not be.
+  // The converter keeps some ops, such as lstm, in float32 in a float16 model. A rewrite would use float16.
   if (!support.causes.empty() && support.causes.front() == "unsupported_op" && facts.input("x").was_float16)
     std::erase(support.causes, "float32");
   Step step{.op = {.name = facts.operation->name(), .type = facts.type()},

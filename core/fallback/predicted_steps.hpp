@@ -11,7 +11,7 @@ namespace aneprof {
 
 std::vector<Step> predict_steps(const std::vector<OpFacts>& ops, Chip chip);
 
-// Where the ops would run if the causes that `is_fixed` accepts were gone.
+// Returns the device that each op would run on if the causes that `is_fixed` accepts were gone.
 std::vector<Device> place(const std::vector<Step>& steps,
                           const std::function<bool(const std::string&)>& is_fixed);
 

@@ -18,7 +18,8 @@ bool is_on_ane(const Step& step) {
   return step.op.device == Device::ane;
 }
 
-// A supported op is dragged along if a rejected one is in its run, and it would move were all of those fixed.
+// A supported op is "dragged along" if its run of ops off the Neural Engine includes a rejected op, and it
+// would move to the Neural Engine once every rejection was fixed.
 void explain_supported_ops(std::vector<Step>& steps, bool has_costs) {
   const std::vector<Device> at_best = place(steps, [](const std::string& /*code*/) { return true; });
   for (auto start = steps.begin();
@@ -41,7 +42,7 @@ double ane_percent_without(const std::vector<Step>& steps, const std::string& ca
          100;
 }
 
-// The group's message is that of its most costly op that has one, and its confidence the lowest of any.
+// A group takes its message from the costliest op that has one, and takes the lowest confidence of its ops.
 FallbackReason describe_group(const Cause& cause, std::vector<const Step*> members, double total_cost) {
   FallbackReason reason{
       .code = cause.code, .kind = cause.kind, .summary = cause.summary, .count = std::ssize(members)};
@@ -62,7 +63,7 @@ FallbackReason describe_group(const Cause& cause, std::vector<const Step*> membe
   }
   if (reason.message.empty()) reason.message = cause.summary;
   if (!evidence.empty()) reason.evidence.emplace(evidence.begin(), evidence.end());
-  // The two sums are made in different orders, and the whole must come out as 100.
+  // Round, because the two sums are added in different orders and a group of all ops must give exactly 100.
   if (total_cost > 0) reason.cost_percent = std::round(cost / total_cost * 1e11) / 1e9;
   reason.fix = fix_for(cause, reason.op_types);
   return reason;

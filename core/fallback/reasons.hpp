@@ -6,10 +6,10 @@
 
 namespace aneprof {
 
-// Gives every op that is off the Neural Engine its reason, and groups them by it, most costly first.
+// Assigns a reason to each op that is off the Neural Engine, and groups the ops by reason, costliest first.
 std::vector<FallbackReason> find_reasons(std::vector<Step>& steps);
 
-// On the device that it runs on. The GPU is taken to be as quick as the CPU.
+// Returns the op's cost on the device that runs it. The GPU is assumed to be as fast as the CPU.
 double cost_as_placed(const Step& step);
 
 }  // namespace aneprof

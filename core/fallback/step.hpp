@@ -9,12 +9,12 @@
 
 namespace aneprof {
 
-// One op on its way into a report, whether it was measured or predicted.
+// A step holds the working data for one measured or predicted op, from which the report is built.
 struct Step {
-  // Only a rejected op has its `reason` as yet.
+  // Until find_reasons() runs, only a rejected op has a `reason`.
   FallbackOperation op;
   Cost cost;
-  // The causes that keep it off the Neural Engine: its own, and those of the ops around its block.
+  // Lists the causes that keep the op off the Neural Engine: its own, and those of the ops that enclose it.
   std::vector<std::string> obstacles;
   std::string_view evidence;
 };

@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// What made a test hold, as a message quotes it.
+// A finding is the value that made a rule's test match, as its message quotes it. Nullopt means no match.
 using Finding = std::optional<std::string>;
 
 bool contains(const auto& values, const auto& value) {
@@ -28,7 +28,7 @@ const TensorFacts* find_variable(const OpFacts& op, const auto& fits) {
   return nullptr;
 }
 
-// The Neural Engine sees five axes. Of the last three, one is the channels unless the tensor has all five.
+// The Neural Engine sees five axes (NDCHW). The third-last axis is the channels, unless the rank is five.
 Finding oversized_tensor(const OpFacts& op, std::int64_t limit, bool only_spatial) {
   const TensorFacts* tensor = find_variable(op, [&](const TensorFacts& one) {
     if (!only_spatial) return !one.shape.empty() && std::ranges::max(one.shape) > limit;
@@ -42,7 +42,7 @@ Finding oversized_tensor(const OpFacts& op, std::int64_t limit, bool only_spatia
                      tensor->size_from_end(2), tensor->size_from_end(1));
 }
 
-// A stride lets the compiler split a kernel into as many narrower ones.
+// A stride of n lets the compiler split a kernel into n narrower kernels.
 Finding oversized_kernel(const OpFacts& op, const SupportRule& rule, bool divide_by_strides) {
   const TensorFacts kernel{.shape = op.kernel};
   const TensorFacts strides{.shape = divide_by_strides ? op.strides : Shape()};

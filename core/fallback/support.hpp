@@ -9,11 +9,11 @@
 
 namespace aneprof {
 
-// What the rules say of one op on one chip.
+// Holds the rules' verdict on one op for one chip.
 struct Support {
-  // Every cause that rejects it, the one that Core ML would give first.
+  // Lists every cause that rejects the op, starting with the cause that Core ML would report.
   std::vector<std::string> causes;
-  // The rule of the first cause, or else the one that accepts it. Null if there is no evidence either way.
+  // Points to the first cause's rule, or else the rule that accepts the op. Null means there is no evidence.
   const SupportRule* rule = nullptr;
   Confidence confidence = Confidence::low;
   std::optional<std::string> message;

@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// An infinity that the reference has too is no error. Tensors of different sizes get no figures.
+// An infinity that matches the reference is not an error. Tensors of different sizes get no error figures.
 OutputAccuracy compare_with_reference(const std::string& name, const Tensor& actual, const Tensor& reference);
 
 }  // namespace aneprof

@@ -18,7 +18,7 @@ std::optional<std::string> thermal_state(Id process) {
   return names.at(state);
 }
 
-// Core Foundation's objects answer messages, so they are held and read as any other.
+// Core Foundation objects respond to Objective-C messages, so they are held and read like any other object.
 std::optional<std::string> power_source() {
   const Object snapshot = Object::adopt(find_function<Id()>("IOKit", "IOPSCopyPowerSourcesInfo")());
   if (snapshot == nullptr) return std::nullopt;
@@ -49,7 +49,7 @@ Omittable<CoreMlFolders> find_coreml_folders() {
   const std::vector<Object> caches =
       to_vector(send(files, sel::urls_for_directory, caches_directory, user_domain));
   if (caches.empty()) return std::nullopt;
-  // A program with no bundle has a cache under its process's name, which no other program shares.
+  // A program without a bundle has its cache under its process name, which no other program shares.
   const std::string process = to_text(send(send(sel::process_info), sel::process_name));
   return CoreMlFolders{.cache = to_path(caches.front()) / process / "com.apple.e5rt.e5bundlecache",
                        .temporary = to_path(send(files, sel::temporary_directory))};
@@ -57,12 +57,12 @@ Omittable<CoreMlFolders> find_coreml_folders() {
 
 void keep_mac_awake() {
   if (!has_frameworks()) return;
-  // NSActivityUserInitiated, which includes no idle sleep.
+  // This is NSActivityUserInitiated, which also prevents idle sleep.
   constexpr sel::Count user_initiated = 0x00FFFFFF;
   const AutoreleasePool pool;
   const Object activity =
       send(send(sel::process_info), sel::begin_activity, user_initiated, make_string("aneprof is measuring"));
-  // The activity lasts as long as its token.
+  // The token is retained and never released, because the activity lasts only as long as its token.
   send_unmanaged(activity, sel::retain);
 }
 

@@ -2,12 +2,12 @@
 
 #include "core/protocol/launch.hpp"
 
-// What only Foundation and IOKit can tell or do. Where there are none, each does nothing.
+// These functions need Foundation and IOKit. Where those frameworks are absent, they do nothing.
 namespace aneprof {
 
 void read_power_and_heat(MachineState& state);
 Omittable<CoreMlFolders> find_coreml_folders();
-// Until this process ends.
+// Prevents idle sleep until this process ends.
 void keep_mac_awake();
 
 }  // namespace aneprof

@@ -10,10 +10,10 @@
 namespace aneprof {
 namespace {
 
-// One busy core of a Mac's eight is its own background work, and slows no other.
+// The limit allows for a Mac's background work, which keeps one core of eight busy and slows no other core.
 constexpr double most_busy_percent = 25;
-// The load average would take a minute to notice that the last job has ended, so the cores' ticks are read.
-// Every measurement pays for the first look, which is therefore short.
+// CPU ticks are sampled, because the load average would take a minute to show that the last job has ended.
+// The first sample is short, because every measurement has to wait for it.
 constexpr double first_look_s = 0.05;
 constexpr double later_look_s = 0.5;
 

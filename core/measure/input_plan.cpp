@@ -51,7 +51,7 @@ void check_value(DataType type, double value) {
 
 void take_file(InputPlan& plan, const Feature& feature, const std::string& path) {
   Tensor tensor = parse_npy(MappedFile(path).bytes());
-  // Resized pixel values are seldom whole numbers.
+  // Image files are read as float32, because resized pixel values are seldom whole numbers.
   if (feature.kind == FeatureKind::image) plan.type = DataType::float32;
   if (tensor.type() != plan.type) tensor.for_each_value([&](double value) { check_value(plan.type, value); });
   plan.origin = InputOrigin::file;
@@ -79,14 +79,14 @@ void take_hint(InputPlan& plan, const ValueHint& hint) {
   plan.role = hint.role;
   plan.is_whole = hint.role != InputRole::default_value;
   plan.low = hint.low;
-  // A float16 can count only so far.
+  // A float16 represents every integer exactly only up to 2048.
   constexpr double last_consecutive_half = 2048;
   plan.high = plan.type == DataType::float16 && hint.role == InputRole::indices
                   ? std::min(hint.high, last_consecutive_half)
                   : hint.high;
 }
 
-// Once every shape is known.
+// Sets each length input to the size of the axis that it measures. Every shape must already be known.
 void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
   for (std::size_t input = 0; input < plans.size(); ++input) {
     if (plans[input].role != InputRole::length) continue;
@@ -97,7 +97,7 @@ void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>
   }
 }
 
-// Unlike a converter's batch axis, a `?` that someone wrote has no likely size.
+// Refuses to guess, because a `?` that an author wrote, unlike a converter's batch axis, has no likely size.
 void require_given_shapes(const std::vector<Feature>& features, const std::vector<InputPlan>& plans) {
   for (std::size_t input = 0; input < plans.size(); ++input) {
     if (!plans[input].shape_is_assumed) continue;

@@ -9,7 +9,7 @@
 
 namespace aneprof {
 
-// What one input will be. Its values are `file`, or else drawn evenly from `low` to `high`.
+// Describes how to make one input. Its values come from `file`, or else uniformly from `low` to `high`.
 struct InputPlan {
   std::string name;
   DataType type = DataType::float32;
@@ -17,17 +17,17 @@ struct InputPlan {
   InputOrigin origin = InputOrigin::random;
   double low = 0;
   double high = 1;
-  // Also where the type could hold fractions.
+  // If this is true, the values are whole numbers even if the type could hold fractions.
   bool is_whole = false;
-  // Set where the values were inferred from it.
+  // The role is set if the values were inferred from the input's role in the model.
   Omittable<InputRole> role;
   std::optional<Tensor> file;
-  // Set, in place of all the above, for an input of strings.
+  // A string input has this text in place of the shape and the numeric values above.
   std::optional<std::string> text;
-  // The model can do without it, and the job does not mention it.
+  // This is true if the input is optional and the job does not mention it.
   bool may_be_left_out = false;
   bool shape_is_given = false;
-  // The model left a size open and the job did not give it.
+  // This is true if the model left a size open and the job did not give that size.
   bool shape_is_assumed = false;
 };
 

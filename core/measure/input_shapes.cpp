@@ -50,7 +50,7 @@ void check_size(const Shape& shape) {
               max_input_elements);
 }
 
-// Core ML takes the inputs' enumerated shapes only at one place in their lists.
+// Core ML requires all inputs to use the same index into their lists of enumerated shapes.
 void tie_enumerated(const Feature& feature, InputPlan& plan, const Feature& leader, const Shape& chosen) {
   if (!feature.enumerated_shapes || !leader.enumerated_shapes ||
       feature.enumerated_shapes->size() != leader.enumerated_shapes->size())
@@ -59,7 +59,7 @@ void tie_enumerated(const Feature& feature, InputPlan& plan, const Feature& lead
                                              leader.enumerated_shapes->begin());
 }
 
-// Equal for axes that go together: by their name, or else by their range and default. Empty for a fixed axis.
+// Returns a key that linked axes share: their name, or else their range and default. A fixed axis gives "".
 std::string identity_of_axis(const Feature& feature, std::size_t axis) {
   if (feature.axis_names) return feature.axis_names->at(axis);
   if (!feature.shape_range || axis >= feature.shape_range->size() || !feature.shape ||
@@ -70,10 +70,10 @@ std::string identity_of_axis(const Feature& feature, std::size_t axis) {
                                 : fmt::format("{}, at first {}", range_text(range), (*feature.shape)[axis]);
 }
 
-// For each identity, the sizes of its axes in one input, in order.
+// Maps each key from identity_of_axis() to the sizes of the matching axes in one input, in order.
 using GivenSizes = std::map<std::string, Shape>;
 
-// Axes of one identity pair up in order, as a decoder's tokens do with its mask's rows, and not its columns.
+// Axes with the same key pair up in order, so a decoder's tokens match its mask's rows and not its columns.
 void tie_axes(const Feature& feature, InputPlan& plan, const GivenSizes& given) {
   if (!feature.shape) return;
   plan.shape_is_assumed = false;

@@ -11,7 +11,7 @@
 namespace aneprof {
 namespace {
 
-// The standard fixes the generator's output but not a distribution's, so none is used.
+// Avoids the standard distributions, because C++ specifies a generator's output but not a distribution's.
 Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t position) {
   std::seed_seq seeds{seed, position};
   std::mt19937_64 generator(seeds);
@@ -27,7 +27,7 @@ Tensor random_tensor(const InputPlan& plan, std::int64_t seed, std::int64_t posi
 
 Inputs make_inputs(const LaunchRequest& request, const Engine& engine) {
   Inputs inputs;
-  // Counting what is left out too gives an input the same values on every engine.
+  // Omitted inputs are counted too, so that each input gets the same values on every engine.
   std::int64_t position = -1;
   for (InputPlan& plan : plan_inputs(request)) {
     ++position;

@@ -72,7 +72,7 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
   result.outputs.push_back(std::move(summary));
 }
 
-// A shape that was assumed, or a default that is too small, is the likeliest reason for a failure here.
+// Adds the shapes to any error, because an assumed shape or too small a default is the likeliest cause.
 double time_first_prediction(LoadedModel& model, const LaunchRequest& request,
                              const LaunchResult& result) try {
   return model.time_prediction();
@@ -152,7 +152,7 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
   }
   model->add_figures(result);
   record.finished_at = Timestamp::now();
-  // While the model lives, since letting it go can crash or hang.
+  // Deliver the result before the model is destroyed, because destroying it can crash or hang.
   deliver(result);
 }
 
@@ -161,7 +161,7 @@ LaunchResult plan(const LaunchRequest& request) {
   return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
 }
 
-// One prediction from a new state, so that both launches see the same step.
+// Predicts once from a fresh state, so that the launches being compared compute the same step.
 LaunchResult predict_once(const LaunchRequest& request, const StageListener& announce) {
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
   announce(Stage::load);

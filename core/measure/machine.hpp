@@ -4,25 +4,25 @@
 
 namespace aneprof {
 
-// Everything but the engines.
+// Fills in every field except the engines.
 Machine describe_machine();
 MachineState read_machine_state();
 
-// Of all cores together, since the machine started.
+// The ticks are summed over all cores, since the machine booted.
 struct CpuTicks {
   std::int64_t busy = 0;
   std::int64_t idle = 0;
 };
 
-// Each platform has its own of the rest.
+// The remaining functions are implemented separately for each platform.
 void describe_platform(Machine& machine);
 void read_platform_state(MachineState& state);
 std::optional<CpuTicks> read_cpu_ticks();
-// The caller's priority reaches the Neural Engine's compiler, and decides which cores a Mac uses.
+// Sets the thread's priority, which reaches the Neural Engine's compiler and decides which cores a Mac uses.
 void run_as_user_initiated();
-// So that both sides of a pair get the same ones. macOS does not allow it.
+// Pins the caller to `count` cores, so that both sides of a comparison share them. macOS does not allow this.
 void keep_to_cores(int count);
-// The most that this process has held.
+// Records the peak memory use of this process.
 void read_peak_memory(LaunchRecord& record);
 
 }  // namespace aneprof

@@ -9,7 +9,7 @@
 namespace aneprof {
 namespace {
 
-// The value in a file of `key: value` or `KEY="value"` lines.
+// Returns the value for `key` from a file of `key: value` or `KEY="value"` lines.
 std::optional<std::string> field_of(const char* path, std::string_view key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
@@ -53,10 +53,10 @@ std::optional<CpuTicks> read_cpu_ticks() {
   return CpuTicks{.busy = user + nice + system, .idle = idle + waiting_for_disk};
 }
 
-// Linux has no classes of service.
+// Linux has no quality-of-service classes.
 void run_as_user_initiated() {}
 
-// The last ones, since the first core takes most interrupts.
+// Keeps the highest-numbered cores, because the first core handles most interrupts.
 void keep_to_cores(int count) {
   cpu_set_t cores{};
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return;
@@ -66,7 +66,7 @@ void keep_to_cores(int count) {
   ::sched_setaffinity(0, sizeof cores, &cores);
 }
 
-// getrusage would include the daemon's memory, which its peak inherits across exec.
+// Avoids getrusage, whose peak is inherited across exec and so would include the daemon's memory.
 void read_peak_memory(LaunchRecord& record) {
   record.peak_memory_bytes = kibibytes_field("/proc/self/status", "VmHWM");
 }

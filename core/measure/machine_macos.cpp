@@ -48,8 +48,8 @@ std::optional<int> thread_priority() {
   return status == KERN_SUCCESS ? std::optional(info.pth_priority) : std::nullopt;
 }
 
-// qos_class_self() only repeats what was asked for. A cap by launchd or taskpolicy shows in the base
-// priority.
+// qos_class_self() reports only the requested class. A cap that launchd or taskpolicy imposes shows in the
+// thread's base priority.
 std::string quality_of_service() {
   constexpr int background_priority = 4;
   constexpr int utility_priority = 20;
@@ -108,7 +108,7 @@ std::optional<CpuTicks> read_cpu_ticks() {
 
 void keep_to_cores(int /*count*/) {}
 
-// Whether it took effect shows in each launch's machine state.
+// Each launch's machine state shows whether this request took effect.
 void run_as_user_initiated() {
   ::pthread_set_qos_class_self_np(QOS_CLASS_USER_INITIATED, 0);
 }

@@ -7,10 +7,10 @@ namespace aneprof {
 namespace {
 
 constexpr int min_budgeted_iterations = 10;
-// Every sample is stored, and more of them say nothing new about one launch.
+// The count is capped, because every sample is stored and more would say nothing new about one launch.
 constexpr int max_budgeted_iterations = 10'000;
 
-// One of `parts` equal shares of the job's iterations, or else of its budget.
+// Plans one of `parts` equal shares of the job's iterations, or else of its time budget.
 LoopPlan share_of(const JobRequest& job, int parts, int least_budgeted) {
   const int most = (job.iterations.value_or(max_budgeted_iterations) + parts - 1) / parts;
   return {.least = job.iterations ? most : least_budgeted,
@@ -34,7 +34,7 @@ Blocks time_blocks(LoadedModel& model, const JobRequest& job, const std::functio
   constexpr int least_in_a_block = 3;
   model.time_loop(after_warming_up({}, job));
   LoopPlan plan = share_of(job, blocks_in_a_launch, least_in_a_block);
-  // The other side has had the caches meanwhile.
+  // Each block warms up once, because the other side of the comparison has used the caches in between.
   plan.warmup_iterations = 1;
   Blocks blocks;
   for (int block = 0; block < blocks_in_a_launch; ++block) {

@@ -7,8 +7,8 @@
 
 namespace aneprof {
 
-// Warms up until both the job's count and its time have passed, then returns each timed prediction's
-// milliseconds.
+// Warms up until both the job's warm-up count and its warm-up time have passed. Then returns the duration of
+// each timed prediction, in milliseconds.
 std::vector<double> time_predictions(LoadedModel& model, const JobRequest& job);
 
 struct Blocks {
@@ -16,7 +16,7 @@ struct Blocks {
   std::vector<double> medians;
 };
 
-// The same in blocks_in_a_launch blocks. `wait_for_turn` comes before each, and once more after the last.
+// Times predictions in blocks_in_a_launch blocks. Calls `wait_for_turn` before each and after the last.
 Blocks time_blocks(LoadedModel& model, const JobRequest& job, const std::function<void()>& wait_for_turn);
 
 }  // namespace aneprof

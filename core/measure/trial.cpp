@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// Small whole numbers, which every type holds exactly.
+// Fills the input with small whole numbers, which every type holds exactly.
 NamedTensor counting(const Feature& input, int period) {
   int index = 0;
   return {.name = input.name,

@@ -4,7 +4,7 @@
 
 namespace aneprof {
 
-// Has the request's engine compile and run a small model of its own. Throws unless the answer is right.
+// Compiles and runs the engine's own small test model. Throws unless the answer is right.
 void try_engine(LaunchRequest request);
 
 }  // namespace aneprof

@@ -8,7 +8,7 @@
 namespace aneprof {
 namespace {
 
-// Its inputs are out of alphabetical order, and its weight is built from an .npy.
+// The trial's inputs are out of alphabetical order, and its weights are built from .npy files.
 constexpr const char* trial_program = R"(program(1.3)
 [buildInfo = dict<string, string>({{"coremlc-component-MIL", "3510.2.1"}, {"coremlc-version", "3505.4.1"}})]
 {
@@ -45,7 +45,7 @@ class AneEngine : public Engine {
     return ane::load_kernels(request);
   }
 
-  // A program that has loaded has nowhere else to run.
+  // Reports every op on the Neural Engine, because a loaded program has no other device to fall back to.
   std::vector<OperationResult> plan(const LaunchRequest& request,
                                     const std::function<InputValues()>& /*inputs*/) override {
     std::vector<OperationResult> operations;
@@ -68,7 +68,7 @@ class AneEngine : public Engine {
   }
 
  private:
-  // For whatever is autoreleased as a program is let go.
+  // This pool collects the objects that are autoreleased when a program is destroyed.
   objc::AutoreleasePool pool_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Both sides of a comparison fit.
+// The cache has room for the longest chain of programs on both sides of a comparison.
 constexpr std::size_t max_entries = 2 * max_chain_length;
 constexpr std::uintmax_t max_cache_bytes = std::uintmax_t{8} << 30;
 
@@ -92,7 +92,7 @@ void CompileCache::evict(const fs::path& entry) const {
   fs::rename(entry, unfinished_);
   try {
     ProgramFiles files = ProgramFiles::read_from(unfinished_);
-    // The system knows a program by its text alone, and an entry of this OS build may stand for it too.
+    // The system identifies a program by its text alone, so skip the purge if this OS build also caches it.
     if (!fs::exists(entries_ / digest_of_bytes(host_ + files.text).hex()))
       CompiledProgram(std::move(files), note_).purge();
   } catch (const std::exception& exception) {

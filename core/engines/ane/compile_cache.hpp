@@ -15,13 +15,13 @@ struct ReadyProgram {
   Breakdown times;
 };
 
-// Knows which programs the system has compiled for this chip and OS build. An entry is a copy of the program,
-// which is what it takes to have the system drop it again. Its user holds the machine's lock.
+// Tracks which programs the system has compiled for this chip and OS build. Each entry is a copy of the
+// program, which is needed to purge it from the system later. The caller must hold the machine's lock.
 class CompileCache {
  public:
   explicit CompileCache(const LaunchRequest& request);
 
-  // A cold launch compiles regardless. An equal program that comes again is shared, and has no times.
+  // A cold launch compiles even on a cache hit. A program loaded twice is shared, and reports its times once.
   ReadyProgram load(ProgramFiles files);
 
  private:

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace objc;
 
-// The customary value. Others have been seen to make no difference.
+// This is the customary quality of service (QoS). Other values have been seen to make no difference.
 constexpr sel::Quality usual_quality = 21;
 // A program that was just unloaded holds its slot for a moment.
 constexpr std::chrono::milliseconds pause_before_second_load(100);
@@ -25,7 +25,7 @@ Object require_object(Object object, std::string_view what) {
 }
 
 Object make_model(const ProgramFiles& files) {
-  // With nil for no weights, the descriptor would be nil.
+  // A program with no weights needs an empty dictionary, because nil would give a nil descriptor.
   const Object weights = send(sel::empty_dictionary);
   for (const auto& [name, file] : files.weights) {
     const Object entry = send(sel::empty_dictionary);
@@ -39,7 +39,7 @@ Object make_model(const ProgramFiles& files) {
   return require_object(send(sel::program_with_descriptor, descriptor), "model");
 }
 
-// The folder is emptied and removed, so it must be one that is named by hashes.
+// A program's folder gets deleted, so only an absolute path whose name consists of hashes is accepted.
 bool is_a_programs_folder(const fs::path& folder) {
   constexpr std::size_t shortest_identifier = 32;
   const std::string name = folder.filename();
@@ -127,7 +127,7 @@ void CompiledProgram::end_real_time() const {
               "The system did not end the real-time task, so it may not have held.");
 }
 
-// Equal programs share the folder, also between processes. So it is there only for the one call.
+// Identical programs share one folder, even across processes, so the folder exists only during this call.
 double CompiledProgram::run_on_files(const Step& step, ErrorCode code, std::string_view action) const {
   write_file(note_, folder_.native());
   const boost::scope::scope_exit clear_up([this] { remove_noted_folder(note_); });

@@ -7,11 +7,11 @@
 
 namespace aneprof::ane {
 
-// A program as the private framework holds it. What is compiled lives with the system's daemon, aned.
+// Wraps the private framework's handle to a program. The system daemon, aned, holds the compiled code.
 class CompiledProgram {
  public:
-  // `note` names the program's temporary folder while there is one, for whoever follows a launch that was
-  // killed.
+  // `note` is a file that records the path of the program's temporary folder while that folder exists, so
+  // that the next launch can clean up if this launch is killed.
   CompiledProgram(ProgramFiles files, std::filesystem::path note);
   CompiledProgram(const CompiledProgram&) = delete;
   CompiledProgram& operator=(const CompiledProgram&) = delete;
@@ -22,7 +22,7 @@ class CompiledProgram {
   const ProgramFiles& files() const { return files_; }
   bool is_compiled() const;
   void purge() const;
-  // Both return the milliseconds of the call that succeeded. A load is tried twice.
+  // Both return the duration of the successful call in milliseconds. A failed load is retried once.
   double compile() const;
   double load();
   void evaluate(objc::Id request) const;

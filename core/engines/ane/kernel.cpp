@@ -25,7 +25,7 @@ DataType type_of(const Feature& feature) {
   return data_type_named(feature.dtype.value_or(""));
 }
 
-// With room for the hardware to pad each row.
+// Returns the bytes to allocate for a feature, with room for the hardware to pad each row.
 std::int64_t room_for(const Feature& feature) {
   Shape shape = feature.shape.value();
   const std::int64_t in_a_row = row_alignment_bytes / byte_count(type_of(feature), {});
@@ -33,7 +33,7 @@ std::int64_t room_for(const Feature& feature) {
   return byte_count(type_of(feature), shape);
 }
 
-// The framework wants all of a request's inputs allocated alike, and all of its outputs.
+// The framework needs one allocation size for all of a request's inputs, and one for all of its outputs.
 Ports make_ports(const std::vector<Feature>& features) {
   std::int64_t allocated_bytes = smallest_surface_bytes;
   for (const Feature& feature : features) {

@@ -14,13 +14,13 @@ struct Port {
   Surface surface;
 };
 
-// The framework binds in the alphabetical order of the names, which is a map's.
+// The framework binds ports in the alphabetical order of their names, which is also the order of a map.
 using Ports = std::map<std::string, Port>;
 
-// As the program itself declares them. Throws Error(unsupported_model) for one that cannot be run this way.
+// Returns the program's declared signature. Throws Error(unsupported_model) if this engine cannot run it.
 Signature signature_of_kernel(const CoreMlModel& model);
 
-// A loaded program with surfaces of its own.
+// A kernel is a loaded program together with its own input and output surfaces.
 class Kernel {
  public:
   Kernel(const CoreMlModel& model, CompileCache& cache, const LaunchRequest& request);
@@ -28,7 +28,7 @@ class Kernel {
   const Ports& inputs() const { return inputs_; }
   const Ports& outputs() const { return outputs_; }
   const CompiledProgram& program() const { return *ready_.program; }
-  // Its compile, its load and its arithmetic.
+  // Returns the compile time, the load time and the FLOP count.
   const Breakdown& facts() const { return ready_.times; }
 
   void evaluate() const { ready_.program->evaluate(request_); }
@@ -37,7 +37,7 @@ class Kernel {
   Ports inputs_;
   Ports outputs_;
   objc::Object request_;
-  // Last, so that it is unloaded while its surfaces are still there.
+  // This member is last, so that the program is unloaded before its surfaces are destroyed.
   ReadyProgram ready_;
 };
 

@@ -14,11 +14,11 @@ namespace {
 
 constexpr int copy_rounds = 9;
 
-// A kernel at its place in the order.
+// A station is one kernel of a chain, with the copies that feed it and its timing samples.
 struct Station {
   std::string name;
   Kernel kernel;
-  // From an earlier kernel's output, to an input of this one.
+  // Each pair copies an earlier kernel's output surface to an input surface of this kernel.
   std::vector<std::pair<const Surface*, const Surface*>> copies;
   std::vector<double> copy_ms;
   std::vector<double> evaluate_ms;
@@ -30,7 +30,7 @@ struct Station {
   }
 };
 
-// An input that the job supplies.
+// A feed is an input that comes from the job, and not from an earlier kernel.
 struct Feed {
   const Port* port = nullptr;
   bool is_weight = false;
@@ -103,7 +103,7 @@ class LoadedKernels : public LoadedModel {
   std::vector<double> time_loop(const LoopPlan& plan) override {
     for (Station& station : stations_) {
       for (std::vector<double>* laps : {&station.copy_ms, &station.evaluate_ms}) {
-        // The first prediction is no part of the loop.
+        // Discard the first prediction's samples, because that prediction is not part of the loop.
         if (!has_looped_) laps->clear();
         laps->reserve(laps->size() + plan.most);
       }
@@ -152,7 +152,7 @@ class LoadedKernels : public LoadedModel {
     settle_rate(whole);
     if (has_looped_) time_copies(whole);
     if (is_chain_) record.programs = std::move(parts);
-    // Reading and hashing the files is aneprof's work, and no part of a load.
+    // The load time excludes reading and hashing the files, which is aneprof's own work.
     record.load_ms = whole.compile_ms.value_or(0) + whole.load_ms.value_or(0);
     if (!expects_a_hit_ || whole.compile_cache == CacheUse::hit) return;
     record.recompiled = true;
@@ -208,7 +208,7 @@ class LoadedKernels : public LoadedModel {
     return writing.milliseconds();
   }
 
-  // With a prediction in each round, since a lock may have to wait for what the hardware last did.
+  // Times the copies with a prediction in each round, because locking a surface may wait for the hardware.
   void time_copies(Breakdown& whole) {
     std::vector<std::pair<const Surface*, std::string>> copies;
     for (const auto& [name, port] : stations_.back().kernel.outputs()) {

@@ -6,7 +6,7 @@
 
 namespace aneprof::ane {
 
-// One program, or a chain's.
+// Loads a single program, or every program of a chain.
 std::unique_ptr<LoadedModel> load_kernels(const LaunchRequest& request);
 
 }  // namespace aneprof::ane

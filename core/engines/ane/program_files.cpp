@@ -18,7 +18,7 @@ constexpr const char* weights_folder = "weights";
 
 ProgramFiles ProgramFiles::of(const CoreMlModel& model, const fs::path& scratch) {
   ProgramFiles files{.text = std::string(without_byte_order_mark(read_file(model.text_file)))};
-  // This refuses a name that leads out of the model's folder.
+  // weight_files_of() throws for a name that leads out of the model's folder.
   const std::vector<std::string> names = weight_files_of(model.program.value());
   if (names.empty()) return files;
   const bool needs_packing = names.size() > 1 || is_npy_name(names.front());

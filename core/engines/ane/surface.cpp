@@ -14,7 +14,7 @@ constexpr const char* surface_framework = "IOSurface";
 
 enum class Access : std::uint8_t { write = 0, read = 1 };
 
-// An IOSurface answers messages, so it is held as any object is.
+// An IOSurface responds to Objective-C messages, so it is retained and released like any other object.
 SurfaceRef ref_of(Id surface) {
   return reinterpret_cast<SurfaceRef>(surface);
 }
@@ -28,7 +28,7 @@ struct SurfaceCalls {
                                                                   "IOSurfaceGetBaseAddress");
 };
 
-// Looked up once, since copies are timed.
+// The functions are looked up only once, because the copies that call them are timed.
 const SurfaceCalls& surface_calls() {
   static const SurfaceCalls calls;
   return calls;

@@ -8,7 +8,7 @@
 
 namespace aneprof::ane {
 
-// One tensor's bytes, in an IOSurface that may be larger. Each call throws unless the sizes are equal.
+// Holds one tensor's bytes in an IOSurface that may be larger. A copy throws if the tensor sizes differ.
 class Surface {
  public:
   Surface(std::int64_t size_bytes, std::int64_t allocated_bytes);
@@ -18,7 +18,7 @@ class Surface {
   void copy_from(const Surface& other) const;
 
   std::int64_t size_bytes() const { return size_bytes_; }
-  // As a request takes it.
+  // Returns the _ANEIOSurfaceObject wrapper that an _ANERequest takes.
   const objc::Object& wrapped() const { return wrapped_; }
 
  private:

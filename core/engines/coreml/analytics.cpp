@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Whether these arrive as NSNumber or as NSString is not known.
+// Accepts a number or a string, because it is not known whether Core ML gives NSNumber or NSString.
 std::optional<double> number_of(const Json& value) {
   const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   char* end = nullptr;
@@ -23,7 +23,7 @@ std::optional<double> number_of(const Json& value) {
   return !text.empty() && *end == '\0' && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
-// Core ML itself matches by substring, in this order.
+// Matches the backend's name by substring, in the same order as Core ML does.
 std::optional<Device> device_of_backend(const std::string& backend) {
   constexpr auto fragments = std::to_array<std::pair<const char*, Device>>({{"classic_cpu", Device::cpu},
                                                                             {"mlc", Device::cpu},
@@ -37,7 +37,7 @@ std::optional<Device> device_of_backend(const std::string& backend) {
   return std::nullopt;
 }
 
-// The last value of that key along the path from the program down to the op.
+// Returns `key` from the last step of kind `type` on the path from the program down to the op.
 std::string along_path(const Json& row, const char* type, const char* key) {
   std::string found;
   for (const Json& step : member_of(row, "OpPath")) {

@@ -9,8 +9,8 @@
 
 namespace aneprof::coreml {
 
-// Takes the values of Core ML's private analytics dictionary, and gives one function's rows in Core ML's
-// order. Nothing promises their form, so a part that is missing or strange is passed over.
+// Takes the values of Core ML's private analytics dictionary, and returns one function's rows in Core ML's
+// order. Their format is not guaranteed, so missing or unexpected parts are skipped.
 std::vector<OperationResult> read_analytics(const nlohmann::json& rows, const std::string& function);
 
 }  // namespace aneprof::coreml

@@ -21,7 +21,7 @@ std::optional<Device> to_device(Id device) {
   return std::nullopt;
 }
 
-// A Mac can have two GPUs.
+// Removes duplicates, because a Mac can have two GPUs.
 std::vector<Device> to_devices(Id array) {
   std::set<Device> kinds;
   for (const Object& device : to_vector(array)) {
@@ -56,7 +56,7 @@ class PlanReader {
   }
 
  private:
-  // A structure is at most one of the three. The others are nil, which reads as empty.
+  // A structure is at most one of program, neural network and pipeline. The others are nil, so read as empty.
   void read_structure(Id structure, const std::string& function, const std::string& stage) {
     const Object functions = send(send(structure, sel::structure_program), sel::program_functions);
     read_block(send(send(functions, sel::object_for_key, make_string(function)), sel::function_block), stage);
@@ -81,7 +81,7 @@ class PlanReader {
       const std::string versioned_type = to_text(send(operation, sel::operator_name));
       const std::string type = without_opset(versioned_type);
       if (is_constant(type)) continue;
-      // write_state has no output to be named after.
+      // write_state has no output to take a name from, so its name stays empty.
       const std::vector<Object> outputs = to_vector(send(operation, sel::operation_outputs));
       OperationResult result{.name = outputs.empty() ? "" : to_text(send(outputs.front(), sel::output_name)),
                              .type = type,

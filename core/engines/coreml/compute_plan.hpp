@@ -6,10 +6,10 @@
 
 namespace aneprof::coreml {
 
-// The devices that Core ML can use from this process.
+// Returns the devices that Core ML can use from this process.
 std::vector<Device> available_devices();
 
-// Each op's device and cost from MLComputePlan, through nested blocks and pipeline stages, without constants.
+// Reads each non-constant op's device and cost from MLComputePlan, including nested blocks and stages.
 std::vector<OperationResult> read_compute_plan(const LaunchRequest& request);
 
 }  // namespace aneprof::coreml

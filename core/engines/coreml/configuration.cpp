@@ -8,7 +8,7 @@ namespace {
 
 using namespace objc;
 
-// MLReshapeFrequencyHint and MLSpecializationStrategy. The default of each is 0.
+// These are values of MLReshapeFrequencyHint and MLSpecializationStrategy. The default of each is 0.
 constexpr sel::Integer infrequent = 1;
 constexpr sel::Integer fast_prediction = 1;
 
@@ -22,7 +22,7 @@ void set_hints(Id configuration, const EngineOptions& options) {
     require_macos_15(hints, sel::set_specialization_strategy, "`specialization_strategy`");
     send(hints, sel::set_specialization_strategy, fast_prediction);
   }
-  // Last, because the setter copies.
+  // The hints are attached last, because the setter copies them.
   send(configuration, sel::set_optimization_hints, hints);
 }
 

@@ -5,13 +5,13 @@
 
 namespace aneprof::coreml {
 
-// The MLModelConfiguration of every launch of one setting. It is part of the key of Core ML's caches.
+// Builds the MLModelConfiguration, which is part of Core ML's cache key. All launches of a setting use it.
 objc::Object make_configuration(const LaunchRequest& request);
 
-// The MLModel of the request's compiled model.
+// Loads the request's compiled model as an MLModel.
 objc::Object load_model(const LaunchRequest& request, objc::Id configuration);
 
-// Throws unless the object knows a method that came with macOS 15. `purpose` is what the user asked for.
+// Throws unless the object responds to `method`, which came with macOS 15. `purpose` names the feature.
 void require_macos_15(objc::Id object, const objc::Declaration& method, std::string_view purpose);
 
 }  // namespace aneprof::coreml

@@ -19,7 +19,7 @@ constexpr auto array_types = std::to_array<ArrayType>({{DataType::float16, 0x100
                                                        {DataType::int8, 0x20008},
                                                        {DataType::int32, 0x20020}});
 
-// The wording of POSIX, and of Cocoa's NSFileWriteOutOfSpaceError.
+// Matches the wording of POSIX and of Cocoa's NSFileWriteOutOfSpaceError.
 bool tells_of_a_full_disk(const std::string& reason) {
   return std::ranges::any_of(std::array{"no space left", "out of space", "enough space"},
                              [&](const char* words) { return boost::algorithm::icontains(reason, words); });

@@ -16,7 +16,7 @@ using namespace objc;
 
 class CoreMlEngine : public Engine {
  public:
-  // Loading the framework is no part of loading a model.
+  // Loads the framework up front, so that its cost is not counted in a model's load time.
   CoreMlEngine() { require_class(sel::load_model.class_name()); }
 
   EngineInfo info() const override {
@@ -38,7 +38,7 @@ class CoreMlEngine : public Engine {
       const AutoreleasePool own_pool;
       if (compiled == nullptr)
         coreml::throw_refusal(ErrorCode::compile_failed, "compile the model", error_text(error));
-      // Here and not after the wait, since nothing promises that the temporary result outlives the handler.
+      // Move the result inside the handler, because the temporary folder may not outlive the handler.
       move_tree(to_path(compiled), destination);
     });
     send(sel::compile_model, source, done.block());
@@ -60,7 +60,7 @@ class CoreMlEngine : public Engine {
   }
 
  private:
-  // For whatever is autoreleased as a model is let go.
+  // This pool collects the objects that are autoreleased when a model is destroyed.
   AutoreleasePool pool_;
 };
 

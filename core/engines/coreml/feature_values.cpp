@@ -14,7 +14,7 @@ namespace {
 
 using namespace objc;
 
-// MLFeatureType.
+// These are the values of MLFeatureType.
 constexpr sel::Integer integer_type = 1;
 constexpr sel::Integer double_type = 2;
 constexpr sel::Integer string_type = 3;

@@ -7,11 +7,11 @@
 
 namespace aneprof::coreml {
 
-// An MLFeatureProvider of those features that have a value.
+// Builds an MLFeatureProvider from the features that have a value.
 objc::Object make_provider(const std::vector<Feature>& features, const InputValues& values);
 
-// Nothing for an output that is absent, or is not made of numbers. With a classifier's labels, which may be
-// nil, its text becomes the label's index, and its dictionary the values in the labels' order.
+// Returns nullopt if the output is absent or not numeric. Given `class_labels`, which may be nil, a string
+// output becomes the label's index, and a dictionary becomes its values in label order.
 std::optional<Tensor> read_output(objc::Id provider, const Feature& feature, objc::Id class_labels);
 
 }  // namespace aneprof::coreml

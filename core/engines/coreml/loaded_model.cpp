@@ -31,7 +31,7 @@ class CoreMlLoadedModel : public LoadedModel {
 
   void predict() override {
     const AutoreleasePool pool;
-    // Letting go first lets Core ML use the same buffers again, as it would in an app.
+    // Releasing the previous outputs first lets Core ML reuse their buffers, as it would in an app.
     outputs_ = Object();
     Id error = nullptr;
     outputs_ = state_ == nullptr ? send(model_, sel::predict, inputs_, &error)

@@ -53,7 +53,7 @@ Tensor read_from(DataType type, const Shape& shape, const Shape& strides, std::i
   return {type, shape, std::move(bytes)};
 }
 
-// Rows of pixels, seen as a strided tensor.
+// Describes rows of pixels as a strided tensor.
 struct PixelView {
   DataType type;
   Shape shape;
@@ -107,7 +107,7 @@ PixelFormat pixel_format_of(const Feature& image) {
 
 void write_pixels(const Tensor& pixels, const Feature& image, const PixelRows& rows) {
   const PixelView view = view_of(image, rows);
-  // This leaves every pixel opaque.
+  // The fill sets the alpha bytes, so that every pixel is opaque.
   std::ranges::fill(view.memory, '\xff');
   write_from((is_floating(view.type) ? pixels : rounded(pixels)).converted_to(view.type), view.strides,
              view.origin, view.memory);

@@ -5,15 +5,15 @@
 
 #include "core/model/graph/tensor.hpp"
 
-// Copies between our packed tensors and Core ML's memory, which may have gaps. Each function first checks
-// that the memory is as large as its layout says.
+// These functions copy between aneprof's packed tensors and Core ML's memory, which may have gaps. Each one
+// checks that the memory is as large as its layout says.
 namespace aneprof::coreml {
 
-// `strides` count elements.
+// `strides` are in elements, not bytes.
 void write_strided(const Tensor& tensor, const Shape& strides, std::span<char> memory);
 Tensor read_strided(DataType type, const Shape& shape, const Shape& strides, std::span<const char> memory);
 
-// Core Video's four-character codes.
+// The values are Core Video's four-character codes.
 enum class PixelFormat : std::uint32_t {
   bgra = 0x42475241,
   gray = 0x4C303038,

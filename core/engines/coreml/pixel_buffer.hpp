@@ -5,7 +5,7 @@
 
 namespace aneprof::coreml {
 
-// An MLFeatureValue that holds the pixels in a new CVPixelBuffer.
+// Returns an MLFeatureValue that holds the pixels in a new CVPixelBuffer.
 objc::Object make_image_value(const Feature& image, const Tensor& pixels);
 Tensor read_image(const Feature& image, objc::PixelBufferRef buffer);
 

@@ -6,7 +6,7 @@
 
 namespace aneprof::coreml {
 
-// Each op's back ends, estimates and rejection messages, from a private API. Throws where that API is gone.
+// Reads each op's backends, estimates and rejection messages from a private API. Throws if the API is gone.
 std::vector<OperationResult> read_private_analytics(const LaunchRequest& request);
 
 }  // namespace aneprof::coreml

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// How an input's `text` fills a sequence or a dictionary of strings.
+// These functions turn an input's `text` into a sequence of strings or a dictionary of word counts.
 namespace aneprof::coreml {
 
 std::vector<std::string> words_of(const std::string& text);

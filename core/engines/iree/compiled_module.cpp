@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 constexpr const char* imported_name = "imported.mlir";
 constexpr const char* own_mlir_name = "model/model.mlir";
 
-// An importer takes no link for a file of weights.
+// Copies the model's folder, because an importer refuses a weight file that is a link.
 std::string copy_in(const fs::path& model, ModelFormat format, const Workshop& workshop) {
   const std::string name = "model/model." + name_of(format);
   fs::remove_all(workshop.path_of("model"));
@@ -28,14 +28,14 @@ Imported import_mlir(const std::string& file, Workshop& workshop) {
     write_file(path, without_byte_order_mark(mapped.bytes()));
   }
   if (!outline_of(MappedFile(path).bytes()).functions.empty()) return {.file = file};
-  // Bytecode, or the generic form.
+  // The file is bytecode or in MLIR's generic form, so convert it to ordinary text.
   return {
       .file = imported_name,
       .milliseconds = workshop.run("import", printer, {file, "-o", imported_name}, ErrorCode::compile_failed)
                           .milliseconds};
 }
 
-// The text form of TOSA changes between versions, and its bytecode does not.
+// Imports through bytecode, because TOSA's text form changes between versions and its bytecode does not.
 double import_tflite(const std::string& file, Workshop& workshop) {
   const std::string bytecode = "imported.mlirbc";
   return workshop
@@ -45,7 +45,7 @@ double import_tflite(const std::string& file, Workshop& workshop) {
              .milliseconds;
 }
 
-// As LiteRT does before it runs a model. With an open batch, IREE cannot compile a quantised softmax.
+// Fixes the input shapes, as LiteRT does. IREE cannot compile a quantised softmax with a dynamic batch.
 void fix_shapes(const LaunchRequest& request, const fs::path& file) {
   const std::string text = read_file(file);
   const MlirOutline outline = outline_of(text);

@@ -11,18 +11,18 @@ namespace aneprof::iree {
 constexpr const char* module_name = "module.vmfb";
 
 struct Imported {
-  // In the workshop.
+  // The path is relative to the workshop's folder.
   std::string file;
   Omittable<double> milliseconds;
 };
 
-// Copies the model into the workshop, and makes MLIR text of it.
+// Copies the model into the workshop's folder, and converts it to MLIR text.
 Imported import_model(const std::filesystem::path& model, ModelFormat format, Workshop& workshop);
 
-// Leaves the module in the workshop, and says what that took.
+// Compiles the module into the workshop's folder. Returns the import and compile times and the module's size.
 Breakdown compile_module(const LaunchRequest& request, Workshop& workshop);
 
-// The MLIR that the module was compiled from.
+// Returns the path of the MLIR file that the module was compiled from.
 std::filesystem::path source_of_module(const Workshop& workshop);
 
 }  // namespace aneprof::iree

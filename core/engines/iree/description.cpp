@@ -74,7 +74,7 @@ std::optional<ModelDescription> describe(const std::filesystem::path& path, Mode
                          format);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::compile_failed) throw;
-    // What is wrong with MLIR is for its job to say.
+    // Invalid MLIR gets an empty description, so that the job that compiles it reports the error.
     if (format == ModelFormat::mlir) return describe_text("", format);
     throw Error(ErrorCode::invalid_model, "{}", error.what());
   }

@@ -7,7 +7,7 @@
 
 namespace aneprof::iree {
 
-// For an .mlir or a .tflite, which is described as it is imported. Nothing for any other format.
+// Describes an .mlir or .tflite model from its imported MLIR. Returns nullopt for any other format.
 std::optional<ModelDescription> describe(const std::filesystem::path& path, ModelFormat format);
 
 }  // namespace aneprof::iree

@@ -38,7 +38,7 @@ class IreeEngine : public Engine {
     return iree::load_module(request);
   }
 
-  // The compiler fuses ops into dispatches that no longer bear their names.
+  // Returns no ops, because the compiler fuses them into dispatches that do not keep their names.
   std::vector<OperationResult> plan(const LaunchRequest& /*request*/,
                                     const std::function<InputValues()>& /*inputs*/) override {
     return {};

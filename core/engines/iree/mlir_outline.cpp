@@ -20,12 +20,12 @@ bool is_word_letter(char letter) {
          letter == '.' || letter == '?';
 }
 
-// Strings, words with their sigils, arrows, and single signs.
+// Splits MLIR text into strings, words with their sigils, arrows and single punctuation marks.
 class MlirLexer {
  public:
   explicit MlirLexer(std::string_view text) : text_(text) {}
 
-  // Empty at the end.
+  // Returns an empty token at the end of the text.
   std::string_view next() {
     skip_space();
     const std::size_t start = position_;
@@ -87,7 +87,7 @@ std::string unquoted(std::string_view token) {
   return std::string(token.size() >= 2 && token.starts_with('"') ? token.substr(1, token.size() - 2) : token);
 }
 
-// Takes the first token, with all that it encloses.
+// Takes the first token. If that token opens a bracket, takes everything up to the closing bracket too.
 Tokens take_group(Tokens& tokens) {
   std::size_t count = 0;
   for (int depth = 0; count < tokens.size() && (count == 0 || depth > 0); ++count) {
@@ -98,7 +98,7 @@ Tokens take_group(Tokens& tokens) {
   return group;
 }
 
-// What stands between the commas of a bracketed list.
+// Splits a bracketed list at its top-level commas.
 std::vector<Tokens> items_of(Tokens list) {
   std::vector<Tokens> items;
   for (Tokens rest = list.subspan(1, std::max<std::size_t>(list.size(), 2) - 2); !rest.empty();
@@ -118,7 +118,7 @@ std::int64_t size_of_word(std::string_view word) {
   return size;
 }
 
-// tensor<1x?x3xf32>, !torch.vtensor<[1,?,3],f32>, or f32.
+// Reads a type such as tensor<1x?x3xf32>, !torch.vtensor<[1,?,3],f32> or f32.
 void read_type(Tokens tokens, MlirValue& value) {
   if (tokens.empty()) return;
   const std::string_view kind = value.type = take_group(tokens).front();
@@ -163,7 +163,7 @@ void take_entry_names(Tokens attributes, std::string_view key, std::vector<MlirV
   }
 }
 
-// From its name up to its body.
+// `tokens` must run from the function's name up to its body.
 MlirFunction read_header(Tokens tokens) {
   MlirFunction function{.name = unquoted(take_group(tokens).front().substr(1))};
   for (const Tokens item : tokens.empty() ? std::vector<Tokens>() : items_of(take_group(tokens))) {
@@ -183,7 +183,7 @@ MlirFunction read_header(Tokens tokens) {
   return function;
 }
 
-// Just after `func.func`.
+// The lexer must be just past `func.func` or `util.func`.
 std::optional<MlirFunction> read_function(MlirLexer& lexer) {
   std::string_view token = lexer.next();
   if (token == "public") token = lexer.next();
@@ -225,7 +225,7 @@ MlirOutline outline_of(std::string_view text) {
       const bool is_constant = op.find(".const") != std::string::npos || op == "onnx.Constant";
       if (!is_constant && !op.starts_with('%') && op.find('.') != std::string::npos) ++outline.op_counts[op];
     }
-    // As in `%0:2 = …`.
+    // Skip the result count in `%0:2 = …`, so that `previous` is still `%0` at the `=`.
     if (!previous.starts_with('%') || (token != ":" && size_of_word(token) == unknown_size)) previous = token;
   }
   return outline;

@@ -9,18 +9,18 @@
 
 #include "core/documents/model.hpp"
 
-// As much of MLIR's text form as it takes to call a function. It refuses nothing, and leaves that to the
-// compiler.
+// This parser reads only as much of MLIR's text form as is needed to call a function. It rejects nothing, and
+// leaves validation to the compiler.
 namespace aneprof::iree {
 
 struct MlirValue {
   std::string name;
-  // Both point into the text. A result has no identifier.
+  // Both views point into the MLIR text. A result has no identifier.
   std::string_view identifier;
   std::string_view type;
-  // As MLIR spells it: "f32".
+  // The element type is in MLIR's spelling, such as "f32".
   std::string element;
-  // Nothing for a scalar.
+  // A scalar has no shape.
   std::optional<Shape> shape;
 };
 
@@ -28,22 +28,22 @@ struct MlirFunction {
   std::string name;
   std::vector<MlirValue> inputs;
   std::vector<MlirValue> results;
-  // Just after the brace that opens its body.
+  // This offset is just past the brace that opens the function's body.
   std::size_t body_offset = 0;
 };
 
 struct MlirOutline {
-  // The public ones that have a body.
+  // Only public functions that have a body are listed.
   std::vector<MlirFunction> functions;
   std::map<std::string, std::int64_t> op_counts;
 
-  // The named one, or else "main", or else the first with a result. Null if there is none.
+  // Returns the named function, or null. The default is "main", or else the first function with a result.
   const MlirFunction* find(const std::optional<std::string>& name) const;
 };
 
 MlirOutline outline_of(std::string_view text);
 
-// The text with that function's inputs fixed to these shapes, and cast back for its body.
+// Returns the text with the function's inputs fixed to `shapes`, and cast to their old types for the body.
 std::string with_fixed_shapes(std::string_view text, const MlirFunction& function,
                               const std::map<std::string, Shape>& shapes);
 

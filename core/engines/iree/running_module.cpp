@@ -45,7 +45,7 @@ std::string input_flag(const MlirValue& input, const Tensor& tensor, const std::
                      element, file);
 }
 
-// The runtime writes no .npy of bfloat16, and only an .npy tells a shape.
+// Only an .npy records a shape, but the runtime cannot write one for bfloat16. Raw bytes need a fixed shape.
 bool comes_raw(const Feature& output) {
   return output.dtype == name_of(DataType::bfloat16) && output.shape &&
          std::ranges::count(*output.shape, unknown_size) == 0;
@@ -59,7 +59,7 @@ Tensor output_of(const Feature& output, std::string_view file) {
   const DataType declared = data_type_named(output.dtype.value_or(""));
   if (comes_raw(output)) return {declared, output.shape.value(), std::string(file)};
   Tensor tensor = parse_npy(file);
-  // The runtime keeps no integer's sign.
+  // The runtime loses an integer's signedness, so the declared type is restored when the widths match.
   if (facts_of(declared).bits != facts_of(tensor.type()).bits) return tensor;
   return {declared, tensor.shape(), tensor.bytes()};
 }
@@ -93,7 +93,7 @@ class RunningModule : public LoadedModel {
     flags_.push_back("--function=" + function->name);
     for (std::size_t place = 0; place < inputs.tensors.size(); ++place) {
       Tensor tensor = std::move(inputs.tensors[place].tensor);
-      // As the compiler does to the function.
+      // The compiler demotes the function's float64 inputs to float32, so the data must match.
       if (tensor.type() == DataType::float64) tensor = std::move(tensor).converted_to(DataType::float32);
       const std::string file = fmt::format("input-{}.bin", place);
       write_file(workshop_.path_of(file), tensor.bytes());
@@ -101,7 +101,7 @@ class RunningModule : public LoadedModel {
     }
   }
 
-  // A prediction that nothing times is made when its outputs are asked for.
+  // Does nothing, because an untimed prediction runs when outputs() is called.
   void predict() override {}
 
   double time_prediction() override {
@@ -112,12 +112,12 @@ class RunningModule : public LoadedModel {
     return first_ms;
   }
 
-  // The tool must be told the count, so a budget is spent by an estimate.
+  // The tool needs a count in advance, so the time budget is converted to a count with an estimated latency.
   std::vector<double> time_loop(const LoopPlan& plan) override {
     if (plan.most == 0) return {};
     const double affordable = plan.budget_s * 1000 / std::max(usual_ms_, 1e-6);
     const auto count = static_cast<std::int64_t>(std::clamp<double>(affordable, plan.least, plan.most));
-    // Each block of a pair is a new process, which needs the job's warm-up again.
+    // Each block of a paired comparison runs in a new process, which needs the job's warm-up again.
     const std::int64_t untimed = std::max(plan.warmup_iterations, least_warmup_iterations_);
     std::vector<double> samples = benchmark("predict", untimed + count, plan.warmup_s);
     samples.erase(samples.begin(), samples.begin() + untimed);
@@ -149,12 +149,12 @@ class RunningModule : public LoadedModel {
  private:
   double run(const std::string& step, const Tool& tool, const Words& flags, ErrorCode fault) {
     const ToolRun done = workshop_.run(step, tool, flags_ + flags, fault);
-    // The timed loop's process also holds a report for each prediction.
+    // The timed loop's memory is left out, because its process also holds a report for each prediction.
     if (step != "predict") peak_memory_bytes_ = std::max(peak_memory_bytes_, done.peak_memory_bytes);
     return done.milliseconds;
   }
 
-  // A repetition of one iteration is one prediction.
+  // Runs one iteration in each benchmark repetition, so that each sample is one prediction.
   std::vector<double> benchmark(const std::string& step, std::int64_t count, double warmup_s) {
     const std::string report = "benchmark.json";
     Words flags = {"--benchmark_min_time=1x", fmt::format("--benchmark_repetitions={}", count),

@@ -6,7 +6,7 @@
 
 namespace aneprof::iree {
 
-// A cold or prime launch compiles it first. Each use of it is then a process of one of IREE's tools.
+// A cold or prime launch compiles the module first. Each use of the module runs an IREE tool as a process.
 std::unique_ptr<LoadedModel> load_module(const LaunchRequest& request);
 
 }  // namespace aneprof::iree

@@ -34,7 +34,7 @@ std::optional<fs::path> find_on_path(const Tool& tool) {
   return std::nullopt;
 }
 
-// Through pip's script, Python's start would count as the module's load, and its memory as the module's.
+// Prefers the binary to pip's wrapper script, so Python's start-up and memory are not charged to the module.
 fs::path program_of(const Tool& tool) {
   const std::optional<fs::path> command = find_on_path(tool);
   if (!command) throw Error(ErrorCode::engine_unavailable, "{}", lack_of(tool).value_or(""));
@@ -55,15 +55,15 @@ struct ToolEnd {
   ToolRun run;
 };
 
-// The tool stays in the worker's process group, and so dies with it. It is forked, because the peak memory of
-// a spawned child starts at its parent's.
+// The tool stays in the worker's process group, and so dies with the worker. It is started with fork, because
+// the peak memory of a spawned child starts at its parent's peak.
 ToolEnd run_program(const fs::path& program, std::vector<std::string> words, const fs::path& folder,
                     const Descriptor& output) {
   words.insert(words.begin(), program);
   std::vector<char*> pointers;
   std::ranges::transform(words, std::back_inserter(pointers), [](std::string& word) { return word.data(); });
   pointers.push_back(nullptr);
-  // On the worker's own stdin, a tool would take its turns.
+  // A tool that inherited the worker's stdin could consume the bytes that signal the worker's turns.
   const Descriptor nothing = Descriptor::open("/dev/null", O_RDONLY);
   const Stopwatch running;
   const pid_t child = ::fork();
@@ -82,8 +82,8 @@ ToolEnd run_program(const fs::path& program, std::vector<std::string> words, con
   return end;
 }
 
-// A compiler says first what is wrong, and then prints whole functions. Python says it last, and the
-// benchmark after a banner.
+// Extracts the error from a tool's log. A compiler prints the error first, followed by whole functions.
+// Python prints it last, and the benchmark tool prints it after a banner.
 std::string gist_of(const fs::path& log) {
   constexpr std::size_t most_lines = 8;
   constexpr std::size_t longest_line = 400;
@@ -127,7 +127,7 @@ std::optional<std::string> version_of(const Tool& tool) {
     std::getline(std::ifstream(program.parent_path() / "version.py"), text, '\0');
   } else {
     Pipe pipe = Pipe::create();
-    // It says so little that the pipe holds it all.
+    // The output is short enough to fit in the pipe, so it can be read after the tool exits.
     run_program(program, {"--version"}, "/", pipe.writer);
     pipe.writer.close();
     std::array<char, 1024> buffer{};
@@ -141,7 +141,7 @@ std::optional<std::string> version_of(const Tool& tool) {
 Workshop::Workshop(fs::path folder) : folder_(std::move(folder)) {
   if (fs::exists(path_of(tool_record_name)))
     record_ = from_json_text<ToolRecord>(read_file(path_of(tool_record_name)));
-  // So that a tool that is killed leaves nothing elsewhere.
+  // Temporary files go into this folder, so that a killed tool leaves nothing elsewhere.
   ::setenv("TMPDIR", folder_.c_str(), 1);
 }
 
@@ -149,7 +149,7 @@ ToolRun Workshop::run(const std::string& step, const Tool& tool, const std::vect
                       ErrorCode fault) {
   const fs::path program = program_of(tool);
   if (!record_.versions.contains(tool.name)) {
-    // That importer is a part of the compiler's package.
+    // The ONNX importer ships in the compiler's package, so it has the compiler's version.
     if (const auto version = version_of(std::string_view(tool.name) == onnx_importer.name ? compiler : tool))
       record_.versions[tool.name] = *version;
   }
@@ -178,7 +178,7 @@ void Workshop::offer(const std::string& name) {
   save_record();
 }
 
-// In one step, since the worker can be killed at any moment.
+// Replaces the record atomically, because the worker can be killed at any moment.
 void Workshop::save_record() const {
   write_file(path_of("tools.part"), to_json_text(record_));
   fs::rename(path_of("tools.part"), path_of(tool_record_name));

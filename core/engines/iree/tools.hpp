@@ -13,9 +13,9 @@ namespace aneprof::iree {
 
 struct Tool {
   const char* name;
-  // What to give pip.
+  // These are the arguments to `pip install` that provide the tool.
   const char* packages;
-  // Where among those the program is, if the command on the PATH is only a script that starts it.
+  // If the command on the PATH is only a wrapper script, this is the binary's folder within site-packages.
   const char* program_folder = nullptr;
   bool needs_linux = false;
 };
@@ -34,9 +34,9 @@ constexpr Tool onnx_importer{.name = "iree-import-onnx", .packages = iree_packag
 constexpr Tool tflite_importer{
     .name = "tosa-converter-for-tflite", .packages = "tosa-converter-for-tflite", .needs_linux = true};
 
-// How to get it, unless it is on the PATH.
+// Returns advice on installing the tool, or nullopt if the tool is on the PATH.
 std::optional<std::string> lack_of(const Tool& tool);
-// Nothing if it does not tell.
+// Returns nullopt if the tool does not report a version.
 std::optional<std::string> version_of(const Tool& tool);
 
 struct ToolRun {
@@ -44,17 +44,17 @@ struct ToolRun {
   std::int64_t peak_memory_bytes = 0;
 };
 
-// A folder in which tools are run, on relative paths. It keeps a ToolRecord of them, also across launches.
+// A workshop is the working directory of IREE's tools. It keeps a ToolRecord of their runs across launches.
 class Workshop {
  public:
   explicit Workshop(std::filesystem::path folder);
 
   std::filesystem::path path_of(const std::string& name) const { return folder_ / name; }
 
-  // The latest command of each step is recorded. Throws `fault` with the tool's own words.
+  // Records the latest command of each step. If the tool fails, throws `fault` with the tool's own message.
   ToolRun run(const std::string& step, const Tool& tool, const std::vector<std::string>& arguments,
               ErrorCode fault);
-  // Has the daemon keep the file for download.
+  // Marks the file for the daemon to keep for download.
   void offer(const std::string& name);
 
  private:

@@ -11,7 +11,7 @@
 
 namespace aneprof::objc {
 
-// The two structs of Clang's block ABI, for a block that captures one pointer.
+// These two structs follow Clang's block ABI, for a block that captures one pointer.
 struct BlockDescriptor {
   unsigned long reserved = 0;
   unsigned long size = 0;
@@ -27,10 +27,10 @@ struct BlockLiteral {
   void* owner = nullptr;
 };
 
-// A stack block. Whoever keeps it takes a copy, and may go on reading the descriptor, which must be static.
+// Makes a stack block. `descriptor` must be static, because copies of the block may go on reading it.
 BlockLiteral make_block(Implementation invoke, const BlockDescriptor& descriptor, void* owner);
 
-// A block that is called exactly once, on any thread. Its arguments last only while `body` runs.
+// Wraps a block that is called exactly once, on any thread. Its arguments are valid only while `body` runs.
 template <class... Arguments>
 class Handler {
  public:
@@ -57,7 +57,7 @@ class Handler {
     return shared;
   }
 
-  // An exception must not unwind through the framework.
+  // Saves any exception for wait(), because an exception must not unwind through the framework.
   static void invoke(BlockLiteral* literal, Arguments... arguments) {
     auto& self = *static_cast<Handler*>(literal->owner);
     const std::scoped_lock lock(self.mutex_);

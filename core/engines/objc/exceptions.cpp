@@ -11,7 +11,7 @@ namespace {
 
 using Preprocessor = Id (*)(Id);
 
-// CoreFoundation's own, which records the call stack.
+// Holds CoreFoundation's own preprocessor, which records the call stack.
 std::atomic<Preprocessor> earlier_preprocessor = nullptr;
 
 std::string& latest_thrown() {
@@ -24,7 +24,7 @@ std::string& noted() {
   return text;
 }
 
-// Read now, since the pool that holds the exception may be gone by the time it is caught.
+// Reads the exception as it is thrown, because its autorelease pool may be gone by the time it is caught.
 Id observe(Id exception) {
   latest_thrown() = is_a(exception, "NSException")
                         ? fmt::format("{}: {}", to_text(send(exception, sel::exception_name)),

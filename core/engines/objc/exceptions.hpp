@@ -4,11 +4,11 @@
 
 #include "core/engines/objc/method.hpp"
 
-// C++ can catch an Objective-C exception, but cannot look at it. So the runtime is asked to show us each one
-// as it is thrown, and the catcher then takes the latest of its own thread.
+// C++ can catch an Objective-C exception, but cannot inspect it. A hook in the runtime therefore records each
+// exception as it is thrown, and the catch block reads the latest record of its own thread.
 namespace aneprof::objc {
 
-// Does its work once, however often it is called.
+// Installs the hook. Repeated calls do nothing.
 void listen_for_exceptions();
 
 void note_exception(const std::exception& exception);

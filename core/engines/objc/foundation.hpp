@@ -7,7 +7,7 @@
 
 #include "core/engines/objc/message.hpp"
 
-// Between Foundation's values and C++'s. Nil reads as empty.
+// These functions convert between Foundation's values and C++ values. Nil converts to an empty value.
 namespace aneprof::objc {
 
 // Throws Error(invalid_input) for text that is not UTF-8.
@@ -21,7 +21,7 @@ std::filesystem::path to_path(Id url);
 std::vector<Object> to_vector(Id array);
 std::vector<std::int64_t> to_integers(Id array);
 
-// An NSError's description, and those of the errors beneath it.
+// Returns an NSError's description, followed by the descriptions of its underlying errors.
 std::string error_text(Id error);
 
 }  // namespace aneprof::objc

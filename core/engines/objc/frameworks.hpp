@@ -6,7 +6,7 @@
 // On Linux, the library that ANEPROF_COREML_DOUBLE names stands in for all of them.
 namespace aneprof::objc {
 
-// A borrowed object, or a class.
+// An Id is a non-owning pointer to an Objective-C object or class.
 using Id = struct Instance*;
 using Selector = const struct SelectorName*;
 using Implementation = void (*)();
@@ -16,10 +16,10 @@ bool is_test_double();
 
 // Loads a framework such as "CoreML". Throws Error(engine_unavailable).
 void* open_framework(const std::string& name);
-// What to call, after a cast to the method's exact prototype, to send this message.
+// Returns the function that sends this message. The caller must cast it to the method's exact prototype.
 Implementation implementation_of(Id receiver, Selector selector);
 
-// Also finds what the framework links with, such as the runtime. Throws Error(engine_unavailable).
+// Also searches the framework's dependencies, such as the runtime. Throws Error(engine_unavailable).
 void* find_symbol(const std::string& framework, const char* name);
 
 template <class Signature>

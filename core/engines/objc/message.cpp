@@ -5,7 +5,7 @@
 namespace aneprof::objc {
 namespace {
 
-// A destructor cannot pass an exception on. If one comes, the worker dies with the reason on its stderr.
+// Sends from a destructor, which cannot throw. An exception ends the worker, with the reason on stderr.
 void send_last_message(Id receiver, const Method<void()>& method) noexcept {
   try {
     send_unmanaged(receiver, method);
@@ -14,7 +14,7 @@ void send_last_message(Id receiver, const Method<void()>& method) noexcept {
   }
 }
 
-// Looked up once, since a pool is made inside every timed prediction.
+// The class is looked up only once, because a pool is created inside every timed prediction.
 Id pool_class() {
   static Id found = require_class(sel::new_pool.class_name());
   return found;
@@ -48,7 +48,7 @@ bool responds_to(Id object, const Declaration& method) {
   return send(object, sel::responds_to_selector, method.selector());
 }
 
-// A pool must not be retained, so it is no Object.
+// A pool must not be retained, so it is held as a plain Id and not as an Object.
 AutoreleasePool::AutoreleasePool() : pool_(send_unmanaged(pool_class(), sel::new_pool)) {}
 
 AutoreleasePool::~AutoreleasePool() {

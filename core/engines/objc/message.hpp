@@ -8,8 +8,8 @@
 
 namespace aneprof::objc {
 
-// The one place where a message is sent. It leaves ownership to the caller. As in Objective-C, nil answers
-// zero.
+// Every message is sent through this function, which leaves ownership to the caller. As in Objective-C, a
+// message to nil returns zero.
 template <char Kind, class Result, class... Parameters>
 Result send_unmanaged(Id receiver, const TypedDeclaration<Kind, Result(Parameters...)>& method,
                       std::type_identity_t<Parameters>... arguments) {
@@ -28,7 +28,7 @@ Result send_unmanaged(Id receiver, const TypedDeclaration<Kind, Result(Parameter
   throw_noted_exception(method);
 }
 
-// Keeps an object alive. It may be nil.
+// Holds a strong reference to an Objective-C object, or nil.
 class Object {
  public:
   Object() = default;
@@ -52,15 +52,15 @@ class Object {
   Id id_ = nullptr;
 };
 
-// Null if this system has no such class. Names that start with ML are Core ML's, and the rest Foundation's.
+// Returns null if the system has no such class. Loads Core ML if needed for a name that starts with ML.
 Id find_class(const char* name);
-// Throws Error(engine_unavailable) if it has none.
+// Throws Error(engine_unavailable) if the system has no such class.
 Id require_class(const char* name);
 
 bool is_a(Id object, const char* class_name);
 bool responds_to(Id object, const Declaration& method);
 
-// An object comes back as an Object, whether or not the method gave its ownership away.
+// Wraps an object result in an owning Object, whether or not the method transferred ownership.
 template <char Kind, class Result, class... Parameters>
 auto send(Id receiver, const TypedDeclaration<Kind, Result(Parameters...)>& method,
           std::type_identity_t<Parameters>... arguments) {
@@ -77,13 +77,13 @@ auto send(const ClassMethod<Result(Parameters...)>& method, std::type_identity_t
   return send(require_class(method.class_name()), method, arguments...);
 }
 
-// alloc, then an initialiser, which takes over what alloc gave.
+// Sends alloc and then the initialiser, which takes over the reference that alloc returned.
 template <class... Parameters>
 Object create(const Method<Id(Parameters...)>& initialiser, std::type_identity_t<Parameters>... arguments) {
   return send(send_unmanaged(require_class(initialiser.class_name()), sel::alloc), initialiser, arguments...);
 }
 
-// Frees, as it ends, what the frameworks have autoreleased on this thread since it began.
+// The destructor releases everything that was autoreleased on this thread since the pool was created.
 class AutoreleasePool {
  public:
   AutoreleasePool();

@@ -9,7 +9,7 @@
 
 #include "core/engines/objc/frameworks.hpp"
 
-// How a selector and its types are declared. The declarations are in selectors.hpp.
+// These types declare a selector with its signature. The declarations themselves are in selectors.hpp.
 namespace aneprof::objc {
 
 struct BlockLiteral;
@@ -17,7 +17,7 @@ struct PixelBufferInstance;
 using PixelBufferRef = PixelBufferInstance*;
 using SurfaceRef = struct SurfaceInstance*;
 
-// The runtime's letter for a type, as on arm64. A type with none cannot be sent.
+// Gives a type's Objective-C type encoding on arm64. A type without an encoding cannot be sent.
 template <class T>
 constexpr std::nullptr_t encoding = nullptr;
 template <>
@@ -51,7 +51,7 @@ inline constexpr std::string_view encoding<Selector> = ":";
 template <>
 inline constexpr std::string_view encoding<BlockLiteral*> = "@?";
 
-// Everything about a method but its C++ type.
+// Describes everything about a method except its C++ type.
 class Declaration {
  public:
   // `kind` is + or -, and `types` holds the result's encoding and then the arguments'.
@@ -65,14 +65,14 @@ class Declaration {
   char kind() const { return kind_; }
   std::string_view name() const { return name_; }
   std::span<const std::string_view> types() const { return types_; }
-  // "-[MLModel newState]"
+  // Returns a name such as "-[MLModel newState]".
   std::string text() const;
 
   Selector selector() const;
-  // By Cocoa's naming rule, whether the caller must release the result.
+  // Returns whether the caller must release the result, by Cocoa's naming rule.
   bool returns_owned() const;
 
-  // Every declaration in the program is on one list, which the tests hold against Apple's.
+  // All declarations in the program form one linked list, which the tests check against Apple's declarations.
   static const Declaration* first();
   const Declaration* next() const { return next_; }
 

@@ -2,8 +2,8 @@
 
 #include "core/engines/objc/method.hpp"
 
-// Every message that aneprof sends. tests/e2e/coreml/test_selectors.py checks each line against Apple's
-// declarations. NSInteger and Apple's enums are Integer, and NSUInteger is Count.
+// This file lists every message that aneprof sends. tests/e2e/coreml/test_selectors.py checks each line
+// against Apple's declarations. NSInteger and Apple's enums are Integer, and NSUInteger is Count.
 namespace aneprof::objc::sel {
 
 using Integer = std::int64_t;
@@ -124,13 +124,13 @@ inline const Method<Id()>               layer_type{"MLModelStructureNeuralNetwor
 inline const Method<Id()>               stage_names{"MLModelStructurePipeline", "subModelNames"};
 inline const Method<Id()>               stages{"MLModelStructurePipeline", "subModels"};
 
-// Private. Any of these may be gone in any release, so each is sent only after respondsToSelector:.
+// These private methods may vanish in any release, so each is sent only after respondsToSelector:.
 inline const Method<void(Integer)>      set_profiling_options{"MLModelConfiguration", "setProfilingOptions:"};
 inline const Method<Id()>               engine_of_model{"MLDelegateModel", "program"};
 inline const Method<Id()>               program_library{"MLE5Engine", "programLibrary"};
 inline const Method<Id(ErrorOut)>       segmentation_analytics{"MLE5ProgramLibrary", "segmentationAnalyticsAndReturnError:"};
 
-// Private, of AppleNeuralEngine. Only the `ane` engine sends these, and it is off unless it is allowed.
+// These belong to the private AppleNeuralEngine framework. Only the opt-in `ane` engine sends them.
 inline const ClassMethod<Id(Id, Id, Id)> describe_program{"_ANEInMemoryModelDescriptor", "modelWithMILText:weights:optionsPlist:"};
 inline const ClassMethod<Id(Id)>        program_with_descriptor{"_ANEInMemoryModel", "inMemoryModelWithDescriptor:"};
 inline const Method<Id()>               program_identifier{"_ANEInMemoryModel", "hexStringIdentifier"};

@@ -18,7 +18,7 @@ using onnx_format::Node;
 // The longest fusion that ends in another op's name is a convolution with its scale, bias and activation.
 constexpr int max_fused_nodes = 6;
 
-// The CPU runs most float16 ops in float32, on values that the optimiser names like this.
+// The CPU runs most float16 ops in float32, and the optimiser adds this prefix to the cast values.
 std::string without_cast_prefix(const std::string& name) {
   constexpr std::string_view prefix = "InsertedPrecisionFreeCast_";
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
@@ -35,7 +35,7 @@ class SourceGraph {
     });
   }
 
-  // Null for a node that the optimiser added, such as a change of layout.
+  // Returns null for a node that the optimiser added, such as a change of layout.
   const Node* origin_of(const Node& optimised) const {
     const Node* anchor = find(by_output_, without_cast_prefix(first_output(optimised)));
     // The optimiser names a new node after an old node or value, with suffixes such as "_nchwc".
@@ -57,7 +57,7 @@ class SourceGraph {
     return found == index.end() ? nullptr : found->second;
   }
 
-  // A FusedConv ends in its activation's output, but its time belongs to the Conv further up.
+  // Searches upstream, because a FusedConv has its activation's output but its time belongs to the Conv.
   const Node* main_node(const Node& anchor, const std::string& type) const {
     std::vector<const Node*> candidates = {&anchor};
     for (std::size_t next = 0; next < candidates.size() && next < max_fused_nodes; ++next) {
@@ -74,7 +74,7 @@ class SourceGraph {
   Index by_output_;
 };
 
-// An added node works for the node that reads its output, or else for the one that made its input.
+// Attributes a node that the optimiser added to the consumer of its output, or else to its input's producer.
 void adopt_added_nodes(const std::vector<Node*>& nodes, std::map<const Node*, const Node*>& origins) {
   std::map<std::string, const Node*> origin_by_value;
   for (const Node* node : std::views::reverse(nodes)) {

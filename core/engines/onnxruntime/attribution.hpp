@@ -16,13 +16,13 @@ class Node;
 
 const std::string& first_output(const onnx_format::Node& node);
 
-// Says which of the model's own ops each node of the optimised graph works for. The optimiser fuses, folds,
-// renames and inserts nodes, and the profiler knows only the outcome.
+// Maps each node of the optimised graph back to one of the model's own ops. The optimiser fuses, folds,
+// renames and inserts nodes, and the profiler sees only the optimised graph.
 class Attribution {
  public:
   using OperationOfValue = std::string (*)(const std::string&);
 
-  // Gives the optimised nodes names of their own, which the profiler then uses. With no `operation_of`, each
+  // Gives the optimised nodes unique names, which the profiler then reports. If `operation_of` is null, each
   // source node is an op, named after its first output.
   Attribution(onnx_format::Graph& source, onnx_format::Graph& optimised, OperationOfValue operation_of);
 
@@ -32,7 +32,7 @@ class Attribution {
  private:
   struct Owner {
     std::string operation;
-    // The op of the If or Loop around the node, whose profiled time includes the node's.
+    // This is the op of the enclosing If or Loop, whose profiled time includes this node's time.
     std::string enclosing_operation;
   };
 

@@ -28,7 +28,7 @@ bool needs_lowering(const LaunchRequest& request) {
   return request.model.format != ModelFormat::onnx;
 }
 
-// The ONNX model that goes into the optimiser.
+// Returns the path of the ONNX model that goes into the optimiser.
 fs::path source_path(const LaunchRequest& request) {
   return needs_lowering(request) ? fs::path(request.cache_directory) / "lowered.onnx"
                                  : fs::path(request.model_path);
@@ -51,7 +51,7 @@ std::vector<Overflow> lower(const LaunchRequest& request, Float16Values float16_
   return lower_to_onnx(model, request.job.function, float16_values, destination);
 }
 
-// When it saves weights apart, ONNX Runtime 1.24 lists a nested graph's twice, and then refuses its own file.
+// With external weights, ONNX Runtime 1.24 saves a subgraph's initializers twice, then refuses its own file.
 void drop_repeated_initializers(const fs::path& file) {
   onnx_format::Model model = read_onnx_file(file);
   bool has_changed = false;
@@ -96,7 +96,7 @@ std::vector<OperationResult> list_nodes(onnx_format::Graph& source) {
   return operations;
 }
 
-// Each run's time for each node, but for the first run, which allocates.
+// Returns each node's time in each run. The first run is left out, because it allocates memory.
 NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
   const TemporaryDirectory directory(request.cache_directory);
   SessionSettings settings = settings_for(request);
@@ -127,7 +127,7 @@ class OnnxRuntimeEngine : public Engine {
     if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns ||
         request.kind == LaunchKind::outputs)
       return open_session(optimised_path(request), settings);
-    // These two are not optimised, so that each value that the model names is really computed.
+    // These launches skip optimisation, so that each value that the model names is really computed.
     if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
       const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");
       const bool is_reference = request.kind == LaunchKind::reference;

@@ -7,7 +7,7 @@
 namespace aneprof {
 namespace {
 
-// The least magnitude that rounds to infinity in float16.
+// This is the smallest magnitude that rounds to infinity in float16.
 constexpr double least_overflow = 65520;
 
 class OverflowWatch : public LoadedModel {

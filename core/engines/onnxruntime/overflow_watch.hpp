@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// Takes the peaks out of a probed model's outputs, and reads them against `probes`.
+// Wraps a probed model to hide its peaks output, and to report the first of `probes` that overflows.
 std::unique_ptr<LoadedModel> watch_for_overflow(std::unique_ptr<LoadedModel> model,
                                                 std::vector<Overflow> probes);
 

@@ -12,7 +12,7 @@ NodeTimes parse_profiler_trace(std::string_view trace) {
 
   NodeTimes runs;
   std::map<std::string, double> run;
-  // Takes each event as it is parsed and keeps none. They stand in the order that they ended.
+  // Handles each event as it is parsed, and then discards it. Events are in the order that they ended.
   const auto take_event = [&](int depth, Json::parse_event_t step, const Json& event) {
     if (step == Json::parse_event_t::key) return event != "args";
     if (step != Json::parse_event_t::object_end || depth != 1) return true;

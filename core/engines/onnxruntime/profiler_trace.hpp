@@ -7,7 +7,7 @@
 
 namespace aneprof {
 
-// For each run, the milliseconds spent in each node that ran, by the node's name.
+// Each element is one run, and maps the name of each node that ran to its time in milliseconds.
 using NodeTimes = std::vector<std::map<std::string, double>>;
 
 // Reads the Chrome trace that ONNX Runtime's profiler writes.

@@ -14,7 +14,7 @@ namespace aneprof {
 namespace {
 
 const Ort::Env& environment() {
-  // Never destroyed: the library's own statics may be gone by then.
+  // The environment is never destroyed, because the library's own statics may already be gone at exit.
   static const auto* const instance = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "aneprof");
   return *instance;
 }
@@ -25,17 +25,17 @@ Ort::SessionOptions session_options(const SessionSettings& settings) {
   if (settings.idles_at_once) options.AddConfigEntry("session.force_spinning_stop", "1");
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
   options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
-  // It would move zeros into an average pool's own padding, which the runtime miscounts.
+  // Pad_Fusion would move zeros into an average pool's own padding, which the runtime miscounts.
   if (settings.is_lowered) options.AddConfigEntry("optimization.disable_specified_optimizers", "Pad_Fusion");
   if (!settings.optimise_into.empty()) {
     options.SetOptimizedModelFilePath(settings.optimise_into.c_str());
-    // One protobuf file cannot pass 2 GB.
+    // The weights go into a separate file, because a protobuf file cannot exceed 2 GB.
     options.AddConfigEntry("session.optimized_model_external_initializers_file_name", "optimised.weights");
   }
   return options;
 }
 
-// Its messages bury the cause behind a scratch path, a line of its own source and a C++ signature.
+// Strips the scratch path, source location and C++ signature that bury the cause in ONNX Runtime's messages.
 std::string cause_of(const Ort::Exception& exception) {
   constexpr std::size_t longest = 2000;
   static const std::regex noise(
@@ -136,7 +136,7 @@ class OnnxSession : public Session {
   }
 
   bool is_lowered_;
-  // For each state, the index of the input that carries it and of the output that replaces it.
+  // Each pair holds the indices of the input that carries a state and of the output that replaces it.
   std::vector<std::pair<std::size_t, std::size_t>> states_;
   Ort::Session session_;
   Ort::RunOptions run_options_;
@@ -152,7 +152,7 @@ class OnnxSession : public Session {
 }  // namespace
 
 std::string load_onnxruntime() {
-  // Microsoft's recent builds would otherwise report each model that is loaded.
+  // Microsoft's recent builds would otherwise send telemetry about each model that is loaded.
   ::setenv("ORT_DISABLE_TELEMETRY", "1", 0);
   void* library = ::dlopen(packaged_copy_of(ONNXRUNTIME_LIBRARY).value_or(ONNXRUNTIME_LIBRARY).c_str(),
                            RTLD_NOW | RTLD_LOCAL);

@@ -5,19 +5,19 @@
 
 #include "core/engines/engine.hpp"
 
-// The only code that calls ONNX Runtime.
+// This module is the only code that calls ONNX Runtime.
 namespace aneprof {
 
-// Loads the library, which no other launch should pay for, and returns its version.
+// Loads the library on demand, so that launches that do not use it pay nothing. Returns its version.
 std::string load_onnxruntime();
 
 struct SessionSettings {
   std::optional<int> threads;
-  // If set, optimise the model and save the outcome here. Otherwise it is taken as optimised already.
+  // If this is set, the model is optimised and saved here. Otherwise the model is assumed to be optimised.
   std::filesystem::path optimise_into;
-  // Whether the model has the lowering's names for its outputs and states.
+  // This is true if the model uses the lowering's names for its outputs and states.
   bool is_lowered = false;
-  // Otherwise its threads spin for a while after each prediction.
+  // If this is false, the runtime's threads spin for a while after each prediction.
   bool idles_at_once = false;
   // If set, the profiler records every prediction.
   std::filesystem::path trace_prefix;

@@ -17,7 +17,7 @@ Term select_boxes(Emitter& emitter, const Term& boxes, const Term& scores, const
       {by_class.unsqueeze({0}), emitter.list({rules.most_boxes}), rules.iou_threshold,
        emitter.scalar(std::numeric_limits<float>::lowest())},
       {{"center_point_box", 1}});
-  // They come grouped by class.
+  // NonMaxSuppression returns the boxes grouped by class, so they are sorted by score below.
   const Term kept = selections.gather(emitter.scalar(2, DataType::int64), 1);
   const Term count = kept.size(0).apply("Min", {emitter.list({rules.most_boxes})});
   return kept.gather(

@@ -5,19 +5,19 @@
 namespace aneprof {
 
 struct BoxRules {
-  // Scalars.
+  // Both thresholds are scalars.
   Term iou_threshold;
   Term least_score;
-  // Whether a box suppresses only those whose best class is its own.
+  // If this is true, a box suppresses only the boxes that have the same best class.
   bool per_class = false;
   std::int64_t most_boxes = INT32_MAX;
 };
 
-// The indices of the boxes that survive, best first. `boxes` is [N, 4], as centres and sizes, and `scores`
-// [N, classes].
+// Returns the indices of the boxes that survive suppression, best first. `boxes` is [N, 4], as centres and
+// sizes, and `scores` is [N, classes].
 Term select_boxes(Emitter& emitter, const Term& boxes, const Term& scores, const BoxRules& rules);
 
-// With rows of `filling` at the end, if it has fewer than `least`.
+// Appends rows of `filling` until the tensor has at least `least` rows.
 Term padded_to(Emitter& emitter, const Term& rows, std::int64_t least, double filling = 0);
 
 }  // namespace aneprof

@@ -45,7 +45,7 @@ Subgraph Emitter::subgraph(const std::vector<ValueType>& input_types, const Body
     builder_.add_input(inputs.emplace_back(*this, new_value(), type.element).value(), type.element,
                        type.shape);
   }
-  // An output must be made inside the subgraph.
+  // A subgraph's output must be produced inside the subgraph, so each output passes through an Identity.
   for (const Term& output : body(inputs)) {
     builder_.add_output(output.apply("Identity").value(), output.type());
   }

@@ -25,7 +25,7 @@ class Emitter {
   Term scalar(double number, DataType type = DataType::float32);
   Term list(const Integers& values) { return constant(Tensor::of_integers({std::ssize(values)}, values)); }
 
-  // For an If, a Loop or a Scan. The body may use any term from outside.
+  // Builds the body of an If, a Loop or a Scan. The body may use any term of the enclosing graph.
   Subgraph subgraph(const std::vector<ValueType>& input_types, const Body& body);
 
  private:

@@ -16,7 +16,7 @@ bool is_known_constant(const Operation& operation) {
   return operation.type == "const" || std::ranges::find(compressed, operation.type) != compressed.end();
 }
 
-// Infinities that float32 has too, such as a mask's, are no overflow.
+// Ignores values that are infinite in float32 too, such as a mask's, because they are not overflows.
 Term largest_finite_magnitude(const Term& term) {
   const Term magnitudes = term.apply("Abs").reshape(Integers{-1});
   return magnitudes.compare("Less", term.literal(std::numeric_limits<double>::infinity()))
@@ -70,7 +70,7 @@ class BlockLowering {
     return lowered;
   }
 
-  // A value cannot leave its block but as one of the block's results.
+  // Values in a nested block are not probed, because only the block's results are visible outside it.
   bool is_probed() const { return model_.float16_values == Float16Values::probed && !scope_.is_in_block(); }
 
   Overflow& add_probe(const Operation& maker, const Term& peak) {
@@ -79,7 +79,7 @@ class BlockLowering {
     return model_.probes.emplace_back(Probe{.source = std::move(source), .peak = peak.value()}).source;
   }
 
-  // The outputs get no values, and the model is never saved.
+  // Records the op as unsupported. Its outputs get empty values, which is safe as the model is never saved.
   void give_up(const Operation& operation, const std::string& reason) {
     model_.obstacles.add(operation, reason);
     for (const Block& block : operation.blocks) {

@@ -10,15 +10,15 @@
 namespace aneprof {
 
 enum class Float16Values : std::uint8_t {
-  // Computed and kept in float32.
+  // Values are computed and kept in float32.
   widened,
-  // The same, and each one's largest magnitude is recorded.
+  // Values are kept in float32, and the largest magnitude of each is recorded.
   probed,
-  // Rounded to float16 after each op.
+  // Values are rounded to float16 after each op.
   rounded,
 };
 
-// The ops that cannot be lowered, grouped by type and reason.
+// Collects the ops that cannot be lowered, grouped by type and reason.
 class Obstacles {
  public:
   void add(const Operation& operation, const std::string& reason);
@@ -31,11 +31,11 @@ class Obstacles {
 
 struct Probe {
   Overflow source;
-  // A vector of one element.
+  // The peak is a vector of one element.
   Value peak;
 };
 
-// What the functions of one model share.
+// Holds the state that is shared while the functions of one model are lowered.
 struct ModelLowering {
   OnnxBuilder builder;
   Float16Values float16_values;
@@ -43,7 +43,7 @@ struct ModelLowering {
   std::vector<Probe> probes;
 };
 
-// Lowers a block's ops. The scope must have its inputs, and then has its outputs too.
+// Lowers a block's ops. `scope` must already define the block's inputs, and gains the block's outputs.
 void lower_block(const Block& block, const std::string& stage, Scope& scope, ModelLowering& model);
 
 }  // namespace aneprof

@@ -18,7 +18,7 @@ void require_lowerable(const CoreMlModel& stage, const std::string& name) {
                            : fmt::format("The stage {:?}, of type {},", name, stage.description.type));
 }
 
-// The least and the most rows that a suppression stage declares for its outputs.
+// Returns the minimum and maximum number of rows that a suppression stage declares for its outputs.
 SizeRange declared_rows(const std::vector<Feature>& outputs) {
   for (const Feature& output : outputs) {
     if (output.shape_range && !output.shape_range->empty()) return output.shape_range->front();
@@ -28,7 +28,7 @@ SizeRange declared_rows(const std::vector<Feature>& outputs) {
   return {};
 }
 
-// Joins the stages by the names of their features.
+// Lowers all stages into one graph, and connects them by the names of their features.
 class PipelineLowering {
  public:
   PipelineLowering(const CoreMlModel& root, Float16Values float16_values,
@@ -56,7 +56,7 @@ class PipelineLowering {
     DataType type = DataType::unknown;
   };
 
-  // One that no earlier stage made is an input of the whole.
+  // A feature that no earlier stage produced becomes an input of the whole graph.
   Term feature(const std::string& name, const ValueType& type, Emitter& user) {
     const DataType wanted = lowered_type(type.element);
     if (!features_.contains(name)) {

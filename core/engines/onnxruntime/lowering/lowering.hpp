@@ -11,8 +11,8 @@
 namespace aneprof {
 
 // Writes one ONNX model for a function of an ML Program, or for a whole pipeline, with its weights in a file
-// beside it. Returns what each element of a probed model's peaks stands for. Throws Error(unsupported_ops),
-// which lists every op that stands in the way, or Error(unsupported_model).
+// beside it. For a probed model, returns the op behind each element of the peaks output. Throws
+// Error(unsupported_ops), which lists every op that cannot be lowered, or Error(unsupported_model).
 std::vector<Overflow> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
                                     Float16Values float16_values, const std::filesystem::path& onnx_path);
 

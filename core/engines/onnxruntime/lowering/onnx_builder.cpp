@@ -10,12 +10,12 @@ namespace {
 
 using onnx_format::Attribute;
 
-// ONNX Runtime's blocked layout and its quick pooling kernels do not take the later AveragePool and Resize.
+// ONNX Runtime's blocked layout and fast pooling kernels do not take later opsets' AveragePool and Resize.
 constexpr int opset_version = 17;
 constexpr int ir_version = 10;
-// Shape inference reads only inline tensors, and shapes and axes are small.
+// Small tensors, such as shapes and axes, stay inline, because shape inference reads only inline tensors.
 constexpr std::size_t max_inline_bytes = 1024;
-// The runtime maps the weight file and computes on it in place.
+// Weights are aligned, because the runtime maps the weight file and computes on it in place.
 constexpr std::size_t weight_alignment = 64;
 
 void fill(Attribute& attribute, std::int64_t value) {
@@ -129,7 +129,7 @@ void OnnxBuilder::add_node(const std::string& type, const std::vector<Value>& in
                            const std::vector<Value>& outputs, const Attributes& attributes) {
   onnx_format::Node& node = *current_graph().add_nodes();
   node.set_type(type);
-  // The runtime's errors give this name, which leads the user to the op.
+  // The runtime's error messages quote this name, which leads the user to the original op.
   node.set_name(outputs.front());
   node.mutable_inputs()->Assign(inputs.begin(), inputs.end());
   node.mutable_outputs()->Assign(outputs.begin(), outputs.end());

@@ -18,7 +18,7 @@ class Graph;
 class Model;
 }  // namespace onnx_format
 
-// The name of a tensor in the ONNX graph. An empty one is an optional input left out.
+// A Value is the name of a tensor in the ONNX graph. An empty name stands for an omitted optional input.
 using Value = std::string;
 using Integers = std::vector<std::int64_t>;
 using Subgraph = std::shared_ptr<onnx_format::Graph>;
@@ -44,7 +44,7 @@ class OnnxBuilder {
                 const Attributes& attributes);
   void save() const;
 
-  // For names that no other value has.
+  // Returns a new number on each call, for making unique value names.
   std::size_t next_number() { return numbers_given_++; }
 
  private:

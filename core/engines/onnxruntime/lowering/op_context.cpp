@@ -49,7 +49,7 @@ Term OpContext::indices(const std::string& parameter) {
   return input(parameter).cast(DataType::int64);
 }
 
-// MIL's integers have 32 bits, so sums and products of two of these cannot overflow.
+// Clamps to MIL's 32-bit range, so that the sum or product of two values cannot overflow an int64.
 Integers OpContext::integers(const std::string& parameter, Integers fallback) {
   if (!has(parameter)) return fallback;
   Integers values;

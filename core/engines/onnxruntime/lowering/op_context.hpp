@@ -9,14 +9,14 @@
 
 namespace aneprof {
 
-// A known op is used in a way that cannot be lowered. The message follows the op's type: "with a computed
-// axis".
+// Signals that a known op is used in a way that cannot be lowered. The message is a phrase that is printed
+// after the op's type, such as "with a computed axis".
 class UnsupportedUse : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// One op's parameters, and the means to add ONNX nodes on its behalf.
+// Gives access to one op's parameters, and adds ONNX nodes on that op's behalf.
 class OpContext : public Emitter {
  public:
   // Lowers a block's ops, with its inputs already defined.
@@ -37,18 +37,18 @@ class OpContext : public Emitter {
   std::int64_t rank(const std::string& parameter) const { return std::ssize(shape(parameter)); }
   std::size_t output_count() const { return operation_.outputs.size(); }
   const ValueType& output_type() const;
-  // The lowered element type of each output.
+  // Returns the lowered element type of each output.
   std::vector<DataType> result_types() const;
   DataType result_type() const { return lowered_type(output_type().element); }
 
-  // Parameters as tensors of the graph.
+  // These methods return parameters as tensors of the graph.
   Term input(const std::string& parameter) { return scope_.term_of(arguments(parameter).front(), *this); }
   Term optional_input(const std::string& parameter) { return has(parameter) ? input(parameter) : Term(); }
   std::vector<Term> inputs(const std::string& parameter);
-  // As int64, which ONNX wants for shapes and positions.
+  // Returns the parameter as int64, which ONNX requires for shapes and indices.
   Term indices(const std::string& parameter);
 
-  // Parameters that must be constants. One that is left out gives the fallback.
+  // These methods read parameters that must be constants. An omitted parameter gives `fallback`.
   Integers integers(const std::string& parameter, Integers fallback = {});
   std::int64_t integer(const std::string& parameter, std::int64_t fallback = 0);
   std::int64_t positive(const std::string& parameter, std::int64_t fallback = 1);
@@ -56,26 +56,26 @@ class OpContext : public Emitter {
     return integer(parameter, fallback ? 1 : 0) != 0;
   }
   double number(const std::string& parameter, double fallback = 0);
-  // As ONNX wants it for an attribute.
+  // Returns the number as a float, which is the type of an ONNX attribute.
   float real(const std::string& parameter, double fallback = 0) {
     return static_cast<float>(number(parameter, fallback));
   }
   std::string text(const std::string& parameter, const std::string& fallback = "") const;
 
-  // The same, from a list of the values that can be lowered. The first is the default.
+  // Reads a string, and throws UnsupportedUse unless it is in `known`. The first known value is the default.
   std::string choice(const std::string& parameter, std::initializer_list<std::string_view> known) const;
-  // Counted from the start, and within the rank of `of`.
+  // Returns the axis as a non-negative index, checked against the rank of the parameter `of`.
   std::int64_t axis(const std::string& parameter, std::int64_t fallback, const std::string& of = "x");
 
   std::int64_t axis_from_start(std::int64_t axis, std::int64_t rank) const;
-  // Whether it is a constant of one float16, which is infinite.
+  // Returns whether the parameter is a constant that holds a single infinite float16.
   bool is_infinite_half(const std::string& parameter);
   void require_rank(const std::string& parameter, std::int64_t least, std::int64_t most) const;
   [[noreturn]] void refuse_as_malformed(const std::string& fault) const;
 
-  // One of the op's blocks, lowered in place on these arguments. It may be lowered more than once.
+  // Lowers one of the op's blocks inline with these arguments. A block may be lowered more than once.
   std::vector<Term> run_block(std::size_t index, const std::vector<Term>& arguments);
-  // Makes the variable that the parameter names stand for another value from here on.
+  // Rebinds the variable that the parameter names, so that later ops read `value`.
   void assign(const std::string& parameter, const Term& value);
 
  private:

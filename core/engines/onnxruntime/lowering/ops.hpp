@@ -11,7 +11,7 @@
 // docs.
 namespace aneprof {
 
-// The values of an op's outputs, in order.
+// Holds the values of an op's outputs, in order.
 struct Lowered {
   Lowered(Term only) : terms{std::move(only)} {}
   Lowered(std::vector<Term> all) : terms(std::move(all)) {}
@@ -22,7 +22,7 @@ struct Lowered {
 using Lowering = std::function<Lowered(OpContext&)>;
 using OpTable = std::map<std::string, Lowering>;
 
-// For an op that is one ONNX operator on `x`.
+// Returns the lowering of an op that maps to a single ONNX operator on `x`.
 inline Lowering unary(const char* name) {
   return [name](OpContext& op) { return op.input("x").apply(name); };
 }
@@ -45,9 +45,9 @@ OpTable sampling_ops();
 OpTable slicing_ops();
 OpTable tensor_ops();
 
-// Null for a type that cannot be lowered.
+// Returns null for an op type that cannot be lowered.
 const Lowering* find_lowering(const std::string& type);
-// By family, every op type that the engine runs.
+// Returns every op type that the engine runs, grouped by family.
 std::map<std::string, std::vector<std::string>> op_types_by_family();
 
 }  // namespace aneprof

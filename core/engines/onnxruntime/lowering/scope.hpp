@@ -9,29 +9,29 @@
 
 namespace aneprof {
 
-// Every floating type becomes float32, and the narrow integers, which ONNX Runtime has few kernels for,
-// int32.
+// Maps every floating type to float32. Narrow integers become int32, because ONNX Runtime has few kernels for
+// them.
 DataType lowered_type(DataType type);
 
-// What one function's variables have become in the ONNX graph. Its operations must outlive it.
+// Maps one function's variables to their values in the ONNX graph. The function's ops must outlive the scope.
 class Scope {
  public:
   explicit Scope(Weights& weights) : weights_(weights), frames_(1) {}
 
-  // The names that are defined between these two are then forgotten, and any that they hid come back.
+  // leave_block() forgets the names defined since enter_block(), and restores any names that they shadowed.
   void enter_block() { frames_.emplace_back(); }
   void leave_block() { frames_.pop_back(); }
   bool is_in_block() const { return frames_.size() > 1; }
 
   void define(const Variable& variable, Value value);
-  // For a const or a constexpr op. Nothing is loaded yet.
+  // Defines the outputs of a const or constexpr op, without loading their data.
   void define_constant(const Operation& operation);
 
   const ValueType& type_of(const Argument& argument) const;
   bool is_constant(const Argument& argument) const;
-  // Null for anything but a plain constant.
+  // Returns null unless the argument is a plain, uncompressed constant.
   const Constant* literal_of(const Argument& argument) const;
-  // A constant's numbers, decompressed.
+  // Returns a constant's values, decompressed.
   Tensor load(const Argument& argument, int depth = 0);
   // A constant joins the graph only when it is first used as a tensor.
   Term term_of(const Argument& argument, Emitter& user);
@@ -39,7 +39,7 @@ class Scope {
  private:
   struct Binding {
     ValueType type;
-    // Set for a constant.
+    // Points to the defining op for a constant, and is null for any other variable.
     const Operation* maker = nullptr;
     std::size_t output = 0;
     mutable Value value;

@@ -25,7 +25,7 @@ Term Term::cast(DataType type) const {
   return type == type_ ? *this : apply_as(type, "Cast", {}, {{"to", facts_of(type).onnx_code}});
 }
 
-// ONNX Runtime cannot choose between booleans.
+// Booleans go through int32, because ONNX Runtime's Where cannot select between booleans.
 Term Term::choose(const Term& if_true, const Term& if_false) const {
   const DataType type = if_true.type() == DataType::boolean ? DataType::int32 : if_true.type();
   return cast(DataType::boolean)
@@ -36,7 +36,7 @@ Term Term::choose(const Term& if_true, const Term& if_false) const {
 Term Term::reduce(const std::string& name, const Integers& axes, bool keep_axes) const {
   Attributes attributes{{"keepdims", keep_axes ? 1 : 0}};
   if (axes.empty()) return apply(name, {}, attributes);
-  // In this opset, only the sum takes its axes as an input.
+  // In this opset, only ReduceSum takes its axes as an input.
   if (name == "ReduceSum") return apply(name, {emitter().list(axes)}, attributes);
   attributes["axes"] = axes;
   return apply(name, {}, attributes);

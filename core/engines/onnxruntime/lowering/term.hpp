@@ -11,10 +11,10 @@ namespace aneprof {
 
 class Emitter;
 
-// A tensor of the ONNX graph. Each method adds the nodes that compute its result, and so does each operator.
+// A term is a tensor of the ONNX graph. Each method and operator adds the nodes that compute its result.
 class Term {
  public:
-  // An optional input that is left out.
+  // A default-constructed term stands for an omitted optional input.
   Term() = default;
   Term(Emitter& emitter, Value value, DataType type)
       : emitter_(&emitter), value_(std::move(value)), type_(type) {}
@@ -23,33 +23,33 @@ class Term {
   DataType type() const { return type_; }
   bool is_absent() const { return emitter_ == nullptr; }
 
-  // An ONNX operator with this as its first input, and a result of the same type.
+  // Applies an ONNX operator with this term as its first input. The result has this term's type.
   Term apply(const std::string& name, std::vector<Term> others = {}, const Attributes& attributes = {}) const;
-  // The same for a result of another type.
+  // Works like apply(), but the result has the type `result`.
   Term apply_as(DataType result, const std::string& name, std::vector<Term> others = {},
                 const Attributes& attributes = {}) const;
   Term compare(const std::string& name, const Term& other) const {
     return apply_as(DataType::boolean, name, {other});
   }
-  // A scalar of this term's type.
+  // Returns a scalar constant of this term's type.
   Term literal(double number) const;
   Term cast(DataType type) const;
 
   Term at_least(double bound) const { return apply("Max", {literal(bound)}); }
   Term clipped(double low, double high) const { return apply("Clip", {literal(low), literal(high)}); }
-  // Of a condition.
+  // Selects elementwise, with this term as the condition.
   Term choose(const Term& if_true, const Term& if_false) const;
-  // With no axes, over all of them.
+  // Reduces over all axes if `axes` is empty.
   Term reduce(const std::string& name, const Integers& axes, bool keep_axes) const;
 
   // Shapes and positions are int64 vectors.
   Term shape(std::int64_t first_axis = 0, std::optional<std::int64_t> end_axis = std::nullopt) const;
   Term size(std::int64_t axis) const;
-  // 0, 1, 2 and so on, for as many as this term's one element says.
+  // Returns 0, 1, …, n - 1, where n is this term's only element.
   Term ramp() const;
 
   Term reshape(const Term& sizes) const;
-  // A zero keeps that axis's size.
+  // A zero in `sizes` keeps that axis's size.
   Term reshape(const Integers& sizes) const;
   Term expand(const Term& sizes) const { return apply("Expand", {sizes}); }
   Term transpose(const Integers& order) const { return apply("Transpose", {}, {{"perm", order}}); }
@@ -92,11 +92,11 @@ inline Term operator-(double left, const Term& right) {
 
 Term concat(const std::vector<Term>& parts, std::int64_t axis = 0);
 
-// For the open end of a slice.
+// These bounds leave the end of a slice open.
 constexpr std::int64_t past_the_end = INT64_MAX;
 constexpr std::int64_t before_the_start = INT64_MIN;
 
-// `first`, `first + 1` and so on, up to but not with `end`.
+// Returns the axes from `first` up to, but not including, `end`.
 Integers axes_between(std::int64_t first, std::int64_t end);
 
 }  // namespace aneprof

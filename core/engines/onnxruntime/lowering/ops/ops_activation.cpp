@@ -11,7 +11,7 @@ Term leaky(OpContext& op) {
   return op.input("x").apply("LeakyRelu", {}, {{"alpha", op.real("alpha", 0.01)}});
 }
 
-// One value for each channel, which is the second axis.
+// Shapes a per-channel parameter so that it broadcasts along the second axis of x.
 Term by_channel(OpContext& op, const std::string& parameter) {
   return op.input(parameter).unsqueeze(axes_between(1, op.rank("x") - 1));
 }
@@ -24,7 +24,7 @@ Lowered elu(OpContext& op) {
   return op.input("x").apply("Elu", {}, {{"alpha", op.real("alpha", 1)}});
 }
 
-// Spelled, node for node, as ONNX Runtime looks for them, so that each is fused into one.
+// Each mode matches the node pattern that ONNX Runtime looks for, so that it is fused into a single node.
 Lowered gelu(OpContext& op) {
   const Term x = op.input("x");
   const std::string mode = op.choice("mode", {"EXACT", "TANH_APPROXIMATION", "SIGMOID_APPROXIMATION"});
@@ -68,7 +68,7 @@ Lowered softplus_parametric(OpContext& op) {
   return (op.input("x") * by_channel(op, "beta")).apply("Softplus") * by_channel(op, "alpha");
 }
 
-// ONNX's own drops a value that equals alpha.
+// ONNX's ThresholdedRelu zeroes a value that equals alpha, so the threshold is set just below alpha.
 Lowered thresholded_relu(OpContext& op) {
   const float just_below = std::nextafter(op.real("alpha", 1), -std::numeric_limits<float>::infinity());
   return op.input("x").apply("ThresholdedRelu", {}, {{"alpha", just_below}});

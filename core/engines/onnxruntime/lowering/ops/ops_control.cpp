@@ -26,13 +26,13 @@ Lowered cond(OpContext& op) {
                  {{"then_branch", branch(0)}, {"else_branch", branch(1)}}, op.result_types());
 }
 
-// MIL tests before each turn. ONNX takes a first answer, and then one from the end of each turn.
+// MIL tests before each iteration. ONNX takes an initial condition, and a new one after each iteration.
 Lowered while_loop(OpContext& op) {
   const auto test = [&](const std::vector<Term>& values) {
     return as_condition(op.run_block(0, values).front());
   };
   std::vector<Term> inputs = as_results(op, op.inputs("loop_vars"));
-  // The body is also given the turn's number and the last answer.
+  // ONNX also passes the iteration number and the previous condition to the body.
   std::vector<ValueType> body_types = {{.element = DataType::int64, .shape = Shape()},
                                        {.element = DataType::boolean, .shape = Shape()}};
   for (const DataType type : op.result_types()) {
@@ -47,7 +47,7 @@ Lowered while_loop(OpContext& op) {
   return op.node("Loop", inputs, {{"body", body}}, op.result_types());
 }
 
-// A list is the tensor of its elements, stacked. A size that is not known starts at zero.
+// A list is lowered to a tensor of its stacked elements. An unknown size starts at zero.
 Lowered make_list(OpContext& op) {
   if (!op.output_type().shape || op.output_type().shape->empty())
     throw UnsupportedUse("with elements of unknown rank");
@@ -57,7 +57,7 @@ Lowered make_list(OpContext& op) {
   return op.scalar(0, op.result_type()).expand(concat({length, op.list(sizes)}));
 }
 
-// The list first grows to hold the indices and the values.
+// Grows the list to fit the indices and the values, and then writes the values.
 Term written(OpContext& op, const Term& indices, const Term& values) {
   const Term list = op.input("ls");
   const Term needed = concat({indices.reduce("ReduceMax", {}, true) + 1, values.shape(1)});

@@ -17,22 +17,22 @@ struct Padding {
   }
 };
 
-// How a kernel moves over the spatial axes.
+// Describes how a kernel moves over the spatial axes.
 struct Window {
   Integers kernel;
   Integers strides;
   Integers dilations;
   std::string pad_type;
-  // As given for the type `custom`, and otherwise zero.
+  // The padding is read from the op when pad_type is `custom`, and otherwise starts at zero.
   Padding padding;
-  // Whether a pool keeps a last window that overhangs.
+  // If this is true, a pool keeps a last window that overhangs the input (ceil_mode).
   bool rounds_up = false;
 
   std::size_t axes() const { return kernel.size(); }
   std::int64_t reach(std::size_t axis) const { return ((kernel[axis] - 1) * dilations[axis]) + 1; }
   bool is_same() const { return pad_type.starts_with("same"); }
 
-  // Which side gets the odd one is all that tells the two `same` types apart.
+  // `same` and `same_lower` differ only in which side gets the extra element of an odd total.
   void pad_evenly(std::size_t axis, std::int64_t total) {
     padding.starts[axis] = pad_type == "same_lower" ? total - (total / 2) : total / 2;
     padding.ends[axis] = total - padding.starts[axis];
@@ -68,7 +68,7 @@ Window window_of_weight(OpContext& op) {
   return read_window(op, {op.shape("weight").begin() + 2, op.shape("weight").end()});
 }
 
-// Returns false where the amounts depend on a size that is flexible.
+// Computes `same` padding in advance. Returns false if the amounts depend on a flexible size.
 bool settle_same_padding(OpContext& op, Window& window) {
   for (std::size_t axis = 0; axis < window.axes() && window.is_same(); ++axis) {
     const std::int64_t size = op.shape("x")[axis + 2];
@@ -85,7 +85,7 @@ Term pad_spatially(OpContext& op, const Term& starts, const Term& ends) {
   return op.input("x").apply("Pad", {concat({none, starts, none, ends})});
 }
 
-// ONNX Runtime's automatic padding refuses dilation.
+// Pads with explicit nodes, because ONNX Runtime's automatic padding refuses dilation.
 Term pad_same_at_run_time(OpContext& op, const Window& window) {
   Integers reaches;
   for (std::size_t axis = 0; axis < window.axes(); ++axis) {
@@ -109,7 +109,7 @@ Lowered conv(OpContext& op) {
   return x.apply("Conv", {op.input("weight"), op.optional_input("bias")}, attributes);
 }
 
-// Here padding is cut from the result. A negative amount at the end lengthens it.
+// A transposed convolution crops its padding from the result. A negative amount at the end lengthens it.
 Lowered conv_transpose(OpContext& op) {
   Window window = window_of_weight(op);
   const Integers wanted = op.integers("output_shape");
@@ -147,8 +147,8 @@ Term pool(OpContext& op, const char* name, Attributes attributes) {
   return op.input("x").apply(name, {}, attributes);
 }
 
-// The runtime's pools mishandle padding that counts, where it is wide or the last window overhangs it.
-// So here it is added beforehand, with `overhang` more at each end.
+// ONNX Runtime's pools mishandle padding that counts towards the result, if it is wide or the last window
+// overhangs it. This function therefore pads beforehand, with `overhang` extra at the end of each axis.
 Term pool_after_padding(OpContext& op, Window window, const char* name, const Attributes& attributes,
                         const Integers& overhang) {
   const Term x = op.input("x");
@@ -177,7 +177,7 @@ Lowered avg_pool(OpContext& op) {
       Integers(window.axes()));
 }
 
-// This opset's cannot round up, but zeros at the end leave a norm as it is.
+// LpPool has no ceil_mode in this opset, so the input is padded with zeros, which do not change a norm.
 Lowered l2_pool(OpContext& op) {
   const Window window = read_window(op, op.integers("kernel_sizes"));
   if (!window.rounds_up) return pool(op, "LpPool", {});

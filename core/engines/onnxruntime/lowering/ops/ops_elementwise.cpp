@@ -49,7 +49,7 @@ Lowered not_equal(OpContext& op) {
   return compare(op, "Equal").apply("Not");
 }
 
-// The remainder has the sign of the divisor, as in Python. For floats, ONNX has only C's.
+// The remainder has the sign of the divisor, as in Python. For floats, ONNX has only C's fmod.
 Term remainder(const Term& x, const Term& y) {
   if (!is_floating(x.type())) return x.apply("Mod", {y});
   const Term truncated = x.apply("Mod", {y}, {{"fmod", 1}});

@@ -14,7 +14,7 @@ Integers joined(std::initializer_list<Integers> parts) {
   return all;
 }
 
-// A vector, turned to lie along one axis of a tensor of that rank.
+// Reshapes a vector to lie along `axis` of a tensor of rank `rank`.
 Term along(const Term& vector, std::int64_t axis, std::int64_t rank) {
   return vector.unsqueeze(joined({axes_between(0, axis), axes_between(axis + 1, rank)}));
 }
@@ -54,7 +54,7 @@ Lowered reverse_sequence(OpContext& op) {
   return x.apply("GatherElements", {sources.expand(x.shape())}, {{"axis", axis}});
 }
 
-// ONNX cannot subtract or divide as it scatters. The runtime takes `max` and `min` in this opset too.
+// ONNX cannot subtract or divide as it scatters. ONNX Runtime accepts `max` and `min` even in this opset.
 Term scatter_with(OpContext& op, const char* name, const Term& indices, Attributes attributes) {
   static const std::map<std::string, std::string> substitutes = {
       {"update", "none"}, {"sub", "add"}, {"div", "mul"}};

@@ -2,7 +2,7 @@
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
-// The ops that rearrange, join or divide tensors.
+// This file lowers the ops that rearrange, join or split tensors.
 namespace aneprof {
 namespace {
 
@@ -10,7 +10,7 @@ Lowered expand_dims(OpContext& op) {
   return op.input("x").unsqueeze(op.integers("axes"));
 }
 
-// MIL passes over a listed axis whose size is not 1, where ONNX would fail.
+// MIL ignores a listed axis whose size is not 1, whereas ONNX would fail.
 Lowered squeeze(OpContext& op) {
   const Shape& shape = op.shape("x");
   const auto has_one = [&](std::int64_t axis) {
@@ -77,7 +77,7 @@ Lowered stack(OpContext& op) {
 }
 
 Lowered concatenate(OpContext& op) {
-  // Scalars join into a vector, also among vectors.
+  // A rank-1 result may mix scalars and vectors, so every part is reshaped to a vector first.
   if (op.output_type().shape && op.output_type().shape->size() == 1 && !op.flag("interleave")) {
     std::vector<Term> parts = values_of(op, {});
     std::ranges::transform(parts, parts.begin(), [](const Term& part) { return part.reshape(Integers{-1}); });
@@ -105,7 +105,7 @@ Lowered reverse(OpContext& op) {
   return op.input("x").reversed(op.integers("axes", axes_between(0, op.rank("x"))));
 }
 
-// The two differ in whether a block's elements or the channels lie together.
+// The modes DCR and CRD differ in whether a block's elements or the channels are adjacent.
 Lowering depth_to_space(const char* size, const char* mode) {
   return [=](OpContext& op) {
     return op.input("x").apply("DepthToSpace", {}, {{"blocksize", op.positive(size)}, {"mode", mode}});

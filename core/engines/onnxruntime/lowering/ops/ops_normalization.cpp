@@ -11,7 +11,7 @@ Term given_or_filled(OpContext& op, const std::string& parameter, double filling
   return op.has(parameter) ? op.input(parameter) : op.scalar(filling).expand(shape);
 }
 
-// The sizes of x from `first` on, as a constant where they are known, which lets the runtime fuse the node.
+// Returns x's sizes from `first` to `end`. Known sizes become a constant, so the runtime can fuse the node.
 Term sizes_of_x(OpContext& op, std::int64_t first, std::int64_t end) {
   const Integers known(op.shape("x").begin() + first, op.shape("x").begin() + end);
   return std::ranges::count(known, unknown_size) == 0 ? op.list(known) : op.input("x").shape(first, end);
@@ -65,7 +65,7 @@ Lowered l2_norm(OpContext& op) {
   return x / (x.reduce("ReduceSumSquare", {-3, -2, -1}, true) + op.number("epsilon", 1e-6)).apply("Sqrt");
 }
 
-// ONNX Runtime's own takes only odd sizes, so the channels are pooled as if they were rows.
+// ONNX Runtime's LRN takes only odd sizes, so the channels are pooled as if they were rows.
 Lowered local_response_norm(OpContext& op) {
   const Term x = op.input("x");
   const std::int64_t size = op.positive("size");

@@ -5,7 +5,7 @@
 namespace aneprof {
 namespace {
 
-// A scale or a zero point is one number, or one for each place along `axis`.
+// A scale or a zero point is either a scalar or has one value for each index along `axis`.
 Term along_axis(OpContext& op, const std::string& parameter) {
   if (!op.has(parameter)) return op.scalar(0);
   Term values = op.input(parameter).cast(DataType::float32);

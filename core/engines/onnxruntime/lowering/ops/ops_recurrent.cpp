@@ -10,7 +10,7 @@ Term activate(const Term& x, const std::string& name) {
   if (name == "linear") return x;
   if (name == "relu") return x.apply("Relu");
   if (name == "sigmoid") return x.apply("Sigmoid");
-  // These take their usual constants: 0.2 and 0.5, and 1 and 1.
+  // Alpha and beta take their usual values: 0.2 and 0.5 for the hard sigmoid, and 1 and 1 for scaled_tanh.
   if (name == "hard_sigmoid" || name == "sigmoid_hard") return x.apply("HardSigmoid");
   if (name == "tanh" || name == "scaled_tanh") return x.apply("Tanh");
   throw UnsupportedUse(fmt::format("with the activation {:?}", name));
@@ -21,10 +21,10 @@ Term project(const Term& x, const Term& weight, const Term& bias = {}) {
   return bias.is_absent() ? product : product + bias;
 }
 
-// From the states and one step's input, the next states. The first is also the step's output.
+// A cell maps the states and one step's input to the next states. The first state is also the step's output.
 using Cell = std::function<std::vector<Term>(const std::vector<Term>& states, const Term& input)>;
 
-// Gives every step's output, and then the last states.
+// Returns the outputs of all steps, followed by the final states.
 std::vector<Term> scan(OpContext& op, const Term& steps, std::vector<Term> states, const Cell& cell) {
   const std::size_t count = states.size() + 1;
   const Subgraph body = op.subgraph(std::vector(count, ValueType{.element = DataType::float32}),
@@ -60,7 +60,7 @@ Lowered rnn(OpContext& op) {
       }));
 }
 
-// The gates are reset, output and update. With `reset_after`, as in PyTorch, `bias` is the recurrent one.
+// The gate order is reset, output, update. With `reset_after`, as in PyTorch, `bias` is the recurrent bias.
 Lowered gru(OpContext& op) {
   const bool resets_after = op.flag("reset_after");
   Term inputs = project(steps_in_order(op), op.input("weight_ih"), op.optional_input("input_bias"));
@@ -83,7 +83,7 @@ Lowered gru(OpContext& op) {
   return as_asked(op, scan(op, inputs, {op.input("initial_h")}, cell));
 }
 
-// One direction of an LSTM. Its gates are input, forget, output and cell.
+// Holds the inputs for one direction of an LSTM. The gate order is input, forget, output, cell.
 struct LstmPass {
   Term steps;
   Term hidden;
@@ -116,7 +116,7 @@ std::vector<Term> step_by_step(OpContext& op, const LstmPass& pass) {
   return scan(op, project(pass.steps, pass.input_weight, pass.bias), {pass.hidden, pass.cell}, step);
 }
 
-// ONNX swaps the second and the third gate, and has an axis of directions.
+// ONNX swaps the second and third gates, and has a leading axis for the direction.
 Term in_onnx_order(const Term& parameter, std::int64_t gate_count) {
   if (parameter.is_absent()) return parameter;
   std::vector<Term> gates = parameter.split(gate_count, 0);
@@ -124,7 +124,7 @@ Term in_onnx_order(const Term& parameter, std::int64_t gate_count) {
   return concat(gates).unsqueeze({0});
 }
 
-// ONNX's own LSTM is far quicker, but it clips the gates' inputs where MIL clips the cell.
+// Prefers ONNX's far faster LSTM, but not with `clip`: ONNX clips the gates' inputs, and MIL clips the cell.
 std::vector<Term> run_lstm(OpContext& op, const LstmPass& pass) {
   static const std::map<std::string, std::string> native = {
       {"relu", "Relu"}, {"sigmoid", "Sigmoid"}, {"tanh", "Tanh"}};
@@ -134,7 +134,7 @@ std::vector<Term> run_lstm(OpContext& op, const LstmPass& pass) {
     return step_by_step(op, pass);
   std::ranges::transform(activations, activations.begin(),
                          [](const std::string& name) { return native.at(name); });
-  // It has a second bias, for the recurrent weights.
+  // ONNX's LSTM takes a second bias for the recurrent weights, which is filled with zeros.
   const Term bias = in_onnx_order(pass.bias, 4);
   const std::vector<Term> results =
       op.node("LSTM",

@@ -3,7 +3,7 @@
 namespace aneprof {
 namespace {
 
-// With no axes, both formats reduce every one.
+// If no axes are given, both MIL and ONNX reduce over all axes.
 Lowering reduction(const char* name) {
   return
       [name](OpContext& op) { return op.input("x").reduce(name, op.integers("axes"), op.flag("keep_dims")); };

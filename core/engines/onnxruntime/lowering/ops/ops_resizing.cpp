@@ -5,8 +5,8 @@
 namespace aneprof {
 namespace {
 
-// The last axes of x get the int64 `sizes`. ONNX Runtime wants exactly two axes before two or three resized
-// ones.
+// Resizes the last `axes` axes of x to the int64 `sizes`. ONNX Runtime requires exactly two leading axes,
+// followed by two or three resized axes.
 Term resized(OpContext& op, const Term& sizes, std::int64_t axes, const Attributes& attributes) {
   op.require_rank("x", axes, INT32_MAX);
   const Term x = op.input("x").cast(DataType::float32);
@@ -26,8 +26,9 @@ Attributes placed(const std::string& coordinates, bool is_linear) {
           {"nearest_mode", "round_prefer_ceil"}};
 }
 
-// ONNX has no such modes, and its region of interest is ignored on an axis that keeps its size. The samples
-// lie between the outer pixels' centres, and a single one in the middle. `axis` counts from the end.
+// Implements ALIGN_CORNERS and OFFSET_CORNERS, which ONNX lacks. Its region of interest is ignored on an axis
+// that keeps its size. The samples lie between the outer pixels' centres, and a single sample lies in the
+// middle. `axis` counts from the end.
 Term spread_along(const Term& x, std::int64_t axis, const Term& size, bool is_offset, bool is_linear) {
   const Term count = size.cast(DataType::float32);
   const Term last = x.size(axis).cast(DataType::float32) - 1;
@@ -46,7 +47,7 @@ Term sampled(OpContext& op, const Term& sizes, std::int64_t axes, bool is_linear
   const std::string mode = op.choice("sampling_mode", {"DEFAULT", "STRICT_ALIGN_CORNERS", "ALIGN_CORNERS",
                                                        "OFFSET_CORNERS", "UNALIGN_CORNERS"});
   if (mode == "STRICT_ALIGN_CORNERS") return resized(op, sizes, axes, placed("align_corners", is_linear));
-  // By default, a nearest neighbour is that of the pixel's centre.
+  // In DEFAULT mode, the nearest neighbour is measured from the pixel's centre.
   if (mode == "UNALIGN_CORNERS" || mode == "DEFAULT")
     return resized(op, sizes, axes,
                    placed(mode == "DEFAULT" && is_linear ? "asymmetric" : "half_pixel", is_linear));
@@ -71,7 +72,7 @@ Lowered resize_nearest_neighbor(OpContext& op) {
   return sampled(op, target_sizes(op), 2, false);
 }
 
-// A zero keeps that axis's size.
+// A zero in `shape` keeps that axis's size.
 Lowered resize(OpContext& op) {
   const std::int64_t axes = op.positive("resized_dims");
   if (axes > 3) throw UnsupportedUse("of more than three axes");
@@ -81,7 +82,7 @@ Lowered resize(OpContext& op) {
                  op.choice("interpolation_mode", {"LINEAR", "NEAREST_NEIGHBOR"}) == "LINEAR");
 }
 
-// A fractional factor may have been rounded, so the sizes that the model declares come first.
+// Prefers the output sizes that the model declares, because a fractional factor may have been rounded.
 Term scaled_sizes(OpContext& op) {
   const Shape declared = op.output_type().shape.value_or(Shape());
   if (declared.size() >= 2 && std::min(declared.end()[-2], declared.back()) > 0)

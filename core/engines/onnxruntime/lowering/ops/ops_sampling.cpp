@@ -2,7 +2,7 @@
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
-// The ops that read an image at computed positions.
+// This file lowers the ops that read an image at computed positions.
 namespace aneprof {
 namespace {
 
@@ -17,7 +17,7 @@ Term from_grid(const Term& grid, const Term& extent, bool aligned) {
   return aligned ? (grid + 1) * (extent - 1) / 2 : (((grid + 1) * extent) - 1) / 2;
 }
 
-// Width first, as in a grid.
+// Returns the images' width and height, in the order that a grid uses.
 Term extent_of(const Term& images) {
   return images.shape(2).reversed({0}).cast(real);
 }
@@ -35,7 +35,7 @@ Term resample_at(OpContext& op, const Term& coordinates) {
   const std::string units = op.choice(
       "coordinates_mode", {"unnormalized", "normalized_minus_one_to_one", "normalized_zero_to_one"});
   const bool is_aligned = op.flag("align_corners");
-  // A grid mirrors about its own ends, which is what tells `reflection` from `symmetric`.
+  // A grid is mirrored about its own ends, so its alignment distinguishes `reflection` from `symmetric`.
   const bool mirrors = padding == "reflection" || padding == "symmetric";
   const bool aligns = mirrors ? padding == "reflection" : is_aligned && units != "unnormalized";
 
@@ -46,7 +46,7 @@ Term resample_at(OpContext& op, const Term& coordinates) {
     grid = to_grid(from_grid(grid, extent_of(x), is_aligned), extent_of(x), aligns);
   }
   if (mode == "nearest") {
-    // Core ML rounds a half away from zero, and ONNX to the even pixel.
+    // Core ML rounds a half away from zero, whereas ONNX rounds it to the even pixel.
     const Term pixels = from_grid(grid, extent_of(x), aligns);
     grid = to_grid(pixels.apply("Sign") * (pixels.apply("Abs") + 0.5).apply("Floor"), extent_of(x), aligns);
   }
@@ -73,7 +73,7 @@ Lowered affine(OpContext& op) {
   return resample_at(op, coordinates.squeeze({-1}));
 }
 
-// [boxes, count] pixel positions between [boxes, 1] starts and ends.
+// Returns [boxes, count] pixel positions between `start` and `end`, which are both [boxes, 1].
 Term positions_between(OpContext& op, const Term& start, const Term& end, std::int64_t count) {
   const std::string mode = op.choice("sampling_mode", {"DEFAULT", "STRICT_ALIGN_CORNERS", "ALIGN_CORNERS",
                                                        "OFFSET_CORNERS", "UNALIGN_CORNERS"});
@@ -89,7 +89,7 @@ Term positions_between(OpContext& op, const Term& start, const Term& end, std::i
   return start + offsets.at_least(0).apply("Min", {span});
 }
 
-// One crop of the image at each index. `boxes` is [boxes, 4].
+// Crops each box from the image at the matching index. `boxes` has the shape [boxes, 4].
 Term crops_of(OpContext& op, const Term& image_indices, const Term& boxes) {
   const std::string layout = op.choice(
       "box_coordinate_mode",
@@ -106,7 +106,7 @@ Term crops_of(OpContext& op, const Term& image_indices, const Term& boxes) {
     const Term positions = positions_between(op, has_corners ? first : first - (second / 2),
                                              has_corners ? second : first + (second / 2), op.positive(target))
                                .unsqueeze({axis == 2 ? 2 : 1});
-    // The margin is for rounding.
+    // The margin of 1e-3 allows for rounding errors.
     const Term is_inside =
         (positions - ((extent - 1) / 2)).apply("Abs").compare("LessOrEqual", ((extent - 1) / 2) + 1e-3);
     return std::pair(to_grid(positions, extent, false), is_inside);
@@ -121,7 +121,7 @@ Term crops_of(OpContext& op, const Term& image_indices, const Term& boxes) {
       op.scalar(op.number("pad_value")));
 }
 
-// Before iOS 17 a box may open with its image's index. One that does not is cut from every image.
+// Before iOS 17, a box may start with its image's index. A box without an index is cropped from every image.
 Lowered crop_resize(OpContext& op) {
   if (op.has("boxes"))
     return crops_of(op, op.has("box_indices") ? op.indices("box_indices") : op.input("boxes").size(0).ramp(),

@@ -12,7 +12,7 @@ Integers one_per_axis(OpContext& op, const std::string& parameter, std::int64_t 
   return values;
 }
 
-// The parameter's positions, but `replacements` on the axes that are masked.
+// Returns the parameter's positions, with `replacements` substituted on the masked axes.
 Term masked_positions(OpContext& op, const std::string& parameter, const Integers& mask,
                       Integers replacements) {
   if (!op.is_constant(parameter)) return op.list(mask).choose(op.list(replacements), op.indices(parameter));
@@ -23,7 +23,7 @@ Term masked_positions(OpContext& op, const std::string& parameter, const Integer
   return op.list(replacements);
 }
 
-// What slice_by_index and slice_update select, for every axis.
+// Describes the range that slice_by_index or slice_update selects on each axis.
 struct Selection {
   Term begins;
   Term ends;
@@ -60,7 +60,7 @@ Lowered slice_by_index(OpContext& op) {
       .squeeze(selection.squeezed_axes);
 }
 
-// The selected elements' places in the flat tensor are built up one axis at a time.
+// Builds the selected elements' indices into the flattened tensor, one axis at a time.
 Lowered slice_update(OpContext& op) {
   const Selection selection = read_selection(op);
   const Term x = op.input("x");

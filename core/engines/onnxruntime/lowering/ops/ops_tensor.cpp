@@ -40,7 +40,7 @@ Lowered one_hot(OpContext& op) {
       .choose(filling(op, "on_value", 1), filling(op, "off_value"));
 }
 
-// A negative count keeps the whole of that triangle.
+// A negative `lower` or `upper` keeps that whole triangle.
 Lowered band_part(OpContext& op) {
   const Term x = op.input("x");
   const Term above_diagonal = x.size(-1).ramp() - x.size(-2).ramp().unsqueeze({1});
