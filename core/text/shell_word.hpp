@@ -14,7 +14,7 @@ inline std::string shell_word(const std::string& text) {
     return std::isalnum(letter) != 0 ||
            std::string_view("_-.,:=/+@").find(static_cast<char>(letter)) != std::string_view::npos;
   };
-  if (std::ranges::all_of(text, is_plain)) return text;
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
   return '\'' + boost::algorithm::replace_all_copy(text, "'", R"('\'')") + '\'';
 }
 

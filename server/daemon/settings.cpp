@@ -216,8 +216,9 @@ void parse(CLI::App& app, const Arguments& arguments) try {
 }
 
 void expand_paths(Settings& settings) {
-  for (std::string* path : {&settings.data_directory, &settings.lock_file, &settings.log_file,
-                            &settings.worker_program, &settings.tls_certificate, &settings.tls_key}) {
+  for (std::string* path :
+       {&settings.data_directory, &settings.database_file, &settings.lock_file, &settings.log_file,
+        &settings.worker_program, &settings.tls_certificate, &settings.tls_key}) {
     *path = with_home(*path);
   }
   std::ranges::transform(settings.path_roots, settings.path_roots.begin(), with_home);

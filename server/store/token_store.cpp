@@ -62,15 +62,27 @@ AccessToken update_token(Database& database, const std::string& name_or_id, std:
   return to_token(*row);
 }
 
+bool has_unconfirmed_restore(Database& database) {
+  bool has_one = false;
+  database.read([&](Connection& connection) {
+    has_one = connection.query_one("SELECT 1 FROM unconfirmed_restores").has_value();
+  });
+  return has_one;
+}
+
 }  // namespace
 
 TokenStore::TokenStore(Database& database)
     : database_(database),
       owner_token_(new_token(random_hex(token_id_bytes))),
-      are_in_use_(!list().tokens.empty()) {
-  database_.read([&](Connection& connection) {
-    is_restored_ = connection.query_one("SELECT 1 FROM unconfirmed_restores").has_value();
-  });
+      are_in_use_(!list().tokens.empty()),
+      is_restored_(has_unconfirmed_restore(database)) {}
+
+bool TokenStore::is_one_required() const {
+  if (are_in_use()) return true;
+  // Another daemon of the fleet may have taken the confirmation.
+  if (is_restored_ && database_.is_shared()) is_restored_ = has_unconfirmed_restore(database_);
+  return is_restored_;
 }
 
 bool TokenStore::are_in_use() const {

@@ -18,7 +18,7 @@ class TokenStore {
   // Stays true once the first token is created, because revoking the last token must not let everybody in.
   bool are_in_use() const;
   // A token is required while tokens are in use, and after a restore, which may have lost the first token.
-  bool is_one_required() const { return is_restored_ || are_in_use(); }
+  bool is_one_required() const;
   // Returns an admin token for whoever can read the data folder. It is valid until the daemon stops.
   const std::string& owner_token() const { return owner_token_; }
   // Returns null for an unknown token. A revoked token is still returned.
@@ -34,7 +34,7 @@ class TokenStore {
   Database& database_;
   std::string owner_token_;
   mutable std::atomic<bool> are_in_use_ = false;
-  std::atomic<bool> is_restored_ = false;
+  mutable std::atomic<bool> is_restored_ = false;
 };
 
 // A backup cannot know which tokens were made or revoked after it, so none works until an admin confirms it.

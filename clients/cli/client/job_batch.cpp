@@ -44,7 +44,10 @@ void show_event(const std::string& model_name, const JobEvent& event) {
 void JobBatch::submit(JobRequest request, const std::vector<ModelDescription>& models) {
   const Omittable<std::string> given_name = request.model.name;
   for (const ModelDescription& model : models) {
-    if (is_interrupted()) return;
+    if (is_interrupted()) {
+      note(ExitStatus::interrupted);
+      return;
+    }
     if (request.supersede && !jobs_.empty()) request.same_push = true;
     request.model = {.id = model.id, .name = given_name.value_or(model.name)};
     try {

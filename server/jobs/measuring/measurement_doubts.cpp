@@ -48,7 +48,7 @@ void note_throttling(Measurement& measurement) {
           fmt::format("The Mac's thermal state was {}, which slows it. Let it cool.", *state.thermal_state));
     } else if (state.low_power_mode.value_or(false)) {
       warn_once(measurement, WarningCode::throttled,
-                "The Mac was in Low Power Mode, which slows it. LaunchNumber that off.");
+                "The Mac was in Low Power Mode, which slows it. Turn that off.");
     }
   }
 }

@@ -195,7 +195,7 @@ CREATE TABLE chunks (
 -- Weights do not compress.
 ALTER TABLE chunks ALTER COLUMN bytes SET STORAGE EXTERNAL;
 
--- A row while the SQLite database with that id is being copied here.
+-- This table has a row while the SQLite database with that id is being copied here.
 CREATE TABLE unfinished_copy (id TEXT NOT NULL);
 )sql";
 

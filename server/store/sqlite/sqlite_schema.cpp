@@ -23,7 +23,7 @@ CREATE TABLE model_files (
   PRIMARY KEY (model_id, path)
 );
 
--- A cache. The default function is ''.
+-- This table is a cache. The default function is stored as ''.
 CREATE TABLE predictions (
   model_id         TEXT NOT NULL REFERENCES models (id),
   chip             TEXT NOT NULL,
@@ -157,11 +157,11 @@ CREATE TABLE tokens (
 );
 CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
 
--- One row. It tells a backup of this database from one of another.
+-- The only row tells a backup of this database from one of another.
 CREATE TABLE identity (id TEXT NOT NULL);
 INSERT INTO identity (id) VALUES (LOWER(HEX(RANDOMBLOB(16))));
 
--- One row. `turn` is the latest that has begun, and `typical_s` a moving average of jobs' running times.
+-- In the only row, `turn` is the latest round that has begun, and `typical_s` a moving average of jobs' running times.
 CREATE TABLE queue (
   state     TEXT NOT NULL,
   turn      INTEGER NOT NULL,

@@ -93,6 +93,11 @@ def test_a_path_in_the_config_file_may_start_from_home(start_daemon, tmp_path):
     assert "keeps its data" in (tmp_path / "aneprofd.log").read_text()
 
 
+def test_the_database_file_may_start_from_home(start_daemon, tmp_path):
+    start_daemon("--database", "sqlite://~/lab.db", environment={"HOME": str(tmp_path)})
+    assert (tmp_path / "lab.db").exists()
+
+
 def test_a_flag_wins_over_a_variable_and_that_over_the_file(start_daemon, tmp_path):
     config = tmp_path / "aneprofd.toml"
     config.write_text('machine = "file"\nmax_json_bytes = "1KiB"\n')

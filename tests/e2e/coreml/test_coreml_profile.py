@@ -178,9 +178,8 @@ def test_the_macs_state_is_recorded_and_heat_is_a_warning(mac, double):
     )
     assert "serious" in warnings_of(hot)["throttled"]
     double.set(thermal_state=0, low_power_mode=True)
-    assert (
-        "Low Power Mode" in warnings_of(only_measurement(double.profile(mac, EXAMPLE, **ON_CPU)))["throttled"]
-    )
+    warnings = warnings_of(only_measurement(double.profile(mac, EXAMPLE, **ON_CPU)))
+    assert warnings["throttled"] == "The Mac was in Low Power Mode, which slows it. Turn that off."
 
 
 def test_the_doubles_figures_are_marked_wherever_they_appear(mac, double):

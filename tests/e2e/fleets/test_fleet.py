@@ -36,7 +36,7 @@ def test_a_daemon_that_only_serves_waits_follows_and_cancels(fleet, relu):
     mac.worker.assert_group_ends()
 
 
-def test_turns_keys_and_tokens_hold_across_daemons(fleet, relu):
+def test_rounds_keys_and_tokens_hold_across_daemons(fleet, relu):
     front, mac = fleet.add("front", "--no-worker"), fleet.add("mac")
     model = {"id": front.add_model(relu)["id"]}
     front.post("/v1/queue/pause")
@@ -197,3 +197,12 @@ def test_a_machine_with_no_room_takes_no_jobs_and_says_why(fleet, relu):
     assert "--min-free-bytes" in full.cli("machines").stdout
     assert other.job(job_id)["attempt"] == 0
     assert other.post_job(relu, WAIT).json()["machine"] == "other"
+
+
+def test_a_restore_that_one_daemon_confirms_is_confirmed_for_all(fleet):
+    first = fleet.add("first")
+    fleet.query("INSERT INTO unconfirmed_restores VALUES (0)")
+    second = fleet.add("second")
+    second.holding(None).get("/v1/jobs").problem(401, "unauthorized")
+    first.cli("token", "confirm", "owner")
+    assert second.holding(None).get("/v1/jobs").status == 200

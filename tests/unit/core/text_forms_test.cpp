@@ -8,6 +8,7 @@
 #include "core/json/json_text.hpp"
 #include "core/text/assignment.hpp"
 #include "core/text/csv_cell.hpp"
+#include "core/text/shell_word.hpp"
 #include "server/store/sql/outages.hpp"
 
 namespace aneprof {
@@ -35,6 +36,10 @@ TEST_CASE("any name comes back from a flag's NAME=VALUE") {
   }
   CHECK(Assignment::parse(R"(a\b=c=d)").value().name == R"(a\b)");
   CHECK_FALSE(Assignment::parse(R"(a\=b)"));
+}
+
+TEST_CASE("an empty word is still a word to a shell") {
+  CHECK(shell_word("") == "''");
 }
 
 TEST_CASE("a CSV cell has no control character, and its text comes back") {
