@@ -72,7 +72,7 @@ repeat_areas() {
       configure_native "$build/sanitized" -DSANITIZE=address
       compile "$build/sanitized" all test-programs
       run_unit_tests "$build/sanitized"
-      ANEPROF_TEST_BIN=$build/sanitized/bin run_pytest "tests-$how" "${arguments[@]}"
+      ANEPROF_TEST_BIN=$build/sanitized/bin run_pytest "tests-$how" -m "not costly" "${arguments[@]}"
       ;;
     thread)
       build_with_thread_sanitizer

@@ -15,6 +15,8 @@ from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, WAIT, digest_of, only_m
 from mil_text import write
 from skips import NOT_LINUX
 
+pytestmark = pytest.mark.costly
+
 
 def csv_of(series, points):
     rows = (f"b{one},c{commit},{1 + commit % 7}\n" for commit in range(points) for one in range(series))

@@ -11,6 +11,8 @@ import pytest
 from coreml_double import ANE_SETTINGS, ON_ANE, ON_CPU, by_setting, fault, warnings_of
 from harness import EXAMPLE, PROGRAMS, ROOT, only_measurement
 
+pytestmark = pytest.mark.costly
+
 ANE_FAILURE = "MILCompilerForANE error: failed to compile. Error=_ANECompiler : ANECCompile() FAILED\n"
 
 

@@ -9,6 +9,8 @@ import pytest
 from harness import EXAMPLE, PROGRAMS, ROOT
 from recordings import recorded_estimates
 
+pytestmark = pytest.mark.costly
+
 
 @pytest.fixture(scope="module")
 def sweep(module_daemon, shared):

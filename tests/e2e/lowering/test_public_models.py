@@ -8,6 +8,8 @@ import pytest
 from harness import QUICK_FLAGS, only_measurement
 from model_builders import saved_outputs, snr_db
 
+pytestmark = pytest.mark.costly
+
 TWINS = ["silero-v6", "silero-v6-256ms", "silero-int8", "silero-palette-4bit", "silero-pruned-int8"]
 REFERENCES = [*TWINS, "basic-pitch", "dtln-aec-128-1", "sam2-prompt-encoder", "silero-encoder", "silero-stft"]
 

@@ -123,7 +123,7 @@ def test_an_area_is_repeated_only_where_it_can_be_affected(dev, stand_in):
     assert re.findall(r"-m pytest --junitxml=build/logs/(\S+)\.xml \S+ \S+ (.*)", stand_in.take_calls()) == [
         ("tests", "tests/e2e/dashboard tests/e2e/models -k two words"),
         ("tests-postgresql", "tests/e2e/models -k two words"),
-        ("tests-address", "tests/e2e/models -k two words"),
+        ("tests-address", "-m not costly tests/e2e/models -k two words"),
     ]
 
 

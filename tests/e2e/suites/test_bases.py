@@ -7,6 +7,8 @@ from harness import QUICK, QUICK_FLAGS, WAIT
 from project import actions_of
 from team import Team, gates_of, why
 
+pytestmark = pytest.mark.costly
+
 each_place = pytest.mark.parametrize("net", ["models/net", "build/net"])
 
 

@@ -10,6 +10,8 @@ from model_builders import save_onnx
 from project import actions_of
 from team import gates_of, why
 
+pytestmark = pytest.mark.costly
+
 COMPARE_FLAGS = ["--engine=onnxruntime", "--threads=1", "--pairs=5", "--iterations=3", "--warmup-s=0"]
 COMPARE_FLAGS += ["--warmup-iterations=0", "--no-interleave"]
 each_folder = pytest.mark.parametrize("folder", ["models", "build"])

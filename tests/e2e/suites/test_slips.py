@@ -6,6 +6,8 @@ import pytest
 from project import Project, actions_of
 from team import copy_model, gates_of, why
 
+pytestmark = pytest.mark.costly
+
 NET = "models/net"
 ACCEPT = "Grow it\n\nAneprof-Accept: predict_ms"
 
