@@ -1,7 +1,5 @@
 #include "server/jobs/job_kinds.hpp"
 
-#include <functional>
-
 #include "server/jobs/compare/compare_job.hpp"
 #include "server/jobs/doctor/doctor_job.hpp"
 #include "server/jobs/fallback/fallback_job.hpp"
@@ -47,8 +45,9 @@ NewJob admit(JobRequest request, const AdmissionContext& context, Arrival arriva
   std::vector<Warning> warnings = std::move(check).finish(kind.takes_fields_of);
   const MachineChoice choice =
       request.on.value_or(kind.is_about_this_machine ? context.lab.choice_of_own_machine() : MachineChoice());
+  // NOLINTNEXTLINE(misc-const-correctness): the check misses that `admit` changes its argument.
   Admission admission(std::move(request), choice, context, std::move(warnings));
-  return std::invoke(kind.admit, admission);
+  return kind.admit(admission);
 }
 
 }  // namespace aneprof
