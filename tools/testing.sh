@@ -43,6 +43,8 @@ run_pytest() {
 run_unit_tests() {
   compile "$1" unit-tests
   logged unit-tests "$1/bin/unit-tests" "${@:2}"
+  # doctest reports success when a mistyped filter has chosen nothing.
+  if grep -qE 'test cases: +0 ' "$logs/unit-tests.log"; then fail "no unit test matches the options." 2; fi
 }
 
 # Only the daemon is instrumented, since the worker's threads belong to its engine, which comes already built.
@@ -99,6 +101,9 @@ run_tests() {
     if [ "$1" = "$area" ]; then paths+=("tests/e2e/$area"); else paths+=("$1"); fi
     shift
   done
+  if [ "$mode" = unit ] && [ $# -gt 0 ] && [ "${1#-}" = "$1" ]; then
+    fail "--unit takes no area. Choose tests with doctest's options, such as --test-suite=jobs." 2
+  fi
   options=("$@")
   configure_native "$build"
   if [ "$mode" = unit ]; then

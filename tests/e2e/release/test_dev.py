@@ -147,6 +147,12 @@ def test_the_unit_tests_need_no_python(dev, stand_in):
     ]
 
 
+def test_a_mistaken_choice_of_unit_tests_is_no_pass(dev, stand_in):
+    assert "--unit takes no area" in dev("test", "--unit", "jobs", status=2).stderr
+    stand_in.add("unit-tests", "echo '[doctest] test cases: 0 | 0 passed'")
+    assert "no unit test matches" in dev("test", "--unit", "--test-suite=jbos", status=2).stderr
+
+
 def test_a_mistyped_area_is_refused_with_the_list_of_areas(dev):
     assert 'no area "suite". The areas are: api cli ' in dev("test", "suite", status=2).stderr
 
