@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/documents/job.hpp"
-#include "core/documents/job_gates.hpp"
 #include "core/documents/suite_manifest.hpp"
 
 namespace aneprof {
@@ -52,6 +51,37 @@ struct BatchEntry {
   Omittable<std::string> engine;
 };
 
+// Sums up one model among several that were compared with the same original.
+struct Variant {
+  ModelIdentity model;
+  // The original has no job of its own.
+  std::optional<std::string> job;
+  std::optional<double> size_bytes;
+  std::optional<double> predict_ms;
+  // The ratio of predict times and its interval are against the original's.
+  std::optional<double> ratio;
+  std::optional<std::vector<double>> ci95;
+  std::optional<double> ane_percent;
+  // This is the output that is furthest from the expected values.
+  std::optional<OutputAccuracy> accuracy;
+  // This is true if no other variant is as good in size, speed, ANE share and accuracy, and better in one.
+  bool unbeaten = false;
+  // These are the gates that did not pass or were only accepted, worst first.
+  std::vector<Gate> gates;
+  std::vector<WeightDifference> most_hurt;
+};
+
+struct VariantTable {
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  // These are set if the times are those at the upper bound.
+  Omittable<std::map<std::string, Shape>> shapes;
+  FallbackSource ane_source = FallbackSource::predicted;
+  // This says in words where the expected outputs came from.
+  std::string reference;
+  // The original comes first, and then the others from the most to the least accurate.
+  std::vector<Variant> rows;
+};
+
 struct Batch {
   std::string id;
   BatchState state = BatchState::queued;
@@ -61,6 +91,7 @@ struct Batch {
   Timestamp created_at;
   JobContext context;
   std::optional<std::string> merge_base;
+  Omittable<VariantTable> variants;
   std::vector<BatchEntry> entries;
   // The jobs are in the order of their entries.
   std::vector<Job> jobs;

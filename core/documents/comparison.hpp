@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/accuracy.hpp"
 #include "core/documents/gate.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/metric.hpp"
 #include "core/documents/model.hpp"
+#include "core/documents/model_diff.hpp"
 #include "core/documents/warning.hpp"
 
 namespace aneprof {
@@ -49,36 +51,27 @@ struct Comparison {
   std::optional<double> p_value;
   std::optional<double> detectable_percent;
   Omittable<Confirmation> confirmation;
+  // These are set for a comparison at the upper bound of the inputs' ranges.
+  Omittable<std::map<std::string, Shape>> shapes;
 };
+
+// Returns words such as "cpu_only", or "cpu_only at ids [1, 512]" for a measurement at the upper bound.
+std::string setting_text(ComputeUnits units, const Omittable<std::map<std::string, Shape>>& shapes);
 
 // A user who names other gates may not expect that predict time is then ungated, so reports point this out.
 inline bool is_ungated_slowdown(const Comparison& one) {
   return one.metric == Metric::predict_ms && !one.gated && one.verdict == Verdict::regressed;
 }
 
-struct MovedOp {
-  std::string name;
-  std::string type;
-  ComputeUnits compute_units = ComputeUnits::cpu_only;
-  Device from = Device::cpu;
-  Device to = Device::cpu;
-};
-
-struct OutputAccuracy {
-  std::string name;
-  // The ratio is null where it would be plus or minus infinity, or cannot be computed.
-  std::optional<double> snr_db;
-  std::optional<double> max_abs_error;
-  bool exact = false;
-  std::int64_t nan_count = 0;
-  std::int64_t infinity_count = 0;
-};
-
-// Compares one model's outputs on the candidate's engine with its outputs on the base's engine.
+// Compares the candidate's outputs with the base's, on the same inputs.
 struct OutputAgreement {
   ComputeUnits compute_units = ComputeUnits::cpu_only;
   bool agree = false;
+  int samples = 1;
   std::vector<OutputAccuracy> outputs;
+  Omittable<std::map<std::string, Shape>> shapes;
+  // This is set if a side could not be run on the samples.
+  Omittable<std::string> error;
 };
 
 // Compares the medians of the launches' 99th percentiles.
@@ -105,9 +98,13 @@ struct ComparisonSummary {
   ModelIdentity base;
   ModelIdentity candidate;
   bool same_model = false;
+  // This is set if the files differ at most in what a new conversion changes.
+  Omittable<bool> same_content;
   bool test_double = false;
+  Omittable<ModelDiff> diff;
   std::map<std::string, std::int64_t> op_count_changes;
   std::vector<MovedOp> moved_ops;
+  Omittable<std::vector<SlowerOp>> slower_ops;
   Omittable<SideSettings> ran_with;
   Omittable<std::vector<OutputAgreement>> agreement;
   Omittable<std::vector<TailComparison>> tails;

@@ -14,10 +14,13 @@ namespace aneprof {
 // The statuses are ordered from worst to best.
 BOOST_DEFINE_ENUM_CLASS(GateStatus, failed, unchecked, passed)
 
-// These are the gates that are not named after a metric.
+// These are the gates that are not named after a metric or a budget.
 constexpr const char* accuracy_gate = "accuracy";
 constexpr const char* base_gate = "base";
+constexpr const char* interface_gate = "interface";
 constexpr const char* measured_gate = "measured";
+constexpr const char* outputs_gate = "outputs";
+constexpr const char* placement_gate = "placement";
 constexpr const char* record_gate = "record";
 
 // `accepted_by` has this value when the request accepted the gate without naming a commit.

@@ -26,6 +26,13 @@ struct ModelReference {
   Omittable<std::string> origin;
 };
 
+struct InputSource {
+  Omittable<Digest> blob;
+  Omittable<double> constant;
+  Omittable<std::vector<double>> range;
+  Omittable<std::string> text;
+};
+
 // Identifies the base that a compare job's model is compared with.
 struct BaseReference {
   Omittable<Digest> id;
@@ -36,13 +43,23 @@ struct BaseReference {
   Omittable<std::string> engine;
   Omittable<EngineOptions> engine_options;
   Omittable<std::vector<ComputeUnits>> compute_units;
+  Omittable<std::map<std::string, Shape>> shapes;
+  Omittable<std::map<std::string, InputSource>> inputs;
 };
 
-struct InputSource {
-  Omittable<Digest> blob;
-  Omittable<double> constant;
-  Omittable<std::vector<double>> range;
-  Omittable<std::string> text;
+// Identifies the model whose float32 outputs count as the right ones.
+struct AccuracyReference {
+  Omittable<Digest> id;
+  Omittable<std::string> path;
+  Omittable<std::string> name;
+  Omittable<bool> self;
+};
+
+// Holds the stored .npy files of one real sample, by the names of the model's inputs and outputs.
+struct DatasetSample {
+  Omittable<std::string> name;
+  std::map<std::string, Digest> inputs;
+  std::map<std::string, Digest> outputs;
 };
 
 // Lists the requirements that a machine must meet to run a job.
@@ -88,11 +105,6 @@ inline std::string benchmark_of(const JobContext& context, const std::string& mo
   return context.benchmark.value_or(model_name);
 }
 
-// Returns the default gates, for a suite or batch that names none.
-inline std::vector<Metric> usual_gates() {
-  return {Metric::predict_ms};
-}
-
 // The fixed defaults are defined only in schemas/job-request.json. A client omits what its user did not set,
 // and the daemon's validator fills that in, so behind the API a field with a default always has a value.
 struct JobRequest {
@@ -100,10 +112,11 @@ struct JobRequest {
   ModelReference model;
   Omittable<BaseReference> base;
   Omittable<int> pairs;
+  Omittable<double> pairs_budget_s;
   Omittable<bool> interleave;
   // The key is the metric's name.
   Omittable<std::map<std::string, Floor>> floors;
-  Omittable<std::vector<Metric>> gates;
+  Omittable<std::vector<std::string>> gates;
   Omittable<std::vector<std::string>> accept;
   // This maps a gate's name to the commit that accepts the gate.
   Omittable<std::map<std::string, std::string>> accepted_by;
@@ -124,10 +137,18 @@ struct JobRequest {
   bool samples = false;
   bool accuracy = false;
   Omittable<double> min_snr_db;
+  Omittable<AccuracyReference> reference;
+  Omittable<std::vector<DatasetSample>> dataset;
+  Omittable<double> max_predict_ms;
+  Omittable<double> max_cold_compile_ms;
+  Omittable<double> max_peak_memory_bytes;
+  Omittable<double> max_size_bytes;
+  Omittable<double> min_ane_percent;
   bool save_outputs = false;
   EngineOptions engine_options;
   Omittable<std::string> function;
   std::map<std::string, Shape> shapes;
+  Omittable<bool> upper_bound;
   std::map<std::string, InputSource> inputs;
   Omittable<std::int64_t> seed;
   Omittable<double> timeout_s;
@@ -140,5 +161,15 @@ struct JobRequest {
   Omittable<bool> same_push;
   JobContext context;
 };
+
+// Admission writes the default gates into a compare job's request. Without any, predict time decides.
+std::vector<std::string> gates_named_by(const JobRequest& request);
+bool has_gate(const JobRequest& request, std::string_view name);
+
+bool has_expected_outputs(const JobRequest& request);
+
+// These list what must stay stored until the job has run. Each file is paired with the tensor that it is for.
+std::vector<Digest> other_models_of(const JobRequest& request);
+std::vector<std::pair<std::string, Digest>> tensor_files_of(const JobRequest& request);
 
 }  // namespace aneprof

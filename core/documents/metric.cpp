@@ -21,7 +21,13 @@ std::optional<double> median_predict_ms(const Measurement& measurement) {
 }
 
 std::optional<double> share_of_ops_on_the_ane(const Measurement& measurement) {
-  return measurement.placement ? std::optional(measurement.placement->by_count.ane) : std::nullopt;
+  if (!measurement.placement || !has_neural_engine(measurement)) return std::nullopt;
+  return measurement.placement->by_count.ane;
+}
+
+std::optional<double> predicted_share_of_the_cost(const JobResult& result) {
+  if (result.predicted) return result.predicted->ane_percent;
+  return result.imported.value_or(ImportRecord()).predicted_ane_percent;
 }
 
 }  // namespace
@@ -41,6 +47,7 @@ MetricDefinition definition_of(Metric metric) {
     case Metric::cold_compile_ms:
       return {.title = "Cold compile",
               .unit = Unit::ms,
+              .needs_cold_launches = true,
               .floor_percent = 10,
               .floor_absolute = 5,
               .of_measurement = read_field<&Measurement::cold_compile_ms>,
@@ -70,6 +77,16 @@ MetricDefinition definition_of(Metric metric) {
           .of_result = [](const JobResult& result) { return std::optional<double>(size_of_model(result)); },
           .store = [](double value, Measurement& /*measurement*/,
                       ImportRecord& record) { record.size_bytes = static_cast<std::int64_t>(value); }};
+    case Metric::predicted_ane_percent:
+      return {.title = "Predicted cost on the ANE",
+              .unit = Unit::percent,
+              .better = Better::higher,
+              .is_exact = true,
+              .floor_absolute = 10,
+              .of_result = predicted_share_of_the_cost,
+              .store = [](double value, Measurement& /*measurement*/, ImportRecord& record) {
+                record.predicted_ane_percent = value;
+              }};
     case Metric::ane_percent: break;
   }
   return {.title = "Ops on the ANE",

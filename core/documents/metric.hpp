@@ -14,7 +14,7 @@ struct LaunchRecord;
 struct Measurement;
 
 BOOST_DEFINE_ENUM_CLASS(Metric, predict_ms, cold_compile_ms, warm_compile_ms, peak_memory_bytes, size_bytes,
-                        ane_percent)
+                        ane_percent, predicted_ane_percent)
 BOOST_DEFINE_ENUM_CLASS(Unit, ms, bytes, percent)
 
 enum class Better : std::uint8_t { lower, higher };
@@ -27,6 +27,8 @@ struct MetricDefinition {
   bool is_exact = false;
   // Only Core ML's figure says anything about a device, so other engines' are not compared.
   bool needs_core_ml = false;
+  // Each cold launch gives a sample of such a metric, so a comparison measures it only if it is a gate.
+  bool needs_cold_launches = false;
   // A change counts only if it exceeds both floors. The absolute floor is in the metric's unit.
   double floor_percent = 0;
   double floor_absolute = 0;
@@ -41,7 +43,7 @@ struct MetricDefinition {
 
   bool is_of_the_whole_model() const { return of_measurement == nullptr; }
   // A comparison needs either samples or an exact value.
-  bool can_be_compared() const { return is_exact || of_launch != nullptr; }
+  bool can_be_compared() const { return is_exact || needs_cold_launches || of_launch != nullptr; }
 };
 
 // `./dev docs` writes the lists of the schemas, the Python client and the dashboard from this table.

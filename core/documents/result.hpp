@@ -73,26 +73,6 @@ struct LaunchRecord {
   Omittable<std::vector<double>> predict_ms;
 };
 
-BOOST_DEFINE_ENUM_CLASS(AccuracySource, measured, simulated)
-
-// Describes a float16 op whose result, computed in float32, is too large for float16.
-struct Overflow {
-  std::string name;
-  std::string type;
-  Omittable<std::string> stage;
-  double magnitude = 0;
-  // The op multiplies by a constant that is already infinite.
-  Omittable<bool> infinite_factor;
-};
-
-struct Accuracy {
-  AccuracySource source = AccuracySource::measured;
-  std::vector<OutputAccuracy> outputs;
-  std::optional<Overflow> first_overflow;
-  // This is null unless the job set an accuracy gate.
-  std::optional<bool> passed;
-};
-
 struct ColdMethod {
   std::string method;
   // This says whether Core ML's cache grew during the load, as it should if the load was truly cold.
@@ -144,6 +124,11 @@ inline void warn_once(Measurement& measurement, WarningCode code, std::string me
   if (!has_warning(measurement, code)) measurement.warnings.push_back(make_warning(code, std::move(message)));
 }
 
+// Returns whether the engine could have put an op on a Neural Engine, with any setting.
+inline bool has_neural_engine(const Measurement& measurement) {
+  return !measurement.unmeasured.contains("ane_percent");
+}
+
 // Describes the .mlmodelc that Core ML compiled for this job.
 struct CompiledModel {
   std::int64_t size_bytes = 0;
@@ -176,9 +161,41 @@ struct Diagnosis {
 struct ImportRecord {
   std::string format;
   Omittable<Timestamp> measured_at;
-  // These two stand in for a model's description and a placement.
+  // These stand in for a model's description, a placement and a prediction.
   Omittable<std::int64_t> size_bytes;
   Omittable<double> ane_percent;
+  Omittable<double> predicted_ane_percent;
+};
+
+// Gives the share of the model's cost that the fallback rules put on the Neural Engine.
+struct PredictedShare {
+  Chip chip = default_chip;
+  double ane_percent = 0;
+};
+
+// Holds the measurements at the upper bound of each range whose default is its lower bound.
+struct UpperBound {
+  std::map<std::string, Shape> shapes;
+  std::vector<Measurement> measurements;
+  Omittable<std::vector<Measurement>> base_measurements;
+};
+
+struct Worsening {
+  ComputeUnits compute_units = ComputeUnits::cpu_only;
+  Metric metric = Metric::predict_ms;
+  double before = 0;
+  double after = 0;
+  Omittable<std::map<std::string, Shape>> shapes;
+};
+
+// Compares a recorded profile with the nearest earlier commit of its history.
+struct PreviousRecord {
+  std::string commit;
+  std::string job;
+  Digest model;
+  // This is the summary of the two models' diff, if they differ.
+  Omittable<std::string> diff;
+  std::vector<Worsening> worse;
 };
 
 struct JobResult {
@@ -187,6 +204,11 @@ struct JobResult {
   std::optional<ModelDescription> model;
   Omittable<CompiledModel> compiled_model;
   std::vector<Measurement> measurements;
+  Omittable<UpperBound> upper_bound;
+  Omittable<PredictedShare> predicted;
+  // These are a profile's gates. A comparison has its own.
+  Omittable<std::vector<Gate>> gates;
+  Omittable<PreviousRecord> previous;
   Omittable<Diagnosis> diagnosis;
   Omittable<Fallback> fallback;
   // These three are set for a compare job, whose `model` and `measurements` are the candidate's.
@@ -197,6 +219,21 @@ struct JobResult {
   // This is a shell command that repeats the job.
   std::optional<std::string> reproduce;
 };
+
+// Returns the measurements at the usual shapes, and then any at the upper bound.
+inline std::vector<const Measurement*> all_measurements(const JobResult& result) {
+  std::vector<const Measurement*> all;
+  const auto add = [&](const Measurement& one) { all.push_back(&one); };
+  std::ranges::for_each(result.measurements, add);
+  if (result.upper_bound) std::ranges::for_each(result.upper_bound->measurements, add);
+  return all;
+}
+
+// Returns the upper bound's shapes if the measurement at that place in all_measurements() had them.
+inline Omittable<std::map<std::string, Shape>> shapes_at(const JobResult& result, std::size_t place) {
+  if (place < result.measurements.size()) return std::nullopt;
+  return result.upper_bound.value().shapes;
+}
 
 inline std::optional<std::int64_t> size_of_model(const JobResult& result) {
   if (result.model) return result.model->size_bytes;

@@ -19,6 +19,10 @@ void trim(std::vector<Measurement>& measurements, ResultDetail detail) {
 JobResult with_detail(JobResult result, ResultDetail detail) {
   trim(result.measurements, detail);
   if (result.base_measurements) trim(*result.base_measurements, detail);
+  if (std::optional<UpperBound>& upper = result.upper_bound) {
+    trim(upper->measurements, detail);
+    if (upper->base_measurements) trim(*upper->base_measurements, detail);
+  }
   if (result.fallback && !detail.ops) result.fallback->operations.reset();
   return result;
 }

@@ -36,6 +36,7 @@ class LoadedModel {
  public:
   virtual ~LoadedModel() = default;
 
+  // This may be called again between predictions. The model's state then carries over.
   virtual void set_inputs(InputValues inputs) = 0;
   virtual void predict() = 0;
   // Returns the outputs of the latest prediction.

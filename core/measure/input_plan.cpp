@@ -86,17 +86,6 @@ void take_hint(InputPlan& plan, const ValueHint& hint) {
                   : hint.high;
 }
 
-// Sets each length input to the size of the axis that it measures. Every shape must already be known.
-void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
-  for (std::size_t input = 0; input < plans.size(); ++input) {
-    if (plans[input].role != InputRole::length) continue;
-    const ValueHint& hint = features[input].values.value();
-    const auto measured = std::ranges::find(plans, hint.length_of.value_or(""), &InputPlan::name);
-    if (measured == plans.end() || hint.length_axis.value_or(0) >= std::ssize(measured->shape)) continue;
-    plans[input].low = plans[input].high = static_cast<double>(measured->shape[hint.length_axis.value_or(0)]);
-  }
-}
-
 // Refuses to guess, because a `?` that an author wrote, unlike a converter's batch axis, has no likely size.
 void require_given_shapes(const std::vector<Feature>& features, const std::vector<InputPlan>& plans) {
   for (std::size_t input = 0; input < plans.size(); ++input) {
@@ -119,11 +108,15 @@ InputPlan plan_text(const Feature& feature, const JobRequest& job) {
     throw Error(ErrorCode::invalid_input, "It takes only text: give `text`, or --text.");
   }
   const std::string text = source == job.inputs.end() ? default_text : source->second.text.value();
-  return {.name = feature.name, .type = DataType::string, .origin = InputOrigin::text, .text = text};
+  return {.name = feature.name,
+          .type = DataType::string,
+          .origin = InputOrigin::text,
+          .text = text,
+          .is_text_given = source != job.inputs.end()};
 }
 
-InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
-  if (takes_text(feature)) return plan_text(feature, request.job);
+InputPlan plan_input(const Feature& feature, const JobRequest& job, const TensorFiles& files) try {
+  if (takes_text(feature)) return plan_text(feature, job);
   InputPlan plan{.name = feature.name, .type = data_type_named(feature.dtype.value_or(""))};
   if (facts_of(plan.type).bits < 8) {
     throw Error(ErrorCode::invalid_input, "aneprof cannot supply a value of type {}.",
@@ -131,16 +124,16 @@ InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
   }
   if (feature.kind == FeatureKind::image) plan.high = brightest_pixel;
 
-  if (const auto file = request.input_files.find(feature.name); file != request.input_files.end()) {
+  if (const auto file = files.find(feature.name); file != files.end()) {
     take_file(plan, feature, file->second);
-  } else if (const auto source = request.job.inputs.find(feature.name); source != request.job.inputs.end()) {
+  } else if (const auto source = job.inputs.find(feature.name); source != job.inputs.end()) {
     take_bounds(plan, source->second);
     plan.is_whole =
         plan.origin == InputOrigin::range && feature.values && feature.values->role == InputRole::indices;
   } else if (feature.values) {
     take_hint(plan, *feature.values);
   }
-  choose_shape(plan, feature, request.job);
+  choose_shape(plan, feature, job);
   return plan;
 } catch (const Error& error) {
   throw Error(ErrorCode::invalid_input, "Input {:?}: {}", feature.name, error.what());
@@ -148,22 +141,34 @@ InputPlan plan_input(const Feature& feature, const LaunchRequest& request) try {
 
 }  // namespace
 
-std::vector<InputPlan> plan_inputs(const LaunchRequest& request) {
-  const std::vector<Feature> features = inputs_of_function(request.model, request.job.function);
-  check_names(request.job.shapes, features);
-  check_names(request.job.inputs, features);
-
+std::vector<InputPlan> plan_inputs(const ModelDescription& model, const JobRequest& job,
+                                   const TensorFiles& files) {
+  const std::vector<Feature> features = inputs_of_function(model, job.function);
+  check_names(job.shapes, features);
+  check_names(job.inputs, features);
+  check_names(files, features);
   std::vector<InputPlan> plans;
   plans.reserve(features.size());
   for (const Feature& feature : features) {
-    plans.push_back(plan_input(feature, request));
-    plans.back().may_be_left_out = feature.optional && !request.job.inputs.contains(feature.name) &&
-                                   !request.job.shapes.contains(feature.name);
+    InputPlan& plan = plans.emplace_back(plan_input(feature, job, files));
+    plan.stream = std::ssize(plans) - 1;
+    plan.may_be_left_out =
+        feature.optional && !job.inputs.contains(feature.name) && !job.shapes.contains(feature.name);
   }
   tie_shapes(features, plans);
-  if (definition_of(request.model.format).needs_given_shapes) require_given_shapes(features, plans);
+  if (definition_of(model.format).needs_given_shapes) require_given_shapes(features, plans);
   settle_lengths(features, plans);
   return plans;
+}
+
+void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>& plans) {
+  for (std::size_t input = 0; input < plans.size(); ++input) {
+    if (plans[input].role != InputRole::length) continue;
+    const ValueHint& hint = features[input].values.value();
+    const auto measured = std::ranges::find(plans, hint.length_of.value_or(""), &InputPlan::name);
+    if (measured == plans.end() || hint.length_axis.value_or(0) >= std::ssize(measured->shape)) continue;
+    plans[input].low = plans[input].high = static_cast<double>(measured->shape[hint.length_axis.value_or(0)]);
+  }
 }
 
 }  // namespace aneprof

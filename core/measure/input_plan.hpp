@@ -24,6 +24,13 @@ struct InputPlan {
   std::optional<Tensor> file;
   // A string input has this text in place of the shape and the numeric values above.
   std::optional<std::string> text;
+  bool is_text_given = false;
+  // Random values depend on this number, which is the input's place unless it shares another model's values.
+  std::int64_t stream = 0;
+  // This is true if the other model of a comparison takes these values as float16.
+  bool rounds_to_half = false;
+  // This is true if the other model of a comparison has no such input.
+  bool is_lone = false;
   // This is true if the input is optional and the job does not mention it.
   bool may_be_left_out = false;
   bool shape_is_given = false;
@@ -32,6 +39,16 @@ struct InputPlan {
 };
 
 // Checks the job's function, shapes and inputs against the model. Throws Error(invalid_input).
-std::vector<InputPlan> plan_inputs(const LaunchRequest& request);
+std::vector<InputPlan> plan_inputs(const ModelDescription& model, const JobRequest& job,
+                                   const TensorFiles& files);
+
+// Returns whether the job chose the input's values.
+inline bool is_given(const InputPlan& plan) {
+  return plan.origin == InputOrigin::file || plan.origin == InputOrigin::constant ||
+         plan.origin == InputOrigin::range;
+}
+
+// Sets each length input to the size of the axis that it measures. Every shape must already be known.
+void settle_lengths(const std::vector<Feature>& features, std::vector<InputPlan>& plans);
 
 }  // namespace aneprof

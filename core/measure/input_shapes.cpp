@@ -6,19 +6,12 @@
 #include <map>
 #include <ranges>
 
+#include "core/diff/feature_pairs.hpp"
+
 namespace aneprof {
 namespace {
 
 constexpr double max_input_elements = 1 << 29;
-
-std::optional<std::vector<SizeRange>> allowed_sizes(const Feature& feature) {
-  if (feature.shape_range || !feature.shape) return feature.shape_range;
-  std::vector<SizeRange> ranges;
-  for (const std::int64_t size : *feature.shape) {
-    ranges.push_back(size == unknown_size ? SizeRange() : SizeRange{.min = size, .max = size});
-  }
-  return ranges;
-}
 
 std::string range_text(const SizeRange& range) {
   if (!range.max) return range.min == 0 ? "any" : fmt::format("{} or more", range.min);
@@ -26,18 +19,14 @@ std::string range_text(const SizeRange& range) {
 }
 
 void check_shape(const Feature& feature, const Shape& shape) {
+  if (accepts_shape(feature, shape)) return;
   if (feature.enumerated_shapes) {
-    if (std::ranges::count(*feature.enumerated_shapes, shape) > 0) return;
     throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes {}.", shape,
                 fmt::join(*feature.enumerated_shapes, " or "));
   }
-  const auto ranges = allowed_sizes(feature);
-  const auto within = [](std::int64_t size, const SizeRange& range) {
-    return size >= range.min && size <= range.max.value_or(size);
-  };
-  if (!ranges || std::ranges::equal(shape, *ranges, within)) return;
+  const std::vector<SizeRange> ranges = allowed_sizes(feature).value();
   throw Error(ErrorCode::invalid_input, "The shape is {}, but the model takes [{}].", shape,
-              fmt::join(std::views::transform(*ranges, range_text), ", "));
+              fmt::join(std::views::transform(ranges, range_text), ", "));
 }
 
 void check_size(const Shape& shape) {

@@ -8,12 +8,14 @@
 
 #include "core/engines/registry.hpp"
 #include "core/fallback/analysis.hpp"
-#include "core/measure/accuracy.hpp"
+#include "core/graph_diff/diff_launch.hpp"
 #include "core/measure/apple_host.hpp"
 #include "core/measure/cooldown.hpp"
 #include "core/measure/input_plan.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/machine.hpp"
+#include "core/measure/sample_runs.hpp"
+#include "core/measure/shared_inputs.hpp"
 #include "core/measure/timed_loop.hpp"
 #include "core/measure/trial.hpp"
 #include "core/model/content_id.hpp"
@@ -106,7 +108,8 @@ void take_outputs(LoadedModel& model, const LaunchRequest& request, LaunchResult
 
 LaunchRequest with_input_shapes(LaunchRequest request) {
   if (request.model.format != ModelFormat::tflite) return request;
-  for (const InputPlan& plan : plan_inputs(request)) {
+  const SharedInputs shared = plan_shared_inputs(request);
+  for (const InputPlan& plan : shared.plans) {
     request.input_shapes[plan.name] = plan.shape;
   }
   return request;
@@ -161,7 +164,7 @@ LaunchResult plan(const LaunchRequest& request) {
   return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
 }
 
-// Predicts once from a fresh state, so that the launches being compared compute the same step.
+// Predicts once from a fresh state, so that the outputs do not depend on how long a timed loop ran.
 LaunchResult predict_once(const LaunchRequest& request, const StageListener& announce) {
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
   announce(Stage::load);
@@ -172,12 +175,16 @@ LaunchResult predict_once(const LaunchRequest& request, const StageListener& ann
   LaunchResult result;
   for (const NamedTensor& output : model->outputs()) {
     take_output(output, request, result);
-    if (!request.reference_files.contains(output.name)) continue;
-    result.accuracy.push_back(compare_with_reference(
-        output.name, output.tensor, parse_npy(MappedFile(request.reference_files.at(output.name)).bytes())));
   }
-  if (const std::optional<Overflow> overflow = model->first_overflow()) result.first_overflow = *overflow;
   return result;
+}
+
+LaunchResult predict_on_samples(const LaunchRequest& request, const StageListener& announce) {
+  const std::unique_ptr<Engine> engine = start_engine(request.engine);
+  announce(Stage::load);
+  const std::unique_ptr<LoadedModel> model = engine->load(request);
+  announce(Stage::predict);
+  return run_samples(*model, request);
 }
 
 LaunchResult compile(const LaunchRequest& request) {
@@ -198,12 +205,17 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       break;
     case LaunchKind::check_inputs:
       announce(Stage::inputs);
-      plan_inputs(request);
+      plan_shared_inputs(request);
+      check_samples(request);
       deliver({});
       break;
     case LaunchKind::fallback:
       announce(Stage::read);
       deliver({.fallback = analyse_fallback(request)});
+      break;
+    case LaunchKind::diff:
+      announce(Stage::read);
+      deliver(diff_models(request));
       break;
     case LaunchKind::stay_awake:
       keep_mac_awake();
@@ -230,9 +242,9 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       try_engine(request);
       deliver({});
       break;
-    case LaunchKind::outputs:
+    case LaunchKind::outputs: deliver(predict_once(request, announce)); break;
     case LaunchKind::reference:
-    case LaunchKind::accuracy: deliver(predict_once(request, announce)); break;
+    case LaunchKind::accuracy: deliver(predict_on_samples(request, announce)); break;
     case LaunchKind::prime:
     case LaunchKind::cold:
     case LaunchKind::turns:

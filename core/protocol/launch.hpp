@@ -10,12 +10,13 @@
 // These are the messages between the daemon and a worker. docs/architecture.md describes the exchange.
 namespace aneprof {
 
-// The first four are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
+// The first five are inspection launches, which run outside the queue. `prime` is an untimed `cold`.
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
 // `settle` waits, for at most the job's `cooldown_s`, until the machine is quiet.
+// `reference` predicts on each sample in float32, and `accuracy` does so with the model's own precision.
 // `outputs` predicts once, as the engine would when timed. `trial` checks an engine on a model of its own.
-BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, stay_awake, compile, prime, cold,
-                        warm, plan, details, reference, accuracy, turns, settle, outputs, trial)
+BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, diff, stay_awake, compile, prime,
+                        cold, warm, plan, details, reference, accuracy, turns, settle, outputs, trial)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
                         cooldown)
 
@@ -28,6 +29,20 @@ constexpr int blocks_in_a_launch = 10;
 constexpr const char* compiled_model_name = "model.mlmodelc";
 // This file holds a ToolRecord, beside the tools' files in the cache directory, however the launch ended.
 constexpr const char* tool_record_name = "tools.json";
+
+// This maps the name of an input or an output to its .npy file.
+using TensorFiles = std::map<std::string, std::string>;
+
+// Describes the other model of a comparison or a diff, so that both get the same inputs.
+struct Partner {
+  ModelDescription model;
+  JobRequest job;
+  TensorFiles input_files;
+  // The side that gives the expected outputs leads, which means that its inputs' roles count first.
+  bool leads = false;
+  // Only a diff launch reads the partner's files.
+  std::string model_path;
+};
 
 struct LaunchRequest {
   LaunchKind kind = LaunchKind::probe;
@@ -47,13 +62,17 @@ struct LaunchRequest {
   std::string os_build;
   // Only a probe launch uses this list.
   std::vector<std::string> allowed_engines;
-  std::map<std::string, std::string> input_files;
+  TensorFiles input_files;
+  Omittable<Partner> partner;
+  // These are the inputs of each real sample. If there are none, the worker makes samples up.
+  std::vector<TensorFiles> sample_inputs;
   // The worker fills these in for a .tflite, which is compiled for its shapes.
   std::map<std::string, Shape> input_shapes;
-  // The worker writes 0.npy, 1.npy and so on to this folder, in the order of LaunchResult::outputs.
+  // A launch that predicts once writes 0.npy, 1.npy and so on to this folder, in the order of
+  // LaunchResult::outputs. A launch that runs samples names its files in LaunchResult::sample_outputs.
   Omittable<std::string> outputs_directory;
-  // This maps each output's name to the file, from another launch, that the output is compared with.
-  std::map<std::string, std::string> reference_files;
+  // These are the expected outputs of each sample. They go by the partner's names, if there is a partner.
+  std::vector<TensorFiles> expected_outputs;
   // This gives a fallback launch what Core ML reported about the ops. If it is null, the launch predicts.
   Omittable<std::vector<OperationResult>> measured;
 };
@@ -62,6 +81,14 @@ struct LaunchRequest {
 struct CoreMlFolders {
   std::string cache;
   std::string temporary;
+};
+
+// Links an op of the candidate to the op of the base that has its place in the graph.
+struct OpPair {
+  std::string stage;
+  std::string name;
+  std::string base_stage;
+  std::string base_name;
 };
 
 struct LaunchResult {
@@ -73,9 +100,12 @@ struct LaunchResult {
   std::vector<InputSummary> inputs;
   std::vector<OutputSummary> outputs;
   std::vector<OperationResult> operations;
+  std::vector<TensorFiles> sample_outputs;
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;
   Omittable<Fallback> fallback;
+  Omittable<ModelDiff> diff;
+  std::vector<OpPair> op_pairs;
   Omittable<Cooldown> cooldown;
   std::vector<double> block_medians_ms;
   std::vector<Warning> warnings;

@@ -1,1 +1,1 @@
-add_part(report USES documents stats)
+add_part(report USES diff documents gates stats)

@@ -7,8 +7,10 @@
 #include <algorithm>
 
 #include "core/documents/batch.hpp"
+#include "core/gates/job_gates.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/text/batch_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/job_list_text.hpp"
@@ -29,7 +31,9 @@ std::string lead_of(const std::vector<Gate>& gates) {
   const std::vector<Gate> told = gates_to_tell(gates);
   if (told.empty()) return "";
   const Gate& worst = told.front();
-  return printable(worst.status == GateStatus::failed ? gate_title(worst) + '.' : gate_sentence(worst)) + ' ';
+  // A metric's figures follow in the finding itself.
+  const bool is_told_later = worst.status == GateStatus::failed && enum_named<Metric>(worst.name);
+  return printable(is_told_later ? gate_title(worst) + '.' : gate_sentence(worst)) + ' ';
 }
 
 Finding unfinished_finding(const Job& job) {
@@ -61,7 +65,7 @@ Finding profile_finding(const Job& job, const std::vector<Measurement>& measurem
 
   const bool is_core_ml = fastest->engine == coreml_engine_name;
   const double ane_percent = fastest->placement ? fastest->placement->by_count.ane : 0;
-  const std::string share = is_core_ml && fastest->placement
+  const std::string share = is_core_ml && fastest->placement && has_neural_engine(*fastest)
                                 ? fmt::format(", and {} of its ops on the ANE", percent_text(ane_percent))
                                 : "";
   std::string next_step = "After a change, call compare with this model as `base`.";
@@ -69,7 +73,7 @@ Finding profile_finding(const Job& job, const std::vector<Measurement>& measurem
   if (ane_percent < 100 && model && model->type == "ml_program")
     next_step = "Call fallback to see what keeps ops off the ANE.";
   const std::vector<Gate> gates = gates_of(job);
-  if (worst_status(gates) != GateStatus::passed) next_step = "Do not ship it. See the accuracy below.";
+  if (worst_status(gates) != GateStatus::passed) next_step = "Do not ship it. See the gate's figures below.";
   return {
       .finding = fmt::format("{}{} predicts in {} at best, with {}{}.{}", lead_of(gates),
                              printable(job.model.name), milliseconds_text(fastest->predict.value().median_ms),
@@ -77,19 +81,50 @@ Finding profile_finding(const Job& job, const std::vector<Measurement>& measurem
       .next_step = next_step};
 }
 
-std::string next_step_after(const ComparisonSummary& summary) {
-  if (worst_status(summary.gates) == GateStatus::unchecked)
+// Returns what an agent still has to check of the outputs, or an empty string if they were shown to be right.
+std::string doubt_about_the_outputs(const ComparisonSummary& summary, bool has_a_reference) {
+  const auto has_passed = [&](const char* name) {
+    const auto gate = std::ranges::find(summary.gates, name, &Gate::name);
+    return gate != summary.gates.end() && !gate->accepted_by;
+  };
+  if ((has_a_reference && has_passed(accuracy_gate)) || summary.same_content) return "";
+  if (!has_passed(outputs_gate)) return " Its outputs were not shown to be right, so check them first.";
+  if (!summary.diff || summary.diff->weights != WeightChange::changed) return "";
+  return " Its weights changed, so the base cannot vouch for its outputs. Check them with `reference` or "
+         "`dataset`.";
+}
+
+// A model that is checked against itself in float32 may still be all wrong.
+bool has_a_reference(const JobRequest& request) {
+  return has_expected_outputs(request) || (request.reference && request.reference->id);
+}
+
+std::string next_step_after(const ComparisonSummary& summary, bool has_a_reference = false) {
+  const GateStatus worst = worst_status(summary.gates);
+  if (worst == GateStatus::unchecked)
     return "Claim nothing about this change. Do what the gate says, and call compare again.";
-  if (summary.verdict == Verdict::regressed && summary.passed == true)
-    return "Tell the user of the regression that was accepted.";
-  switch (summary.verdict) {
-    case Verdict::regressed:
-      return "Undo the change, or look for its cause in the op counts and devices below.";
-    case Verdict::improved: return "Keep the change, once you know that its outputs are still right.";
-    case Verdict::unchanged: return "Nothing: any difference is too small to count.";
-    case Verdict::inconclusive: break;
+  if (worst == GateStatus::failed) {
+    const auto has_failed_gate = [&](const char* name) {
+      const auto gate = std::ranges::find(summary.gates, name, &Gate::name);
+      return gate != summary.gates.end() && gate->status == GateStatus::failed;
+    };
+    if (has_failed_gate(outputs_gate) || has_failed_gate(accuracy_gate))
+      return "Do not keep this model: its outputs are wrong. Undo the change, or make a milder one.";
+    if (has_failed_gate(placement_gate))
+      return "Do not keep this model yet. Call fallback with the same `base`, to see why it left the ANE.";
+    return "Undo the change, or look for its cause in the ops and devices below.";
   }
-  return "Claim no change. Call compare on the two models with more `pairs`.";
+  if (std::ranges::any_of(summary.gates, [](const Gate& gate) { return gate.accepted_by.has_value(); }))
+    return summary.verdict == Verdict::regressed ? "Tell the user of the regression that was accepted."
+                                                 : "Tell the user of the gate that was accepted.";
+  const std::string doubt = doubt_about_the_outputs(summary, has_a_reference);
+  if (summary.verdict == Verdict::improved)
+    return doubt.empty() ? "Keep the change." : "The change is quicker." + doubt;
+  if (summary.verdict == Verdict::unchanged)
+    return (doubt.empty() ? "Nothing: any difference is too small to count." : "Its speed is the same.") +
+           doubt;
+  return "Claim no change of speed. To see a smaller one, call compare on the two models with more `pairs`." +
+         doubt;
 }
 
 }  // namespace
@@ -141,15 +176,17 @@ Finding finding_of(const ComparisonReport& report) {
   const ComparisonSummary& summary = report.comparison;
   std::string finding =
       fmt::format("{}{} against {}: {}.", lead_of(summary.gates), printable(summary.candidate.name),
-                  printable(summary.base.name), name_of(summary.verdict));
+                  printable(summary.base.name), outcome_text(summary));
   const auto decisive = std::ranges::find_if(report.comparisons, [&](const Comparison& one) {
     return one.gated && one.ratio && one.verdict == summary.verdict;
   });
   if (decisive != report.comparisons.end()) {
     finding += fmt::format(" {} is {} with {} (95% interval: {}).", name_of(decisive->metric),
-                           rise_text(decisive->ratio.value()), name_of(decisive->compute_units),
+                           rise_text(decisive->ratio.value()),
+                           printable(setting_text(decisive->compute_units, decisive->shapes)),
                            interval_text(*decisive));
   }
+  if (summary.diff && !summary.same_model) finding += ' ' + printable(summary.diff->summary);
   return {.finding = finding + (summary.test_double ? made_up_by_a_double : ""),
           .next_step = next_step_after(summary)};
 }
@@ -173,13 +210,42 @@ Finding finding_of(const std::vector<Series>& history) {
   const ChangePoint& change = moved->change_points.back();
   const auto first = std::ranges::find(moved->points, change.job, &HistoryPoint::job);
   const std::string& last_before = moved->points.at(first - moved->points.begin() - 1).job;
+  const std::string place = change.commit ? printable(commit_text(*change.commit)) : time_text(change.time);
+  const std::string when = change.drift
+                               ? fmt::format("a slow drift over {} since {}",
+                                             count_text(change.drift->commits, "commit", "commits"), place)
+                               : "at " + place;
   return {.finding =
-              fmt::format("The latest change is at {}: {} of {} went from {} to {}.",
-                          change.commit ? printable(commit_text(*change.commit)) : time_text(change.time),
+              fmt::format("The latest change is {}: {} of {} went from {} to {}.{}", when,
                           name_of(moved->metric), printable(moved->benchmark),
-                          value_text(moved->metric, change.before), value_text(moved->metric, change.after)),
+                          value_text(moved->metric, change.before), value_text(moved->metric, change.after),
+                          change.diff && change.diff->summary ? ' ' + printable(*change.diff->summary) : ""),
           .next_step = fmt::format("To see what differs, call compare with `base` {} and `candidate` {}.",
-                                   printable(last_before), printable(change.job))};
+                                   printable(last_before),
+                                   printable(change.drift ? change.drift->last_job : change.job))};
+}
+
+Finding finding_of(const Batch& batch) {
+  if (batch.state != BatchState::finished)
+    return {.finding = fmt::format("Batch {} is {}.", printable(batch.id), name_of(batch.state)),
+            .next_step = "Call get_job with that id, which waits for it. Do not submit it again."};
+  const std::string lead = lead_of(batch.gates) + tally_text(batch) + '.';
+  if (!batch.variants) return {.finding = lead, .next_step = "Read its report below."};
+  std::vector<std::string> choices;
+  for (const Variant& row : batch.variants->rows) {
+    if (!row.job || !row.unbeaten || worst_status(row.gates) != GateStatus::passed) continue;
+    const Job& job = *std::ranges::find(batch.jobs, *row.job, &Job::id);
+    if (doubt_about_the_outputs(job.result.value().comparison.value(), has_a_reference(job.request)).empty())
+      choices.push_back(printable(row.model.name));
+  }
+  if (choices.empty())
+    return {.finding = lead,
+            .next_step =
+                "Keep the original: no unbeaten variant passed its gates with outputs that were shown to be "
+                "right."};
+  return {.finding = fmt::format("{} These passed every gate, and no other beats them: {}.", lead,
+                                 fmt::join(choices, ", ")),
+          .next_step = "Choose among those by the table below. Keep none that failed a gate."};
 }
 
 Finding finding_of(const Job& job) {
@@ -190,6 +256,7 @@ Finding finding_of(const Job& job) {
   if (!result.comparison) return profile_finding(job, result.measurements);
   Finding finding = finding_of(
       ComparisonReport{.comparisons = result.comparisons.value(), .comparison = *result.comparison});
+  finding.next_step = next_step_after(*result.comparison, has_a_reference(job.request));
   if (!result.comparison->test_double) finding.finding += engine_caveat(result.measurements.at(0));
   return finding;
 }

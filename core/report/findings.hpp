@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/documents/batch.hpp"
 #include "core/documents/history/history.hpp"
 #include "core/documents/job.hpp"
 
@@ -18,7 +19,8 @@ Finding finding_of(const ModelDescription& model);
 Finding finding_of(const Fallback& fallback);
 Finding finding_of(const ComparisonReport& report);
 Finding finding_of(const std::vector<Series>& history);
-// Accepts a job in any state.
+// These accept a batch or a job in any state.
+Finding finding_of(const Batch& batch);
 Finding finding_of(const Job& job);
 
 }  // namespace aneprof

@@ -1,1 +1,1 @@
-add_part(stats USES documents)
+add_part(stats USES diff documents)

@@ -64,6 +64,7 @@ std::vector<ChangePoint> find_change_points(const Series& series, const FactsOfP
        is_exact(series.metric) ? find_exact_shifts(values) : find_level_shifts(values)) {
     const HistoryPoint& last = *revisions[shift.index - 1].first;
     const HistoryPoint& first = *revisions[shift.index].first;
+    const HistoryPoint& end = *revisions[shift.last_index.value_or(shift.index)].first;
     changes.push_back(
         {.job = first.job,
          .commit = first.commit,
@@ -73,7 +74,15 @@ std::vector<ChangePoint> find_change_points(const Series& series, const FactsOfP
          .after = shift.after,
          .percent = shift.before > 0 ? std::optional(((shift.after / shift.before) - 1) * 100) : std::nullopt,
          .is_worse = is_worse(series.metric, shift.before, shift.after),
-         .changed_with = what_changed(last, first, facts_of)});
+         .changed_with = what_changed(last, end, facts_of)});
+    ChangePoint& change = changes.back();
+    if (std::ranges::count(change.changed_with, "model") > 0)
+      change.diff = ModelChange{.base = last.model, .candidate = end.model};
+    if (shift.last_index)
+      change.drift = SlowDrift{.commits = static_cast<std::int64_t>(*shift.last_index - shift.index + 1),
+                               .last_job = end.job,
+                               .last_commit = end.commit,
+                               .last_time = end.time};
   }
   return changes;
 }

@@ -8,9 +8,9 @@
 #include <map>
 #include <utility>
 
+#include "core/diff/op_differences.hpp"
 #include "core/documents/history/series_points.hpp"
 #include "core/json/json_text.hpp"
-#include "core/stats/comparison_gates.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -66,15 +66,18 @@ std::vector<double> tails_of(const Measurement& measurement) {
   return tails;
 }
 
-std::vector<const Measurement*> good_measurements(const Job& job) {
-  std::vector<const Measurement*> good;
-  if (job.result) {
-    for (const Measurement& measurement : job.result->measurements) {
-      if (measurement.status == MeasurementStatus::ok && measurement.predict) good.push_back(&measurement);
-    }
+// An engine gives each op a time, or else only a share of the cost, which the median then turns into one.
+std::vector<PlacedOp> placed_ops_of(const Measurement& measurement) {
+  const double whole_ms = measurement.predict ? measurement.predict->median_ms : 0;
+  std::vector<PlacedOp> ops;
+  for (const OperationResult& operation : measurement.operations.value()) {
+    ops.push_back({.stage = operation.stage.value_or(""),
+                   .name = operation.name,
+                   .type = operation.type,
+                   .device = operation.device,
+                   .cost = operation.time_ms.value_or(operation.cost_percent.value_or(0) / 100 * whole_ms)});
   }
-  if (good.empty()) throw Error(ErrorCode::no_result, "Job {} has no timings to compare.", job.id);
-  return good;
+  return ops;
 }
 
 std::map<std::string, Shape> shapes_of(const Measurement& measurement) {
@@ -83,36 +86,6 @@ std::map<std::string, Shape> shapes_of(const Measurement& measurement) {
     shapes[input.name] = input.shape;
   }
   return shapes;
-}
-
-ComparisonSummary summarise_jobs(const Job& base, const Job& candidate) {
-  const auto& before = base.result.value().model;
-  const auto& after = candidate.result.value().model;
-  if (before && after) return summarise_changes(*before, *after);
-  return {.base = base.model,
-          .candidate = candidate.model,
-          .same_model = base.model.id.is_known() && base.model.id == candidate.model.id};
-}
-
-std::vector<std::string> differences(const Job& base, const Measurement& before, const Job& candidate,
-                                     const Measurement& after) {
-  std::vector<std::string> warnings;
-  const auto note = [&](std::string_view what, const std::string& first, const std::string& second) {
-    if (first != second)
-      warnings.push_back(fmt::format("The {} differs: {} and then {}.", what, first, second));
-  };
-  note("machine", base.result.value().machine.name, candidate.result.value().machine.name);
-  note("OS build", base.result.value().machine.os_build, candidate.result.value().machine.os_build);
-  note("engine", before.engine, after.engine);
-  note("setting of compute units", name_of(before.compute_units), name_of(after.compute_units));
-  note("set of engine options", to_json_text(base.request.engine_options),
-       to_json_text(candidate.request.engine_options));
-  note("function", base.request.function.value_or("the default"),
-       candidate.request.function.value_or("the default"));
-  if (after.engine != coreml_engine_name)
-    warnings.push_back(
-        fmt::format("The engine was {}, so these do not count as Core ML's timings.", after.engine));
-  return warnings;
 }
 
 }  // namespace
@@ -125,6 +98,7 @@ std::vector<MetricEvidence> gather_evidence(const Measurement& base, const Measu
       if (const auto exact = exact_evidence(metric, base, candidate)) evidence.push_back(*exact);
       continue;
     }
+    if (definition_of(metric).of_launch == nullptr) continue;
     const std::vector<double> before =
         launch_values(base, metric, pair_ratios.empty() ? nullptr : &candidate);
     const std::vector<double> after = launch_values(candidate, metric, pair_ratios.empty() ? nullptr : &base);
@@ -162,6 +136,7 @@ ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDes
                             .candidate = {.id = candidate.id, .name = candidate.name},
                             .same_model = base.id == candidate.id,
                             .op_count_changes = candidate.op_counts};
+  if (have_same_content(base, candidate)) summary.same_content = true;
   for (const auto& [type, count] : base.op_counts) {
     summary.op_count_changes[type] -= count;
   }
@@ -172,26 +147,45 @@ ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDes
 void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& comparisons,
                     const JobRequest& request, bool lacks_a_setting) {
   bool has_gap = lacks_a_setting;
-  const auto count_of = [&](Metric metric) {
-    return std::ranges::count(comparisons, metric, &Comparison::metric);
-  };
-  for (const Metric gate : request.gates.value_or(std::vector<Metric>())) {
-    if (is_of_the_whole_model(gate) || count_of(gate) == count_of(Metric::predict_ms)) continue;
+  for (const Metric metric : comparable_metrics()) {
+    if (!has_gate(request, name_of(metric)) || is_of_the_whole_model(metric) ||
+        covers_every_setting(comparisons, metric))
+      continue;
     summary.warnings.push_back(
-        fmt::format("{} is a gate, but was not measured with every setting.", name_of(gate)));
+        fmt::format("{} is a gate, but was not measured with every setting.", name_of(metric)));
     has_gap = true;
   }
   summary.verdict = overall_verdict(comparisons);
   const auto slowed = std::ranges::find_if(comparisons, is_ungated_slowdown);
-  if (slowed != comparisons.end() && !request.gates.value_or(usual_gates()).empty()) {
+  if (slowed != comparisons.end() && !gates_named_by(request).empty()) {
     summary.warnings.push_back(fmt::format(
         "Predict time regressed with {}. That fails nothing, since `gates` does not name predict_ms.",
         name_of(slowed->compute_units)));
   }
   if (has_gap && summary.verdict != Verdict::regressed) summary.verdict = Verdict::inconclusive;
+
+  // Single ops are timed only briefly, so they are named only to explain a regression of the whole.
+  if (!summary.slower_ops) return;
+  std::erase_if(*summary.slower_ops, [&](const SlowerOp& op) {
+    return std::ranges::none_of(comparisons, [&](const Comparison& one) {
+      return one.metric == Metric::predict_ms && one.compute_units == op.compute_units && !one.shapes &&
+             one.verdict == Verdict::regressed;
+    });
+  });
+  if (summary.slower_ops->empty()) summary.slower_ops.reset();
 }
 
-void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
+bool covers_every_setting(const std::vector<Comparison>& comparisons, Metric metric) {
+  const auto count_of = [&](Metric wanted) {
+    return std::ranges::count_if(comparisons,
+                                 [&](const Comparison& one) { return one.metric == wanted && !one.shapes; });
+  };
+  const auto wanted = is_of_the_whole_model(metric) ? 1 : count_of(Metric::predict_ms);
+  return count_of(metric) >= std::max<std::ptrdiff_t>(wanted, 1);
+}
+
+void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate,
+                 std::span<const OpPair> op_pairs) {
   for (const auto& [side, measurement] : {std::pair("base", &base), std::pair("candidate", &candidate)}) {
     for (const Warning& warning : measurement->warnings) {
       if (warning.code != name_of(WarningCode::test_double))
@@ -207,22 +201,11 @@ void add_setting(ComparisonSummary& summary, const Measurement& base, const Meas
   }
   summary.test_double = summary.test_double || base.test_double || candidate.test_double;
   if (!base.operations || !candidate.operations) return;
-  const auto key_of = [](const OperationResult& operation) {
-    return std::pair(operation.stage.value_or(""), operation.name);
-  };
-  std::map<std::pair<std::string, std::string>, Device> before;
-  for (const OperationResult& operation : *base.operations) {
-    if (operation.device && !operation.name.empty()) before.emplace(key_of(operation), *operation.device);
-  }
-  for (const OperationResult& operation : *candidate.operations) {
-    const auto earlier = before.find(key_of(operation));
-    if (earlier == before.end() || !operation.device || earlier->second == *operation.device) continue;
-    summary.moved_ops.push_back({.name = operation.name,
-                                 .type = operation.type,
-                                 .compute_units = candidate.compute_units,
-                                 .from = earlier->second,
-                                 .to = *operation.device});
-  }
+  OpDifferences differences =
+      compare_placed_ops(placed_ops_of(base), placed_ops_of(candidate), op_pairs, candidate.compute_units);
+  std::ranges::move(differences.moved, std::back_inserter(summary.moved_ops));
+  if (!summary.slower_ops) summary.slower_ops.emplace();
+  std::ranges::move(differences.slower, std::back_inserter(*summary.slower_ops));
 }
 
 void add_tail(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate) {
@@ -240,53 +223,21 @@ void add_tail(ComparisonSummary& summary, const Measurement& base, const Measure
   }
   (summary.tails ? *summary.tails : summary.tails.emplace())
       .push_back({.compute_units = candidate.compute_units,
-                  .base_p99_ms = median(before),
+                  .base_p99_ms = median(after) / estimate->ratio(),
                   .candidate_p99_ms = median(after),
                   .ratio = estimate->ratio(),
                   .ci95 = estimate->ci95()});
 }
 
-ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings) {
-  const std::vector<const Measurement*> earlier = good_measurements(base);
-  const std::vector<const Measurement*> later = good_measurements(candidate);
-  ComparisonSummary summary = summarise_jobs(base, candidate);
-  const bool have_one_setting =
-      base.result.value().measurements.size() == 1 && candidate.result.value().measurements.size() == 1;
-  std::vector<MetricEvidence> evidence;
-  for (const Measurement* after : later) {
-    // If each job has one setting, the two are compared even if they differ, since that may be the purpose.
-    const auto before = have_one_setting
-                            ? earlier.begin()
-                            : std::ranges::find(earlier, after->compute_units, &Measurement::compute_units);
-    if (before == earlier.end()) continue;
-    if (evidence.empty()) summary.warnings = differences(base, **before, candidate, *after);
-    std::ranges::copy(gather_evidence(**before, *after, {}), std::back_inserter(evidence));
-    add_setting(summary, **before, *after);
+// A load comes before the inputs, so their shapes cannot change its time.
+std::vector<MetricEvidence> at_shapes(std::vector<MetricEvidence> evidence,
+                                      const Omittable<std::map<std::string, Shape>>& shapes) {
+  std::erase_if(evidence,
+                [&](const MetricEvidence& one) { return shapes && one.metric == Metric::warm_compile_ms; });
+  for (MetricEvidence& one : evidence) {
+    one.shapes = shapes;
   }
-  if (evidence.empty())
-    throw Error(ErrorCode::no_result, "Jobs {} and {} measured no setting in common.", base.id, candidate.id);
-  std::ranges::copy(
-      whole_model_evidence(base.result.value(), candidate.result.value(), evidence.front().compute_units),
-      std::back_inserter(evidence));
-  ComparisonReport report{.comparisons = judge_evidence(evidence, settings),
-                          .comparison = std::move(summary)};
-  report.comparison.method = ComparisonMethod::unpaired;
-  std::vector<std::string> gaps;
-  for (const ComputeUnits units : every_compute_units) {
-    const auto has = [&](const auto& side) {
-      return std::ranges::count(side, units, &Measurement::compute_units) > 0;
-    };
-    if (have_one_setting || has(earlier) == has(later)) continue;
-    report.comparison.warnings.push_back(
-        fmt::format("{} was not compared, since only the {} has timings for it.", name_of(units),
-                    has(earlier) ? "base" : "candidate"));
-    gaps.push_back(report.comparison.warnings.back());
-  }
-  settle_verdict(report.comparison, report.comparisons, settings, !gaps.empty());
-  JobResult judged{.comparisons = report.comparisons, .comparison = report.comparison};
-  settle_gates(judged, settings, gaps);
-  report.comparison = std::move(judged.comparison.value());
-  return report;
+  return evidence;
 }
 
 }  // namespace aneprof

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/documents/job.hpp"
+#include "core/protocol/launch.hpp"
 #include "core/stats/verdicts.hpp"
 
 namespace aneprof {
@@ -20,14 +21,19 @@ ComparisonSummary summarise_changes(const ModelDescription& base, const ModelDes
 // Compares the 99th percentiles of sides that were measured in pairs. Warns if a launch has too few samples.
 void add_tail(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
 
-// Adds the two measurements' warnings, and the ops that changed device, to `summary`.
-void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate);
+// Adds the two measurements' warnings, and the ops that changed device or got slower, to `summary`. Without
+// `op_pairs`, ops are matched by name.
+void add_setting(ComparisonSummary& summary, const Measurement& base, const Measurement& candidate,
+                 std::span<const OpPair> op_pairs);
 // A missing setting or gated metric may hide a regression, so it makes any other verdict inconclusive.
 void settle_verdict(ComparisonSummary& summary, const std::vector<Comparison>& comparisons,
                     const JobRequest& request, bool lacks_a_setting);
 
-// Compares two profile jobs, which must list their ops. `settings` gives the floors. Throws if the jobs have
-// no compute units in common.
-ComparisonReport compare_stored_jobs(const Job& base, const Job& candidate, const JobRequest& settings);
+// Returns whether the metric was compared wherever predict time was, at the usual shapes.
+bool covers_every_setting(const std::vector<Comparison>& comparisons, Metric metric);
+
+// Marks the evidence as being from the upper bound, if there are shapes.
+std::vector<MetricEvidence> at_shapes(std::vector<MetricEvidence> evidence,
+                                      const Omittable<std::map<std::string, Shape>>& shapes);
 
 }  // namespace aneprof

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/stats/slow_drifts.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -70,13 +71,23 @@ class ShiftFinder {
       judge_places(cut - std::min(cut, window), cut + window);
     }
 
+    if (logs_.empty()) return {};
+    const StepsAndDrifts found =
+        separate_slow_drifts(logs_, noise_, std::vector(std::next(cuts_.begin()), std::prev(cuts_.end())));
     std::vector<LevelShift> shifts;
-    for (const std::size_t cut : cuts_) {
-      if (cut > 0 && cut < logs_.size())
-        shifts.push_back({.index = first_at_new_level(cut),
-                          .before = std::exp(median(before(cut))),
-                          .after = std::exp(median(after(cut)))});
+    shifts.reserve(found.steps.size() + found.drifts.size());
+    for (const std::size_t cut : found.steps) {
+      shifts.push_back({.index = first_at_new_level(cut),
+                        .before = std::exp(median(before(cut))),
+                        .after = std::exp(median(after(cut)))});
     }
+    for (const SeriesSums::Ramp& ramp : found.drifts) {
+      shifts.push_back({.index = places_[ramp.start + 1],
+                        .before = std::exp(ramp.before),
+                        .after = std::exp(ramp.after),
+                        .last_index = places_[ramp.end]});
+    }
+    std::ranges::sort(shifts, {}, &LevelShift::index);
     return shifts;
   }
 
@@ -138,10 +149,25 @@ std::vector<LevelShift> find_level_shifts(std::span<const double> values) {
 
 std::vector<LevelShift> find_exact_shifts(std::span<const double> values) {
   std::vector<LevelShift> shifts;
+  // This gathers the small changes since the latest shift.
+  std::optional<LevelShift> drift;
+  const auto end_drift = [&] {
+    if (drift && std::abs(drift->after - drift->before) >= least_slow_drift * drift->before)
+      shifts.push_back(*drift);
+    drift.reset();
+  };
   for (std::size_t index = 1; index < values.size(); ++index) {
-    if (std::abs(values[index] - values[index - 1]) > least_shift * values[index - 1])
-      shifts.push_back({.index = index, .before = values[index - 1], .after = values[index]});
+    const LevelShift change{.index = index, .before = values[index - 1], .after = values[index]};
+    if (std::abs(change.after - change.before) > least_shift * change.before) {
+      end_drift();
+      shifts.push_back(change);
+    } else if (change.after != change.before) {
+      if (!drift) drift = change;
+      drift->after = change.after;
+      drift->last_index = index;
+    }
   }
+  end_drift();
   return shifts;
 }
 

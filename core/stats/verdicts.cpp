@@ -12,16 +12,18 @@ Comparison describe_evidence(const MetricEvidence& evidence, const JobRequest& r
   const MetricDefinition usual = definition_of(evidence.metric);
   const double absolute = given.absolute.value_or(usual.floor_absolute);
 
-  Comparison comparison{
-      .compute_units = evidence.compute_units,
-      .metric = evidence.metric,
-      .base = evidence.base,
-      .candidate = evidence.candidate,
-      .gated = std::ranges::count(request.gates.value_or(usual_gates()), evidence.metric) > 0,
-      .floor_percent = given.percent.value_or(usual.floor_percent)};
+  Comparison comparison{.compute_units = evidence.compute_units,
+                        .metric = evidence.metric,
+                        .base = evidence.base,
+                        .candidate = evidence.candidate,
+                        .gated = has_gate(request, name),
+                        .floor_percent = given.percent.value_or(usual.floor_percent),
+                        .shapes = evidence.shapes};
   if (evidence.base > 0) {
     comparison.ratio = evidence.estimate ? evidence.estimate->ratio() : evidence.candidate / evidence.base;
-    comparison.floor_percent = std::max(comparison.floor_percent, absolute / evidence.base * 100);
+    // On a noisy machine the two medians can contradict the ratio, which is the better estimate.
+    if (evidence.estimate) comparison.base = evidence.candidate / evidence.estimate->ratio();
+    comparison.floor_percent = std::max(comparison.floor_percent, absolute / comparison.base * 100);
   }
   if (!is_exact(evidence.metric)) return comparison;
 
@@ -49,7 +51,7 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
                                        const JobRequest& request) {
   std::vector<double> p_values;
   for (const MetricEvidence& one : evidence) {
-    if (one.estimate) p_values.push_back(one.estimate->p_value());
+    if (one.estimate) p_values.push_back(one.estimate->p_value() / one.level_share);
   }
   const std::vector<double> adjusted = holm_adjusted(p_values);
   // Each job of a batch is judged as it ends, so the jobs split the significance level equally.
@@ -64,9 +66,10 @@ std::vector<Comparison> judge_evidence(const std::vector<MetricEvidence>& eviden
     comparison.ci95 = one.estimate->ci95();
     comparison.p_value = std::min(1.0, *p_value++ * family_size);
     comparison.verdict = verdict_of(*one.estimate, *comparison.p_value, comparison.floor_percent);
-    comparison.detectable_percent = std::max(
-        comparison.floor_percent, one.estimate->detectable_percent(significance_level / family_size /
-                                                                   static_cast<double>(adjusted.size())));
+    comparison.detectable_percent =
+        std::max(comparison.floor_percent,
+                 one.estimate->detectable_percent(significance_level * one.level_share / family_size /
+                                                  static_cast<double>(adjusted.size())));
   }
   return comparisons;
 }
@@ -77,7 +80,7 @@ void confirm(Comparison& regression, const RatioEstimate& fresh) {
       verdict_of(fresh, fresh.p_value() / 2, regression.floor_percent) == Verdict::regressed;
   regression.confirmation =
       Confirmation{.ratio = fresh.ratio(), .ci95 = fresh.ci95(), .confirmed = confirmed};
-  if (!confirmed) regression.verdict = Verdict::inconclusive;
+  regression.verdict = confirmed ? Verdict::regressed : Verdict::inconclusive;
 }
 
 Verdict overall_verdict(const std::vector<Comparison>& comparisons) {

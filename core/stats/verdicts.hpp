@@ -18,6 +18,10 @@ struct MetricEvidence {
   double candidate = 0;
   // The estimate is nullopt for an exact metric, or if there were too few launches.
   std::optional<RatioEstimate> estimate;
+  // A sequential test looks at its data several times, and each look gets this share of the significance
+  // level.
+  double level_share = 1;
+  Omittable<std::map<std::string, Shape>> shapes;
 };
 
 // Judges all the evidence together, by the request's floors and gates, and corrects for multiple comparisons.

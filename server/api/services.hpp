@@ -8,6 +8,7 @@
 #include "server/api/rules/request_rules.hpp"
 #include "server/fleet/lab.hpp"
 #include "server/models/fallback_analyser.hpp"
+#include "server/models/model_differ.hpp"
 #include "server/models/model_intake.hpp"
 #include "server/queue/job_queue.hpp"
 #include "server/runtime/metrics.hpp"
@@ -22,8 +23,8 @@ namespace aneprof {
 using Services =
     std::tuple<const Limits&, const RequestRules&, const DataDirectory&, const Lab&, const Machine&,
                MachineStore&, Database&, const BlobStore&, ModelLibrary&, ModelIntake&, FallbackAnalyser&,
-               const JobReader&, JobQueue&, Watchers&, const HostCheck&, TokenStore&, Leases&, RightOfWay&,
-               Janitor&, const Backups&, Metrics&>;
+               ModelDiffer&, const JobReader&, JobQueue&, Watchers&, const HostCheck&, TokenStore&, Leases&,
+               RightOfWay&, Janitor&, const Backups&, Metrics&>;
 
 // `Reference` may add const to the type that the list has.
 template <class Reference>

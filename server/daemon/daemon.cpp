@@ -157,6 +157,7 @@ void run_daemon(const Settings& settings) {
   const AbandonedLoads abandoned_loads(settings.lock_file + ".suspect");
   ModelLibrary models(blobs, model_store, inspector, directory.scratch(), limits);
   FallbackAnalyser fallbacks(models, model_store, inspector, directory.scratch());
+  ModelDiffer differ(models, model_store, inspector, directory.scratch());
   ModelIntake intake(models, blobs, limits, roots, right_of_way, directory.scratch());
   Janitor janitor({.retention = settings.retention,
                    .database = database,
@@ -186,18 +187,19 @@ void run_daemon(const Settings& settings) {
                             .blobs = blobs,
                             .scratch = directory.scratch(),
                             .engine_caches = directory.engine_caches()};
+  const NeighbourFinder neighbours(database);
   const JobExecutor executor({.launcher = launcher,
                               .engines = engines,
                               .abandoned_loads = abandoned_loads,
                               .max_cooldown_s = limits.max_cooldown_s,
                               .is_on_a_mac = probed.folders.has_value()},
-                             inspector, workspace, fallbacks, *lab);
+                             inspector, workspace, fallbacks, differ, neighbours, *lab);
   QueueNews news(database, watchers, shutdown);
   JobQueue queue(database, admission, news);
 
   const Services services(limits, rules, directory, *lab, machine, machines, database, blobs, models, intake,
-                          fallbacks, jobs, queue, watchers, hosts, tokens, leases, right_of_way, janitor,
-                          backups, metrics);
+                          fallbacks, differ, jobs, queue, watchers, hosts, tokens, leases, right_of_way,
+                          janitor, backups, metrics);
   Server server({.address = settings.listen,
                  .tls_certificate = settings.tls_certificate,
                  .tls_key = settings.tls_key,

@@ -1,1 +1,1 @@
-add_part(import USES documents schema stats store system)
+add_part(import USES diff documents gates schema stats store system)

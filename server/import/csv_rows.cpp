@@ -54,6 +54,13 @@ const std::vector<CsvColumn>& csv_columns() {
         {"ratio", "", CellKind::ignored},
         {"verdict", "", CellKind::ignored},
         {"reproduce", "", CellKind::ignored},
+        {"passed", "", CellKind::ignored},
+        {"failed_gates", "", CellKind::ignored},
+        {"unchecked_gates", "", CellKind::ignored},
+        {"snr_db", "", CellKind::ignored},
+        {"cosine", "", CellKind::ignored},
+        {"unbeaten", "", CellKind::ignored},
+        {"diff", "", CellKind::ignored},
     };
     for (const std::string& name : names_of(every<Metric>())) {
       columns.push_back({name, '/' + name, CellKind::number});

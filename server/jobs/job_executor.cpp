@@ -7,10 +7,11 @@ namespace aneprof {
 namespace {
 
 std::vector<LocalFile> fetch_files_of(const Job& job, const Workspace& workspace) {
-  std::vector<LocalFile> files = fetch_input_files(job.request, workspace.blobs);
+  std::vector<LocalFile> files = fetch_tensor_files(job.request, workspace.blobs);
   std::ranges::move(workspace.models.fetch(job.model.id), std::back_inserter(files));
-  if (job.request.base)
-    std::ranges::move(workspace.models.fetch(job.request.base->id.value()), std::back_inserter(files));
+  for (const Digest& model : other_models_of(job.request)) {
+    std::ranges::move(workspace.models.fetch(model), std::back_inserter(files));
+  }
   return files;
 }
 
@@ -27,8 +28,10 @@ JobOutcome JobExecutor::run(const Job& job, const JobControl& control) const try
                                       .workspace = workspace_,
                                       .engines = engines(),
                                       .fallbacks = fallbacks_,
+                                      .differ = differ_,
+                                      .neighbours = neighbours_,
                                       .lab = lab_});
-  if (outcome.result) outcome.result->reproduce = kind.reproduce(job.request, job.model, *outcome.result);
+  if (outcome.result) outcome.result->reproduce = kind.reproduce(job, *outcome.result);
   return outcome;
 } catch (const std::exception& exception) {
   Failure failure = to_failure(exception);

@@ -4,6 +4,8 @@
 #include "server/fleet/lab.hpp"
 #include "server/jobs/measuring/job_launches.hpp"
 #include "server/models/fallback_analyser.hpp"
+#include "server/models/model_differ.hpp"
+#include "server/store/history/neighbours.hpp"
 
 namespace aneprof {
 
@@ -11,11 +13,14 @@ namespace aneprof {
 class JobExecutor {
  public:
   JobExecutor(const LaunchContext& launching, Inspector& inspector, const Workspace& workspace,
-              FallbackAnalyser& fallbacks, const Lab& lab)
+              FallbackAnalyser& fallbacks, ModelDiffer& differ, const NeighbourFinder& neighbours,
+              const Lab& lab)
       : launching_(launching),
         inspector_(inspector),
         workspace_(workspace),
         fallbacks_(fallbacks),
+        differ_(differ),
+        neighbours_(neighbours),
         lab_(lab) {}
 
   // The caller holds the machine's lock. An exception is returned as a failed or canceled outcome.
@@ -31,6 +36,8 @@ class JobExecutor {
   Inspector& inspector_;
   const Workspace& workspace_;
   FallbackAnalyser& fallbacks_;
+  ModelDiffer& differ_;
+  const NeighbourFinder& neighbours_;
   const Lab& lab_;
 };
 

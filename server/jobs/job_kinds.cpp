@@ -46,7 +46,7 @@ NewJob admit(JobRequest request, const AdmissionContext& context, Arrival arriva
   const MachineChoice choice =
       request.on.value_or(kind.is_about_this_machine ? context.lab.choice_of_own_machine() : MachineChoice());
   // NOLINTNEXTLINE(misc-const-correctness): the check misses that `admit` changes its argument.
-  Admission admission(std::move(request), choice, context, std::move(warnings));
+  Admission admission(std::move(request), choice, context, arrival, std::move(warnings));
   return kind.admit(admission);
 }
 

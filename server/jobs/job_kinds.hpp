@@ -16,7 +16,7 @@ struct JobKindDefinition {
   void (&check_fields)(FieldCheck&);
   NewJob (&admit)(Admission&);
   JobOutcome (&run)(const Job&, const JobRun&);
-  std::string (&reproduce)(const JobRequest&, const ModelIdentity&, const JobResult&);
+  std::string (&reproduce)(const Job&, const JobResult&);
 };
 
 JobKindDefinition definition_of(JobKind kind);

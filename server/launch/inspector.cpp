@@ -35,6 +35,11 @@ Fallback Inspector::analyse_fallback(LaunchRequest request) {
   return launch(request).fallback.value();
 }
 
+LaunchResult Inspector::diff(LaunchRequest request) {
+  request.kind = LaunchKind::diff;
+  return launch(request);
+}
+
 LaunchResult Inspector::launch(const LaunchRequest& request) {
   constexpr std::chrono::milliseconds check_interval(50);
   const std::function<void()>& check = check_of_this_thread();

@@ -33,6 +33,7 @@ class Inspector {
   // Throws if the job's function, shapes or inputs do not suit the model.
   void check_inputs(LaunchRequest request);
   Fallback analyse_fallback(LaunchRequest request);
+  LaunchResult diff(LaunchRequest request);
 
  private:
   static constexpr int max_at_once = 2;

@@ -21,15 +21,6 @@ std::int64_t bytes_of_a_report(const ModelDescription& model) {
   return ops * bytes_of_an_op;
 }
 
-void require_function(const ModelDescription& model, const std::optional<std::string>& function) {
-  std::vector<std::string> names;
-  std::ranges::transform(model.functions.value_or(std::vector<Signature>{{.name = "main"}}),
-                         std::back_inserter(names), &Signature::name);
-  if (!function || std::ranges::count(names, *function) > 0) return;
-  throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
-              suggest(*function, names));
-}
-
 }  // namespace
 
 Fallback FallbackAnalyser::predict(const ModelDescription& model, Chip chip,
@@ -79,6 +70,15 @@ Fallback FallbackAnalyser::analyse(LaunchRequest request) try {
   return fallback;
 } catch (const LaunchError& error) {
   throw Error(error.code(), "{}: {}", request.model.name, error.detail_with_stderr());
+}
+
+void require_function(const ModelDescription& model, const std::optional<std::string>& function) {
+  std::vector<std::string> names;
+  std::ranges::transform(model.functions.value_or(std::vector<Signature>{{.name = "main"}}),
+                         std::back_inserter(names), &Signature::name);
+  if (!function || std::ranges::count(names, *function) > 0) return;
+  throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
+              suggest(*function, names));
 }
 
 }  // namespace aneprof

@@ -30,4 +30,7 @@ class FallbackAnalyser {
   std::filesystem::path scratch_;
 };
 
+// Throws Error(invalid_input) if a function is named that the model lacks.
+void require_function(const ModelDescription& model, const std::optional<std::string>& function);
+
 }  // namespace aneprof

@@ -20,17 +20,23 @@ ModelDescription ModelResolver::find(const JobRequest& request, const ModelIntak
 }
 
 void ModelResolver::require_input_files(const JobRequest& request) const {
-  for (const auto& [name, source] : request.inputs) {
-    if (source.blob) require_blob(blobs_, *source.blob, name);
+  for (const auto& [name, file] : tensor_files_of(request)) {
+    require_blob(blobs_, file, name);
   }
 }
 
 void ModelResolver::check_inputs(const JobRequest& request, const ModelDescription& model) const {
-  if (!request.function && request.shapes.empty() && request.inputs.empty() &&
+  if (!request.function && request.shapes.empty() && request.inputs.empty() && !request.dataset &&
       !definition_of(model.format).needs_given_shapes)
     return;
-  const std::vector<LocalFile> held_files = fetch_input_files(request, blobs_);
-  inspector_.check_inputs({.model = model, .job = request, .input_files = find_input_files(request, blobs_)});
+  const std::vector<LocalFile> held_files = fetch_tensor_files(request, blobs_);
+  LaunchRequest launch{.model = model,
+                       .job = request,
+                       .input_files = find_input_files(request, blobs_),
+                       .sample_inputs = find_sample_files(request, &DatasetSample::inputs, blobs_)};
+  if (has_expected_outputs(request))
+    launch.expected_outputs = find_sample_files(request, &DatasetSample::outputs, blobs_);
+  inspector_.check_inputs(std::move(launch));
 }
 
 }  // namespace aneprof

@@ -12,8 +12,10 @@ class ModelResolver {
 
   // A model that comes by path is stored, unless `check` throws.
   ModelDescription find(const JobRequest& request, const ModelIntake::Check& check) const;
+  ModelDescription describe(const Digest& id) const { return library_.get(id); }
+
   void require_input_files(const JobRequest& request) const;
-  // Throws if the request's function, shapes or inputs do not suit the model.
+  // Throws if the request's function, shapes, inputs or dataset do not suit the model.
   void check_inputs(const JobRequest& request, const ModelDescription& model) const;
 
  private:

@@ -1,5 +1,8 @@
 #include "server/queue/base_comparison.hpp"
 
+#include "core/diff/description_diff.hpp"
+#include "core/gates/budget_gates.hpp"
+#include "core/gates/model_gates.hpp"
 #include "core/values/commit_hash.hpp"
 #include "server/jobs/admission/admission.hpp"
 #include "server/jobs/job_kinds.hpp"
@@ -11,18 +14,19 @@ std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& fou
                                           BatchEntry& entry) {
   const Record& record = found.record;
   const std::string commit = commit_text(record.commit);
+  const ModelDescription model = admission.models.describe(profile.model.id);
   entry.base_commit = record.commit;
   entry.commits_before_merge_base = found.steps_back;
   if (!compare_unchanged && finder.has_content_of(record, profile.model.id)) {
     entry.action = EntryAction::unchanged;
-    for (const Metric metric : profile.request.gates.value_or(usual_gates())) {
-      entry.gates.push_back({.name = name_of(metric),
-                             .status = GateStatus::passed,
-                             .detail = "The model is the same as its base."});
+    for (const std::string& name : profile.request.gates.value_or(default_gates(model, model, true))) {
+      entry.gates.push_back(
+          {.name = name, .status = GateStatus::passed, .detail = "The model is the same as its base."});
     }
-    // The profile still runs if the request wants the model's accuracy or outputs.
-    return profile.request.accuracy || profile.request.save_outputs ? std::optional(std::move(profile))
-                                                                    : std::nullopt;
+    // The profile still runs if the request wants the model's accuracy or outputs, or has budgets.
+    const bool is_wanted =
+        profile.request.accuracy || profile.request.save_outputs || has_budgets(profile.request);
+    return is_wanted ? std::optional(std::move(profile)) : std::nullopt;
   }
 
   entry.action = EntryAction::no_base;
@@ -51,6 +55,8 @@ std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& fou
         "Its base cannot run with these settings: {} If the change of interface is intended, "
         "accept the gate `base`.",
         error.what());
+    if (!profile.request.gates || has_gate(profile.request, interface_gate))
+      entry.gates.push_back(interface_gate_of(diff_descriptions(admission.models.describe(*base), model)));
     return profile;
   }
 }

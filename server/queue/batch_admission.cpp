@@ -148,7 +148,7 @@ class BatchAdmission {
 
   std::optional<NewJob> hold_against_base(NewJob profile, const ListedBenchmark& listed, BatchEntry& entry) {
     profile.is_trial = true;
-    const bool has_gates = !profile.request.gates.value_or(usual_gates()).empty();
+    const bool has_gates = !gates_named_by(profile.request).empty();
     const std::string project = project_of(profile.request.context);
     std::optional<FoundRecord> found = bases_.nearest(project, entry.benchmark);
     if (!found) found = record_before_renaming(project, profile.model.id, entry);

@@ -40,9 +40,9 @@ std::set<Digest> RetentionStore::needed_by_the_queue() const {
          connection.query("SELECT model_id, request FROM jobs WHERE state IN ('queued', 'running')")) {
       const auto request = from_json_text<JobRequest>(row["request"].text());
       needed.insert(row["model_id"].digest());
-      if (request.base) needed.insert(request.base->id.value());
-      for (const auto& [name, source] : request.inputs) {
-        if (source.blob) needed.insert(*source.blob);
+      std::ranges::copy(other_models_of(request), std::inserter(needed, needed.end()));
+      for (const auto& [name, file] : tensor_files_of(request)) {
+        needed.insert(file);
       }
     }
   });

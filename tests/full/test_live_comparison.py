@@ -17,6 +17,7 @@ def test_verdicts_can_be_believed(daemon, tmp_path, count, alarms, allowed):
         "kind": "compare",
         "engine": "onnxruntime",
         "engine_options": {"threads": 1},
+        "gates": ["predict_ms"],
         "warmup_s": 0.02,
         "budget_s": 0.06,
     }

@@ -2,7 +2,19 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from . import analysis, fidelity, fleet, heavy_lab, history, iree, lowering, queueing, table, upload
+from . import (
+    analysis,
+    comparing,
+    fidelity,
+    fleet,
+    heavy_lab,
+    history,
+    iree,
+    lowering,
+    queueing,
+    table,
+    upload,
+)
 from .commands import BenchError
 from .figures import Figure, Target
 from .places import ROOT
@@ -14,6 +26,7 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "lowering": lowering.predict_time,
     "lowering-memory": lowering.peak_memory,
     "job": queueing.default_job,
+    "compare": comparing.stopping_early,
     "fallback": analysis.beside_coremltools,
     "large-graph": analysis.ten_times_the_ops,
     "series": history.among_a_million,

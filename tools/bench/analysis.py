@@ -21,10 +21,10 @@ load(spec, spec.specificationVersion, model.weights_dir)
 """
 
 
-def whole_command(name: str, model: Path) -> Cost:
+def whole_command(name: str, *models: Path) -> Cost:
     """On a daemon that has never seen the model. The memory is that of all three programs together."""
     with new_daemon() as daemon:
-        client = cost_of(daemon.cli(name, model))
+        client = cost_of(daemon.cli(name, *models))
         daemon_mb = daemon.resident_mb()
     return Cost(client.seconds, client.peak_mb + daemon_mb + daemon.peak_mb)
 
@@ -45,9 +45,11 @@ def beside_coremltools() -> Iterator[Figure]:
 
 
 def ten_times_the_ops() -> Iterator[Figure]:
-    for name in ("inspect", "fallback"):
+    for name in ("inspect", "fallback", "diff"):
+        models = ["model.mlpackage", *(["edited/model.mlpackage"] if name == "diff" else [])]
         large, small = (
-            partial(whole_command, name, made(size) / "model.mlpackage") for size in ("30000-ops", "3000-ops")
+            partial(whole_command, name, *(made(size) / model for model in models))
+            for size in ("30000-ops", "3000-ops")
         )
         rounds = take_turns(large, small)
         time, memory = (

@@ -1,5 +1,6 @@
 """Makes one of the benchmark's models, with seeded random weights: make_models.py NAME FOLDER"""
 
+import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -121,6 +122,23 @@ def save_repeated_blocks(count: int, folder: Path) -> None:
     (folder / GRAPH_FILE).write_bytes(spec.SerializeToString())
 
 
+def save_edited_blocks(count: int, folder: Path) -> None:
+    """The repeated blocks and `edited`, in which every name has shifted and each hundredth ReLU is a tanh."""
+    save_repeated_blocks(count, folder)
+    shutil.copytree(folder / "model.mlpackage", folder / "edited/model.mlpackage")
+    spec = ct.utils.load_spec(str(folder / GRAPH_FILE))
+    (block,) = spec.mlProgram.functions["main"].block_specializations.values()
+    renamed = {op.outputs[0].name: f"value_{place}" for place, op in enumerate(block.operations)}
+    del renamed[block.outputs[0]]
+    for op in block.operations:
+        for value in [*op.outputs, *(one for given in op.inputs.values() for one in given.arguments)]:
+            if value.name in renamed:
+                value.name = renamed[value.name]
+    for op in [op for op in block.operations if op.type == "relu"][::100]:
+        op.type = "tanh"
+    (folder / "edited" / GRAPH_FILE).write_bytes(spec.SerializeToString())
+
+
 def gibibyte_of_products(x: Var) -> Var:
     for _ in range(32):
         x = Builder.linear(x=x, weight=random_weights(4096, 4096))
@@ -129,6 +147,7 @@ def gibibyte_of_products(x: Var) -> Var:
 
 MAKERS: dict[str, Callable[[Path], None]] = {
     "short": lambda folder: export(layers(4, 128), torch.rand(128, 128), folder),
+    "short-and-a-half": lambda folder: export(layers(6, 128), torch.rand(128, 128), folder),
     "long": lambda folder: export(layers(12, 512), torch.rand(256, 512), folder),
     "resnet": partial(save_image_twins, torchvision.models.resnet18),
     "mobilenet": partial(save_image_twins, torchvision.models.mobilenet_v3_small),
@@ -138,8 +157,8 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "heavy": lambda folder: save_twins(
         layers(12, 2048), torch.rand(1, 2048), folder, compute_precision=ct.precision.FLOAT32
     ),
-    "3000-ops": partial(save_repeated_blocks, 300),
-    "30000-ops": partial(save_repeated_blocks, 3000),
+    "3000-ops": partial(save_edited_blocks, 300),
+    "30000-ops": partial(save_edited_blocks, 3000),
     "gibibyte": partial(save_program, gibibyte_of_products, (1, 4096)),
 }
 

@@ -10,6 +10,7 @@ from .request_fields import REQUEST, RequestField
 # A suite's settings serve both for recording and for comparing.
 KINDS_OF_A_SUITE = ("profile", "compare")
 KINDS_WITH_A_TOOL = ("profile", "compare", "fallback")
+MODEL_GATES = ["outputs", "placement", "interface"]
 OTHER_ACCEPTABLE_GATES = ["accuracy", "base"]
 
 
@@ -18,7 +19,7 @@ def floor_text(metric: Mapping[str, Any]) -> str:
     in_its_unit = {
         "ms": f"{absolute:g} ms",
         "bytes": f"{absolute / 1e6:g} MB",
-        "percent": f"{absolute:g} point",
+        "percent": f"{absolute:g} point" + ("" if absolute == 1 else "s"),
     }
     parts = [
         text for text, value in ((f"{percent:g}%", percent), (in_its_unit[metric["unit"]], absolute)) if value
@@ -36,14 +37,14 @@ def with_fields(properties: dict[str, Any], offered: dict[str, Any]) -> dict[str
     return kept | {name: schema for name, schema in offered.items() if name not in kept}
 
 
-def write_metrics(files: Mapping[str, JsonText], metrics: Mapping[str, Any]) -> None:
+def write_metrics(files: Mapping[str, JsonText], metrics: Mapping[str, Any], budgets: list[str]) -> None:
     common, request, imported = files["common.json"], files[REQUEST], files["imported-result.json"]
     comparable = [name for name, metric in metrics.items() if metric["can_be_compared"]]
     earlier = common.get("$defs/metric/enum")
     common.set("$defs/metric/enum", list(metrics))
-    common.set("$defs/acceptable_gate/enum", comparable + OTHER_ACCEPTABLE_GATES)
-    request.set("properties/gates/items/enum", comparable)
-    request.set("properties/gates/maxItems", len(comparable))
+    common.set("$defs/acceptable_gate/enum", comparable + MODEL_GATES + budgets + OTHER_ACCEPTABLE_GATES)
+    request.set("properties/gates/items/enum", comparable + MODEL_GATES)
+    request.set("properties/gates/maxItems", len(comparable + MODEL_GATES))
     floors = {name: {"description": floor_text(metrics[name]), "$ref": "floor.json"} for name in comparable}
     request.set("properties/floors/properties", floors)
     columns = {
@@ -88,6 +89,6 @@ def schema_files(folder: Path, tables: Mapping[str, Any], fields: list[RequestFi
         f"A model ({endings}) or archive on your machine, best by its absolute path, "
         "or a stored model's sha256: id.",
     )
-    write_metrics(files, tables["metrics"])
+    write_metrics(files, tables["metrics"], tables["budgets"])
     write_fields(files, fields)
     return {folder / name: file.text for name, file in files.items()}

@@ -107,19 +107,24 @@ ModelDescription DaemonClient::get_model(const Digest& id) {
   return fetch<ModelDescription>({.url = "/v1/models/" + id.text()});
 }
 
+ModelDiff DaemonClient::diff_models(const Digest& candidate, const QueryParameters& query) {
+  return fetch<ModelDiff>({.url = with_query(fmt::format("/v1/models/{}/diff", candidate.text()), query)});
+}
+
 Fallback DaemonClient::predict_fallback(const Digest& model, const QueryParameters& query) {
   return fetch<Fallback>({.url = with_query(fmt::format("/v1/models/{}/fallback", model.text()), query)});
 }
 
 bool DaemonClient::send_again(const JobRequest& request) {
-  std::vector<std::optional<Digest>> needed = {request.model.id, request.base.value_or(BaseReference()).id};
-  for (const auto& [name, source] : request.inputs) {
-    needed.push_back(source.blob);
+  std::vector<Digest> needed = other_models_of(request);
+  if (request.model.id) needed.push_back(*request.model.id);
+  for (const auto& [name, file] : tensor_files_of(request)) {
+    needed.push_back(file);
   }
-  std::erase_if(needed, [&](const std::optional<Digest>& id) { return !id || !sent_.contains(*id); });
-  for (const std::optional<Digest>& id : needed) {
+  std::erase_if(needed, [&](const Digest& id) { return !sent_.contains(id); });
+  for (const Digest& id : needed) {
     // The item is copied, because sending it again overwrites its entry in `sent_`.
-    const SentItem item = sent_.at(id.value());
+    const SentItem item = sent_.at(id);
     item.send_again(*this);
   }
   return !needed.empty();

@@ -8,6 +8,7 @@
 
 #include "clients/cli/terminal/interrupt.hpp"
 #include "clients/cli/terminal/status_line.hpp"
+#include "core/gates/job_gates.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/text/job_list_text.hpp"
 

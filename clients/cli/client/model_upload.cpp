@@ -201,4 +201,18 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
   return uploads;
 }
 
+ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path) {
+  const LocalModels found = scan_for_models(std::vector{path});
+  if (!found.stored.empty()) return daemon.get_model(found.stored.front());
+  if (found.bundles.size() == 1) return upload_model(daemon, found.bundles.front(), found.files);
+  std::size_t count = found.bundles.size();
+  if (!found.archives.empty()) {
+    const ModelList list = upload_archive(daemon, found.archives.front());
+    if (list.refused) throw Error(list.refused->at(0));
+    count = list.models.size();
+    if (count == 1) return list.models.front();
+  }
+  throw Error(ErrorCode::invalid_path, "{:?} holds {} models, and each path must lead to one.", path, count);
+}
+
 }  // namespace aneprof

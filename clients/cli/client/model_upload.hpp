@@ -24,4 +24,7 @@ struct Uploads {
 // A model that the daemon refuses is reported, and does not stop the others.
 Uploads upload_models(DaemonClient& daemon, const LocalModels& found);
 
+// Uploads the one model at that path, or finds the stored one with that id. Throws if there are several.
+ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path);
+
 }  // namespace aneprof

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "clients/cli/local/typed_paths.hpp"
 #include "core/text/assignment.hpp"
 #include "core/values/error.hpp"
 
@@ -66,11 +67,6 @@ Shape to_shape(const std::string& text) {
 
 }  // namespace
 
-std::string with_home_expanded(const std::string& path) {
-  const char* home = std::getenv("HOME");
-  return path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path;
-}
-
 InputArguments parse_inputs(const std::vector<std::string>& arguments,
                             const std::vector<std::string>& texts) {
   InputArguments inputs;
@@ -99,13 +95,6 @@ std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& argume
     shapes[name] = to_shape(text);
   }
   return shapes;
-}
-
-bool names_a_job(const std::string& argument) {
-  constexpr std::size_t uuid_length = 36;
-  return argument.size() == uuid_length &&
-         argument.find_first_not_of("0123456789abcdef-") == std::string::npos &&
-         !std::filesystem::exists(argument);
 }
 
 }  // namespace aneprof

@@ -19,10 +19,4 @@ InputArguments parse_inputs(const std::vector<std::string>& arguments, const std
 // Each argument is like NAME=1,3,224,224. An x may stand for the commas, and brackets may enclose the sizes.
 std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& arguments);
 
-// Expands a leading ~/, since no shell sees an agent's path, and zsh does not expand ~ after an equals sign.
-std::string with_home_expanded(const std::string& path);
-
-// Returns whether the argument is a job's id rather than a model's path.
-bool names_a_job(const std::string& argument);
-
 }  // namespace aneprof

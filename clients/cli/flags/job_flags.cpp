@@ -88,6 +88,36 @@ void add_input_options(CLI::App& app, InputFlags& flags) {
   add("--text", flags.texts, "NAME=TEXT", "The text for an input of strings");
 }
 
+void add_base_input_options(CLI::App& app, InputFlags& flags) {
+  const auto add = [&app](const char* flag, std::vector<std::string>& values, const char* form,
+                          const char* meaning) {
+    app.add_option(flag, values, meaning)
+        ->type_name(form)
+        ->allow_extra_args(false)
+        ->group("Inputs and outputs");
+  };
+  add("--base-shape", flags.shapes, "NAME=SIZES",
+      "The shape of an input of the base, where it differs from the candidate's");
+  add("--base-input", flags.inputs, "NAME=VALUES",
+      "The values of an input of the base, where they differ from the candidate's");
+  add("--base-text", flags.texts, "NAME=TEXT",
+      "The text for an input of the base, where it differs from the candidate's");
+}
+
+void add_accuracy_options(CLI::App& app, AccuracySources& sources) {
+  app.add_option("--reference", sources.references,
+                 "Where the right outputs come from: the original model, an output's NAME=FILE.npy, a "
+                 "dataset, or self for the model's own float32")
+      ->type_name("SOURCE")
+      ->allow_extra_args(false)
+      ->group("Inputs and outputs");
+  app.add_option("--dataset", sources.dataset,
+                 "Real samples to check the outputs on: a folder for each, with NAME.npy for its inputs and "
+                 "any expected outputs")
+      ->type_name("DIR")
+      ->group("Inputs and outputs");
+}
+
 void add_machine_option(CLI::App& app, JobRequest& request, bool* on_each_chip) {
   const auto read = [&request, on_each_chip](const std::vector<std::string>& arguments) {
     for (const std::string& argument : arguments) {

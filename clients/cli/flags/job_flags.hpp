@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "clients/cli/client/accuracy_sources.hpp"
 #include "clients/cli/client/client_options.hpp"
 #include "core/documents/job_request.hpp"
 
@@ -19,6 +20,8 @@ struct InputFlags {
   std::vector<std::string> shapes;
 };
 void add_input_options(CLI::App& app, InputFlags& flags);
+void add_base_input_options(CLI::App& app, InputFlags& flags);
+void add_accuracy_options(CLI::App& app, AccuracySources& sources);
 
 // If `on_each_chip` is not null, --on also accepts each-chip, which sets it to true.
 void add_machine_option(CLI::App& app, JobRequest& request, bool* on_each_chip = nullptr);

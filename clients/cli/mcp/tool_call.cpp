@@ -2,8 +2,9 @@
 
 #include <ranges>
 
+#include "clients/cli/client/accuracy_sources.hpp"
 #include "clients/cli/client/model_upload.hpp"
-#include "clients/cli/flags/input_arguments.hpp"
+#include "clients/cli/local/typed_paths.hpp"
 #include "clients/cli/service/local_daemon.hpp"
 #include "core/json/json_text.hpp"
 
@@ -14,26 +15,32 @@ ToolCall::ToolCall(const ClientOptions& options, nlohmann::json arguments,
     : arguments_(std::move(arguments)), is_abandoned_(is_abandoned), daemon_(connect_to_daemon(options)) {}
 
 ModelDescription ToolCall::upload(const std::string& name) {
-  const LocalModels found = scan_for_models(std::vector{with_home_expanded(text(name))});
-  if (!found.stored.empty()) return daemon_.get_model(found.stored.front());
-  if (found.bundles.size() == 1) return upload_model(daemon_, found.bundles.front(), found.files);
-  std::size_t count = found.bundles.size();
-  if (!found.archives.empty()) {
-    const ModelList list = upload_archive(daemon_, found.archives.front());
-    if (list.refused) throw Error(list.refused->at(0));
-    count = list.models.size();
-    if (count == 1) return list.models.front();
-  }
-  throw Error(ErrorCode::invalid_path, "{:?} holds {} models, and `{}` takes one.", text(name), count, name);
+  return upload_one_model(daemon_, with_home_expanded(text(name)));
 }
 
 JobRequest ToolCall::job_request(JobKind kind, const ModelDescription& model) {
   nlohmann::json fields = arguments_;
-  fields.erase("base");
+  for (const char* name : {"base", "reference", "dataset"}) {
+    fields.erase(name);
+  }
   for (const char* name : {"project", "benchmark", "branch", "commit"}) {
     if (arguments_.contains(name)) fields["context"][name] = arguments_[name];
   }
-  for (nlohmann::json& input : fields.emplace("inputs", nlohmann::json::object()).first.value()) {
+  if (fields.contains("inputs")) upload_inputs(fields["inputs"]);
+  if (fields.contains("base_shapes")) fields["base"]["shapes"] = fields["base_shapes"];
+  if (fields.contains("base_inputs")) fields["base"]["inputs"] = upload_inputs(fields["base_inputs"]);
+  auto request = from_json_text<JobRequest>(fields.dump());
+  request.kind = kind;
+  request.model = {.id = model.id, .name = model.name};
+  AccuracySources sources;
+  if (!text("reference").empty()) sources.references = {text("reference")};
+  if (!text("dataset").empty()) sources.dataset = text("dataset");
+  add_accuracy_sources(request, sources, model, daemon_);
+  return request;
+}
+
+nlohmann::json& ToolCall::upload_inputs(nlohmann::json& inputs) {
+  for (nlohmann::json& input : inputs) {
     // This is checked here, because some agents refuse a tool whose schema uses `oneOf`.
     if (input.size() != 1)
       throw Error(ErrorCode::invalid_request,
@@ -41,10 +48,20 @@ JobRequest ToolCall::job_request(JobKind kind, const ModelDescription& model) {
     if (input.contains("file"))
       input["blob"] = upload_file(daemon_, with_home_expanded(input["file"])).text();
   }
-  auto request = from_json_text<JobRequest>(fields.dump());
-  request.kind = kind;
-  request.model = {.id = model.id, .name = model.name};
-  return request;
+  return inputs;
+}
+
+Batch ToolCall::run(const BatchRequest& request) {
+  const Batch batch = daemon_.submit_batch(request);
+  std::ranges::transform(batch.jobs, std::back_inserter(submitted_), &Job::id);
+  return wait_for(batch);
+}
+
+Batch ToolCall::wait_for(const Batch& batch) {
+  for (const Job& job : batch.jobs) {
+    wait_for(job.id);
+  }
+  return daemon_.get_batch(batch.id);
 }
 
 std::string ToolCall::submit(const JobRequest& request) {

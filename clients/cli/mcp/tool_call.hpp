@@ -31,8 +31,13 @@ class ToolCall {
   // Returns the job when it ends or when `wait_s` is up. If the caller has given up by then, cancels the jobs
   // that this call submitted, because the caller will never learn their ids.
   Job wait_for(const std::string& id);
+  Batch wait_for(const Batch& batch);
+  Batch run(const BatchRequest& request);
 
  private:
+  // Gives each input that has a `file` its `blob`, and returns the inputs.
+  nlohmann::json& upload_inputs(nlohmann::json& inputs);
+
   Stopwatch since_start_;
   nlohmann::json arguments_;
   const std::atomic<bool>& is_abandoned_;

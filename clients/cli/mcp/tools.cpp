@@ -3,19 +3,23 @@
 #include <array>
 
 #include "clients/cli/client/machine_choice.hpp"
-#include "clients/cli/flags/input_arguments.hpp"
+#include "clients/cli/client/model_upload.hpp"
+#include "clients/cli/local/typed_paths.hpp"
 #include "clients/cli/mcp/tool_call.hpp"
+#include "core/gates/job_gates.hpp"
+#include "core/gates/stored_comparison.hpp"
 #include "core/json/json_text.hpp"
 #include "core/report/findings.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/text/batch_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/fallback_text.hpp"
+#include "core/report/text/gate_text.hpp"
 #include "core/report/text/history_text.hpp"
 #include "core/report/text/model_text.hpp"
 #include "core/report/text/text_report.hpp"
 #include "core/schema/field_notes.hpp"
 #include "core/schema/validator.hpp"
-#include "core/stats/job_comparison.hpp"
 #include "core/text/among.hpp"
 
 namespace aneprof {
@@ -31,11 +35,21 @@ struct Answer {
 };
 
 Answer answer_about(const Job& job, const ToolCall& call) {
-  const std::string report = has_answer(job) ? text_report({job}) : "";
+  // The finding has only the worst gate.
+  const bool has_more_gates = gates_to_tell(gates_of(job)).size() > 1;
+  const std::string report =
+      has_answer(job) ? (has_more_gates ? gates_text(gates_of(job)) : "") + text_report({job}) : "";
   return {.lead = finding_of(job),
           .report = report + link_text(call.links().job(job.id)),
           .json = to_json_text(job),
           .is_error = job.state == JobState::failed};
+}
+
+Answer answer_about(const Batch& batch, const ToolCall& call) {
+  const std::string report = batch.state == BatchState::finished ? batch_text(batch) : "";
+  return {.lead = finding_of(batch),
+          .report = report + link_text(call.links().batch(batch)),
+          .json = to_json_text(batch)};
 }
 
 Answer inspect_tool(ToolCall& call) {
@@ -96,7 +110,9 @@ Answer compare_stored_jobs(ToolCall& call) {
       throw Error(ErrorCode::invalid_request, "`{}` is for two models. Jobs are compared as they ran.", name);
   }
   QueryParameters query = {{"base", base}, {"candidate", candidate}};
-  if (!call.arguments().value("accept", Json::array()).empty()) query["accept"] = name_of(Metric::predict_ms);
+  if (std::ranges::count(call.arguments().value("accept", std::vector<std::string>()),
+                         name_of(Metric::predict_ms)) > 0)
+    query["accept"] = name_of(Metric::predict_ms);
   const ComparisonReport report = call.daemon().compare_jobs(query);
   return {.lead = finding_of(report),
           .report = comparison_text(report) + link_text(call.links().comparison(base, candidate)),
@@ -107,8 +123,21 @@ Answer compare_tool(ToolCall& call) {
   if (names_a_job(call.text("base")) || names_a_job(call.text("candidate"))) return compare_stored_jobs(call);
   const ModelDescription base = call.upload("base");
   JobRequest request = call.job_request(JobKind::compare, call.upload("candidate"));
-  request.base = BaseReference{.id = base.id, .name = base.name};
-  return answer_about(call.wait_for(call.submit(request)), call);
+  BaseReference& own = request.base ? *request.base : request.base.emplace();
+  own.id = base.id;
+  own.name = base.name;
+  const auto paths = call.arguments().value("variants", std::vector<std::string>());
+  if (paths.empty()) return answer_about(call.wait_for(call.submit(request)), call);
+
+  BatchRequest batch{.jobs = {request}};
+  for (const std::string& path : paths) {
+    const ModelDescription model = upload_one_model(call.daemon(), with_home_expanded(path));
+    const auto has_its_name = [&](const JobRequest& job) { return job.model.name == model.name; };
+    request.model = {.id = model.id,
+                     .name = std::ranges::any_of(batch.jobs, has_its_name) ? path : model.name};
+    batch.jobs.push_back(request);
+  }
+  return answer_about(call.run(batch), call);
 }
 
 Answer history_tool(ToolCall& call) {
@@ -127,11 +156,28 @@ Answer history_tool(ToolCall& call) {
   return answer;
 }
 
+// A comparison of several variants is a batch, and an agent uses its id as it would a job's.
+std::optional<Batch> find_batch(ToolCall& call) try {
+  return call.daemon().get_batch(call.text("id"));
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::not_found) throw;
+  return std::nullopt;
+}
+
 Answer get_job_tool(ToolCall& call) {
+  if (const std::optional<Batch> batch = find_batch(call)) return answer_about(call.wait_for(*batch), call);
   return answer_about(call.wait_for(call.text("id")), call);
 }
 
 Answer cancel_job_tool(ToolCall& call) {
+  if (const std::optional<Batch> batch = find_batch(call)) {
+    // The last job goes first, or each cancellation would let the next one start.
+    for (const Job& job : std::views::reverse(batch->jobs)) {
+      call.daemon().cancel_job(job.id);
+    }
+    return {.lead = {.finding = fmt::format("No job of batch {} is left to run.", printable(batch->id)),
+                     .next_step = "Nothing."}};
+  }
   const Job job = call.daemon().cancel_job(call.text("id"));
   if (job.state == JobState::canceled || !has_ended(job.state)) return {.lead = finding_of(job)};
   return {.lead = {.finding = fmt::format("Job {} had already {}.", printable(job.id), name_of(job.state)),

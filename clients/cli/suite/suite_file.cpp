@@ -126,6 +126,10 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
       suite.refuse(field + ".engine", "`engine` lists an engine twice.");
     table.erase("engine");
   }
+  entry.reference = text_at(table, "reference");
+  entry.dataset = text_at(table, "dataset");
+  table.erase("reference");
+  table.erase("dataset");
   entry.request = from_json_text<JobRequest>(table.dump());
   const json inputs = table.value("inputs", json::object());
   for (const auto& [name, source] : inputs.items()) {
@@ -152,6 +156,14 @@ void Suite::refuse(const std::string& field, std::string_view fault) const {
 Suite read_suite(const std::filesystem::path& file) {
   Suite suite = parse_suite(file, read_file(file));
   for (const SuiteEntry& entry : suite.entries) {
+    for (const auto& [key, path] :
+         {std::pair("reference", entry.reference), std::pair("dataset", entry.dataset)}) {
+      if (!path || (key == std::string_view("reference") && *path == "self") ||
+          std::filesystem::exists(suite.folder() / *path))
+        continue;
+      suite.refuse(fmt::format("{}.{}", entry.field, key),
+                   fmt::format("There is nothing at {:?}. Paths start from the suite file's folder.", *path));
+    }
     for (const auto& [name, input] : entry.input_files) {
       if (std::filesystem::is_regular_file(input)) continue;
       suite.refuse(fmt::format("{}.inputs.{}.file", entry.field, name),

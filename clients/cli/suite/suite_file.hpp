@@ -25,6 +25,9 @@ struct SuiteEntry {
   // The request's model is not set.
   JobRequest request;
   std::map<std::string, std::filesystem::path> input_files;
+  // These paths start from the suite file's folder. The reference may also be "self".
+  std::optional<std::string> reference;
+  std::optional<std::string> dataset;
 };
 
 struct Suite {

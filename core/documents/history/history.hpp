@@ -26,6 +26,22 @@ struct HistoryPoint {
 
 BOOST_DEFINE_ENUM_CLASS(ChangeMark, none, intended, noise)
 
+// Describes a change that built up over many commits, none of which is to blame alone.
+struct SlowDrift {
+  std::int64_t commits = 0;
+  std::string last_job;
+  std::optional<std::string> last_commit;
+  Timestamp last_time;
+};
+
+// Names the models before and after a change point, if their content differs.
+struct ModelChange {
+  Digest base;
+  Digest candidate;
+  // This is the summary of their diff, if the daemon has made one.
+  std::optional<std::string> summary;
+};
+
 // Marks where a series moved to another level. It is named after the first point at the new level.
 struct ChangePoint {
   std::string id;
@@ -40,6 +56,8 @@ struct ChangePoint {
   // The list holds any of "model", "placement" and "os_build".
   std::vector<std::string> changed_with;
   ChangeMark mark = ChangeMark::none;
+  Omittable<ModelChange> diff;
+  Omittable<SlowDrift> drift;
 };
 
 // Every field but the points and the change points is part of the series' key.

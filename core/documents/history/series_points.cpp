@@ -72,9 +72,12 @@ Series series_of(const Job& job, const JobResult& result, const Measurement& mea
 
 std::vector<Series> history_points(const Job& job, const JobResult& result) {
   std::vector<Series> history;
-  for (const Measurement& measurement : result.measurements) {
+  for (std::size_t place = 0; const Measurement* one : all_measurements(result)) {
+    const Measurement& measurement = *one;
+    const bool is_at_upper_bound = shapes_at(result, place++).has_value();
     if (measurement.status != MeasurementStatus::ok) continue;
     for (const auto& [metric, value] : metrics_of(measurement, result)) {
+      if (is_at_upper_bound && is_of_the_whole_model(metric)) continue;
       Series& series = history.emplace_back(series_of(job, result, measurement));
       series.metric = metric;
       HistoryPoint& point = series.points.front();

@@ -51,6 +51,13 @@ struct FallbackQuery {
   std::string format;
 };
 
+struct DiffQuery {
+  std::optional<Digest> base;
+  Chip chip = default_chip;
+  std::optional<std::string> function;
+  std::string format;
+};
+
 struct CompareQuery {
   std::string base;
   std::string candidate;

@@ -24,7 +24,7 @@ class CoreMlLoadedModel : public LoadedModel {
     const AutoreleasePool pool;
     inputs_ = make_provider(signature_.inputs, inputs);
     // newState can raise for a model that has no state.
-    if (signature_.states.empty()) return;
+    if (signature_.states.empty() || state_ != nullptr) return;
     require_macos_15(model_, sel::new_state, "A stateful model");
     state_ = send(model_, sel::new_state);
   }

@@ -71,7 +71,8 @@ class RunningModule : public LoadedModel {
         function_(request.job.function),
         signature_(signature_of(request.model, request.job.function)),
         least_warmup_iterations_(request.job.warmup_iterations.value_or(0)),
-        flags_(loading_flags(request.job.engine_options)) {
+        loading_flags_(loading_flags(request.job.engine_options)),
+        flags_(loading_flags_) {
     if (request.kind == LaunchKind::cold || request.kind == LaunchKind::prime)
       breakdown_ = compile_module(request, workshop_);
     // To list its benchmarks, the tool loads the module and runs its initialisers.
@@ -90,6 +91,7 @@ class RunningModule : public LoadedModel {
                   "The imported function takes {} inputs, and the model {} tensors.", function->inputs.size(),
                   inputs.tensors.size());
     }
+    flags_ = loading_flags_;
     flags_.push_back("--function=" + function->name);
     for (std::size_t place = 0; place < inputs.tensors.size(); ++place) {
       Tensor tensor = std::move(inputs.tensors[place].tensor);
@@ -177,6 +179,7 @@ class RunningModule : public LoadedModel {
   std::optional<std::string> function_;
   Signature signature_;
   std::int64_t least_warmup_iterations_;
+  Words loading_flags_;
   Words flags_;
   Breakdown breakdown_;
   double usual_ms_ = 0;

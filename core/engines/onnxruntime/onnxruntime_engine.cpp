@@ -125,8 +125,11 @@ class OnnxRuntimeEngine : public Engine {
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
     SessionSettings settings = settings_for(request);
     if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns ||
-        request.kind == LaunchKind::outputs)
+        request.kind == LaunchKind::outputs ||
+        (request.kind == LaunchKind::accuracy && !needs_lowering(request)))
       return open_session(optimised_path(request), settings);
+    if (request.kind == LaunchKind::reference && !needs_lowering(request))
+      return open_session(request.model_path, settings);
     // These launches skip optimisation, so that each value that the model names is really computed.
     if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
       const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");

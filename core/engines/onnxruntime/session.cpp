@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <regex>
 
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
@@ -65,18 +66,19 @@ class OnnxSession : public Session {
                   values.texts.begin()->first);
     }
     const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
-    input_values_.clear();
-    input_tensors_.clear();
-    states_.clear();
-    // The values point into the tensors, which therefore must not move.
-    input_tensors_.reserve(input_names_.size());
     for (std::size_t index = 0; index < input_names_.size(); ++index) {
       const bool is_state = is_lowered_ && input_names_[index].ends_with(state_suffix);
+      const bool is_first_time = index == input_values_.size();
+      if (is_state && !is_first_time) continue;
+      // A value points into its tensor, which stays in place because the map holds it.
       Tensor& tensor =
-          input_tensors_.emplace_back(is_state ? start_state(index) : take_input(index, values.tensors));
+          input_tensors_
+              .insert_or_assign(index, is_state ? start_state(index) : take_input(index, values.tensors))
+              .first->second;
+      if (is_first_time) input_values_.emplace_back(nullptr);
       const auto type = static_cast<ONNXTensorElementDataType>(facts_of(tensor.type()).onnx_code);
-      input_values_.push_back(Ort::Value::CreateTensor(memory, tensor.data(), tensor.bytes().size(),
-                                                       tensor.shape().data(), tensor.shape().size(), type));
+      input_values_[index] = Ort::Value::CreateTensor(memory, tensor.data(), tensor.bytes().size(),
+                                                      tensor.shape().data(), tensor.shape().size(), type);
     }
   }
 
@@ -144,7 +146,7 @@ class OnnxSession : public Session {
   std::vector<std::string> output_names_;
   std::vector<const char*> input_pointers_;
   std::vector<const char*> output_pointers_;
-  std::vector<Tensor> input_tensors_;
+  std::map<std::size_t, Tensor> input_tensors_;
   std::vector<Ort::Value> input_values_;
   std::vector<Ort::Value> output_values_;
 };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
 
 namespace aneprof {
 namespace {
@@ -70,6 +73,15 @@ DataType data_type_from_onnx(int code) {
 
 DataType data_type_from_npy(std::string_view code) {
   return find_by(&DataTypeFacts::npy_code, code).type;
+}
+
+float rounded_to_half(float value) {
+  constexpr float least_overflow = 65520;
+  if (std::abs(value) >= least_overflow) return std::copysign(std::numeric_limits<float>::infinity(), value);
+  if (std::abs(value) < 0x1p-14F) return std::nearbyint(value * 0x1p24F) * 0x1p-24F;
+  // A float32 has 13 more bits of mantissa. A tie goes to the even neighbour.
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return std::bit_cast<float>((bits + 0xFFFU + ((bits >> 13U) & 1U)) & ~0x1FFFU);
 }
 
 }  // namespace aneprof

@@ -63,4 +63,7 @@ constexpr bool is_floating(DataType type) {
 // Returns the type that a type of under eight bits is unpacked to. Any other type is returned unchanged.
 DataType unpacked_type(DataType type);
 
+// Rounds to the nearest float16, without the cost of a Tensor.
+float rounded_to_half(float value);
+
 }  // namespace aneprof

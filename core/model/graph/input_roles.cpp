@@ -34,6 +34,7 @@ class RoleFinder {
  public:
   RoleFinder(const GraphIndex& graph, const Feature& input)
       : graph_(graph),
+        name_(input.name),
         is_floating_(is_floating(data_type_named(input.dtype.value_or("")))),
         is_one_for_each_item_(input.shape && std::ranges::count_if(*input.shape, [](std::int64_t size) {
                                                return size != 1;
@@ -56,7 +57,8 @@ class RoleFinder {
     if (roles_.contains(InputRole::position)) return ValueHint{.role = InputRole::position};
     if (roles_.contains(InputRole::length))
       return ValueHint{.role = InputRole::length, .low = length_, .high = length_};
-    if (is_floating_ && is_data_) return std::nullopt;
+    // A mask is also used as data where it weighs a mean, so its penalty on the scores settles the matter.
+    if (is_floating_ && is_data_ && !hides_with_zeros(graph_, name_)) return std::nullopt;
     if (roles_.contains(InputRole::mask)) return ValueHint{.role = InputRole::mask, .low = 1, .high = 1};
     if (roles_.contains(InputRole::additive_mask)) return ValueHint{.role = InputRole::additive_mask};
     return std::nullopt;
@@ -159,6 +161,7 @@ class RoleFinder {
   }
 
   const GraphIndex& graph_;
+  std::string_view name_;
   bool is_floating_;
   bool is_one_for_each_item_;
   std::deque<Trace> waiting_;

@@ -61,4 +61,8 @@ double open_mask_value(const GraphIndex& graph, std::string_view input) {
   return leads_to_a_penalty(graph, input, 1) && !leads_to_a_penalty(graph, input, 0) ? 0 : 1;
 }
 
+bool hides_with_zeros(const GraphIndex& graph, std::string_view input) {
+  return leads_to_a_penalty(graph, input, 0) && !leads_to_a_penalty(graph, input, 1);
+}
+
 }  // namespace aneprof

@@ -94,24 +94,15 @@ class Summariser {
   }
 
   void name_compression(const Operation& operation) {
-    if (operation.type.find("sparse") != std::string::npos) summary.compression.insert("sparse");
-    if (operation.type.find("lut") != std::string::npos) {
-      const Constant* table = parameter(operation, "lut");
-      const Operation* maker =
-          operation.inputs.contains("lut") ? maker_of(operation.inputs.at("lut").front()) : nullptr;
-      const ValueType none;
-      const ValueType& made = maker != nullptr ? maker->outputs.back().type : none;
-      const Shape shape = (table != nullptr ? table->type : made).shape.value_or(Shape());
-      if (!shape.empty())
-        summary.compression.insert(fmt::format(
-            "palettized {}-bit",
-            std::countr_zero(static_cast<std::uint64_t>(shape[shape.size() == 1 ? 0 : shape.size() - 2]))));
-    } else if (parameter(operation, "scale") != nullptr) {
-      for (const char* name : {"quantized_data", "data", "nonzero_data"}) {
-        if (const Constant* data = parameter(operation, name);
-            data != nullptr && !is_floating(data->type.element))
-          summary.compression.insert(fmt::format("quantized {}-bit", facts_of(data->type.element).bits));
-      }
+    const auto type_of = [&](const std::string& name) -> const ValueType* {
+      if (const Constant* constant = parameter(operation, name)) return &constant->type;
+      const Operation* maker = operation.inputs.contains(name) && name == "lut"
+                                   ? maker_of(operation.inputs.at(name).front())
+                                   : nullptr;
+      return maker != nullptr ? &maker->outputs.back().type : nullptr;
+    };
+    for (std::string& name : compressions_of(operation, type_of)) {
+      summary.compression.insert(std::move(name));
     }
   }
 
@@ -127,6 +118,26 @@ WeightSummary summarise_weights(const Program& program) {
     summariser.add(function);
   }
   return summariser.summary;
+}
+
+std::vector<std::string> compressions_of(const Operation& operation,
+                                         const std::function<const ValueType*(const std::string&)>& type_of) {
+  std::vector<std::string> names;
+  if (operation.type.find("sparse") != std::string::npos) names.emplace_back("sparse");
+  if (operation.type.find("lut") != std::string::npos) {
+    const ValueType* table = type_of("lut");
+    const Shape shape = table != nullptr ? table->shape.value_or(Shape()) : Shape();
+    if (!shape.empty())
+      names.push_back(fmt::format(
+          "palettized {}-bit",
+          std::countr_zero(static_cast<std::uint64_t>(shape[shape.size() == 1 ? 0 : shape.size() - 2]))));
+  } else if (type_of("scale") != nullptr) {
+    for (const char* name : {"quantized_data", "data", "nonzero_data"}) {
+      if (const ValueType* data = type_of(name); data != nullptr && !is_floating(data->element))
+        names.push_back(fmt::format("quantized {}-bit", facts_of(data->element).bits));
+    }
+  }
+  return names;
 }
 
 }  // namespace aneprof

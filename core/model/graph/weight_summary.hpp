@@ -21,4 +21,9 @@ struct WeightSummary {
 // Uses only the program, and reads no weight file.
 WeightSummary summarise_weights(const Program& program);
 
+// Names the kinds of compression that a constexpr op undoes, such as "palettized 4-bit". `type_of` returns
+// the type of a parameter, or null if the op omits it.
+std::vector<std::string> compressions_of(const Operation& operation,
+                                         const std::function<const ValueType*(const std::string&)>& type_of);
+
 }  // namespace aneprof

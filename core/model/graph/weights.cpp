@@ -119,6 +119,14 @@ Tensor Weights::load(const Constant& constant) {
                          blob_bytes(*location, constant.type));
 }
 
+std::string_view Weights::stored_bytes(const Constant& constant) {
+  if (const auto* tensor = std::get_if<Tensor>(&constant.content)) return tensor->bytes();
+  const auto* location = std::get_if<BlobLocation>(&constant.content);
+  if (location == nullptr) return {};
+  return is_npy_name(location->file) ? file_bytes(path_inside_model(location->file))
+                                     : blob_bytes(*location, constant.type);
+}
+
 std::vector<Failure> Weights::find_problems(const Program& program) {
   std::vector<Failure> problems;
   std::set<std::string> faulty_files;

@@ -28,6 +28,9 @@ class Weights {
   // Returns the constant's numbers, whether they are inline or in a file.
   Tensor load(const Constant& constant);
 
+  // Returns the constant's bytes as they are stored, without copying them. They last as long as this object.
+  std::string_view stored_bytes(const Constant& constant);
+
   // Returns the first fault of each weight file that the program uses. Reads only the header of each blob.
   std::vector<Failure> find_problems(const Program& program);
 

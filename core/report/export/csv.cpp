@@ -26,8 +26,12 @@ std::string csv_cell(std::string text) {
   return is_plain ? text : '"' + boost::algorithm::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
-std::string csv_line(const std::vector<std::string>& cells) {
-  return fmt::format("{}\r\n", fmt::join(std::views::transform(cells, csv_cell), ","));
+// The `figures` are our own numbers, whose minus sign must not be taken for the start of a formula.
+std::string csv_line(const std::vector<std::string>& cells, const std::vector<std::string>& figures = {}) {
+  std::vector<std::string> written;
+  std::ranges::transform(cells, std::back_inserter(written), csv_cell);
+  written.insert(written.end(), figures.begin(), figures.end());
+  return fmt::format("{}\r\n", fmt::join(written, ","));
 }
 
 template <class Document>
@@ -55,25 +59,76 @@ std::vector<std::string> point_cells(const Series& series, const HistoryPoint& p
 
 std::vector<std::string> predict_ratio_cells(const ExportedRow& row) {
   for (const Comparison& one : row.result.comparisons.value_or(std::vector<Comparison>())) {
-    if (one.metric == Metric::predict_ms && one.compute_units == row.measurement.compute_units && one.ratio)
+    if (one.metric == Metric::predict_ms && one.compute_units == row.measurement.compute_units &&
+        one.shapes.has_value() == row.is_at_upper_bound && one.ratio)
       return {fmt::to_string(*one.ratio), name_of(one.verdict)};
   }
   return {"", ""};
 }
 
+// The accuracy is against the job's reference if it has one, and otherwise against the base.
+const OutputAccuracy* worst_output_of(const ExportedRow& row) {
+  if (row.measurement.accuracy) return worst_output(row.measurement.accuracy->outputs);
+  if (!row.result.comparison || !row.result.comparison->agreement) return nullptr;
+  for (const OutputAgreement& one : *row.result.comparison->agreement) {
+    if (one.compute_units == row.measurement.compute_units && one.shapes.has_value() == row.is_at_upper_bound)
+      return worst_output(one.outputs);
+  }
+  return nullptr;
+}
+
+constexpr std::string_view gate_columns = "passed,failed_gates,unchecked_gates,unbeaten,diff";
+
+std::vector<std::string> gate_cells(const ExportedRow& row, const std::vector<Gate>& gates,
+                                    const Batch& batch) {
+  const auto names_with = [&](GateStatus status) {
+    std::vector<std::string> names;
+    for (const Gate& gate : gates) {
+      if (gate.status == status) names.push_back(gate.name);
+    }
+    return fmt::to_string(fmt::join(names, " "));
+  };
+  std::string unbeaten;
+  for (const Variant& variant : batch.variants ? batch.variants->rows : std::vector<Variant>()) {
+    if (variant.job == row.job.id) unbeaten = fmt::to_string(variant.unbeaten);
+  }
+  const auto& comparison = row.result.comparison;
+  return {gates.empty() ? "" : fmt::to_string(worst_status(gates) == GateStatus::passed),
+          names_with(GateStatus::failed), names_with(GateStatus::unchecked), unbeaten,
+          comparison && comparison->diff ? comparison->diff->summary
+                                         : row.result.previous.value_or(PreviousRecord()).diff.value_or("")};
+}
+
 }  // namespace
 
 std::string batch_csv(const Batch& batch) {
-  std::string text = fmt::format("{},{},ratio,verdict,reproduce\r\n", point_columns,
-                                 fmt::join(names_of(every<Metric>()), ","));
+  // Scripts may count columns, so those of later metrics go at the end.
+  const std::vector<Metric> metrics = every<Metric>();
+  const auto later_metrics = std::ranges::find(metrics, Metric::predicted_ane_percent);
+  const std::vector<Metric> first(metrics.begin(), later_metrics);
+  const std::vector<Metric> later(later_metrics, metrics.end());
+  std::string text =
+      fmt::format("{},{},ratio,verdict,reproduce,{},snr_db,cosine,{}\r\n", point_columns,
+                  fmt::join(names_of(first), ","), gate_columns, fmt::join(names_of(later), ","));
+  std::map<std::string, std::vector<Gate>> gates;
+  for (const BatchEntry& entry : batch.entries) {
+    if (entry.job) gates[*entry.job] = entry.gates;
+  }
   for (const ExportedRow& row : exported_rows(batch)) {
     std::vector<std::string> cells = point_cells(row.series, row.series.points.front());
-    for (const Metric metric : every<Metric>()) {
-      cells.push_back(row.metrics.contains(metric) ? fmt::to_string(row.metrics.at(metric)) : "");
-    }
+    const auto value_of = [&](Metric metric) {
+      return row.metrics.contains(metric) ? fmt::to_string(row.metrics.at(metric)) : "";
+    };
+    std::ranges::transform(first, std::back_inserter(cells), value_of);
     std::ranges::move(predict_ratio_cells(row), std::back_inserter(cells));
     cells.push_back(row.result.reproduce.value_or(""));
-    text += csv_line(cells);
+    std::ranges::move(gate_cells(row, gates[row.job.id], batch), std::back_inserter(cells));
+    const OutputAccuracy* worst = worst_output_of(row);
+    std::vector<std::string> figures = {
+        worst != nullptr && worst->snr_db ? fmt::to_string(*worst->snr_db) : "",
+        worst != nullptr && worst->cosine ? fmt::to_string(*worst->cosine) : ""};
+    std::ranges::transform(later, std::back_inserter(figures), value_of);
+    text += csv_line(cells, figures);
   }
   return text;
 }

@@ -4,10 +4,12 @@
 #include <map>
 #include <ranges>
 
+#include "core/gates/job_gates.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/text/batch_text.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/text_report.hpp"
+#include "core/report/text/variants_text.hpp"
 
 namespace aneprof {
 namespace {
@@ -40,14 +42,18 @@ std::vector<const EntryWithJob*> worst_cases_first(const std::vector<EntryWithJo
   return ordered;
 }
 
-std::string junit_output(const Job& job) {
-  std::string report = gates_text(gates_of(job)) + text_report({job});
-  if (job.result && job.result->reproduce) report += *job.result->reproduce;
+std::string system_out(const std::string& report) {
   std::string lines;
   for (const auto line : std::views::split(report, '\n')) {
     lines += xml_text(std::string(line.begin(), line.end())) + '\n';
   }
   return fmt::format("      <system-out>{}</system-out>\n", lines);
+}
+
+std::string junit_output(const Job& job) {
+  const std::string worsening = worsening_text(job);
+  return system_out(gates_text(gates_of(job)) + (worsening.empty() ? "" : printable(worsening) + "\n\n") +
+                    text_report({job}) + (job.result ? job.result->reproduce.value_or("") : ""));
 }
 
 double seconds_taken(const Job* job) {
@@ -72,6 +78,7 @@ std::string junit_xml(const Batch& batch) {
     }
     cases += (job != nullptr ? junit_output(*job) : "") + "    </testcase>\n";
   }
+  if (batch.variants) cases += system_out(variants_text(*batch.variants));
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"aneprof\" tests=\"{}\" "
       "failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n</testsuites>\n",

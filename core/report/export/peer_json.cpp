@@ -38,6 +38,9 @@ ActionBenchmark action_benchmark(const ExportedRow& row, Metric metric, double v
   if (metric == Metric::ane_percent) {
     point.name = row.name + " ops off the ANE";
     point.value = 100 - value;
+  } else if (metric == Metric::predicted_ane_percent) {
+    point.name = row.name + " predicted cost off the ANE";
+    point.value = 100 - value;
   } else if (definition_of(metric).better == Better::higher) {
     point.name += ", negated";
     point.value = -value;

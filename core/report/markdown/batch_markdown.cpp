@@ -8,12 +8,16 @@
 #include <set>
 
 #include "core/documents/history/series_points.hpp"
+#include "core/gates/job_gates.hpp"
 #include "core/report/markdown/markdown.hpp"
 #include "core/report/parts/quantities.hpp"
+#include "core/report/text/accuracy_text.hpp"
 #include "core/report/text/batch_text.hpp"
 #include "core/report/text/chip_table.hpp"
 #include "core/report/text/comparison_text.hpp"
+#include "core/report/text/diff_text.hpp"
 #include "core/report/text/gate_text.hpp"
+#include "core/report/text/variants_text.hpp"
 
 namespace aneprof {
 namespace {
@@ -39,11 +43,24 @@ MarkdownSection chip_section(const ChipTable& table) {
   return section;
 }
 
+MarkdownSection variants_section(const Omittable<VariantTable>& table) {
+  MarkdownSection section("Variants", table ? variant_columns(*table) : std::vector<std::string>());
+  for (const Variant& row : table ? table->rows : std::vector<Variant>()) {
+    std::vector<std::string> cells = variant_cells(row);
+    cells.front() = markdown_code(cells.front());
+    section.add(cells);
+  }
+  return section;
+}
+
 std::string headline_of(const Batch& batch) {
   if (batch.state != BatchState::finished) return "not finished yet";
   const std::vector<Gate> told = gates_to_tell(batch.gates);
-  if (!told.empty() && (told.front().status != GateStatus::failed || batch.verdict != Verdict::regressed))
+  if (!told.empty() && (told.front().status != GateStatus::failed || !enum_named<Metric>(told.front().name)))
     return boost::algorithm::to_lower_copy(gate_title(told.front()));
+  if (told.empty() &&
+      std::ranges::any_of(batch.jobs, [](const Job& job) { return !worsening_text(job).empty(); }))
+    return "worse than the commit before";
   if (!batch.verdict) return batch.merge_base ? "nothing to compare" : "results";
   return *batch.verdict == Verdict::unchanged ? "no regression" : name_of(*batch.verdict);
 }
@@ -58,7 +75,7 @@ std::string worst_gate_text(const Batch& batch) {
 std::vector<std::string> measured_columns() {
   std::vector<std::string> columns = {"Benchmark", "Compute units"};
   for (const Metric metric : every<Metric>()) {
-    if (!is_of_the_whole_model(metric)) columns.emplace_back(definition_of(metric).title);
+    columns.emplace_back(definition_of(metric).title);
   }
   return columns;
 }
@@ -68,6 +85,10 @@ class Comment {
   explicit Comment(const Batch& batch) : batch_(batch) {
     for (const auto& [entry, job] : entries_with_jobs(batch)) {
       add_entry(entry, job);
+    }
+    for (const std::string& note :
+         batch.variants ? variant_notes(*batch.variants) : std::vector<std::string>()) {
+      variant_notes_.add({markdown_code(note)});
     }
     if (batch.state != BatchState::finished) return;
     for (const GateStatus status : {GateStatus::failed, GateStatus::unchecked, GateStatus::passed}) {
@@ -79,8 +100,10 @@ class Comment {
     std::string text =
         fmt::format("## aneprof: {}\n\n{}{}.{}\n\n{}", headline_of(batch_), worst_gate_text(batch_),
                     tally_text(batch_), commits_text(), notices_text());
-    for (const MarkdownSection* section : {&gates_, &regressions_, &improvements_, &placement_, &unclear_,
-                                           &engines_, &problems_, &removed_, &chips_, &measured_}) {
+    for (const MarkdownSection* section :
+         {&gates_, &worse_, &changes_, &variants_, &variant_notes_, &regressions_, &slower_ops_,
+          &improvements_, &outputs_, &accuracy_, &placement_, &unclear_, &engines_, &problems_, &removed_,
+          &chips_, &measured_}) {
       text += section->text(most_rows);
     }
     std::string rest;
@@ -141,22 +164,41 @@ class Comment {
       notes_.add({name + ':', markdown_code(warning.message)});
     }
     const JobResult& result = *job->result;
-    for (const Measurement& measurement : result.measurements) {
+    if (const std::string words = worsening_text(*job); !words.empty())
+      worse_.add({name + ':', markdown_code(words)});
+    for (std::size_t place = 0; const Measurement* one : all_measurements(result)) {
+      const Measurement& measurement = *one;
+      const std::string setting = setting_cell(measurement.compute_units, shapes_at(result, place++));
       if (measurement.status != MeasurementStatus::ok) continue;
+      if (measurement.accuracy) add_accuracy(name, setting, *measurement.accuracy);
       has_double_ = has_double_ || measurement.test_double;
       if (measurement.engine != coreml_engine_name) other_engines_.insert(measurement.engine);
-      if (job->kind != JobKind::compare) add_measurement(name, measurement, result);
+      if (job->kind != JobKind::compare) add_measurement(name, setting, measurement, result);
     }
     if (result.comparison) add_comparison(name, result);
     if (result.reproduce) commands_.add({name + ':', markdown_code(*result.reproduce)});
   }
 
-  void add_measurement(const std::string& name, const Measurement& measurement, const JobResult& result) {
+  static std::string setting_cell(ComputeUnits units, const Omittable<std::map<std::string, Shape>>& shapes) {
+    return shapes ? markdown_code(setting_text(units, shapes)) : name_of(units);
+  }
+
+  void add_accuracy(const std::string& name, const std::string& setting, const Accuracy& accuracy) {
+    for (const OutputAccuracy& output : accuracy.outputs) {
+      accuracy_.add({name, setting, markdown_code(output.name), snr_text(output),
+                     output.cosine ? fmt::format("{:.4f}", *output.cosine) : "-",
+                     output.max_abs_error ? fmt::format("{:.3g}", *output.max_abs_error) : "-",
+                     percent_text(output.top1_percent), percent_text(output.top5_percent),
+                     name_of(accuracy.source)});
+    }
+  }
+
+  void add_measurement(const std::string& name, const std::string& setting, const Measurement& measurement,
+                       const JobResult& result) {
     const std::map<Metric, double> metrics = metrics_of(measurement, result);
-    std::vector<std::string> cells = {name, name_of(measurement.compute_units)};
+    std::vector<std::string> cells = {name, setting};
     for (const Metric metric : every<Metric>()) {
-      if (!is_of_the_whole_model(metric))
-        cells.push_back(metrics.contains(metric) ? value_text(metric, metrics.at(metric)) : "-");
+      cells.push_back(metrics.contains(metric) ? value_text(metric, metrics.at(metric)) : "-");
     }
     measured_.add(cells);
     for (const Warning& warning : measurement.warnings) {
@@ -175,12 +217,21 @@ class Comment {
       std::vector<std::string> verdict = {name_of(one.verdict)};
       if (!remark_on(one).empty()) verdict.push_back(remark_on(one));
       if (!one.gated && one.verdict == Verdict::regressed) verdict.emplace_back("not a gate");
-      section_for(one).add({name, is_of_the_whole_model(one.metric) ? "" : name_of(one.compute_units),
-                            name_of(one.metric), value_text(one.metric, one.base),
-                            value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
-                            interval_text(one), fmt::to_string(fmt::join(verdict, ", "))});
+      section_for(one).add(
+          {name, is_of_the_whole_model(one.metric) ? "" : setting_cell(one.compute_units, one.shapes),
+           name_of(one.metric), value_text(one.metric, one.base), value_text(one.metric, one.candidate),
+           one.ratio ? rise_text(*one.ratio) : "-", interval_text(one),
+           fmt::to_string(fmt::join(verdict, ", "))});
     }
     const ComparisonSummary& summary = result.comparison.value();
+    if (summary.diff && !summary.same_model) changes_.add({name + ':', markdown_code(summary.diff->summary)});
+    for (const std::string& remark : output_remarks(summary)) {
+      outputs_.add({name + ':', markdown_code(remark)});
+    }
+    for (const SlowerOp& op : summary.slower_ops.value_or(std::vector<SlowerOp>())) {
+      slower_ops_.add({name, name_of(op.compute_units), markdown_code(op.name), markdown_code(op.type),
+                       slowdown_text(op), fmt::format("{:+.0f}%", op.added_percent)});
+    }
     for (const std::string& remark : engine_remarks(summary)) {
       engines_.add({name + ':', markdown_code(remark)});
     }
@@ -201,6 +252,16 @@ class Comment {
   bool has_double_ = false;
   std::set<std::string> other_engines_;
   MarkdownSection gates_{"Gates", {"Benchmark", "Gate", "Status", "Why"}};
+  MarkdownSection worse_{"Worse than the commit before", {}};
+  MarkdownSection changes_{"What changed", {}};
+  MarkdownSection variants_ = variants_section(batch_.variants);
+  MarkdownSection variant_notes_{"About the variants", {}};
+  MarkdownSection slower_ops_{"Slower ops",
+                              {"Benchmark", "Compute units", "Op", "Type", "Time", "Of the whole"}};
+  MarkdownSection outputs_{"Outputs", {}};
+  MarkdownSection accuracy_{
+      "Accuracy",
+      {"Benchmark", "Compute units", "Output", "SNR", "Cosine", "Largest error", "Top-1", "Top-5", "Source"}};
   MarkdownSection removed_{"Removed from the suite", {}};
   MarkdownSection regressions_ = comparison_section("Regressions");
   MarkdownSection improvements_ = comparison_section("Improvements");

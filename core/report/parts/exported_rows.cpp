@@ -32,7 +32,9 @@ std::vector<ExportedRow> exported_rows(const Batch& batch) {
   std::map<std::string, int> uses;
   for (const Job& job : batch.jobs) {
     if (!job.result || job.state != JobState::succeeded) continue;
-    for (const Measurement& measurement : job.result->measurements) {
+    for (std::size_t place = 0; const Measurement* one : all_measurements(*job.result)) {
+      const Measurement& measurement = *one;
+      const bool is_at_upper_bound = shapes_at(*job.result, place++).has_value();
       if (measurement.status != MeasurementStatus::ok) continue;
       const Series series = series_of(job, *job.result, measurement);
       std::string name = exported_name(series);
@@ -43,7 +45,8 @@ std::vector<ExportedRow> exported_rows(const Batch& batch) {
                       .measurement = measurement,
                       .series = series,
                       .name = name,
-                      .metrics = metrics_of(measurement, *job.result)});
+                      .metrics = metrics_of(measurement, *job.result),
+                      .is_at_upper_bound = is_at_upper_bound});
     }
   }
   return rows;

@@ -18,6 +18,7 @@ struct ExportedRow {
   // The name is unique within the batch and stable across runs, such as "encoder/cpu_only/onnxruntime".
   std::string name;
   std::map<Metric, double> metrics;
+  bool is_at_upper_bound = false;
 
   // Returns the median predict time of each warm launch.
   std::vector<double> launch_medians() const;

@@ -6,11 +6,13 @@
 #include <array>
 #include <map>
 
+#include "core/gates/job_gates.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/text/chip_table.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/text_report.hpp"
+#include "core/report/text/variants_text.hpp"
 
 namespace aneprof {
 namespace {
@@ -22,7 +24,10 @@ std::string outcome_word(const BatchEntry& entry, const Job* job) {
   const std::optional<Verdict> verdict = job != nullptr && job->result && job->result->comparison
                                              ? std::optional(job->result->comparison->verdict)
                                              : std::nullopt;
-  if (verdict == Verdict::regressed) return name_of(*verdict);
+  const bool has_other_failure = std::ranges::any_of(entry.gates, [](const Gate& gate) {
+    return gate.status == GateStatus::failed && !enum_named<Metric>(gate.name);
+  });
+  if (verdict == Verdict::regressed && !has_other_failure) return name_of(*verdict);
   if (job != nullptr && job->state != JobState::succeeded) return name_of(job->state);
   if ((job != nullptr && has_failed(*job)) || worst_status(entry.gates) == GateStatus::failed)
     return name_of(JobState::failed);
@@ -38,12 +43,57 @@ std::string outcome_of_the_gates(const Batch& batch) {
   if (!told.empty()) return fmt::format(" {}.", gate_title(told.front()));
   const bool only_records =
       std::ranges::count(batch.gates, record_gate, &Gate::name) == std::ssize(batch.gates);
+  const std::int64_t worse =
+      std::ranges::count_if(batch.jobs, [](const Job& job) { return !worsening_text(job).empty(); });
+  if (worse > 0)
+    return fmt::format(" {} worse than at the commit before, which fails no gate.",
+                       count_text(worse, "benchmark is", "benchmarks are"));
   return only_records ? " This run recorded, and compared nothing." : " Every gate passed.";
 }
 
 bool is_slower_without_a_gate(const Job& job) {
   return job.result && job.result->comparisons &&
          std::ranges::any_of(*job.result->comparisons, is_ungated_slowdown);
+}
+
+std::string worsenings_text(const Batch& batch) {
+  std::string text;
+  for (const auto& [entry, job] : entries_with_jobs(batch)) {
+    if (const std::string words = job != nullptr ? worsening_text(*job) : ""; !words.empty())
+      text += printable(fmt::format("{}: {}", title_of(entry), words)) + '\n';
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+// One table takes the place of the jobs' own reports, so their caveats are repeated here.
+std::string variants_report(const Batch& batch) {
+  std::string text = variants_text(batch.variants.value());
+  std::vector<std::string> notes;
+  const auto note = [&](const std::string& sentence) {
+    if (std::ranges::count(notes, sentence) == 0) notes.push_back(sentence);
+  };
+  for (const Job& job : batch.jobs) {
+    if (!job.result || !job.result->comparison) continue;
+    const ComparisonSummary& summary = *job.result->comparison;
+    if (summary.test_double)
+      note("TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.");
+    if (const std::string& engine = job.result->measurements.at(0).engine; engine != coreml_engine_name)
+      note(fmt::format("These are not Core ML's timings: {} ran the models.", engine));
+    if (summary.diff) note(fmt::format("{}: {}", job.model.name, summary.diff->summary));
+    for (const Warning& warning : job.warnings.value_or(std::vector<Warning>())) {
+      note("Warning: " + warning.message);
+    }
+    for (const std::string& warning : summary.warnings) {
+      note(fmt::format("Warning for {}: {}", job.model.name, warning));
+    }
+  }
+  std::ranges::stable_partition(notes, [](const std::string& sentence) {
+    return sentence.starts_with("TEST DOUBLE") || sentence.starts_with("These are not");
+  });
+  for (const std::string& sentence : notes) {
+    text += fmt::format("  {}\n", printable(sentence));
+  }
+  return text;
 }
 
 std::string first_error_of(const Job& job) {
@@ -56,6 +106,21 @@ std::string first_error_of(const Job& job) {
 }
 
 }  // namespace
+
+std::string worsening_text(const Job& job) {
+  if (!job.result || !job.result->previous || job.result->previous->worse.empty()) return "";
+  const PreviousRecord& previous = *job.result->previous;
+  std::vector<std::string> changes;
+  changes.reserve(previous.worse.size());
+  for (const Worsening& one : previous.worse) {
+    changes.push_back(fmt::format(
+        "{}{} went from {} to {}", name_of(one.metric),
+        is_of_the_whole_model(one.metric) ? "" : " with " + setting_text(one.compute_units, one.shapes),
+        value_text(one.metric, one.before), value_text(one.metric, one.after)));
+  }
+  return fmt::format("It is worse than at {}, the commit before: {}.{}", commit_text(previous.commit),
+                     fmt::join(changes, ", and "), previous.diff ? ' ' + *previous.diff : "");
+}
 
 std::string older_base_text(const BatchEntry& entry) {
   const int steps = entry.commits_before_merge_base.value_or(0);
@@ -99,8 +164,11 @@ std::string tally_text(const Batch& batch) {
 }
 
 std::string batch_text(const Batch& batch) {
-  std::string text = text_report(batch.jobs) + chip_table_text(chip_table(batch));
+  const std::string text = worsenings_text(batch) +
+                           (batch.variants ? variants_report(batch) : text_report(batch.jobs)) +
+                           chip_table_text(chip_table(batch));
   if (batch.id.empty()) return gates_text(batch.gates) + text;
+
   Table table({Align::left, Align::left});
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
     table.add({title_of(entry), entry_text(entry, job)});

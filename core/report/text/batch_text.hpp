@@ -17,4 +17,7 @@ std::string entry_text(const BatchEntry& entry, const Job* job);
 // Returns an empty string unless the benchmark's base is older than the merge base.
 std::string older_base_text(const BatchEntry& entry);
 
+// Returns an empty string unless the job is a profile that is worse than at the commit before.
+std::string worsening_text(const Job& job);
+
 }  // namespace aneprof

@@ -8,6 +8,7 @@
 
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/text/diff_text.hpp"
 #include "core/report/text/gate_text.hpp"
 
 namespace aneprof {
@@ -19,7 +20,7 @@ std::string metrics_table(const std::vector<Comparison>& comparisons) {
   Table table({left, left, right, right, right, left, left, left});
   table.add({"Compute units", "Metric", "Base", "Candidate", "Change", "95% interval", "Verdict", ""});
   for (const Comparison& one : comparisons) {
-    table.add({is_of_the_whole_model(one.metric) ? "" : name_of(one.compute_units),
+    table.add({is_of_the_whole_model(one.metric) ? "" : setting_text(one.compute_units, one.shapes),
                name_of(one.metric) + (one.gated ? " *" : ""), value_text(one.metric, one.base),
                value_text(one.metric, one.candidate), one.ratio ? rise_text(*one.ratio) : "-",
                interval_text(one), name_of(one.verdict), remark_on(one)});
@@ -38,41 +39,30 @@ std::string method_text(ComparisonMethod method) {
 }
 
 std::string graph_changes_text(const ComparisonSummary& summary) {
-  constexpr std::size_t most_moves = 10;
   std::vector<std::string> counts;
   counts.reserve(summary.op_count_changes.size());
   for (const auto& [type, change] : summary.op_count_changes) {
     counts.push_back(fmt::format("{} {:+}", printable(type), change));
   }
-  std::string text = counts.empty() ? "" : fmt::format("  Op counts: {}.\n", fmt::join(counts, ", "));
-  if (summary.moved_ops.empty()) return text;
-
-  Table table({left, left, left, left});
-  for (const MovedOp& op :
-       std::span(summary.moved_ops).first(std::min(summary.moved_ops.size(), most_moves))) {
-    table.add({name_of(op.compute_units), fmt::format("{} to {}", name_of(op.from), name_of(op.to)), op.type,
-               op.name});
-  }
-  return text + fmt::format("  {} changed device{}\n{}",
-                            count_text(std::ssize(summary.moved_ops), "op", "ops"),
-                            summary.moved_ops.size() > most_moves ? ", and --json has them all:" : ":",
-                            table.text("    "));
+  const std::string text = counts.empty() ? "" : fmt::format("  Op counts: {}.\n", fmt::join(counts, ", "));
+  return text + moved_ops_text(summary.moved_ops, std::ssize(summary.moved_ops)) +
+         slower_ops_text(summary.slower_ops.value_or(std::vector<SlowerOp>()),
+                         "The ops that added most to the time, in one brief run of each model");
 }
 
 std::string agreement_text(const OutputAgreement& agreement) {
-  const OutputAccuracy* worst = nullptr;
   for (const OutputAccuracy& output : agreement.outputs) {
-    if (!output.exact && (worst == nullptr || output.snr_db < worst->snr_db)) worst = &output;
+    if (output.new_non_finite_count) return fmt::format("The output {}.", figures_text(output));
   }
-  if (worst == nullptr)
-    return agreement.agree ? "The two sides' outputs are identical." : "The two sides share no output.";
-  if (worst->nan_count + worst->infinity_count > 0 && !worst->snr_db)
-    return fmt::format("The output {:?} is not finite, so it cannot be compared.", worst->name);
-  if (!worst->snr_db)
-    return fmt::format("The base's {:?} has another size, or is all zero or not finite.", worst->name);
-  return fmt::format("The two sides' outputs {} {:.1f} dB, in {:?} at worst.",
-                     agreement.agree ? "agree to" : "differ, with a signal-to-noise ratio of", *worst->snr_db,
-                     worst->name);
+  const OutputAccuracy* worst = worst_output(agreement.outputs);
+  const std::string gap = gap_in(agreement.outputs).value_or("");
+  if (worst == nullptr) return gap;
+  const std::string samples = count_text(agreement.samples, "sample", "samples");
+  const std::string finding =
+      worst->exact ? fmt::format("The two sides' outputs are identical on {}.", samples)
+                   : fmt::format("The two sides' outputs {} on {}. At worst, {}.",
+                                 agreement.agree ? "agree" : "differ", samples, figures_text(*worst));
+  return gap.empty() ? finding : finding + ' ' + gap;
 }
 
 std::string tail_text(const TailComparison& tail) {
@@ -108,10 +98,27 @@ std::vector<std::string> engine_remarks(const ComparisonSummary& summary) {
   if (const auto& sides = summary.ran_with)
     remarks.push_back(
         fmt::format("The base ran on {}. The candidate ran on {}.", sides->base, sides->candidate));
-  if (summary.agreement)
-    std::ranges::transform(*summary.agreement, std::back_inserter(remarks), agreement_text);
   if (summary.tails) std::ranges::transform(*summary.tails, std::back_inserter(remarks), tail_text);
   return remarks;
+}
+
+std::vector<std::string> output_remarks(const ComparisonSummary& summary) {
+  std::vector<std::string> remarks;
+  const std::vector<OutputAgreement> all = summary.agreement.value_or(std::vector<OutputAgreement>());
+  for (const OutputAgreement& agreement : all) {
+    if (agreement.error) continue;
+    remarks.push_back((all.size() > 1 ? setting_text(agreement.compute_units, agreement.shapes) + ": " : "") +
+                      agreement_text(agreement));
+  }
+  return remarks;
+}
+
+std::string outcome_text(const ComparisonSummary& summary) {
+  const bool fails_otherwise =
+      worst_status(summary.gates) == GateStatus::failed && summary.verdict != Verdict::regressed;
+  if (!fails_otherwise) return name_of(summary.verdict);
+  return fmt::format("gate {} failed, and the metrics' verdict is {}", summary.gates.front().name,
+                     name_of(summary.verdict));
 }
 
 std::string comparison_report_text(const ComparisonReport& report) {
@@ -121,14 +128,17 @@ std::string comparison_report_text(const ComparisonReport& report) {
 std::string comparison_text(const ComparisonReport& report) {
   const ComparisonSummary& summary = report.comparison;
   std::string text = fmt::format("{} against {}: {}\n", printable(summary.candidate.name),
-                                 printable(summary.base.name), name_of(summary.verdict));
+                                 printable(summary.base.name), outcome_text(summary));
+  if (summary.diff && !summary.same_model) text += fmt::format("  {}\n", printable(summary.diff->summary));
   if (summary.test_double)
     text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
   text += fmt::format(
       "{}  * decides the verdict. {}{}\n{}", metrics_table(report.comparisons), method_text(summary.method),
       summary.same_model ? " The two models' files are the same." : "", graph_changes_text(summary));
-  for (const std::string& remark : engine_remarks(summary)) {
-    text += fmt::format("  {}\n", printable(remark));
+  for (const std::vector<std::string>& remarks : {engine_remarks(summary), output_remarks(summary)}) {
+    for (const std::string& remark : remarks) {
+      text += fmt::format("  {}\n", printable(remark));
+    }
   }
   for (const std::string& warning : summary.warnings) {
     text += fmt::format("  Warning: {}\n", printable(warning));

@@ -72,7 +72,8 @@ std::string chart_text(const Series& series) {
     heights.push_back(median(values));
     marks += std::ranges::any_of(series.change_points,
                                  [&](const ChangePoint& change) {
-                                   return std::ranges::count(points, change.job, &HistoryPoint::job) > 0;
+                                   return !change.drift &&
+                                          std::ranges::count(points, change.job, &HistoryPoint::job) > 0;
                                  })
                  ? '^'
                  : ' ';
@@ -101,9 +102,19 @@ std::string change_line(Metric metric, const ChangePoint& change) {
                                  ? fmt::format("The last measured before it is {}. ",
                                                printable(commit_text(*change.previous_commit)))
                                  : "";
-  return fmt::format("  At {}, {}.\n    {}Change {}\n",
-                     change.commit ? printable(commit_text(*change.commit)) : time_text(change.time),
-                     fmt::join(parts, ", "), before, printable(change.id));
+  const auto place_of = [](const std::optional<std::string>& commit, Timestamp time) {
+    return commit ? printable(commit_text(*commit)) : time_text(time);
+  };
+  const std::string when = change.drift
+                               ? fmt::format("In a slow drift over {}, from {} to {}",
+                                             count_text(change.drift->commits, "commit", "commits"),
+                                             place_of(change.commit, change.time),
+                                             place_of(change.drift->last_commit, change.drift->last_time))
+                               : "At " + place_of(change.commit, change.time);
+  const std::string why =
+      change.diff && change.diff->summary ? fmt::format("    {}\n", printable(*change.diff->summary)) : "";
+  return fmt::format("  {}, {}.\n{}    {}Change {}\n", when, fmt::join(parts, ", "), why, before,
+                     printable(change.id));
 }
 
 std::string series_text(const Series& series, std::size_t most_rows) {

@@ -40,7 +40,7 @@ std::vector<std::string> measurement_row(const Measurement& measurement) {
       setting,
       share(&DeviceShares::cpu),
       share(&DeviceShares::gpu),
-      share(&DeviceShares::ane),
+      has_neural_engine(measurement) ? share(&DeviceShares::ane) : "-",
       milliseconds_text(measurement.cold_compile_ms),
       milliseconds_text(measurement.warm_compile_ms),
       milliseconds_text(measurement.predict ? std::optional(measurement.predict->median_ms) : std::nullopt),
@@ -153,6 +153,27 @@ std::string conditions_text(const Job& job) {
   return text;
 }
 
+std::string predicted_share_text(const JobResult& result) {
+  if (!result.predicted || std::ranges::any_of(result.measurements, has_neural_engine)) return "";
+  return fmt::format("  Predicted for the {}: {} of the cost is on the ANE.\n",
+                     name_of(result.predicted->chip), percent_text(result.predicted->ane_percent));
+}
+
+std::string upper_bound_text(const UpperBound& upper) {
+  Table table({left, right, right});
+  for (const Measurement& measurement : upper.measurements) {
+    const std::string setting = setting_text(measurement.compute_units, upper.shapes);
+    if (measurement.predict && !measurement.error) {
+      table.add({setting, milliseconds_text(measurement.predict->median_ms),
+                 bytes_text(measurement.peak_memory_bytes)});
+    } else {
+      table.add({setting, name_of(measurement.status)});
+    }
+  }
+  return "\n  Predict time and memory at the upper bound:\n" + table.text("  ") +
+         notes_text(upper.measurements);
+}
+
 std::string result_text(const Job& job) {
   const JobResult& result = job.result.value();
   std::string text =
@@ -164,7 +185,9 @@ std::string result_text(const Job& job) {
   text += fmt::format("{}\n{}{}{}{}", measurements_table(result.measurements),
                       quickest_setting_text(result.measurements), notes_text(result.measurements),
                       conditions_text(job), engine_notices(result));
-  text += accuracy_text(result.measurements, job.request.min_snr_db);
+  text += predicted_share_text(result);
+  if (result.upper_bound) text += upper_bound_text(*result.upper_bound);
+  text += accuracy_text(result, job.request.min_snr_db);
   for (const Measurement& measurement : result.measurements) {
     text += breakdown_text(measurement) + tools_text(measurement);
     if (measurement.operations && !measurement.operations->empty())
@@ -179,7 +202,7 @@ std::string body_text(const Job& job) {
   if (job.result->comparison)
     return comparison_text(
                {.comparisons = job.result->comparisons.value(), .comparison = *job.result->comparison}) +
-           engine_notices(*job.result);
+           engine_notices(*job.result) + accuracy_text(*job.result, job.request.min_snr_db);
   return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
 }
 

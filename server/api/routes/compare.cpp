@@ -1,6 +1,6 @@
 #include "core/documents/lab/queries.hpp"
+#include "core/gates/stored_comparison.hpp"
 #include "core/report/text/comparison_text.hpp"
-#include "core/stats/job_comparison.hpp"
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
 

@@ -3,6 +3,7 @@
 #include "server/api/requests/call.hpp"
 #include "server/fleet/lab.hpp"
 #include "server/models/fallback_analyser.hpp"
+#include "server/models/model_differ.hpp"
 #include "server/models/model_intake.hpp"
 #include "server/queue/job_queue.hpp"
 #include "server/runtime/metrics.hpp"
@@ -38,6 +39,9 @@ Reply delete_model(const Call& call, Janitor& janitor);
 // fallback.cpp
 Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
                    ModelLibrary& models, FallbackAnalyser& fallbacks);
+
+// diff.cpp
+Reply get_diff(const Call& call, ModelLibrary& models, ModelDiffer& differ);
 
 // blobs.cpp
 BodyLimit expect_blob(Call& call, const Limits& limits, const BlobStore& blobs);

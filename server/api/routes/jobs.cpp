@@ -1,5 +1,5 @@
+#include "core/gates/batch_verdict.hpp"
 #include "core/report/export/coreml_cli_json.hpp"
-#include "core/stats/batch_verdict.hpp"
 #include "server/api/requests/responses.hpp"
 #include "server/api/requests/waiting.hpp"
 #include "server/api/routes/handlers.hpp"

@@ -2,6 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "core/diff/other_model.hpp"
+#include "core/diff/upper_bound.hpp"
+#include "core/gates/budget_gates.hpp"
+#include "core/gates/model_gates.hpp"
 #include "server/fleet/engine_choice.hpp"
 
 namespace aneprof {
@@ -24,26 +28,22 @@ void require_runnable(const ModelDescription& model) {
               format_of_name(model.name) ? "" : '.' + name_of(model.format), fmt::join(details, " "));
 }
 
+// The fallback rules and the lowering to ONNX know the same kinds of model.
 void require_a_reference(const ModelDescription& model) {
-  const auto can_be_lowered = [](const auto& part) {
-    return part.type == "ml_program" || part.type == "non_maximum_suppression" ||
-           part.type.starts_with("pipeline");
-  };
-  if (can_be_lowered(model) &&
-      std::ranges::all_of(model.stages.value_or(std::vector<PipelineStage>()), can_be_lowered))
-    return;
+  if (has_predictable_ops(model)) return;
   throw Error(ErrorCode::unsupported_model,
               "`accuracy` needs an ML Program to compute its reference from, or a pipeline of those, and "
-              "{:?} is neither.",
+              "{:?} is neither. Give another model as `reference`, or expected outputs in `dataset`.",
               model.name);
 }
 
 }  // namespace
 
 Admission::Admission(JobRequest request, const MachineChoice& choice, const AdmissionContext& context,
-                     std::vector<Warning> warnings)
+                     Arrival arrival, std::vector<Warning> warnings)
     : request_(std::move(request)),
       context_(context),
+      arrival_(arrival),
       candidates_(choice, context.lab),
       warnings_(std::move(warnings)),
       origin_(request_.model.path ? request_.model.path : request_.model.origin) {
@@ -70,8 +70,13 @@ void Admission::check_run() {
   context_.models.check_inputs(request_, model());
   const EngineHost& host = context_.engines.of(engine.name);
   request_.warmup_s = request_.warmup_s.value_or(host.default_warmup_s(engine));
-  request_.accuracy = request_.accuracy || request_.min_snr_db;
-  if (request_.accuracy && !request_.base) require_a_reference(model());
+  if (request_.base || arrival_ == Arrival::in_a_suite || has_budgets(request_)) {
+    JobRequest wanted = request_;
+    wanted.upper_bound = true;
+    if (!request_.upper_bound && !upper_bound_shapes(model(), wanted).empty()) request_.upper_bound = true;
+  }
+  if (request_.upper_bound == true && upper_bound_shapes(model(), request_).empty())
+    warn_of_unused("`upper_bound` was not used, since no range is left at its lower bound.");
   if (request_.detailed && !host.has_details())
     warn_of_unused(fmt::format("`detailed` was taken as `ops`, since the {} engine has no further details.",
                                engine.name));
@@ -81,12 +86,43 @@ void Admission::check_run() {
                                context_.limits.max_cooldown_s));
 }
 
-ModelDescription Admission::find_and_check_other(const JobRequest& request) {
+ModelDescription Admission::find_other(const ModelReference& reference) const {
+  return context_.models.find({.model = reference, .submitter = request_.submitter}, require_runnable);
+}
+
+void Admission::check_other(const JobRequest& request, const ModelDescription& other) {
   candidates_.keep_passing([&](const Machine& machine) { require_named_engine(request, machine); });
-  ModelDescription other = context_.models.find(request, require_runnable);
   candidates_.settle_engine(request, other.format);
   context_.models.check_inputs(request, other);
-  return other;
+}
+
+void Admission::settle_reference() {
+  const bool has_outputs = has_expected_outputs(request_);
+  if (has_outputs && request_.reference)
+    throw Error(ErrorCode::invalid_request,
+                "The expected outputs come from `reference` or from `dataset`. Give only one of those.");
+  const bool has_other_model = request_.reference && !request_.reference->self;
+  // Whoever gives the right outputs wants to know if the model misses them.
+  if (has_outputs || has_other_model) request_.min_snr_db = request_.min_snr_db.value_or(usual_least_snr_db);
+  const bool has_only_that_use = request_.dataset && !request_.base && arrival_ != Arrival::in_a_suite;
+  const bool is_checked =
+      request_.min_snr_db || request_.reference || has_only_that_use || (request_.accuracy && !request_.base);
+  request_.accuracy = request_.accuracy || is_checked;
+  if (!is_checked || has_outputs) return;
+  if (!has_other_model) {
+    require_a_reference(model());
+    return;
+  }
+  AccuracyReference& reference = request_.reference.value();
+  const ModelDescription other =
+      find_other({.id = reference.id, .path = reference.path, .name = reference.name});
+  if (!has_predictable_ops(other) && other.format != ModelFormat::onnx)
+    throw Error(
+        ErrorCode::unsupported_model,
+        "A `reference` is run in float32, which takes an ML Program or an ONNX model, and {:?} is neither.",
+        other.name);
+  context_.models.check_inputs(request_for_reference(request_, other), other);
+  reference = {.id = other.id, .name = other.name};
 }
 
 void Admission::settle_benchmark(Claim claim) {

@@ -4,6 +4,7 @@
 #include "server/fleet/candidates.hpp"
 #include "server/jobs/admission/base_finder.hpp"
 #include "server/jobs/admission/benchmark_names.hpp"
+#include "server/jobs/admission/field_check.hpp"
 #include "server/models/fallback_analyser.hpp"
 #include "server/models/model_resolver.hpp"
 #include "server/store/jobs/job_writer.hpp"
@@ -31,11 +32,12 @@ enum class ModelNeed : std::uint8_t { graph, runnable };
 class Admission {
  public:
   // Applies the daemon's limits, and finds the machines that suit `choice`.
-  Admission(JobRequest request, const MachineChoice& choice, const AdmissionContext& context,
+  Admission(JobRequest request, const MachineChoice& choice, const AdmissionContext& context, Arrival arrival,
             std::vector<Warning> warnings);
 
   JobRequest& request() { return request_; }
   const AdmissionContext& context() const { return context_; }
+  Arrival arrival() const { return arrival_; }
   Candidates& candidates() { return candidates_; }
   const ModelDescription& model() const { return model_.value(); }
 
@@ -43,8 +45,11 @@ class Admission {
   void find_model(ModelNeed need);
   // Chooses the engine and checks the inputs, for a job that runs its model.
   void check_run();
-  // Finds a second model, which `request` names, and checks its engine and inputs.
-  ModelDescription find_and_check_other(const JobRequest& request);
+  // Finds a second model that the job runs.
+  ModelDescription find_other(const ModelReference& reference) const;
+  void check_other(const JobRequest& request, const ModelDescription& other);
+  // Finds what the outputs are held against, if the job checks its accuracy.
+  void settle_reference();
   // A job that names no benchmark uses its model's name, unless an unrelated model has that history.
   void settle_benchmark(Claim claim);
   void warn_of_unused(std::string message) {
@@ -58,6 +63,7 @@ class Admission {
  private:
   JobRequest request_;
   const AdmissionContext& context_;
+  Arrival arrival_;
   Candidates candidates_;
   std::vector<Warning> warnings_;
   // This is the path at which the client found the model.

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/gates/budget_gates.hpp"
 #include "core/json/json_pieces.hpp"
 #include "core/json/json_text.hpp"
 #include "core/schema/field_notes.hpp"
@@ -57,7 +58,7 @@ void check_fields_without_a_base(FieldCheck& check) {
     throw Error(ErrorCode::invalid_request,
                 R"(`base` and the `kind` "compare" go together. Add "kind": "compare".)");
   if (check.arrival() == Arrival::alone &&
-      (!request.gates.value_or(std::vector<Metric>()).empty() || request.floors)) {
+      (!request.gates.value_or(std::vector<std::string>()).empty() || request.floors)) {
     throw Error(ErrorCode::invalid_request,
                 "`gates` and `floors` need a base, and a {} job has none, so nothing would be checked. Use "
                 "the `kind` \"compare\", or a batch with `base_commits`.",
@@ -69,7 +70,7 @@ void check_fields_without_a_base(FieldCheck& check) {
               {"floors", request.floors.has_value()},
               {"gates", request.gates.has_value()},
               {"family_size", request.family_size.has_value()},
-              {"accept", request.accept && !request.min_snr_db}},
+              {"accept", request.accept && !has_budgets(request) && !request.reference && !request.dataset}},
              "Only a comparison with a base has a use for that.");
 }
 

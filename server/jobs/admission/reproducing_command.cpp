@@ -33,18 +33,30 @@ void ReproducingCommand::add_timing(const JobRequest& request, const ModelIdenti
   add("--benchmark=" + benchmark_of(request.context, model.name));
   if (!result.measurements.empty()) add("--engine=" + result.measurements.front().engine);
   add_engine_options("--", request.engine_options);
-  const auto assign = [&](const char* flag, const std::string& name, const auto& value) {
-    add(flag + Assignment{.name = name, .value = fmt::to_string(value)}.text());
-  };
-  for (const auto& [name, shape] : request.shapes) {
-    assign("--shape=", name, fmt::join(shape, ","));
+  add_inputs("--", request.shapes, request.inputs);
+  if (request.upper_bound == false) add("--upper-bound=false");
+  if (const auto& reference = request.reference) {
+    add("--reference=" + (reference->id ? reference->id->text() : "self"));
   }
-  for (const auto& [name, source] : request.inputs) {
-    if (source.blob) assign("--input=", name, source.blob->text());
-    if (source.constant) assign("--input=", name, *source.constant);
-    if (source.range) assign("--input=", name, fmt::join(*source.range, ".."));
-    if (source.text) assign("--text=", name, *source.text);
+  // The samples may be thousands of files, so the command takes them from the job itself.
+  if (request.dataset) add("--dataset=" + job_);
+}
+
+void ReproducingCommand::add_inputs(const std::string& prefix, const std::map<std::string, Shape>& shapes,
+                                    const std::map<std::string, InputSource>& inputs) {
+  for (const auto& [name, shape] : shapes) {
+    assign(prefix + "shape=", name, fmt::to_string(fmt::join(shape, ",")));
   }
+  for (const auto& [name, source] : inputs) {
+    if (source.blob) assign(prefix + "input=", name, source.blob->text());
+    if (source.constant) assign(prefix + "input=", name, fmt::to_string(*source.constant));
+    if (source.range) assign(prefix + "input=", name, fmt::to_string(fmt::join(*source.range, "..")));
+    if (source.text) assign(prefix + "text=", name, *source.text);
+  }
+}
+
+void ReproducingCommand::assign(const std::string& flag, const std::string& name, const std::string& value) {
+  add(flag + Assignment{.name = name, .value = value}.text());
 }
 
 void ReproducingCommand::add_engine_options(const std::string& prefix, const EngineOptions& options) {

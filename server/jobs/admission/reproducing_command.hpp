@@ -13,7 +13,8 @@ namespace aneprof {
 // a branch's history.
 class ReproducingCommand {
  public:
-  explicit ReproducingCommand(JobKind kind) : kind_(kind), text_("aneprof " + name_of(kind)) {}
+  explicit ReproducingCommand(JobKind kind, std::string job = "")
+      : kind_(kind), job_(std::move(job)), text_("aneprof " + name_of(kind)) {}
 
   void add(const std::string& word) { text_ += ' ' + shell_word(word); }
   // The value follows an equals sign, so that it cannot be taken for a flag.
@@ -26,11 +27,15 @@ class ReproducingCommand {
   void add_request(JobRequest request, const ModelIdentity& model);
   // Adds what a timed job needs: the project, the benchmark, the engine, its options and the inputs.
   void add_timing(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
+  void add_inputs(const std::string& prefix, const std::map<std::string, Shape>& shapes,
+                  const std::map<std::string, InputSource>& inputs);
   void add_engine_options(const std::string& prefix, const EngineOptions& options);
 
   const std::string& text() const { return text_; }
 
  private:
+  void assign(const std::string& flag, const std::string& name, const std::string& value);
+
   template <class Value>
   static std::string text_of(const Value& value) {
     if constexpr (std::is_enum_v<Value>) {
@@ -39,12 +44,17 @@ class ReproducingCommand {
       return fmt::to_string(value);
     }
   }
-  template <class Enum>
-  static std::string text_of(const std::vector<Enum>& values) {
-    return values.empty() ? "none" : fmt::to_string(fmt::join(names_of(values), ","));
+  template <class Value>
+  static std::string text_of(const std::vector<Value>& values) {
+    std::string text = values.empty() ? "none" : "";
+    for (const Value& value : values) {
+      text += (text.empty() ? "" : ",") + text_of(value);
+    }
+    return text;
   }
 
   JobKind kind_;
+  std::string job_;
   std::string text_;
 };
 

@@ -1,5 +1,6 @@
 #include "server/jobs/compare/compare_job.hpp"
 
+#include "core/gates/model_gates.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
 #include "server/jobs/compare/compare_procedure.hpp"
 
@@ -41,23 +42,25 @@ void check_compare_fields(FieldCheck& check) {
     throw Error(ErrorCode::invalid_request,
                 "`base.branch` says who recorded `base.commit`, so it needs that.");
   if (check.arrival() != Arrival::in_a_suite) {
-    if (request.cold == true || request.min_snr_db || request.save_outputs) {
+    if (request.cold == true || request.save_outputs) {
       throw Error(ErrorCode::invalid_request,
-                  "A compare job takes none of `cold`, `min_snr_db` and `save_outputs`. Its `accuracy` holds "
-                  "the candidate's outputs against the base's.");
+                  "A compare job takes neither `cold` nor `save_outputs`. To compare cold loads, name "
+                  "cold_compile_ms in `gates`.");
     }
     check.warn({{"launches", request.launches != check.defaults().launches}},
                "A compare job has a launch a side for each of its `pairs`.");
   }
+  if (request.base->inputs && request.dataset)
+    throw Error(ErrorCode::invalid_request,
+                "Both models get the samples of `dataset`, so the base can have no `inputs` of its own.");
+  check.warn({{"pairs_budget_s", request.pairs && request.pairs_budget_s}}, "`pairs` takes its place.");
   check_timing_fields(check);
 }
 
 // The stored request names its base by a stored model's id and name.
 NewJob admit_compare(Admission& admission) {
-  constexpr int usual_pairs = 10;
   JobRequest& request = admission.request();
   request.cold = request.cold.value_or(false);
-  request.pairs = request.pairs.value_or(usual_pairs);
   admission.find_model(ModelNeed::runnable);
   admission.check_run();
 
@@ -74,28 +77,35 @@ NewJob admit_compare(Admission& admission) {
     base.id = recorded.id;
     base.name = base.name.value_or(recorded.name);
   }
-  const ModelDescription model =
-      admission.find_and_check_other(request_for_base(request, admission.context().lab.own_machine()));
-  base = {.id = model.id,
-          .name = model.name,
-          .engine = base.engine,
-          .engine_options = base.engine_options,
-          .compute_units = base.compute_units};
+  const ModelDescription model = admission.find_other({.id = base.id, .path = base.path, .name = base.name});
+  base.id = model.id;
+  base.name = model.name;
+  base.path = base.commit = base.branch = std::nullopt;
+  admission.check_other(request_for_base(request, model, admission.context().lab.own_machine()), model);
+
+  // A suite's `min_snr_db` must mean the same on the main branch, where there is no base.
+  const bool is_in_a_suite = admission.arrival() == Arrival::in_a_suite;
+  if (request.min_snr_db && !request.reference && !has_expected_outputs(request) && !is_in_a_suite)
+    request.reference = AccuracyReference{.id = model.id, .name = model.name};
+  admission.settle_reference();
+  if (!request.gates) request.gates = default_gates(model, admission.model(), is_in_a_suite);
+  // The samples are used even if no gate needs them.
+  if (request.dataset && !has_gate(request, outputs_gate)) request.accuracy = true;
   // A comparison brings its own base, and so may run on any machine.
   return admission.queued_job(Affinity::none);
 }
 
 JobOutcome run_compare_job(const Job& job, const JobRun& run) {
-  return compare_settings(job, compare_plan_of(job.request, run.machine), run);
+  return compare_settings(job, compare_plan_of(job.request, run), run);
 }
 
-std::string reproduce_compare(const JobRequest& request, const ModelIdentity& model,
-                              const JobResult& result) {
+std::string reproduce_compare(const Job& job, const JobResult& result) {
+  const JobRequest& request = job.request;
   const BaseReference& base = request.base.value();
-  ReproducingCommand command(JobKind::compare);
+  ReproducingCommand command(JobKind::compare, job.id);
   command.add(base.id.value().text());
-  command.add_request(request, model);
-  command.add_timing(request, model, result);
+  command.add_request(job.request, job.model);
+  command.add_timing(job.request, job.model, result);
   command.set("--gate", request.gates);
   for (const auto& [metric, floor] : request.floors.value_or(std::map<std::string, Floor>())) {
     command.set(fmt::format("--floor={}.percent", metric), floor.percent);
@@ -105,6 +115,8 @@ std::string reproduce_compare(const JobRequest& request, const ModelIdentity& mo
   command.set("--base-engine", base.engine);
   command.add_engine_options("--base-", base.engine_options.value_or(EngineOptions()));
   command.set("--base-units", base.compute_units);
+  command.add_inputs("--base-", base.shapes.value_or(std::map<std::string, Shape>()),
+                     base.inputs.value_or(std::map<std::string, InputSource>()));
   return command.text();
 }
 

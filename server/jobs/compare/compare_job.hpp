@@ -12,6 +12,6 @@ namespace aneprof {
 void check_compare_fields(FieldCheck& check);
 NewJob admit_compare(Admission& admission);
 JobOutcome run_compare_job(const Job& job, const JobRun& run);
-std::string reproduce_compare(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
+std::string reproduce_compare(const Job& job, const JobResult& result);
 
 }  // namespace aneprof

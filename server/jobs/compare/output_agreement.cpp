@@ -1,34 +1,35 @@
 #include "server/jobs/compare/output_agreement.hpp"
 
+#include <algorithm>
+
 #include "core/system/files.hpp"
-#include "server/jobs/measuring/accuracy_check.hpp"
 
 namespace aneprof {
 
-void check_agreement(std::array<PairSide, 2>& sides, const std::filesystem::path& scratch,
-                     JobLaunches& launches, ComparisonSummary& summary) try {
-  // 30 dB is an error of 3%, which float16 on one side stays well under.
-  constexpr double least_snr_db = 30;
-  const TemporaryDirectory folder(scratch);
+OutputAgreement check_agreement(std::array<PairSide, 2>& sides, const std::vector<TensorFiles>& sample_inputs,
+                                const JobRun& run) {
   auto& [base, candidate] = sides;
-  LaunchRequest saving = base.request;
-  saving.outputs_directory = folder.path();
-  const LaunchResult expected = launches.launch(saving, LaunchKind::outputs, base.measurement);
-  LaunchRequest checking = candidate.request;
-  checking.reference_files = saved_files_of(expected, folder.path());
-  OutputAgreement agreement{
-      .compute_units = candidate.measurement.compute_units,
-      .outputs = launches.launch(checking, LaunchKind::outputs, candidate.measurement).accuracy};
-  agreement.agree = all_reach(agreement.outputs, least_snr_db);
-  if (!agreement.agree) {
-    summary.warnings.push_back(
-        fmt::format("With {}, the two sides' outputs do not agree to the {} dB that are expected.",
-                    name_of(agreement.compute_units), least_snr_db));
+  OutputAgreement agreement{.compute_units = candidate.measurement.compute_units};
+  const char* failing = "The base failed. ";
+  try {
+    const TemporaryDirectory folder(run.workspace.scratch);
+    LaunchRequest saving = base.request;
+    LaunchRequest checking = candidate.request;
+    saving.sample_inputs = checking.sample_inputs = sample_inputs;
+    saving.outputs_directory = folder.path();
+    checking.expected_outputs =
+        run.launches.launch(saving, LaunchKind::accuracy, base.measurement).sample_outputs;
+    failing = "The candidate failed. ";
+    agreement.samples = static_cast<int>(checking.expected_outputs.size());
+    agreement.outputs = run.launches.launch(checking, LaunchKind::accuracy, candidate.measurement).accuracy;
+  } catch (const LaunchError& error) {
+    agreement.error = failing + error.detail_with_stderr();
   }
-  (summary.agreement ? *summary.agreement : summary.agreement.emplace()).push_back(std::move(agreement));
-} catch (const LaunchError& error) {
-  summary.warnings.push_back("The times stand, but the outputs were not compared. " +
-                             error.detail_with_stderr());
+  agreement.agree =
+      !gap_in(agreement.outputs) && std::ranges::all_of(agreement.outputs, [](const OutputAccuracy& output) {
+        return output.unpaired || reaches(output, least_snr_of_agreement_db);
+      });
+  return agreement;
 }
 
 }  // namespace aneprof

@@ -24,10 +24,13 @@ double ratio_of(const LaunchResult& base, const LaunchResult& candidate) {
 
 }  // namespace
 
-std::vector<double> PairTimer::time(std::array<PairSide, 2>& sides, int pairs, bool interleave) try {
-  std::vector<double> ratios;
-  for (const std::size_t first : balanced_order(pairs)) {
-    const LaunchNumber which{.number = static_cast<int>(ratios.size()) + 1, .count = pairs};
+void PairTimer::time(std::array<PairSide, 2>& sides, std::vector<double>& ratios, int pairs,
+                     bool interleave) try {
+  while (std::ssize(ratios) < pairs) {
+    // Each side goes first once in every two pairs, so the order is balanced wherever the test stops.
+    const std::size_t first = latest_first_ = ratios.size() % 2 == 0 ? chance_() % 2 : 1 - latest_first_;
+    const LaunchNumber which{.number = static_cast<int>(ratios.size()) + 1,
+                             .count = std::max(pairs, planned_pairs_)};
     std::array<LaunchResult, 2> results;
     if (interleave) {
       results = take_turns(sides, first, which);
@@ -42,7 +45,6 @@ std::vector<double> PairTimer::time(std::array<PairSide, 2>& sides, int pairs, b
     add_warm_launch(sides[0].measurement, std::move(results[0]));
     add_warm_launch(sides[1].measurement, std::move(results[1]));
   }
-  return ratios;
 } catch (const LaunchError& error) {
   launches_.note_failure(error.failure());
   throw;

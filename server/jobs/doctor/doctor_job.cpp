@@ -48,6 +48,7 @@ NewJob admit_doctor(Admission& admission) {
   admission.request().cold = admission.request().cold.value_or(true);
   admission.find_model(ModelNeed::runnable);
   admission.check_run();
+  admission.settle_reference();
   return admission.queued_job();
 }
 
@@ -79,8 +80,7 @@ JobOutcome run_doctor_job(const Job& job, const JobRun& run) {
   return outcome;
 }
 
-std::string reproduce_doctor(const JobRequest& /*request*/, const ModelIdentity& /*model*/,
-                             const JobResult& /*result*/) {
+std::string reproduce_doctor(const Job& /*job*/, const JobResult& /*result*/) {
   return ReproducingCommand(JobKind::doctor).text();
 }
 

@@ -12,6 +12,6 @@ namespace aneprof {
 void check_doctor_fields(FieldCheck& check);
 NewJob admit_doctor(Admission& admission);
 JobOutcome run_doctor_job(const Job& job, const JobRun& run);
-std::string reproduce_doctor(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
+std::string reproduce_doctor(const Job& job, const JobResult& result);
 
 }  // namespace aneprof

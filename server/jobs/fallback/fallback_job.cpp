@@ -1,6 +1,7 @@
 #include "server/jobs/fallback/fallback_job.hpp"
 
 #include "core/documents/history/series_points.hpp"
+#include "core/gates/budget_gates.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
 #include "server/jobs/profile/profile_procedure.hpp"
 
@@ -40,7 +41,8 @@ JobOutcome predicted_outcome(const JobRequest& request, const ModelDescription& 
   Fallback fallback = context.fallbacks.predict(model, request.chip.value_or(default_chip), request.function);
   note_unused_compute_units(fallback, request.compute_units);
   JobResult result{.machine = context.lab.own_machine(), .model = model, .fallback = std::move(fallback)};
-  result.reproduce = reproduce_fallback(request, {.id = model.id, .name = model.name}, result);
+  result.reproduce =
+      reproduce_fallback({.model = {.id = model.id, .name = model.name}, .request = request}, result);
   return {.state = JobState::succeeded, .result = std::move(result)};
 }
 
@@ -57,6 +59,12 @@ void check_fallback_fields(FieldCheck& check) {
         ErrorCode::invalid_request,
         "A fallback job makes no prediction, so it takes none of `accuracy`, `min_snr_db` and `save_outputs` "
         "(--accuracy, --min-snr, --save-outputs). Profile the model for those.");
+  }
+  if (has_budgets(request) || request.reference || request.dataset) {
+    throw Error(ErrorCode::invalid_request,
+                "A fallback job checks no budget and no outputs, so it takes none of `reference`, `dataset` "
+                "and `{}`. Profile the model for those.",
+                fmt::join(budget_names(), "`, `"));
   }
   check.warn({{"launches", request.launches != defaults.launches},
               {"iterations", request.iterations.has_value()},
@@ -103,10 +111,9 @@ JobOutcome run_fallback_job(const Job& job, const JobRun& run) {
   return outcome;
 }
 
-std::string reproduce_fallback(const JobRequest& request, const ModelIdentity& model,
-                               const JobResult& result) {
+std::string reproduce_fallback(const Job& job, const JobResult& result) {
   ReproducingCommand command(JobKind::fallback);
-  command.add_request(request, model);
+  command.add_request(job.request, job.model);
   if (result.fallback && result.fallback->source == FallbackSource::predicted) {
     command.add("--predict");
     command.set("--chip", result.fallback->chip);

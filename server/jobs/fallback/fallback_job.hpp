@@ -12,7 +12,6 @@ namespace aneprof {
 void check_fallback_fields(FieldCheck& check);
 NewJob admit_fallback(Admission& admission);
 JobOutcome run_fallback_job(const Job& job, const JobRun& run);
-std::string reproduce_fallback(const JobRequest& request, const ModelIdentity& model,
-                               const JobResult& result);
+std::string reproduce_fallback(const Job& job, const JobResult& result);
 
 }  // namespace aneprof

@@ -2,31 +2,28 @@
 
 #include <algorithm>
 
+#include "core/diff/other_model.hpp"
+#include "core/json/json_text.hpp"
+#include "server/models/input_files.hpp"
+
 namespace aneprof {
 
-bool all_reach(const std::vector<OutputAccuracy>& outputs, double least_snr_db) {
-  return !outputs.empty() && std::ranges::all_of(outputs, [&](const OutputAccuracy& output) {
-    return output.exact || output.snr_db >= least_snr_db;
-  });
-}
-
-std::map<std::string, std::string> saved_files_of(const LaunchResult& launch,
-                                                  const std::filesystem::path& folder) {
-  std::map<std::string, std::string> files;
-  for (std::size_t index = 0; index < launch.outputs.size(); ++index) {
-    files[launch.outputs[index].name] = folder / fmt::format("{}.npy", index);
-  }
-  return files;
+void make_partners(LaunchRequest& leader, LaunchRequest& follower) {
+  leader.partner = Partner{.model = follower.model, .job = follower.job, .input_files = follower.input_files};
+  follower.partner =
+      Partner{.model = leader.model, .job = leader.job, .input_files = leader.input_files, .leads = true};
 }
 
 void AccuracyCheck::add_to(Measurement& measurement, LaunchRequest request) try {
-  const LaunchResult& expected = reference(request, measurement);
-  request.reference_files = saved_files_of(expected, folder_.path());
-  Accuracy accuracy{.source = request.engine == onnxruntime_engine_name ? AccuracySource::simulated
-                                                                        : AccuracySource::measured,
-                    .outputs = launches_.launch(request, LaunchKind::accuracy, measurement).accuracy,
-                    .first_overflow = expected.first_overflow};
-  if (request.job.min_snr_db) accuracy.passed = all_reach(accuracy.outputs, *request.job.min_snr_db);
+  request.partner.reset();
+  request.sample_inputs = find_sample_files(job_, &DatasetSample::inputs, run_.workspace.blobs);
+  Accuracy accuracy = expect(request, measurement);
+  const bool is_simulated =
+      request.engine == onnxruntime_engine_name && holds_core_ml_ops(request.model.format);
+  accuracy.source = is_simulated ? AccuracySource::simulated : AccuracySource::measured;
+  accuracy.samples = static_cast<int>(request.expected_outputs.size());
+  accuracy.outputs = run_.launches.launch(request, LaunchKind::accuracy, measurement).accuracy;
+  accuracy.passed = judge(accuracy, request.model);
   measurement.accuracy = std::move(accuracy);
 } catch (const LaunchError& error) {
   measurement.warnings.push_back(
@@ -34,21 +31,64 @@ void AccuracyCheck::add_to(Measurement& measurement, LaunchRequest request) try 
                    "The times stand, but accuracy was not checked. " + error.detail_with_stderr()));
 }
 
-const LaunchResult& AccuracyCheck::reference(LaunchRequest request, Measurement& measurement) {
-  if (reference_failure_) throw LaunchError(*reference_failure_);
-  if (reference_) return *reference_;
-  const TemporaryDirectory model_folder(workspace_.scratch);
-  const TemporaryDirectory cache_folder(workspace_.scratch);
-  request.engine = onnxruntime_engine_name;
-  request.model_path = workspace_.models.lay_out(request.model, model_folder.path());
-  request.cache_directory = cache_folder.path();
-  request.outputs_directory = folder_.path();
-  try {
-    return reference_.emplace(launches_.launch(request, LaunchKind::reference, measurement));
-  } catch (const LaunchError& error) {
-    reference_failure_ = error.failure();
-    throw;
+bool AccuracyCheck::is_independent_of(const Digest& model) const {
+  return has_expected_outputs(job_) || (job_.reference && job_.reference->id && *job_.reference->id != model);
+}
+
+Accuracy AccuracyCheck::expect(LaunchRequest& request, Measurement& measurement) {
+  if (has_expected_outputs(job_)) {
+    request.expected_outputs = find_sample_files(job_, &DatasetSample::outputs, run_.workspace.blobs);
+    return {.reference = ReferenceKind::outputs};
   }
+  LaunchRequest reference = request;
+  if (!job_.reference || !job_.reference->id) {
+    const LaunchResult& launch = run_in_float32(reference, measurement);
+    request.expected_outputs = launch.sample_outputs;
+    return {.first_overflow = launch.first_overflow};
+  }
+  reference.model = run_.workspace.models.get(*job_.reference->id);
+  reference.job = request_for_reference(request.job, reference.model);
+  reference.input_files = find_input_files(reference.job, run_.workspace.blobs);
+  make_partners(reference, request);
+  request.expected_outputs = run_in_float32(reference, measurement).sample_outputs;
+  return {.reference = ReferenceKind::model, .reference_name = job_.reference->name};
+}
+
+const LaunchResult& AccuracyCheck::run_in_float32(LaunchRequest request, Measurement& measurement) {
+  const std::string key = request.partner
+                              ? request.partner->model.id.text() + to_json_text(request.partner->job.shapes)
+                              : to_json_text(request.job.shapes);
+  const auto [known, is_new] = expected_.try_emplace(key);
+  Expected& expected = known->second;
+  if (is_new) {
+    const Workspace& workspace = run_.workspace;
+    const TemporaryDirectory model_folder(workspace.scratch);
+    const TemporaryDirectory cache_folder(workspace.scratch);
+    request.engine = onnxruntime_engine_name;
+    request.model_path = workspace.models.lay_out(request.model, model_folder.path());
+    request.cache_directory = cache_folder.path();
+    request.outputs_directory = folders_.emplace_back(workspace.scratch).path();
+    try {
+      expected.launch = run_.launches.launch(request, LaunchKind::reference, measurement);
+    } catch (const LaunchError& error) {
+      expected.failure = error.failure();
+    }
+  }
+  if (expected.failure) throw LaunchError(*expected.failure);
+  return expected.launch;
+}
+
+std::optional<bool> AccuracyCheck::judge(const Accuracy& accuracy, const ModelDescription& model) const {
+  if (!job_.min_snr_db) return std::nullopt;
+  const auto is_wrong = [least = *job_.min_snr_db](const OutputAccuracy& output) {
+    return output.new_non_finite_count || output.nan_count > 0 ||
+           (was_compared(output) && !reaches(output, least));
+  };
+  if (std::ranges::any_of(accuracy.outputs, is_wrong)) return false;
+  // The model in float32 has the same compressed weights, and so cannot show what compressing them lost.
+  const bool is_blind =
+      accuracy.reference == ReferenceKind::self && !job_.reference && !model.compression.empty();
+  return is_blind || gap_in(accuracy.outputs) ? std::nullopt : std::optional(true);
 }
 
 }  // namespace aneprof

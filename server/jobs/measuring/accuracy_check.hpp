@@ -1,34 +1,43 @@
 #pragma once
 
-#include <optional>
+#include <list>
+#include <map>
 
 #include "core/system/files.hpp"
-#include "server/jobs/measuring/job_launches.hpp"
+#include "server/jobs/measuring/job_run.hpp"
 
 namespace aneprof {
 
-bool all_reach(const std::vector<OutputAccuracy>& outputs, double least_snr_db);
-// Returns the files that a launch wrote to its outputs directory, keyed by output name.
-std::map<std::string, std::string> saved_files_of(const LaunchResult& launch,
-                                                  const std::filesystem::path& folder);
+// Makes each side's launches plan their inputs together. The first gives the expected outputs.
+void make_partners(LaunchRequest& leader, LaunchRequest& follower);
 
-// Compares the outputs of each setting of one job with the float32 lowering, which it runs at most once.
+// Holds the outputs of each setting against the job's reference, which it runs once for each set of inputs.
 class AccuracyCheck {
  public:
-  AccuracyCheck(const Workspace& workspace, JobLaunches& launches)
-      : workspace_(workspace), launches_(launches), folder_(workspace.scratch) {}
+  AccuracyCheck(const JobRequest& job, const JobRun& run) : job_(job), run_(run) {}
 
   // `request` is the same as for the setting's other launches. A failed launch is only a warning.
   void add_to(Measurement& measurement, LaunchRequest request);
 
- private:
-  const LaunchResult& reference(LaunchRequest request, Measurement& measurement);
+  // Returns whether the expected outputs come from elsewhere than the model that is checked.
+  bool is_independent_of(const Digest& model) const;
 
-  const Workspace& workspace_;
-  JobLaunches& launches_;
-  TemporaryDirectory folder_;
-  std::optional<LaunchResult> reference_;
-  std::optional<Failure> reference_failure_;
+ private:
+  struct Expected {
+    LaunchResult launch;
+    std::optional<Failure> failure;
+  };
+
+  // Gives `request` its expected outputs, and returns how they were made.
+  Accuracy expect(LaunchRequest& request, Measurement& measurement);
+  const LaunchResult& run_in_float32(LaunchRequest request, Measurement& measurement);
+  std::optional<bool> judge(const Accuracy& accuracy, const ModelDescription& model) const;
+
+  const JobRequest& job_;
+  const JobRun& run_;
+  std::list<TemporaryDirectory> folders_;
+  // The key stands for the model that is checked, and its shapes.
+  std::map<std::string, Expected> expected_;
 };
 
 }  // namespace aneprof

@@ -52,4 +52,12 @@ JobOutcome outcome_of_measurements(const std::vector<Measurement>& measurements,
   return {.state = JobState::failed, .error = (failed != nullptr ? *failed : measurements.at(0)).error};
 }
 
+std::optional<std::string> try_optional_step(const std::function<void()>& step) try {
+  step();
+  return std::nullopt;
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::canceled || error.code() == ErrorCode::shutting_down) throw;
+  return error.what();
+}
+
 }  // namespace aneprof

@@ -3,6 +3,8 @@
 #include "server/fleet/lab.hpp"
 #include "server/jobs/measuring/job_launches.hpp"
 #include "server/models/fallback_analyser.hpp"
+#include "server/models/model_differ.hpp"
+#include "server/store/history/neighbours.hpp"
 
 namespace aneprof {
 
@@ -14,8 +16,18 @@ struct JobRun {
   const Workspace& workspace;
   const EngineHosts& engines;
   FallbackAnalyser& fallbacks;
+  ModelDiffer& differ;
+  const NeighbourFinder& neighbours;
   const Lab& lab;
 };
+
+// Placement is predicted for the machine's own chip, if there are rules for it.
+inline Chip chip_to_predict_for(const JobRun& run) {
+  return chip_of(run.machine).value_or(default_chip);
+}
+
+// Runs a step that the job can do without. Returns its error, unless that ends the job.
+std::optional<std::string> try_optional_step(const std::function<void()>& step);
 
 // Returns a request with the fields that every launch of the engine needs.
 LaunchRequest request_to(const EngineInfo& engine, const std::filesystem::path& cache_directory,

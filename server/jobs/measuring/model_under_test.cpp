@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/gates/model_gates.hpp"
 #include "core/json/json_text.hpp"
 #include "server/fleet/engine_choice.hpp"
 #include "server/jobs/measuring/measurement_doubts.hpp"
@@ -22,11 +23,24 @@ ModelUnderTest::ModelUnderTest(const JobRequest& request, const ModelIdentity& m
   model_.name = model.name;
 }
 
+Omittable<PredictedShare> ModelUnderTest::predict_share() const {
+  Omittable<PredictedShare> share;
+  if (!has_predictable_ops(model_)) return share;
+  try_optional_step([&] {
+    const Chip chip = chip_to_predict_for(run_);
+    const Placement placement = run_.fallbacks.predict(model_, chip, request_.function).placement;
+    share = PredictedShare{.chip = chip, .ane_percent = placement.by_cost.value_or(placement.by_count).ane};
+  });
+  return share;
+}
+
 Measurement ModelUnderTest::begin(ComputeUnits units) const {
   Measurement measurement{
       .engine = engine_.name, .compute_units = units, .status = MeasurementStatus::skipped};
   if (engine_.test_double) note_test_double(measurement);
   measurement.error = reason_not_offered(engine_, units);
+  if (std::ranges::count(engine_.devices, Device::ane) == 0)
+    measurement.unmeasured[name_of(Metric::ane_percent)] = "The engine has no Neural Engine.";
   if (const std::optional<Failure>& stop = launches_.stop(); stop && !measurement.error) {
     measurement.error = Failure{.code = stop->code, .detail = stop->detail};
   }
@@ -40,6 +54,8 @@ std::unique_ptr<StagedSetting> ModelUnderTest::stage(Measurement& measurement) {
   request = request_to(engine_, setting->cache_directory.path(), run_);
   request.model = model_;
   request.job = request_;
+  // The launches that use the samples get their files instead.
+  request.job.dataset.reset();
   request.compute_units = measurement.compute_units;
   request.input_files = find_input_files(request_, run_.workspace.blobs);
   const auto compile = [&](const std::filesystem::path& source, const std::filesystem::path& folder) {
@@ -52,8 +68,9 @@ std::unique_ptr<StagedSetting> ModelUnderTest::stage(Measurement& measurement) {
   return setting;
 }
 
-void ModelUnderTest::load_cold(const StagedSetting& setting, Measurement& measurement) {
-  const LaunchRecord record = launches_.launch(setting.request, LaunchKind::cold, measurement).record.value();
+void ModelUnderTest::load_cold(const StagedSetting& setting, Measurement& measurement, LaunchNumber which) {
+  const LaunchRecord record =
+      launches_.launch(setting.request, LaunchKind::cold, measurement, which).record.value();
   measurement.launches.push_back(record);
   add_first_load(measurement, record);
   measurement.cold_compile_ms = record.load_ms;

@@ -36,11 +36,14 @@ class ModelUnderTest {
   const EngineInfo& engine() const { return engine_; }
   Omittable<CompiledModel> compiled() const { return staging_->compiled(); }
 
+  // Returns nothing unless the fallback rules can predict where the model's ops run.
+  Omittable<PredictedShare> predict_share() const;
+
   // The measurement has an error if the engine does not offer the setting, or if the job has stopped.
   Measurement begin(ComputeUnits units) const;
   std::unique_ptr<StagedSetting> stage(Measurement& measurement);
   // Both functions fill the engine's cache. Only load_cold() reports its load as the cold compile time.
-  void load_cold(const StagedSetting& setting, Measurement& measurement);
+  void load_cold(const StagedSetting& setting, Measurement& measurement, LaunchNumber which = {});
   LaunchRecord prime(const StagedSetting& setting, Measurement& measurement);
   // A failed launch throws if `is_needed`, and is otherwise only a warning.
   void plan(const StagedSetting& setting, Measurement& measurement, PlanDepth depth, bool is_needed);

@@ -2,6 +2,7 @@
 
 #include "core/documents/history/series_points.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
+#include "server/jobs/profile/neighbouring_commits.hpp"
 #include "server/jobs/profile/profile_procedure.hpp"
 
 namespace aneprof {
@@ -16,6 +17,7 @@ NewJob admit_profile(Admission& admission) {
   request.cold = request.cold.value_or(true);
   admission.find_model(ModelNeed::runnable);
   admission.check_run();
+  admission.settle_reference();
   admission.settle_benchmark(Claim::keep);
   // A series that the user named must stay on one machine. Any other may move, so that its job need not wait.
   const JobContext& context = request.context;
@@ -25,15 +27,18 @@ NewJob admit_profile(Admission& admission) {
 
 JobOutcome run_profile_job(const Job& job, const JobRun& run) {
   JobOutcome outcome = measure_settings(job, profile_plan_of(job.request), run);
-  if (outcome.state == JobState::succeeded) outcome.history = history_points(job, outcome.result.value());
+  if (outcome.state != JobState::succeeded) return outcome;
+  JobResult& result = outcome.result.value();
+  outcome.history = history_points(job, result);
+  if (job.request.context.commit)
+    result.previous = compare_with_neighbours(job, result, outcome.history, run);
   return outcome;
 }
 
-std::string reproduce_profile(const JobRequest& request, const ModelIdentity& model,
-                              const JobResult& result) {
-  ReproducingCommand command(JobKind::profile);
-  command.add_request(request, model);
-  command.add_timing(request, model, result);
+std::string reproduce_profile(const Job& job, const JobResult& result) {
+  ReproducingCommand command(JobKind::profile, job.id);
+  command.add_request(job.request, job.model);
+  command.add_timing(job.request, job.model, result);
   return command.text();
 }
 

@@ -11,6 +11,6 @@ namespace aneprof {
 void check_profile_fields(FieldCheck& check);
 NewJob admit_profile(Admission& admission);
 JobOutcome run_profile_job(const Job& job, const JobRun& run);
-std::string reproduce_profile(const JobRequest& request, const ModelIdentity& model, const JobResult& result);
+std::string reproduce_profile(const Job& job, const JobResult& result);
 
 }  // namespace aneprof

@@ -1,5 +1,7 @@
 #include "server/jobs/profile/profile_procedure.hpp"
 
+#include "core/diff/upper_bound.hpp"
+#include "core/gates/budget_gates.hpp"
 #include "server/fleet/engine_choice.hpp"
 #include "server/jobs/measuring/accuracy_check.hpp"
 #include "server/jobs/measuring/measurement_summary.hpp"
@@ -10,20 +12,26 @@ namespace {
 class Profile {
  public:
   Profile(const Job& job, const ProfilePlan& plan, const JobRun& run)
-      : plan_(plan),
+      : request_(job.request),
+        plan_(plan),
         run_(run),
         tested_(job.request, job.model, plan.is_cold, run),
         settings_(job.request.compute_units.value_or(default_compute_units(tested_.engine()))) {
-    if (plan.checks_accuracy) accuracy_.emplace(run.workspace, run.launches);
+    if (plan.checks_accuracy) accuracy_.emplace(request_, run);
+    if (Shapes shapes = upper_bound_shapes(tested_.model(), request_); plan.is_judged && !shapes.empty())
+      upper_bound_ = UpperBound{.shapes = std::move(shapes)};
   }
 
   JobOutcome measure_all() {
     JobResult result{.machine = run_.machine, .model = tested_.model()};
+    if (plan_.is_judged) result.predicted = tested_.predict_share();
     for (const ComputeUnits units : settings_) {
       result.measurements.push_back(measure(units));
     }
     result.compiled_model = tested_.compiled();
     tested_.end(result.measurements);
+    result.upper_bound = std::move(upper_bound_);
+    if (plan_.is_judged) settle_budgets(result, request_);
     JobOutcome outcome = outcome_of_measurements(result.measurements, run_.launches);
     outcome.result = std::move(result);
     return outcome;
@@ -35,10 +43,27 @@ class Profile {
     if (measurement.error) return measurement;
     std::unique_ptr<StagedSetting> setting;
     attempt(measurement, [&] { run_launches(setting, measurement); });
+    if (upper_bound_ && !measurement.error)
+      upper_bound_->measurements.push_back(measure_upper_bound(setting->request, upper_bound_->shapes));
     if (setting) tested_.collect_tools(*setting, measurement);
     setting.reset();
     tested_.weigh_doubts(measurement);
     run_.engines.sweep();
+    return measurement;
+  }
+
+  Measurement measure_upper_bound(LaunchRequest request, const Shapes& shapes) {
+    Measurement measurement = tested_.begin(request.compute_units);
+    if (measurement.error) return measurement;
+    request.job.shapes = shapes;
+    attempt(measurement, [&] {
+      for (LaunchNumber which{.count = plan_.warm_launches}; which.number <= which.count; ++which.number) {
+        add_warm_launch(measurement, run_.launches.launch(request, LaunchKind::warm, measurement, which));
+      }
+      summarise_warm_launches(measurement);
+      if (accuracy_ && !request_.dataset) accuracy_->add_to(measurement, request);
+    });
+    tested_.weigh_doubts(measurement);
     return measurement;
   }
 
@@ -74,11 +99,13 @@ class Profile {
     summarise_warm_launches(measurement);
   }
 
+  const JobRequest& request_;
   const ProfilePlan& plan_;
   const JobRun& run_;
   ModelUnderTest tested_;
   std::vector<ComputeUnits> settings_;
   std::optional<AccuracyCheck> accuracy_;
+  Omittable<UpperBound> upper_bound_;
 };
 
 }  // namespace
@@ -88,7 +115,8 @@ ProfilePlan profile_plan_of(const JobRequest& request) {
           .warm_launches = request.launches.value(),
           .depth = request.detailed ? PlanDepth::details : PlanDepth::devices,
           .checks_accuracy = request.accuracy,
-          .saves_outputs = request.save_outputs};
+          .saves_outputs = request.save_outputs,
+          .is_judged = true};
 }
 
 JobOutcome measure_settings(const Job& job, const ProfilePlan& plan, const JobRun& run) {

@@ -12,6 +12,8 @@ struct ProfilePlan {
   PlanDepth depth = PlanDepth::devices;
   bool checks_accuracy = false;
   bool saves_outputs = false;
+  // This is set if the figures go into the history, or are held to budgets.
+  bool is_judged = false;
 };
 
 ProfilePlan profile_plan_of(const JobRequest& request);

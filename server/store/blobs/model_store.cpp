@@ -96,6 +96,18 @@ void ModelStore::save_prediction(const Fallback& fallback) {
       Durability::relaxed);
 }
 
+void ModelStore::save_summary(const ModelDiff& diff) {
+  static const std::string sql = fmt::format(R"sql(
+      INSERT INTO diff_summaries (base_content, content, summary) VALUES ({}, {}, ?3)
+      ON CONFLICT (base_content, content) DO UPDATE SET summary = excluded.summary)sql",
+                                             sql_of_content("?1"), sql_of_content("?2"));
+  database_.write(
+      [&](Connection& connection) {
+        connection.execute(sql, {diff.base.id, diff.candidate.id, diff.summary});
+      },
+      Durability::relaxed);
+}
+
 void ModelStore::note_name(const ModelDescription& model, const std::string& sender) {
   database_.write([&](Connection& connection) {
     connection.execute(R"sql(
@@ -117,6 +129,15 @@ std::optional<std::string> ModelStore::name_given_by(const Digest& id, const std
 std::string sql_of_content(std::string_view model_id) {
   return fmt::format(
       "COALESCE((SELECT content_id FROM model_contents WHERE model_contents.model_id = {0}), {0})", model_id);
+}
+
+std::optional<std::string> find_diff_summary(Connection& connection, const Digest& base,
+                                             const Digest& candidate) {
+  static const std::string sql =
+      fmt::format("SELECT summary FROM diff_summaries WHERE base_content = {} AND content = {}",
+                  sql_of_content("?1"), sql_of_content("?2"));
+  const std::optional<Row> row = connection.query_one(sql, {base, candidate});
+  return row ? std::optional((*row)["summary"].text()) : std::nullopt;
 }
 
 }  // namespace aneprof

@@ -5,6 +5,7 @@
 
 #include "core/documents/fallback.hpp"
 #include "core/documents/model.hpp"
+#include "core/documents/model_diff.hpp"
 #include "server/store/blobs/leases.hpp"
 #include "server/store/sql/database.hpp"
 
@@ -35,6 +36,9 @@ class ModelStore {
                                           const std::optional<std::string>& function) const;
   void save_prediction(const Fallback& fallback);
 
+  // Keeps the diff's summary for the history's change points.
+  void save_summary(const ModelDiff& diff);
+
  private:
   Database& database_;
   Leases& leases_;
@@ -42,5 +46,8 @@ class ModelStore {
 
 // Returns SQL for a model's content id, or its own id if that is not known. The argument is SQL too.
 std::string sql_of_content(std::string_view model_id);
+
+std::optional<std::string> find_diff_summary(Connection& connection, const Digest& base,
+                                             const Digest& candidate);
 
 }  // namespace aneprof

@@ -79,16 +79,7 @@ std::vector<HistoryPoint> latest_points(Connection& connection, const Selection&
   std::vector<HistoryPoint> found;
   found.reserve(newest_first.size());
   for (const Row& row : std::views::reverse(newest_first)) {
-    found.push_back({.job = row["job_id"].text(),
-                     .commit = row["commit_id"].optional_text(),
-                     .time = row["time"].time(),
-                     .value = row["value"].real(),
-                     .low = row["low"].optional_real(),
-                     .high = row["high"].optional_real(),
-                     .model = row["model_id"].digest(),
-                     .os_build = row["os_build"].text(),
-                     .suspect = row["suspect"].integer() != 0,
-                     .imported = row["imported"].integer() != 0});
+    found.push_back(to_point(row));
   }
   return found;
 }
@@ -132,6 +123,8 @@ Series read_series(Connection& connection, const Row& row, const Selection& poin
     const std::optional<Row> marked =
         connection.query_one("SELECT mark FROM change_marks WHERE series = ? AND revision = ?",
                              {row["sequence"], change.commit.value_or(change.job)});
+    if (change.diff)
+      change.diff->summary = find_diff_summary(connection, change.diff->base, change.diff->candidate);
     if (marked) change.mark = (*marked)["mark"].enumerator<ChangeMark>();
   }
   return series;
@@ -169,6 +162,19 @@ std::vector<Change> changes_of(Series series) {
 }
 
 }  // namespace
+
+HistoryPoint to_point(const Row& row) {
+  return {.job = row["job_id"].text(),
+          .commit = row["commit_id"].optional_text(),
+          .time = row["time"].time(),
+          .value = row["value"].real(),
+          .low = row["low"].optional_real(),
+          .high = row["high"].optional_real(),
+          .model = row["model_id"].digest(),
+          .os_build = row["os_build"].text(),
+          .suspect = row["suspect"].integer() != 0,
+          .imported = row["imported"].integer() != 0};
+}
 
 std::optional<std::int64_t> find_series(Connection& connection, const Series& series) {
   static const std::string sql =
@@ -251,7 +257,11 @@ ChangeList read_changes(Database& database, const ChangesQuery& query, const Ser
                                .where("project = ?", query.project)
                                .where("benchmark = ?", query.benchmark)
                                .where("branch = ?", query.branch);
-  const auto time_of = [](const Change& change) { return change.change_point.time.microseconds(); };
+  // A slow drift is news for as long as it goes on.
+  const auto time_of = [](const Change& change) {
+    const ChangePoint& point = change.change_point;
+    return (point.drift ? point.drift->last_time : point.time).microseconds();
+  };
   ChangeList list;
   std::int64_t points_read = 0;
   for_each_series(database, series, [&](const Row& row) {

@@ -7,6 +7,8 @@
 
 namespace aneprof {
 
+HistoryPoint to_point(const Row& row);
+
 // Returns the sequence number of the stored series with the same key, or null if there is none.
 std::optional<std::int64_t> find_series(Connection& connection, const Series& series);
 // Returns text that is equal for series with equal keys.

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/documents/result_detail.hpp"
+#include "core/gates/batch_verdict.hpp"
+#include "core/gates/budget_gates.hpp"
+#include "core/gates/comparison_gates.hpp"
 #include "core/json/json_text.hpp"
-#include "core/stats/batch_verdict.hpp"
-#include "core/stats/comparison_gates.hpp"
 #include "core/values/commit_hash.hpp"
 #include "server/store/jobs/queue_order.hpp"
 #include "server/store/sql/large_columns.hpp"
@@ -22,8 +23,9 @@ std::optional<JobResult> read_result(Connection& connection, const Job& job, Res
       {allowance_in_sql(), job.id});
   if (!row) return std::nullopt;
   JobResult result = with_detail(from_json_text<JobResult>(text_within_allowance(*row)), detail);
-  // Version 0.1.0 stored comparisons without their gates.
+  // Version 0.1.0 stored results without their gates.
   if (result.comparison && !result.comparison->passed.has_value()) settle_gates(result, job.request);
+  if (job.kind != JobKind::compare && !result.gates) settle_budgets(result, job.request);
   return result;
 }
 

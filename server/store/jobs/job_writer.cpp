@@ -49,8 +49,9 @@ void supersede(Connection& connection, const auto& request, const std::string& s
 // Another daemon's clean-up may have removed a model, since it cannot see this daemon's requests.
 void require_stored_models(Connection& connection, const NewJob& job) {
   if (job.outcome) return;
-  for (const Digest& id :
-       {job.model.id, job.request.base.value_or(BaseReference()).id.value_or(job.model.id)}) {
+  std::vector<Digest> models = other_models_of(job.request);
+  models.push_back(job.model.id);
+  for (const Digest& id : models) {
     if (!connection.query_one("SELECT 1 FROM models WHERE id = ?", {id}))
       throw Error(ErrorCode::not_found, "The model {} was just removed. Send it again.", id.text());
   }
@@ -82,8 +83,9 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
        job.idempotency ? job.idempotency->key : SqlValue(),
        job.idempotency ? job.idempotency->request_digest : SqlValue(), to_json_text(job.request),
        job.request.submitter, job.request.supersede});
-  connection.execute("UPDATE models SET used_at = ? WHERE id IN (?, ?)",
-                     {now, job.model.id, job.request.base.value_or(BaseReference()).id});
+  connection.execute("UPDATE models SET used_at = ? WHERE id IN (?, ?, ?)",
+                     {now, job.model.id, job.request.base.value_or(BaseReference()).id,
+                      job.request.reference.value_or(AccuracyReference()).id});
   add_event(connection, job.id, {.type = EventType::queued, .time = now, .state = JobState::queued});
   std::vector<Warning> warnings = job.warnings;
   if (job.request.kind == JobKind::profile && context.commit && !job.outcome && !job.is_trial &&

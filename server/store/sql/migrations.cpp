@@ -149,8 +149,20 @@ ALTER TABLE queue RENAME COLUMN turn TO round;
   }
 }
 
+void migrate_to_8(Connection& connection) {
+  connection.run_script(R"sql(
+-- The one line that says how two models differ, by their content ids. A row outlives both, as the history does.
+CREATE TABLE diff_summaries (
+  base_content TEXT NOT NULL,
+  content      TEXT NOT NULL,
+  summary      TEXT NOT NULL,
+  PRIMARY KEY (base_content, content)
+);
+)sql");
+}
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migrate_to_6, migrate_to_7};
+constexpr std::array migrations = {migrate_to_6, migrate_to_7, migrate_to_8};
 
 }  // namespace
 

@@ -29,6 +29,7 @@ constexpr auto copied_tables = std::to_array<std::string_view>({"identity",
                                                                 "homes",
                                                                 "model_contents",
                                                                 "model_names",
+                                                                "diff_summaries",
                                                                 "benchmark_owners",
                                                                 "unconfirmed_restores"});
 

@@ -43,7 +43,7 @@ def test_profile_prints_the_machine_the_model_and_an_aligned_table(daemon):
         r"Machine .*\n\nkeyword-spotter .*\n  Author +aneprof\n  Precision +float16\n", done.stdout
     )
     heading, row = re.search(r"(  Compute units .*)\n(.*)\n", done.stdout).groups()
-    assert re.fullmatch(r"  cpu_only +100.0% +0.0% +0.0%( +[\d.]+ ms){3} +[\d.]+ MB", row)
+    assert re.fullmatch(r"  cpu_only +100.0% +0.0% +-( +[\d.]+ ms){3} +[\d.]+ MB", row)
     assert len(heading) == len(row)
     op_times = [float(time) for time in re.findall(r"^ +([\d.]+) ms .* cpu ", done.stdout, re.MULTILINE)]
     assert len(op_times) > 3

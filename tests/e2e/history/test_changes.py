@@ -88,3 +88,15 @@ def test_a_first_value_that_overshoots_its_level_still_names_its_commit(start_da
         [{"context": {"commit": f"c{number}"}, "predict_ms": time} for number, time in enumerate(times)]
     ).json(201)
     assert [change["commit"] for change in daemon.history()[0]["change_points"]] == ["c5"]
+
+
+def test_a_slow_drift_is_not_blamed_on_single_commits(daemon, shared):
+    daemon.import_results(
+        (shared / "cases/other/slow-drift.csv").read_bytes(), machine="lab", engine="coreml"
+    )
+    listed = daemon.get("/v1/changes?benchmark=creep").json()["changes"]
+    changes = {one["series"]["metric"]: one["change_point"] for one in listed}
+    assert len(listed) == len(changes) == 2
+    for change in changes.values():
+        assert (change["drift"]["commits"] > 50, change["percent"]) == (True, pytest.approx(57, abs=5))
+    assert "In a slow drift over 59 commits, from k1 to k59, size_bytes went" in daemon.cli("changes").stdout

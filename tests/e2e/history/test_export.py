@@ -95,7 +95,7 @@ def test_a_name_stays_text(daemon, name):
     assert ElementTree.fromstring(report(daemon, job, "junit")).find(".//testcase").get("name") == shown
     page = rendered(report(daemon, job, "markdown"))
     cell, *others = page.findall(".//td")
-    assert ([(child.tag, child.text, len(child)) for child in cell], len(others)) == ([("code", shown, 0)], 6)
+    assert ([(child.tag, child.text, len(child)) for child in cell], len(others)) == ([("code", shown, 0)], 8)
 
 
 @pytest.fixture
@@ -107,6 +107,7 @@ def judged(faulty_daemon, worker, relu, tmp_path):
         | {
             "kind": "compare",
             "pairs": 4,
+            "gates": ["predict_ms"],
             "base": {"path": str(relu)},
             "model": {"path": str(save_onnx(tmp_path / f"{name}.onnx", "Tanh"))},
         }
@@ -124,11 +125,14 @@ def test_a_comment_leads_with_the_verdict_and_folds_the_rest(faulty_daemon, judg
     assert page[1].text == "Gate predict_ms failed. 1 regressed, 1 refused, 1 improved, 1 unchanged."
     assert [heading.text for heading in page.findall("h3")] == [
         "Gates",
+        "What changed",
+        "Variants",
+        "About the variants",
         "Regressions",
         "Improvements",
         "Not measured",
     ]
-    regression = ["".join(cell.itertext()) for cell in page.findall("table")[1].findall(".//td")]
+    regression = ["".join(cell.itertext()) for cell in page.findall("table")[2].findall(".//td")]
     assert regression[:6] == ["slower", "cpu_only", "predict_ms", "10.0 ms", "20.0 ms", "+100.1%"]
     assert "steady" in "".join(page.find("details").itertext())
     assert "not Core ML's" in "".join(page.find("blockquote").itertext())
@@ -137,7 +141,7 @@ def test_a_comment_leads_with_the_verdict_and_folds_the_rest(faulty_daemon, judg
 def test_junit_tells_a_regression_from_an_error(faulty_daemon, judged):
     suite = ElementTree.fromstring(report(faulty_daemon, judged, "junit")).find("testsuite")
     assert suite.attrib.items() >= {"tests": "4", "failures": "1", "errors": "1"}.items()
-    assert {case.get("name"): case[0].tag for case in suite} == {
+    assert {case.get("name"): case[0].tag for case in suite.iter("testcase")} == {
         "steady": "system-out",
         "faster": "system-out",
         "slower": "failure",

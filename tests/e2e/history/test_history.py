@@ -22,7 +22,6 @@ def test_each_metric_has_the_value_that_the_job_measured(daemon, relu):
         "warm_compile_ms": measurement["warm_compile_ms"],
         "peak_memory_bytes": measurement["peak_memory_bytes"],
         "size_bytes": relu.stat().st_size,
-        "ane_percent": 0,
     }.items():
         (series,) = history(daemon, metric=metric)
         assert (series["project"], series["benchmark"], series["engine"]) == (

@@ -21,7 +21,8 @@ def old(tmp_path):
 
 @pytest.fixture
 def new(tmp_path):
-    return save_onnx(tmp_path / "new.onnx", "Tanh")
+    """It gives the same outputs as `old` for inputs from 0 to 1, so only its times differ."""
+    return save_onnx(tmp_path / "new.onnx", "Abs")
 
 
 def row_of(document, metric="predict_ms"):
@@ -50,7 +51,7 @@ def test_real_processes_are_compared_in_pairs(daemon, old, new):
         >= {
             "verdict": "unchanged",
             "method": "interleaved",
-            "op_count_changes": {"Relu": -1, "Tanh": 1},
+            "op_count_changes": {"Relu": -1, "Abs": 1},
         }.items()
     )
     for (measurement,) in (result["measurements"], result["base_measurements"]):
@@ -163,11 +164,11 @@ def test_a_request_that_is_no_comparison_is_refused(module_daemon, relu, options
 
 def test_on_request_the_candidates_outputs_are_held_against_the_bases(daemon, old, new, tmp_path):
     renamed = shutil.copyfile(old, tmp_path / "renamed.onnx")
-    for candidate, agree in ((renamed, True), (new, False)):
+    for candidate, agree in ((renamed, True), (save_onnx(tmp_path / "tanh.onnx", "Tanh"), False)):
         comparison = daemon.compare(old, candidate, pairs=2, accuracy=True)["result"]["comparison"]
         assert [one["agree"] for one in comparison["agreement"]] == [agree]
         assert any("do not agree" in warning for warning in comparison["warnings"]) != agree
-    assert "agreement" not in daemon.compare(old, new, pairs=2)["result"]["comparison"]
+    assert "agreement" not in daemon.compare(old, new, pairs=2, gates=["predict_ms"])["result"]["comparison"]
 
 
 def test_inputs_of_other_shapes_are_pointed_out(daemon, tmp_path):
@@ -272,7 +273,7 @@ def test_stored_jobs_are_compared_by_their_launches(faulty_daemon, worker, old, 
     answer = stored(faulty_daemon, base, candidate).json()
     assert (answer["comparison"]["verdict"], answer["comparison"]["method"]) == ("regressed", "unpaired")
     assert row_of(answer)["ratio"] == pytest.approx(1.2, abs=0.001)
-    assert "engine options differs" in answer["comparison"]["warnings"][0]
+    assert "engine options differs" in " ".join(answer["comparison"]["warnings"])
     assert faulty_daemon.cli_json("comparison", "compare", base["id"], candidate["id"], status=3) == answer
     assert (
         stored(faulty_daemon, base, candidate, "&floor_percent=30.5").json()["comparison"]["verdict"]

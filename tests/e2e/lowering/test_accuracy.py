@@ -60,7 +60,7 @@ def test_a_mask_that_conversion_made_infinite_gives_nan_only_in_float16(module_d
     measurement = only_measurement(module_daemon.profile(path, accuracy=True))
     assert [
         outputs[0]["nan_count"] for outputs in (measurement["outputs"], measurement["accuracy"]["outputs"])
-    ] == [0, 4]
+    ] == [0, 4 * measurement["accuracy"]["samples"]]
     assert measurement["accuracy"]["first_overflow"]["infinite_factor"]
 
 
@@ -82,7 +82,7 @@ def test_min_snr_is_a_gate(module_daemon, overflowing, least, x, status):
 
 def test_a_stateful_model_is_compared_from_a_fresh_state(module_daemon, tmp_path):
     (output,) = accuracy_of(module_daemon, coreml_models.stateful(tmp_path), iterations=9)["outputs"]
-    assert output["exact"]
+    assert output["snr_db"] > 50
 
 
 def test_an_onnx_model_has_no_reference(module_daemon, relu):

@@ -105,7 +105,7 @@ def test_a_profile_is_typed_frozen_and_labelled(client, module_daemon):
     assert (measurement.predict_ms, measurement.cold_compile_ms, measurement.ane_percent) == (
         document["predict"]["median_ms"],
         document["cold_compile_ms"],
-        0,
+        None,
     )
     with pytest.raises(dataclasses.FrozenInstanceError):
         measurement.predict_ms = 0
@@ -250,13 +250,14 @@ def test_a_regression_is_a_verdict(faulty_daemon, worker, home):
         base_compute_units=ct.ComputeUnit.CPU_ONLY,
         compute_units="cpu_only",
         floors={"predict_ms": {"percent": 5}},
+        gates=["predict_ms"],
         **QUICK_PAIRS | {"pairs": 4},
     )
     (gate,) = [one for one in result.metrics if one.gated]
     assert (result.verdict, gate.metric, gate.raw["floor_percent"]) == ("regressed", "predict_ms", 5)
     assert 1.15 < gate.ci95[0] < gate.ratio < gate.ci95[1] < 1.25
     assert result.raw["request"]["base"]["compute_units"] == ["cpu_only"]
-    assert_shows(result, "new against old: regressed", "10.0 ms 12.0 ms", "not Core ML's", result.url)
+    assert_shows(result, "new against old: regressed", "9.98 ms 12.0 ms +20.3%", "not Core ML's", result.url)
 
 
 def test_a_jobs_warnings_are_in_its_result_and_are_raised_at_the_callers_line(client, relu):

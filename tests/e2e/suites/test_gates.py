@@ -170,7 +170,7 @@ def test_a_gate_or_a_setting_that_could_not_be_measured_is_unchecked(team, setti
     team.list(f"models/net\n{setting}")
     team.put("models/net", "slow")
     team.commit()
-    assert gates_of(assert_is_unchecked(team, words)) == {gate: "unchecked", "base": "passed"}
+    assert gates_of(assert_is_unchecked(team, words)).items() >= {gate: "unchecked", "base": "passed"}.items()
 
 
 def test_a_recording_that_lacks_a_requested_setting_is_unchecked(team):
@@ -212,7 +212,7 @@ def test_every_report_leads_with_the_worst_gate(team):
     team.remove("build/b")
     team.put("build/c", "slow")
     batch = team.batch(status=3)
-    assert [(gate["name"], gate["status"]) for gate in batch["gates"]] == [
+    assert list(gates_of(batch).items()) == [
         ("predict_ms", "failed"),
         ("base", "unchecked"),
     ]
@@ -257,7 +257,7 @@ def test_an_inconclusive_timing_passes_only_if_it_leaves_no_real_doubt(
     faulty_daemon, worker, tmp_path, candidate, status
 ):
     worker.script_times(a=[10] * 4, b=candidate)
-    job = faulty_daemon.compare(save_onnx(tmp_path / "a.onnx"), save_onnx(tmp_path / "b.onnx", "Tanh"))
+    job = faulty_daemon.compare(save_onnx(tmp_path / "a.onnx"), save_onnx(tmp_path / "b.onnx", "Abs"))
     summary = job["result"]["comparison"]
     assert (summary["verdict"], gates_of(summary)) == ("inconclusive", {"predict_ms": status})
 

@@ -180,7 +180,7 @@ def test_a_commit_on_a_local_main_is_compared_until_it_is_pushed(team):
     slow = team.commit()
     assert "not on origin" in why(team.batch(status=3), "record")
     team.git("update-ref", "refs/remotes/origin/main", slow)
-    assert "This run recorded, and compared nothing." in team.suite().stdout
+    assert "worse than at the commit before, which fails no gate." in team.suite().stdout
 
 
 def test_a_clone_of_a_working_copy_does_not_take_its_branch_for_main(team, tmp_path):

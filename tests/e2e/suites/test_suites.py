@@ -84,7 +84,7 @@ def test_a_branch_compares_skips_and_says_what_has_no_base(project):
     assert actions_of(project.batch("--benchmark", "same", "--compare-unchanged")) == {"same": "compared"}
 
 
-def test_a_base_that_cannot_take_the_new_inputs_is_no_base(project):
+def test_a_renamed_input_is_still_compared_and_fails_the_interface_gate(project):
     project.write_suite(ONE)
     save_onnx(project.folder / "a.onnx")
     project.commit()
@@ -92,10 +92,9 @@ def test_a_base_that_cannot_take_the_new_inputs_is_no_base(project):
     project.git("checkout", "-b", "topic")
     save_onnx_text(project.folder / "a.onnx", "g (float[4] mel) => (float[4] y) { y = Relu(mel) }")
     project.write_suite(ONE + "inputs.mel.constant = 1\n")
-    (entry,) = project.batch(status=5)["entries"]
-    assert entry["action"] == "no_base"
-    assert "mel" in entry["detail"]
-    project.suite("--accept", "base")
+    (entry,) = project.batch(status=3)["entries"]
+    assert entry["action"] == "compared"
+    assert (entry["gates"][0]["name"], "mel" in entry["gates"][0]["detail"]) == ("interface", True)
 
 
 def test_globs_and_folders_name_their_models_by_path(project):

@@ -32,7 +32,7 @@ class FaultyWorker:
         for name, values in times.items():
             (self.folder / f"{name}.times").write_text("".join(f"{value}\n" for value in values))
         script = r"""
-            times=$folder/$(sed 's/.*"model":{"id":"[^"]*","name":"\([^"]*\)","format".*/\1/' "$2").times
+            times=$folder/$(sed 's/.*"model_path":"[^"]*","model":{"id":"[^"]*","name":"\([^"]*\)".*/\1/' "$2").times
             ms=$(head -n 1 "$times") && tail -n +2 "$times" >"$times.rest" && mv "$times.rest" "$times"
             if [ "$1" = turns ]; then
               for turn in 0 1 2 3 4 5 6 7 8 9 end; do

@@ -85,8 +85,17 @@ def copy_model(source, target):
     return target
 
 
-def gates_of(document):
+def every_gate_of(document):
     return {gate["name"]: gate["status"] for gate in document["gates"]}
+
+
+def gates_of(document):
+    """Leaves out the gates on the model as a whole that passed, for the tests of times and of bases."""
+    return {
+        name: status
+        for name, status in every_gate_of(document).items()
+        if status != "passed" or name not in ("outputs", "placement", "interface", "check")
+    }
 
 
 def why(document, name):

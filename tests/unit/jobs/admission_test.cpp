@@ -111,13 +111,13 @@ TEST_CASE_FIXTURE(TestLab, "a comparison's base is stored by its id and name") {
   CHECK(stored.base.value().name == "base");
   CHECK(stored.base.value().id);
   CHECK_FALSE(stored.base.value().path);
-  CHECK(stored.pairs == 10);
+  CHECK_FALSE(stored.pairs);
   CHECK(stored.cold == false);
 }
 
 TEST_CASE_FIXTURE(TestLab, "a comparison refuses what only a profile can do") {
-  for (const char* fields : {R"({"cold": true})", R"({"min_snr_db": 40})", R"({"save_outputs": true})"}) {
-    CHECK(has(refusal(comparison("10", "11", fields)), "A compare job takes none of"));
+  for (const char* fields : {R"({"cold": true})", R"({"save_outputs": true})"}) {
+    CHECK(has(refusal(comparison("10", "11", fields)), "A compare job takes neither"));
   }
 }
 

@@ -21,7 +21,7 @@ struct RecordedLab : TestLab {
 TEST_CASE_FIXTURE(RecordedLab, "a changed model is compared with its base") {
   const Batch batch = on_a_branch(request(model("12")));
   CHECK(batch.entries.at(0).action == EntryAction::compared);
-  CHECK(text_of(batch.gates) == "predict_ms failed, base passed");
+  CHECK(text_of(batch.gates) == "predict_ms failed, base passed, outputs passed, interface passed");
   CHECK(batch.verdict == Verdict::regressed);
 }
 

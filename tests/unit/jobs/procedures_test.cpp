@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "core/documents/history/series_points.hpp"
+#include "core/gates/job_gates.hpp"
 #include "tests/unit/jobs/test_lab.hpp"
 
 namespace aneprof {
@@ -158,8 +159,8 @@ TEST_CASE_FIXTURE(TestLab, "the doctor loads cold twice, whatever its request sa
 }
 
 TEST_CASE_FIXTURE(TestLab, "a slower candidate fails its gate, after fresh pairs have confirmed it") {
-  const Job job = run(comparison("10", "12"));
-  CHECK(gates_text_of(job) == "predict_ms failed");
+  const Job job = run(comparison("10", "12", R"({"pairs": 10})"));
+  CHECK(gates_text_of(job) == "predict_ms failed, outputs passed");
   CHECK(job.result.value().comparisons.value().at(0).confirmation.value().confirmed);
   CHECK(launcher.requests(LaunchKind::turns).size() == 40);
   CHECK(measurement_of(job).launches.size() == 10);
@@ -172,15 +173,15 @@ TEST_CASE_FIXTURE(TestLab, "an equal candidate is unchanged, and a quicker one i
 
 TEST_CASE_FIXTURE(TestLab, "a change under its floor, or one that is accepted, passes") {
   CHECK(gates_text_of(run(comparison("10", "12", R"({"floors": {"predict_ms": {"percent": 30}}})"))) ==
-        "predict_ms passed");
+        "predict_ms passed, outputs passed");
   CHECK(gates_of(run(comparison("10", "12", R"({"accept": ["predict_ms"]})"))).at(0).accepted_by ==
         "request");
 }
 
 TEST_CASE_FIXTURE(TestLab, "a regression that cannot be measured again is unchecked") {
   launcher.fail(LaunchKind::turns, ErrorCode::worker_crashed,
-                [this](const auto& /*request*/) { return launcher.requests(LaunchKind::turns).size() > 20; });
-  CHECK(gates_text_of(run(comparison("10", "12"))) == "predict_ms unchecked");
+                [this](const auto& /*request*/) { return launcher.requests(LaunchKind::turns).size() > 6; });
+  CHECK(gates_text_of(run(comparison("10", "12"))) == "predict_ms unchecked, outputs passed");
 }
 
 TEST_CASE_FIXTURE(TestLab, "the two sides take turns, and each leads equally often") {
@@ -215,12 +216,12 @@ TEST_CASE_FIXTURE(TestLab, "a gate or a setting that cannot be measured is unche
   CHECK(gates_text_of(run(comparison("10", "10.01", R"({"gates": ["ane_percent"]})"))) ==
         "ane_percent unchecked");
   CHECK(gates_text_of(run(comparison("10", "10.01", R"({"compute_units": ["cpu_only", "all"]})"))) ==
-        "predict_ms unchecked");
+        "predict_ms unchecked, outputs unchecked");
 }
 
 TEST_CASE_FIXTURE(TestLab, "outputs that disagree are pointed out") {
-  launcher.on(LaunchKind::outputs, [](const auto& /*request*/, const auto& /*control*/,
-                                      LaunchResult& result) { result.accuracy.at(0).snr_db = 3; });
+  launcher.on(LaunchKind::accuracy, [](const auto& /*request*/, const auto& /*control*/,
+                                       LaunchResult& result) { result.accuracy.at(0).snr_db = 3; });
   CHECK_FALSE(run(comparison("10", "10.01", R"({"accuracy": true})"))
                   .result.value()
                   .comparison.value()

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/diff/description_diff.hpp"
 #include "core/system/files.hpp"
 #include "core/system/sha256.hpp"
 
@@ -48,7 +49,19 @@ LaunchResult compile_by_copying(const LaunchRequest& request) {
 
 LaunchResult answer_with_outputs(const LaunchRequest& request) {
   if (request.outputs_directory) write_file(*request.outputs_directory + "/0.npy", "The output.");
-  return {.outputs = {{.name = "y"}}, .accuracy = {{.name = "y", .snr_db = 60}}};
+  return {.outputs = {{.name = "y"}},
+          .sample_outputs = {{{"y", "0.npy"}}},
+          .accuracy = {{.name = "y", .snr_db = 60}}};
+}
+
+// The two models differ only in their graphs, and a Core ML model is all on the Neural Engine.
+LaunchResult diff_answer(const LaunchRequest& request) {
+  ModelDiff diff = diff_descriptions(request.partner.value().model, request.model);
+  diff.weights = WeightChange::same;
+  diff.summary = "The script changed the graph.";
+  if (holds_core_ml_ops(request.model.format))
+    diff.predicted = PredictedChange{.base_ane_percent = 100, .ane_percent = 100};
+  return {.diff = diff};
 }
 
 LaunchResult timed_answer(const LaunchRequest& request, double noise) {
@@ -122,6 +135,7 @@ LaunchResult ScriptedLauncher::usual_answer(const LaunchRequest& request) const 
                   Fallback{.source = request.measured ? FallbackSource::measured : FallbackSource::predicted,
                            .chip = request.job.chip,
                            .operations = std::vector<FallbackOperation>()}};
+    case LaunchKind::diff: return diff_answer(request);
     case LaunchKind::settle: return {.cooldown = Cooldown{.settled = true}};
     case LaunchKind::compile: return compile_by_copying(request);
     case LaunchKind::cold:

@@ -51,7 +51,7 @@ TestLab::TestLab(bool has_core_ml)
                 .engines = engines,
                 .abandoned_loads = abandoned_loads,
                 .is_on_a_mac = has_core_ml},
-               inspector, workspace, fallbacks, lab) {
+               inspector, workspace, fallbacks, differ, neighbours, lab) {
   lab.machines().join({.machine = fleet_machine_of(lab.own_machine(), {"quiet"}), .session = "1"}, {});
 }
 

@@ -50,6 +50,8 @@ struct TestLab {
   ModelIntake intake{models, blobs, limits, roots, right_of_way, directory.scratch()};
   ModelResolver resolver{models, intake, blobs, inspector};
   FallbackAnalyser fallbacks{models, model_store, inspector, directory.scratch()};
+  ModelDiffer differ{models, model_store, inspector, directory.scratch()};
+  NeighbourFinder neighbours{database};
   RecordStore records{database};
   BaseFinders bases{records, models, {"main"}};
   OwnerStore owners{database};

@@ -1,7 +1,8 @@
 // Runs the statistics on lines of positive numbers, and prints one answer for each line.
 //   pairs:   ratios, and the verdict
+//   sequence: ratios, of which it takes as many as it needs, and the verdict and that number
 //   groups:  as many base launches as candidate launches, and the verdict
-//   shifts:  a series, and the index of each change
+//   shifts:  a series, and the index of each change, or the first and last index of a slow drift as 3-9
 
 #include <fmt/ranges.h>
 
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "core/stats/level_shifts.hpp"
+#include "core/stats/sequential_test.hpp"
 #include "core/stats/verdicts.hpp"
 
 namespace aneprof {
@@ -21,11 +23,27 @@ namespace {
 std::string answer_for(std::string_view kind, std::span<const double> values) {
   if (kind == "shifts") {
     const std::vector<LevelShift> shifts = find_level_shifts(values);
-    return fmt::to_string(fmt::join(std::views::transform(shifts, &LevelShift::index), " "));
+    const auto text_of = [](const LevelShift& shift) {
+      return shift.last_index ? fmt::format("{}-{}", shift.index, *shift.last_index)
+                              : fmt::to_string(shift.index);
+    };
+    return fmt::to_string(fmt::join(std::views::transform(shifts, text_of), " "));
+  }
+  if (kind == "sequence") {
+    int taken = 0;
+    const Sampler sample = [&](int pairs) {
+      taken = pairs;
+      return std::vector<MetricEvidence>{
+          {.base = 1, .candidate = 1, .estimate = RatioEstimate::of_pairs(values.first(pairs))}};
+    };
+    const auto evidence =
+        measure_until_clear(sample, {}, 1, [&](int pairs) { return pairs <= std::ssize(values); });
+    return fmt::format("{} {}", name_of(judge_evidence(evidence, {}).front().verdict), taken);
   }
   const std::size_t half = values.size() / 2;
   const MetricEvidence evidence{
       .base = 1,
+      .candidate = 1,
       .estimate = kind == "pairs" ? RatioEstimate::of_pairs(values)
                                   : RatioEstimate::of_groups(values.first(half), values.subspan(half))};
   const Comparison comparison = judge_evidence({evidence}, {}).front();

@@ -2,6 +2,7 @@
 
 #include "clients/cli/terminal/exit_status.hpp"
 #include "core/documents/job_request.hpp"
+#include "core/gates/budget_gates.hpp"
 #include "server/api/router.hpp"
 
 namespace aneprof {
@@ -10,6 +11,7 @@ namespace {
 nlohmann::ordered_json list_tables() {
   nlohmann::ordered_json tables = {{"job_kinds", names_of(every<JobKind>())},
                                    {"error_codes", names_of(every<ErrorCode>())},
+                                   {"budgets", budget_names()},
                                    {"warning_codes", names_of(every<WarningCode>())}};
   for (const Metric metric : every<Metric>()) {
     const MetricDefinition definition = definition_of(metric);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <regex>
+#include <span>
 
 #include "clients/cli/client/dashboard_links.hpp"
 #include "clients/cli/client/job_batch.hpp"
@@ -11,19 +12,24 @@
 #include "clients/cli/flags/input_arguments.hpp"
 #include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/flags/request_flags.hpp"
+#include "clients/cli/local/typed_paths.hpp"
 #include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/suite/commit_time.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
+#include "core/gates/batch_verdict.hpp"
 #include "core/report/text/comparison_text.hpp"
-#include "core/stats/batch_verdict.hpp"
 
 namespace aneprof {
 namespace {
+
+constexpr int most_models = 100;
 
 struct CompareOptions : ReportOptions {
   std::vector<std::string> paths;
   JobRequest request;
   InputFlags input_flags;
+  InputFlags base_input_flags;
+  AccuracySources accuracy_sources;
   // This holds what the flags say about the base, apart from its model.
   BaseReference base;
   EngineOptions base_engine_options;
@@ -32,19 +38,19 @@ struct CompareOptions : ReportOptions {
 Metric to_comparable_metric(std::string_view flag, const std::string& name) {
   const std::optional<Metric> metric = enum_named<Metric>(name);
   if (metric && definition_of(*metric).can_be_compared()) return *metric;
-  if (metric)
-    throw Error(ErrorCode::invalid_request, "{} cannot be {:?}, which a comparison does not measure.", flag,
-                name);
   throw Error(ErrorCode::invalid_request, "{} cannot be {:?}. {}", flag, name,
               suggest(name, names_of(comparable_metrics())));
 }
 
-std::vector<Metric> to_gates(const std::vector<std::string>& names) {
-  std::vector<Metric> gates;
-  if (names == std::vector<std::string>{"none"}) return gates;
-  std::ranges::transform(names, std::back_inserter(gates),
-                         [](const std::string& name) { return to_comparable_metric("--gate", name); });
-  return gates;
+std::vector<std::string> to_gates(const std::vector<std::string>& names) {
+  if (names == std::vector<std::string>{"none"}) return {};
+  std::vector<std::string> known = names_of(comparable_metrics());
+  known.insert(known.end(), {outputs_gate, placement_gate, interface_gate});
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) == 0)
+      throw Error(ErrorCode::invalid_request, "--gate cannot be {:?}. {}", name, suggest(name, known));
+  }
+  return names;
 }
 
 Floor& floor_of(JobRequest& request, Metric metric) {
@@ -81,16 +87,18 @@ void add_gate_options(CLI::App& app, JobRequest& request) {
       ->allow_extra_args(false);
   app.add_option_function<std::vector<std::string>>(
          "--gate", [&request](const auto& names) { request.gates = to_gates(names); },
-         "The metrics that decide the verdict, with commas, or none. By default predict_ms")
+         "The gates that decide, with commas: metrics, outputs, placement and interface, or none. By default "
+         "predict_ms, outputs and placement")
       ->delimiter(',')
       ->allow_extra_args(false);
 }
 
 void add_compare_flags(CLI::App& app, CompareOptions& options) {
   JobRequest& request = options.request;
-  app.add_option("base-and-candidate", options.paths, "Two models, or the ids of two stored jobs")
+  app.add_option("base-and-candidate", options.paths,
+                 "The base and one or more models to hold against it, or the ids of two stored jobs")
       ->required()
-      ->expected(2);
+      ->expected(2, most_models);
   add_compute_units(app, request, "The settings to compare, with commas. By default every one");
   add_request_flags(app, request, JobKind::compare);
   add_gate_options(app, request);
@@ -108,6 +116,8 @@ void add_compare_flags(CLI::App& app, CompareOptions& options) {
   add_report_options(app, options);
   add_engine_options(app, request.engine_options);
   add_input_options(app, options.input_flags);
+  add_base_input_options(app, options.base_input_flags);
+  add_accuracy_options(app, options.accuracy_sources);
   add_machine_option(app, request);
   add_context_options(app, request.context);
   add_benchmark_option(app, request.context);
@@ -121,12 +131,17 @@ bool has_flags_for_models(const CompareOptions& options) {
   rest.floors.reset();
   rest.accept.reset();
   rest.base = options.base;
+  const auto are_given = [](const InputFlags& flags) {
+    return !flags.shapes.empty() || !flags.inputs.empty() || !flags.texts.empty();
+  };
   return to_json_text(rest) != to_json_text(JobRequest{.base = BaseReference()}) ||
-         !texts_of(options.base_engine_options).empty() || !options.input_flags.shapes.empty() ||
-         !options.input_flags.inputs.empty() || !options.input_flags.texts.empty();
+         !texts_of(options.base_engine_options).empty() || are_given(options.input_flags) ||
+         are_given(options.base_input_flags) || !options.accuracy_sources.is_empty();
 }
 
 ExitStatus compare_stored(const CompareOptions& options) {
+  if (options.paths.size() > 2)
+    throw Error(ErrorCode::invalid_request, "Stored jobs are compared two at a time.");
   if (options.request.gates)
     throw Error(ErrorCode::invalid_request, "--gate is for models. Of stored jobs, predict time decides.");
   if (options.request.accuracy)
@@ -164,33 +179,86 @@ std::optional<ModelDescription> upload_one(DaemonClient& daemon, const std::stri
   return uploads.status == ExitStatus::fine ? std::optional(uploads.models.at(0)) : std::nullopt;
 }
 
+std::map<std::string, InputSource> upload_inputs(const InputArguments& inputs, DaemonClient& daemon) {
+  std::map<std::string, InputSource> sources = inputs.generated;
+  for (const auto& [name, file] : inputs.files) {
+    sources[name].blob = upload_file(daemon, file);
+  }
+  return sources;
+}
+
+// Variants often lie in folders of their own under one name, and then only their paths tell them apart.
+void name_apart(std::vector<ModelDescription>& models, const std::vector<std::string>& paths) {
+  std::map<std::string, int> uses;
+  for (const ModelDescription& model : models) {
+    ++uses[model.name];
+  }
+  for (std::size_t place = 0; place < models.size(); ++place) {
+    if (uses[models[place].name] > 1) models[place].name = paths[place];
+    if (std::ranges::count(paths, paths[place]) > 1)
+      throw Error(ErrorCode::invalid_request, "{:?} is given twice. Keep one.", paths[place]);
+  }
+}
+
+ExitStatus compare_variants(const CompareOptions& options, const JobRequest& request,
+                            std::span<const ModelDescription> variants, DaemonClient& daemon) {
+  BatchRequest wanted{.submitter = request.submitter, .supersede = request.supersede};
+  for (const ModelDescription& model : variants) {
+    JobRequest& job = wanted.jobs.emplace_back(request);
+    job.model = {.id = model.id, .name = model.name};
+    job.supersede.reset();
+  }
+  Batch batch = daemon.submit_batch(wanted);
+  const bool any_refused = std::ranges::count(batch.entries, EntryAction::refused, &BatchEntry::action) > 0;
+  JobBatch jobs(daemon, any_refused ? ExitStatus::bad_input : ExitStatus::fine);
+  jobs.adopt(batch.jobs);
+  jobs.wait();
+  batch.jobs = jobs.jobs();
+  settle(batch);
+  put_out_reports(options, batch, daemon);
+  return worse_of(jobs.status(), status_of_gates(batch.gates));
+}
+
 ExitStatus run_compare(const CompareOptions& options) {
   if (std::ranges::all_of(options.paths, names_a_job)) return compare_stored(options);
-  const LocalModels found_base = scan_for_models(std::vector{options.paths.at(0)});
-  const LocalModels found_candidate = scan_for_models(std::vector{options.paths.at(1)});
+  const bool has_variants = options.paths.size() > 2;
+  if (has_variants && (options.request.model.name || options.request.context.benchmark))
+    throw Error(ErrorCode::invalid_request, "--name and --benchmark are for one candidate, and there are {}.",
+                options.paths.size() - 1);
+  std::vector<LocalModels> found;
+  found.reserve(options.paths.size());
+  for (const std::string& path : options.paths) {
+    found.push_back(scan_for_models(std::vector{path}));
+  }
   const InputArguments inputs = parse_inputs(options.input_flags.inputs, options.input_flags.texts);
+  const InputArguments base_inputs =
+      parse_inputs(options.base_input_flags.inputs, options.base_input_flags.texts);
   JobRequest request = options.request;
   request.kind = JobKind::compare;
   request.shapes = parse_shapes(options.input_flags.shapes);
-  request.inputs = inputs.generated;
+  BaseReference& base = request.base.emplace(options.base);
+  if (!options.base_input_flags.shapes.empty()) base.shapes = parse_shapes(options.base_input_flags.shapes);
+  if (!texts_of(options.base_engine_options).empty()) base.engine_options = options.base_engine_options;
   add_commit_time(request.context);
 
   DaemonClient daemon = connect_to_daemon(options);
-  for (const auto& [name, file] : inputs.files) {
-    request.inputs[name].blob = upload_file(daemon, file);
+  request.inputs = upload_inputs(inputs, daemon);
+  if (auto sources = upload_inputs(base_inputs, daemon); !sources.empty()) base.inputs = std::move(sources);
+  std::vector<ModelDescription> models;
+  for (std::size_t place = 0; place < found.size(); ++place) {
+    if (auto model = upload_one(daemon, options.paths[place], found[place]))
+      models.push_back(std::move(*model));
   }
-  const std::optional<ModelDescription> base = upload_one(daemon, options.paths[0], found_base);
-  const std::optional<ModelDescription> candidate = upload_one(daemon, options.paths[1], found_candidate);
-  if (!base || !candidate) return ExitStatus::bad_input;
-  request.base = options.base;
-  if (!texts_of(options.base_engine_options).empty())
-    request.base->engine_options = options.base_engine_options;
-  request.base->id = base->id;
-  request.base->name = options.base.name.value_or(base->name);
+  if (models.size() < found.size()) return ExitStatus::bad_input;
+  if (has_variants) name_apart(models, options.paths);
+  base.id = models.front().id;
+  base.name = options.base.name.value_or(models.front().name);
+  add_accuracy_sources(request, options.accuracy_sources, models.at(1), daemon);
 
-  JobBatch batch(daemon, ExitStatus::fine);
   catch_interrupts();
-  batch.submit(request, {*candidate});
+  if (has_variants) return compare_variants(options, request, std::span(models).subspan(1), daemon);
+  JobBatch batch(daemon, ExitStatus::fine);
+  batch.submit(request, {models.at(1)});
   batch.wait();
   if (!batch.jobs().empty()) put_out_reports(options, batch_of(batch.jobs()), daemon);
   return batch.status();
@@ -199,10 +267,10 @@ ExitStatus run_compare(const CompareOptions& options) {
 }  // namespace
 
 void add_compare_command(CommandGroup& commands) {
-  commands.add(
-      "compare",
-      "Say whether a candidate is slower than its base. Exits with 3 if so, and 5 if that is unknown",
-      run_compare, add_compare_flags);
+  commands.add("compare",
+               "Say whether a model may replace its base, or rank several. Exits with 3 if a gate fails, and "
+               "5 if one is unchecked",
+               run_compare, add_compare_flags);
 }
 
 }  // namespace aneprof

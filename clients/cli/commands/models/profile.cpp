@@ -10,7 +10,7 @@
 #include "clients/cli/service/local_daemon.hpp"
 #include "clients/cli/suite/commit_time.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
-#include "core/stats/batch_verdict.hpp"
+#include "core/gates/batch_verdict.hpp"
 
 namespace aneprof {
 namespace {
@@ -19,6 +19,7 @@ struct ProfileOptions : ReportOptions {
   std::vector<std::string> paths;
   JobRequest request;
   InputFlags input_flags;
+  AccuracySources accuracy_sources;
   std::optional<std::string> outputs_directory;
   bool all_shapes = false;
   bool on_each_chip = false;
@@ -35,6 +36,7 @@ void add_profile_flags(CLI::App& app, ProfileOptions& options) {
   add_report_options(app, options);
   add_engine_options(app, request.engine_options);
   add_input_options(app, options.input_flags);
+  add_accuracy_options(app, options.accuracy_sources);
   app.option_defaults()->group("Inputs and outputs");
   app.add_flag("--all-shapes", options.all_shapes, "Measure each enumerated shape, in a job of its own")
       ->excludes("--shape");
@@ -77,6 +79,8 @@ ExitStatus run_profile(const ProfileOptions& options) {
   const Uploads uploads = upload_models(daemon, found);
   require_one_model_for_a_benchmark(options, uploads.models.size());
 
+  if (!uploads.models.empty())
+    add_accuracy_sources(request, options.accuracy_sources, uploads.models.front(), daemon);
   JobBatch batch(daemon, uploads.status, options.debug);
   if (!options.no_wait) catch_interrupts();
   for (const Omittable<MachineChoice>& choice : choices) {

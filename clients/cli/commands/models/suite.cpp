@@ -11,9 +11,9 @@
 #include "clients/cli/suite/download.hpp"
 #include "clients/cli/suite/run_context.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
+#include "core/gates/batch_verdict.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
-#include "core/stats/batch_verdict.hpp"
 #include "core/text/suggestion.hpp"
 
 namespace aneprof {
@@ -148,14 +148,17 @@ void list_model_of_archive(SuiteManifest& manifest, const std::string& archive, 
 }
 
 // Each model of an archive that holds several is a benchmark of its own.
-void add_jobs_of(const Benchmark& benchmark, const Machine& machine, DaemonClient& daemon,
+void add_jobs_of(const Benchmark& benchmark, const Suite& suite, const Machine& machine, DaemonClient& daemon,
                  BatchRequest& batch) {
   JobRequest request = benchmark.entry->request;
   for (const auto& [name, file] : benchmark.entry->input_files) {
     request.inputs[name].blob = upload_file(daemon, file);
   }
+  AccuracySources sources{.dataset = benchmark.entry->dataset, .folder = suite.folder()};
+  if (benchmark.entry->reference) sources.references = {*benchmark.entry->reference};
   const ModelList list = upload_benchmark(daemon, benchmark);
   for (const ModelDescription& model : list.models) {
+    add_accuracy_sources(request, sources, model, daemon);
     request.context.benchmark =
         list.models.size() == 1 && !list.refused ? benchmark.name : benchmark.name + '/' + model.name;
     request.model = {.id = model.id, .name = request.context.benchmark};
@@ -202,7 +205,7 @@ ExitStatus run_suite(const SuiteOptions& options) {
       machine_choices(options.run.request, options.on_each_chip, daemon);
   for (const Benchmark& benchmark : benchmarks) {
     try {
-      add_jobs_of(benchmark, machine, daemon, request);
+      add_jobs_of(benchmark, suite, machine, daemon, request);
     } catch (const Error& error) {
       request.missing.push_back(
           {.benchmark = benchmark.name,

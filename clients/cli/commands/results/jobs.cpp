@@ -3,8 +3,8 @@
 #include "clients/cli/flags/filter_flags.hpp"
 #include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/service/local_daemon.hpp"
+#include "core/gates/batch_verdict.hpp"
 #include "core/report/text/job_list_text.hpp"
-#include "core/stats/batch_verdict.hpp"
 #include "core/text/suggestion.hpp"
 
 namespace aneprof {

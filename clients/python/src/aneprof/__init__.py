@@ -1,9 +1,11 @@
 """Profile Core ML models through an aneprof daemon, and see why ops leave the Neural Engine."""
 
+from ._accuracy import Accuracy
 from ._assertion import assert_on_ane, assert_passed
 from ._changes import Change, Changes
-from ._client import Client, changes, compare, fallback, history, profile
+from ._client import Client, changes, compare, diff, fallback, history, profile
 from ._comparison import Comparison, MetricComparison
+from ._diff import Diff
 from ._errors import (
     AneprofError,
     AneprofWarning,
@@ -16,7 +18,8 @@ from ._fallback import Fallback, Reason
 from ._gates import Gate
 from ._history import ChangePoint, History, Point, Series
 from ._parts import Model, Operation
-from ._profile import Accuracy, Measurement, Profile
+from ._profile import Measurement, Profile
+from ._variants import Variant, Variants
 
 __version__ = "0.1.0"
 
@@ -30,6 +33,7 @@ __all__ = [
     "Client",
     "Comparison",
     "DaemonUnreachableError",
+    "Diff",
     "Fallback",
     "Gate",
     "History",
@@ -44,10 +48,13 @@ __all__ = [
     "RequestError",
     "Series",
     "TokenRefusedError",
+    "Variant",
+    "Variants",
     "assert_on_ane",
     "assert_passed",
     "changes",
     "compare",
+    "diff",
     "fallback",
     "history",
     "profile",

@@ -17,17 +17,18 @@ from ._options import FallbackOptions
 from ._page import printable
 from ._profile import Profile
 from ._quantities import percent_text
+from ._variants import Variants
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Gated = TypeVar("Gated", Comparison, Profile)
+Gated = TypeVar("Gated", Comparison, Profile, Variants)
 
 
 def assert_passed(result: Gated) -> Gated:
     """Raises AssertionError if a gate failed or is unchecked, or if the result has no gate at all."""
     __tracebackhide__ = True
-    if not isinstance(result, (Comparison, Profile)):
+    if not isinstance(result, (Comparison, Profile, Variants)):
         raise TypeError(
             f"assert_passed takes a Comparison or a Profile, and not a {type(result).__name__}. "
             "For a model or a Fallback, use assert_on_ane."
@@ -36,6 +37,8 @@ def assert_passed(result: Gated) -> Gated:
         return result
     if isinstance(result, Comparison):
         model, option = result.candidate, "gates="
+    elif isinstance(result, Variants):
+        model, option = result.original.model, "gates="
     else:
         model, option = result.model, "min_snr_db="
     finding = " ".join(gate_sentence(gate) for gate in result.gates if gate.status != "passed")

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 from ._changes import Changes, read_changes
 from ._comparison import Comparison, read_comparison
+from ._diff import Diff, read_diff
 from ._discovery import StrPath, find_daemon
 from ._errors import RequestError
 from ._fallback import Fallback, read_fallback
 from ._history import History, read_history
-from ._jobs import dashboard_url, run_job, with_lost_files_sent_again
+from ._jobs import dashboard_url, input_sources, run_comparisons, run_job, with_lost_files_sent_again
 from ._link import SLOW_TIMEOUT_S, Link
 from ._mlmodel import chosen_function
 from ._models import ModelSource, model_id, upload_model
@@ -27,6 +28,8 @@ from ._options import (
 )
 from ._parts import CORE_ML, Document, read_model, read_warnings
 from ._profile import Profile, read_profile
+from ._reference import with_accuracy_fields
+from ._variants import Variants, read_variants
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -77,13 +80,63 @@ class Client:
         link = self._connect()
         return with_lost_files_sent_again(lambda: _fallback(link, model, dict(chosen), was_chosen))
 
+    @overload
     def compare(
         self, base: ModelSource, candidate: ModelSource, **options: Unpack[CompareOptions]
-    ) -> Comparison:
-        """Times two models in turns. A gate that does not pass is in the result, and is no exception."""
-        chosen = _for_both_models(base, candidate, given(options, CompareOptions))
+    ) -> Comparison: ...
+
+    @overload
+    def compare(
+        self,
+        base: ModelSource,
+        candidate: ModelSource,
+        second: ModelSource,
+        /,
+        *others: ModelSource,
+        **options: Unpack[CompareOptions],
+    ) -> Variants: ...
+
+    def compare(
+        self,
+        base: ModelSource,
+        candidate: ModelSource,
+        *others: ModelSource,
+        **options: Unpack[CompareOptions],
+    ) -> Comparison | Variants:
+        """Says whether the candidate may replace the base, or ranks several candidates in one table.
+
+        A gate that does not pass is in the result, and is no exception.
+        """
+        candidates = (candidate, *others)
+        chosen = _for_all_models((base, *candidates), given(options, CompareOptions))
+        if others and (unused := _among(("name", "benchmark"), chosen)):
+            raise RequestError(f"{unused} is for one candidate, and there are {len(candidates)}.")
         link = self._connect()
-        return with_lost_files_sent_again(lambda: _compare(link, base, candidate, dict(chosen)))
+        return with_lost_files_sent_again(lambda: _compare(link, base, candidates, dict(chosen)))
+
+    def diff(
+        self,
+        base: ModelSource,
+        candidate: ModelSource,
+        *,
+        chip: str | None = None,
+        function: str | None = None,
+    ) -> Diff:
+        """Says how two models differ, without running them. The options are for the predicted placement."""
+        link = self._connect()
+        query = {name: value for name, value in (("chip", chip), ("function", function)) if value is not None}
+
+        def upload_and_ask() -> Diff:
+            before, after = (
+                upload_model(link, base, None, unsaved_name="base"),
+                upload_model(link, candidate, None),
+            )
+            route = f"/v1/models/{after['id']}/diff"
+            return read_diff(
+                link.get(route, query | {"base": before["id"]}, timeout_s=SLOW_TIMEOUT_S), before, after
+            )
+
+        return with_lost_files_sent_again(upload_and_ask)
 
     def history(self, model: ModelSource | None = None, **options: Unpack[HistoryOptions]) -> History:
         """One metric over time. `model` keeps the points of those very files, and `name` those of a name."""
@@ -141,6 +194,7 @@ def fallback(
     return Client(url, token=token, ca_file=ca_file).fallback(model, **options)
 
 
+@overload
 def compare(
     base: ModelSource,
     candidate: ModelSource,
@@ -149,9 +203,51 @@ def compare(
     token: str | None = None,
     ca_file: StrPath | None = None,
     **options: Unpack[CompareOptions],
-) -> Comparison:
-    """Says whether the candidate is slower than the base. See `Client.compare`."""
-    return Client(url, token=token, ca_file=ca_file).compare(base, candidate, **options)
+) -> Comparison: ...
+
+
+@overload
+def compare(
+    base: ModelSource,
+    candidate: ModelSource,
+    second: ModelSource,
+    /,
+    *others: ModelSource,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+    **options: Unpack[CompareOptions],
+) -> Variants: ...
+
+
+def compare(
+    base: ModelSource,
+    candidate: ModelSource,
+    *others: ModelSource,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+    **options: Unpack[CompareOptions],
+) -> Comparison | Variants:
+    """Says whether the candidate may replace the base, or ranks several. See `Client.compare`."""
+    result: Comparison | Variants = Client(url, token=token, ca_file=ca_file).compare(
+        base, candidate, *others, **options
+    )
+    return result
+
+
+def diff(
+    base: ModelSource,
+    candidate: ModelSource,
+    *,
+    chip: str | None = None,
+    function: str | None = None,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+) -> Diff:
+    """Says how two models differ. See `Client.diff`."""
+    return Client(url, token=token, ca_file=ca_file).diff(base, candidate, chip=chip, function=function)
 
 
 def history(
@@ -179,7 +275,7 @@ def changes(
 
 def _profile(link: Link, model: ModelSource, options: dict[str, Any]) -> Profile:
     stored = upload_model(link, model, options.pop("name", None))
-    job = run_job(link, "profile", stored, options)
+    job = run_job(link, "profile", stored, with_accuracy_fields(link, stored, options))
     return read_profile(job, dashboard_url(link, job), stored)
 
 
@@ -201,16 +297,36 @@ def _fallback(link: Link, model: ModelSource, options: dict[str, Any], function_
     return read_fallback(document, job_id=job["id"], url=url, warnings=read_warnings(job), **known)
 
 
-def _compare(link: Link, base: ModelSource, candidate: ModelSource, options: dict[str, Any]) -> Comparison:
+def _compare(
+    link: Link, base: ModelSource, candidates: Sequence[ModelSource], options: dict[str, Any]
+) -> Comparison | Variants:
     stored_base = upload_model(link, base, options.pop("base_name", None), unsaved_name="base")
-    stored = upload_model(link, candidate, options.pop("name", None))
-    options["base"] = {"id": stored_base["id"], "name": stored_base["name"]}
-    if "base_engine" in options:
-        options["base"]["engine"] = options.pop("base_engine")
+    models = [upload_model(link, candidate, options.pop("name", None)) for candidate in candidates]
+    own = options["base"] = {"id": stored_base["id"], "name": stored_base["name"]}
+    own |= {name: options.pop(f"base_{name}") for name in ("engine", "shapes") if f"base_{name}" in options}
     if "base_compute_units" in options:
-        options["base"]["compute_units"] = listed(options.pop("base_compute_units"))
-    job = run_job(link, "compare", stored, options)
-    return read_comparison(job, dashboard_url(link, job), stored_base, stored)
+        own["compute_units"] = listed(options.pop("base_compute_units"))
+    if "base_inputs" in options:
+        own["inputs"] = input_sources(link, "base_inputs", options.pop("base_inputs"))
+    options = with_accuracy_fields(link, models[0], options)
+    if len(models) > 1:
+        batch = run_comparisons(link, _named_apart(models), options)
+        return read_variants(batch, f"{link.url}/#/batches/{batch['id']}")
+    job = run_job(link, "compare", models[0], options)
+    return read_comparison(job, dashboard_url(link, job), stored_base, models[0])
+
+
+def _named_apart(models: Sequence[Document]) -> list[Document]:
+    """Models that were never saved all have one name, so those get their compression, or else their place."""
+
+    def renamed(place: int, model: Document) -> Document:
+        namesakes = [one for one in models if one["name"] == model["name"]]
+        compressions = [one["compression"] for one in namesakes]
+        is_telling = model["compression"] and compressions.count(model["compression"]) == 1
+        label = " and ".join(model["compression"]) if is_telling else place
+        return model if len(namesakes) == 1 else {**model, "name": f"{model['name']} ({label})"}
+
+    return [renamed(place, model) for place, model in enumerate(models, 1)]
 
 
 def _for_model(model: ModelSource, options: dict[str, Any]) -> dict[str, Any]:
@@ -219,14 +335,14 @@ def _for_model(model: ModelSource, options: dict[str, Any]) -> dict[str, Any]:
     return {"function": function} | options if function else options
 
 
-def _for_both_models(base: ModelSource, candidate: ModelSource, options: dict[str, Any]) -> dict[str, Any]:
+def _for_all_models(models: Sequence[ModelSource], options: dict[str, Any]) -> dict[str, Any]:
     """Naming a default function would tell the daemon that the others need no check."""
     if "function" in options:
         return options
-    functions = [name for name in map(chosen_function, (base, candidate)) if name]
+    functions = [name for name in map(chosen_function, models) if name]
     if len(set(functions)) > 1:
         raise RequestError(
-            f"The base was loaded for the function {functions[0]} and the candidate for {functions[1]}, but "
+            f"The base was loaded for the function {functions[0]} and the candidate for {functions[-1]}, but "
             "a comparison runs the same one in both. Name it as function=."
         )
     return options | {"function": functions[0]} if functions else options

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ._page import Block, Title
+from ._parts import Document, fields_from
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Gate:
     status: Literal["failed", "unchecked", "passed"]
     detail: str
     accepted_by: str | None = None
+
+
+def read_gates(holder: Document) -> tuple[Gate, ...]:
+    return tuple(Gate(**fields_from(Gate, one)) for one in holder.get("gates", ()))
 
 
 def gate_sentence(gate: Gate) -> str:

@@ -37,7 +37,7 @@ class Point:
 
 @dataclass(frozen=True)
 class ChangePoint:
-    """Where a series moved. `commit` is the first at the new level."""
+    """Where a series moved. `commit` is the first at the new level, or the first of a slow drift."""
 
     time: datetime
     commit: str | None
@@ -45,6 +45,18 @@ class ChangePoint:
     after: float
     is_worse: bool
     raw: Document = field(repr=False)
+
+    @property
+    def drift_commits(self) -> int | None:
+        """How many commits a slow drift spans. It is None for a change that came at once."""
+        commits: int | None = self.raw.get("drift", {}).get("commits")
+        return commits
+
+    @property
+    def diff(self) -> str | None:
+        """How the model changed with it, if the daemon knows."""
+        summary: str | None = self.raw.get("diff", {}).get("summary")
+        return summary
 
 
 @dataclass(frozen=True)
@@ -167,10 +179,13 @@ def _series_row(series: Series) -> list[str]:
 
 def change_row(series: Series, change: ChangePoint) -> list[str]:
     mark = change.raw["mark"]
+    place = change.commit or f"{change.time:%Y-%m-%d %H:%M} UTC"
     return [
         *_key_cells(series),
-        change.commit or f"{change.time:%Y-%m-%d %H:%M} UTC",
+        f"slow drift over {change.drift_commits:,} commits from {place}" if change.drift_commits else place,
         metric_text(series.metric, change.before),
         metric_text(series.metric, change.after),
-        ("worse" if change.is_worse else "better") + ("" if mark == "none" else f" ({mark})"),
+        ("worse" if change.is_worse else "better")
+        + ("" if mark == "none" else f" ({mark})")
+        + (f". {change.diff}" if change.diff else ""),
     ]

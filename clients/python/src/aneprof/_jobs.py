@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import uuid
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ._errors import AneprofError, AneprofWarning, JobFailedError, RequestError
@@ -37,16 +37,20 @@ def with_lost_files_sent_again(upload_and_ask: Callable[[], Result]) -> Result:
     return upload_and_ask()
 
 
+def input_sources(link: Link, option: str, inputs: object) -> Any:
+    """Uploads the arrays on the way."""
+    if not isinstance(inputs, Mapping):
+        raise TypeError(f'{option}= takes values by the names of the inputs, such as {{"x": array}}.')
+    return json_value(option, {name: input_source(link, name, value) for name, value in inputs.items()})
+
+
 def _job_request(link: Link, kind: str, model: Document, options: Mapping[str, Any]) -> dict[str, Any]:
     """Uploads the inputs on the way."""
     request = {name: value for name, value in options.items() if name not in CONTEXT_FIELDS}
     request["context"] = {name: options[name] for name in CONTEXT_FIELDS if name in options}
     request |= {name: listed(options[name]) for name in ("compute_units", "accept") if name in options}
     if "inputs" in options:
-        if not isinstance(options["inputs"], Mapping):
-            raise TypeError('inputs= takes values by the names of the inputs, such as {"x": array}.')
-        sources = {name: input_source(link, name, value) for name, value in options["inputs"].items()}
-        request["inputs"] = json_value("inputs", sources)
+        request["inputs"] = input_sources(link, "inputs", options["inputs"])
     reference = {name: model[name] for name in ("id", "name", "origin") if name in model}
     return request | {"kind": kind, "model": reference}
 
@@ -72,6 +76,28 @@ def run_job(link: Link, kind: str, model: Document, options: Mapping[str, Any]) 
         raise _failure(job, dashboard_url(link, job), model)
     _warn_of(job)
     return job
+
+
+def run_comparisons(link: Link, models: Sequence[Document], options: Mapping[str, Any]) -> Document:
+    """Returns the batch once it has finished. One job's failure is in its gates, unless no job succeeded."""
+    request = {"jobs": [_job_request(link, "compare", model, options) for model in models]}
+    batch = link.post("/v1/batches", request, {"Idempotency-Key": str(uuid.uuid4())})
+    try:
+        for entry in (entry for entry in batch["entries"] if entry["action"] == "refused"):
+            raise RequestError(f"{entry['benchmark']}: {entry['detail']}")
+        while batch["state"] != "finished":
+            batch = link.get(f"/v1/batches/{batch['id']}", headers=WAIT)
+    except (KeyboardInterrupt, RequestError):
+        # The last job goes first, or each cancellation would let the next one start.
+        for job in reversed(batch["jobs"]):
+            _cancel(link, job, request, {})
+        raise
+    if "variants" not in batch:
+        raise _failure(batch["jobs"][0], dashboard_url(link, batch["jobs"][0]), models[0])
+    for job in batch["jobs"]:
+        if job["result"]:
+            _warn_of(job)
+    return batch
 
 
 def _submit(link: Link, request: Document, key: Mapping[str, str]) -> Document:

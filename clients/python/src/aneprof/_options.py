@@ -12,6 +12,8 @@ from typing import Any, Literal, TypedDict, Union
 
 from ._errors import RequestError
 from ._inputs import Input
+from ._reference import Reference
+from ._samples import Dataset
 from ._tables import CompareFields, FallbackFields, Metric, ProfileFields
 
 # The Enum is coremltools.ComputeUnit.
@@ -20,6 +22,7 @@ ComputeUnits = Union[
 ]
 Time = Union[datetime, date, str]
 
+HOLDING_ARRAYS = ("inputs", "base_inputs", "reference", "dataset")
 CONTEXT_FIELDS = ("project", "benchmark", "branch", "commit", "commit_time", "repository", "source", "tags")
 
 
@@ -49,7 +52,13 @@ class _JobOptions(TypedDict, total=False):
     tags: Sequence[str] | None
 
 
-class ProfileOptions(_JobOptions, ProfileFields, total=False):
+class _GateOptions(TypedDict, total=False):
+    reference: Reference | None
+    dataset: Dataset | None
+    accept: str | Sequence[str] | None
+
+
+class ProfileOptions(_JobOptions, _GateOptions, ProfileFields, total=False):
     pass
 
 
@@ -57,12 +66,13 @@ class FallbackOptions(_JobOptions, FallbackFields, total=False):
     pass
 
 
-class CompareOptions(_JobOptions, CompareFields, total=False):
+class CompareOptions(_JobOptions, _GateOptions, CompareFields, total=False):
     base_name: str | None
     base_engine: str | None
     base_compute_units: ComputeUnits | Sequence[ComputeUnits] | None
-    gates: Sequence[Metric] | None
-    accept: Metric | Sequence[Metric] | None
+    base_shapes: Mapping[str, Sequence[int]] | None
+    base_inputs: Mapping[str, Input] | None
+    gates: Sequence[Metric | Literal["outputs", "placement", "interface"]] | None
     floors: Mapping[Metric, Mapping[Literal["percent", "absolute"], float]] | None
 
 
@@ -91,7 +101,7 @@ class ChangesOptions(TypedDict, total=False):
 
 
 def given(options: Mapping[str, Any], known: type[Any]) -> dict[str, Any]:
-    """Those that are not None, as JSON values. Inputs stay as they are, and the daemon checks the rest."""
+    """Those that are not None, as JSON values. Arrays stay as they are, and the daemon checks the rest."""
     for name in options:
         if name not in known.__annotations__:
             nearest = difflib.get_close_matches(name, known.__annotations__, n=1)
@@ -100,7 +110,7 @@ def given(options: Mapping[str, Any], known: type[Any]) -> dict[str, Any]:
             )
             raise TypeError(f"This call has no option {name!r}. {advice}")
     return {
-        name: value if name == "inputs" else json_value(name, value)
+        name: value if name in HOLDING_ARRAYS else json_value(name, value)
         for name, value in options.items()
         if value is not None
     }

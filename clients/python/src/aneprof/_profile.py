@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ._gates import Gate, gate_blocks
+from ._accuracy import Accuracy, accuracy_blocks, read_accuracy
+from ._gates import Gate, gate_blocks, read_gates
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
 from ._parts import (
     TEST_DOUBLE,
@@ -20,16 +21,6 @@ from ._parts import (
     read_warnings,
 )
 from ._quantities import ABSENT, bytes_text, milliseconds_text, percent_text
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """The outputs against those in float32. `snr_db` is by output, and None where there is no ratio."""
-
-    source: Literal["measured", "simulated"]
-    snr_db: Mapping[str, float | None]
-    passed: bool | None
-    raw: Document = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -58,7 +49,7 @@ class Measurement:
 class Profile(Report):
     """A job's measurements, by compute-unit setting. `url` is its dashboard page, and `raw` the job.
 
-    Its one gate is `accuracy`, if `min_snr_db` was given. Without that, `passed` is None. `recorded` says
+    Its gates are its budgets, and `accuracy` for `min_snr_db`. Without any, `passed` is None. `recorded` says
     whether the model is its benchmark's record for its branch and commit, and so can be a base.
     """
 
@@ -71,6 +62,18 @@ class Profile(Report):
     recorded: bool
     warnings: tuple[str, ...]
     raw: Document
+
+    @property
+    def upper_bound(self) -> Mapping[str, Measurement]:
+        """The measurements at the upper bound of each range whose default is its lower bound, if any."""
+        documents = (self.raw["result"] or {}).get("upper_bound", {}).get("measurements", ())
+        return {one["compute_units"]: _read_measurement(one) for one in documents}
+
+    @property
+    def predicted_ane_percent(self) -> float | None:
+        """The share of an ML Program's cost that the fallback rules put on the Neural Engine."""
+        share: float | None = (self.raw["result"] or {}).get("predicted", {}).get("ane_percent")
+        return share
 
     def _blocks(self) -> Iterator[Block]:
         result = self.raw["result"]
@@ -93,14 +96,24 @@ class Profile(Report):
             notes = ([one.error] if one.error else []) + list(one.warnings)
             yield from (f"{one.compute_units}: {note}" for note in notes)
         for one in measurements:
-            yield from _accuracy_blocks(one)
+            yield from accuracy_blocks(one.compute_units, one.accuracy.raw) if one.accuracy else ()
             yield from _operation_blocks(one)
+        for one in self.upper_bound.values():
+            yield f"At the upper bound, {one.compute_units}: {one.error or milliseconds_text(one.predict_ms)}"
+        if self.predicted_ane_percent is not None:
+            yield f"Predicted share of the cost on the ANE: {percent_text(self.predicted_ane_percent)}."
         yield Hyperlink(self.url)
 
 
 def read_profile(job: Document, url: str, model: Document) -> Profile:
     measurements = [_read_measurement(one) for one in job["result"]["measurements"]] if job["result"] else []
-    gates = (_accuracy_gate(job, measurements),) if "min_snr_db" in job["request"] else ()
+    gates = read_gates(job["result"] or {})
+    if job["error"]:
+        # What a job measured before it failed can fail a gate, but cannot pass one.
+        gates = tuple(
+            gate if gate.status == "failed" else Gate(gate.name, "unchecked", "The job did not succeed.")
+            for gate in gates
+        )
     return Profile(
         job_id=job["id"],
         url=url,
@@ -114,24 +127,6 @@ def read_profile(job: Document, url: str, model: Document) -> Profile:
     )
 
 
-def _accuracy_gate(job: Document, measurements: Sequence[Measurement]) -> Gate:
-    """A profile's document has no gates, so this follows the rules of core/documents/job_gates.cpp."""
-    least = f"{job['request']['min_snr_db']:g} dB"
-    for one in measurements:
-        if one.accuracy and one.accuracy.passed is False:
-            return Gate("accuracy", "failed", f"With {one.compute_units}, not every output reaches {least}.")
-    if job["error"]:
-        return Gate("accuracy", "unchecked", "The job did not succeed.")
-    for one in measurements:
-        # A setting that nobody asked for, and that the machine lacks, leaves no gap.
-        is_excused = one.status == "skipped" and "compute_units" not in job["request"]
-        if not is_excused and not (one.accuracy and one.accuracy.passed):
-            faults = (note["message"] for note in one.raw["warnings"] if note["code"] == "accuracy_failed")
-            cause = one.error or next(faults, "Its outputs were not read.")
-            return Gate("accuracy", "unchecked", f"It was not checked with {one.compute_units}. {cause}")
-    return Gate("accuracy", "passed", f"Every output reaches {least}.")
-
-
 def _read_measurement(document: Document) -> Measurement:
     error, predict, placement = document["error"], document["predict"], document["placement"]
     return Measurement(
@@ -140,18 +135,15 @@ def _read_measurement(document: Document) -> Measurement:
             document,
             error=error["detail"] if error else None,
             predict_ms=predict["median_ms"] if predict else None,
-            ane_percent=placement["by_count"]["ane"] if placement else None,
-            accuracy=_read_accuracy(document["accuracy"]) if document.get("accuracy") else None,
+            ane_percent=placement["by_count"]["ane"]
+            if placement and "ane_percent" not in document["unmeasured"]
+            else None,
+            accuracy=read_accuracy(document["accuracy"]) if document.get("accuracy") else None,
             breakdown=document.get("breakdown", {}),
             warnings=read_warnings(document),
             operations=read_operations(document),
         )
     )
-
-
-def _read_accuracy(document: Document) -> Accuracy:
-    snr_db = {output["name"]: output["snr_db"] for output in document["outputs"]}
-    return Accuracy(**fields_from(Accuracy, document, snr_db=snr_db))
 
 
 def _measurement_row(one: Measurement) -> list[str]:
@@ -162,30 +154,6 @@ def _measurement_row(one: Measurement) -> list[str]:
         *map(milliseconds_text, times),
         bytes_text(one.peak_memory_bytes),
         percent_text(one.ane_percent),
-    ]
-
-
-def _accuracy_blocks(measurement: Measurement) -> Iterator[Block]:
-    accuracy = measurement.accuracy
-    if accuracy is None:
-        return
-    gate = {None: "", True: " It passed.", False: " It did not reach min_snr_db."}[accuracy.passed]
-    yield f"Accuracy with {measurement.compute_units}, {accuracy.source}, against float32.{gate}"
-    if overflow := accuracy.raw["first_overflow"]:
-        yield f"The first op to overflow float16 is {overflow['name']} ({overflow['type']})."
-    rows = [_accuracy_row(output) for output in accuracy.raw["outputs"]]
-    yield Table("lrrrr", ["Output", "SNR", "Largest error", "NaN", "Infinite"], rows)
-
-
-def _accuracy_row(output: Document) -> list[str]:
-    snr_db, error = output["snr_db"], output["max_abs_error"]
-    no_ratio = "exact" if output["exact"] else ABSENT
-    return [
-        output["name"],
-        no_ratio if snr_db is None else f"{snr_db:.1f} dB",
-        ABSENT if error is None else f"{error:.3g}",
-        f"{output['nan_count']:,}",
-        f"{output['infinity_count']:,}",
     ]
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 ABSENT = "-"
 
@@ -47,6 +48,12 @@ def metric_text(metric: str, value: float) -> str:
     if metric.endswith("_bytes"):
         return bytes_text(value)
     return percent_text(value) if metric.endswith("_percent") else milliseconds_text(value)
+
+
+def setting_text(document: Mapping[str, Any]) -> str:
+    """The compute units, and at the upper bound also the first input's shape."""
+    shapes = [f" at {name} {shape}" for name, shape in document.get("shapes", {}).items()]
+    return "".join([document["compute_units"], *shapes[:1]])
 
 
 def some_of(items: Sequence[str], most: int) -> str:

@@ -23,6 +23,7 @@ Metric = Literal[
     "peak_memory_bytes",
     "size_bytes",
     "ane_percent",
+    "predicted_ane_percent",
 ]
 
 
@@ -41,7 +42,13 @@ class ProfileFields(TypedDict, total=False):
     samples: bool | None
     accuracy: bool | None
     min_snr_db: float | None
+    max_predict_ms: float | None
+    max_cold_compile_ms: float | None
+    max_peak_memory_bytes: float | None
+    max_size_bytes: float | None
+    min_ane_percent: float | None
     function: str | None
+    upper_bound: bool | None
     seed: int | None
     timeout_s: float | None
     launch_timeout_s: float | None
@@ -50,6 +57,7 @@ class ProfileFields(TypedDict, total=False):
 
 class CompareFields(TypedDict, total=False):
     pairs: int | None
+    pairs_budget_s: float | None
     interleave: bool | None
     engine: str | None
     iterations: int | None
@@ -61,7 +69,14 @@ class CompareFields(TypedDict, total=False):
     ops: bool | None
     samples: bool | None
     accuracy: bool | None
+    min_snr_db: float | None
+    max_predict_ms: float | None
+    max_cold_compile_ms: float | None
+    max_peak_memory_bytes: float | None
+    max_size_bytes: float | None
+    min_ane_percent: float | None
     function: str | None
+    upper_bound: bool | None
     seed: int | None
     timeout_s: float | None
     launch_timeout_s: float | None

@@ -11,4 +11,5 @@ export const METRIC_TABLE = {
   peak_memory_bytes: { title: "Peak memory", unit: "bytes" },
   size_bytes: { title: "Size", unit: "bytes" },
   ane_percent: { title: "Ops on the ANE", unit: "percent" },
+  predicted_ane_percent: { title: "Predicted cost on the ANE", unit: "percent" },
 } as const;

@@ -21,14 +21,20 @@ function remarkOn({ confirmation, verdict, detectable_percent: detectable }: Com
   return detectable > 1000 ? "Too noisy to show any change" : `Could have shown ${percent(detectable)}`;
 }
 
+function settingAt({ compute_units: units, shapes }: Pick<Comparison, "compute_units" | "shapes">): string {
+  const [first] = Object.entries(shapes ?? {});
+  return setting(units) + (first ? ` at ${first[0]} ${first[1].join("×")}` : "");
+}
+
 function MetricRow({ of }: { of: Comparison }): JSX.Element {
   const { title, format } = METRICS[of.metric];
-  const isExact = of.metric === "size_bytes" || of.metric === "ane_percent";
+  const isOfWholeModel = of.metric === "size_bytes" || of.metric === "predicted_ane_percent";
+  const isExact = isOfWholeModel || of.metric === "ane_percent";
   return (
     <tr>
       <th scope="row">
         {title} {of.gated && <Tag>decides</Tag>}
-        <p class="muted small">{of.metric !== "size_bytes" && setting(of.compute_units)}</p>
+        <p class="muted small">{!isOfWholeModel && settingAt(of)}</p>
       </th>
       <td>
         <Status of={of.verdict} />
@@ -57,6 +63,7 @@ export function ComparisonDetails({
         title={`${comparison.candidate.name} against ${comparison.base.name}`}
         aside={<Status of={comparison.verdict} />}
       >
+        {comparison.diff && !comparison.same_model && <p>{comparison.diff.summary}</p>}
         <Table
           headings={[
             "Metric",
@@ -81,8 +88,7 @@ export function ComparisonDetails({
           </Notice>
         )}
         {comparison.agreement?.map(
-          ({ agree, compute_units: units }) =>
-            agree && <Notice kind="note">{setting(units)}: the two sides' outputs agree.</Notice>,
+          (one) => one.agree && <Notice kind="note">{settingAt(one)}: the two sides' outputs agree.</Notice>,
         )}
         {comparison.tails?.map((tail) => (
           <Notice kind="note">

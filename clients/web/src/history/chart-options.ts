@@ -29,7 +29,7 @@ function valueRange(metric: Metric, lowest: number, highest: number): [number, n
   const margin = Math.max((highest - lowest) * 0.08, (highest * 0.1 - (highest - lowest)) / 2) || 1;
   return [
     Math.max(lowest - margin, 0),
-    metric === "ane_percent" ? Math.min(highest + margin, 100) : highest + margin,
+    metric.endsWith("_percent") ? Math.min(highest + margin, 100) : highest + margin,
   ];
 }
 

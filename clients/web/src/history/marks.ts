@@ -62,7 +62,7 @@ export function drawMarks(chart: uPlot, { lines }: Timeline, picks: Pick[]): voi
       place: placeOfJob.get(change.job) ?? 0,
       color: change.mark !== "none" ? quiet : change.is_worse ? bad : good,
       dashes: [],
-      label: `${change.after > change.before ? "▲" : "▼"} ${change.before > 0 ? rise(change.after / change.before) : ""}`,
+      label: `${change.after > change.before ? "▲" : "▼"} ${change.before > 0 ? rise(change.after / change.before) : ""}${change.drift ? " in a slow drift" : ""}`,
     })),
   );
   drawRules(chart, changes, bbox.top - 8 * pixel);

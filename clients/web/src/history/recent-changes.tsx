@@ -27,6 +27,7 @@ export function RecentChanges({ list: { changes, unmatched } }: { list: ChangeLi
               <ChangeSize of={change} metric={metric} /> {change.mark !== "none" && <Tag>{change.mark}</Tag>}
             </td>
             <td class="name short">
+              {change.drift && "slow drift from "}
               <code>{pointName(change)}</code>
             </td>
             <td class="muted">

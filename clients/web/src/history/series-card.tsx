@@ -52,15 +52,19 @@ function ChangeRow(props: {
   return (
     <tr>
       <td class="name">
+        {change.drift && `A slow drift over ${change.drift.commits} commits, from `}
         <PointName of={change} />
         {props.namesMachine && <span class="muted"> on {series.machine}</span>}
       </td>
       <td>
         <ChangeSize of={change} metric={series.metric} />
       </td>
-      <td class="muted">{change.changed_with.map((cause) => CAUSES[cause]).join(", ") || "nothing known"}</td>
+      <td class="muted">
+        {change.changed_with.map((cause) => CAUSES[cause]).join(", ") || "nothing known"}
+        {change.diff?.summary && <p class="small">{change.diff.summary}</p>}
+      </td>
       <td>
-        <a href={linkTo("compare", "", { base: before?.job, candidate: change.job })}>Compare</a>
+        <a href={linkTo("compare", "", { base: before?.job, candidate: change.drift?.last_job ?? change.job })}>Compare</a>
       </td>
       <td>
         {["intended", "noise"].map((name) => (

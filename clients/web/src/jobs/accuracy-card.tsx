@@ -13,6 +13,8 @@ export function AccuracyCard({
   leastSnr?: number;
 }): JSX.Element {
   const { source, passed, first_overflow: overflow } = accuracy;
+  const inFloat32 = accuracy.reference_name === undefined ? "float32" : `${accuracy.reference_name} in float32`;
+  const against = accuracy.reference === "outputs" ? "the expected outputs" : inFloat32;
   const tags = (
     <>
       {source === "simulated" && <Tag tone="doubt">simulated float16, not Core ML</Tag>}
@@ -24,7 +26,7 @@ export function AccuracyCard({
     </>
   );
   return (
-    <Card title="Accuracy against float32" aside={tags}>
+    <Card title={`Accuracy against ${against}`} aside={tags}>
       <Table headings={["Output", ">Signal to noise", ">Largest error", ">NaN", ">Infinite"]}>
         {accuracy.outputs.map((output) => (
           <tr>

@@ -1,7 +1,11 @@
-#include "core/stats/batch_verdict.hpp"
+#include "core/gates/batch_verdict.hpp"
 
 #include <algorithm>
 #include <set>
+
+#include "core/gates/budget_gates.hpp"
+#include "core/gates/job_gates.hpp"
+#include "core/gates/variants.hpp"
 
 namespace aneprof {
 namespace {
@@ -12,6 +16,7 @@ bool has_no_gates(const Job* job) {
 
 // An unchecked benchmark may hide a regression, so it votes inconclusive. Benchmarks without gates abstain.
 std::optional<Verdict> vote_of(const BatchEntry& entry, const Job* job) {
+  if (worst_status(entry.gates) == GateStatus::failed) return Verdict::regressed;
   if (has_no_gates(job)) return std::nullopt;
   if (job != nullptr && job->state != JobState::succeeded) return Verdict::inconclusive;
   const std::optional<Verdict> compared = job != nullptr && job->result && job->result->comparison
@@ -19,7 +24,10 @@ std::optional<Verdict> vote_of(const BatchEntry& entry, const Job* job) {
                                               : std::nullopt;
   if (compared != Verdict::regressed && worst_status(entry.gates) != GateStatus::passed)
     return Verdict::inconclusive;
-  return entry.action == EntryAction::unchanged ? Verdict::unchanged : compared;
+  // A comparison that gates no metric has no verdict of its own to give.
+  const bool gates_no_metric =
+      compared && std::ranges::none_of(job->result.value().comparisons.value(), &Comparison::gated);
+  return entry.action == EntryAction::unchanged || gates_no_metric ? Verdict::unchanged : compared;
 }
 
 // Says why the job measured less than was asked, if it did. A comparison reports its gaps in its own gates.
@@ -33,7 +41,7 @@ std::optional<std::string> shortfall_of(const Job& job) {
       return fmt::format("{} was not measured. {}", name_of(measurement.compute_units),
                          measurement.error->detail);
   }
-  return std::nullopt;
+  return gap_at_the_upper_bound(*job.result);
 }
 
 // This may be called again as the job progresses, so it first drops the gates that an earlier call added.
@@ -107,6 +115,7 @@ void settle(Batch& batch) {
   }
   batch.state = BatchState::finished;
   batch.passed = worst_status(batch.gates) == GateStatus::passed;
+  batch.variants = variants_of(batch);
   if (!batch.merge_base && std::ranges::count(batch.jobs, JobKind::compare, &Job::kind) == 0) return;
   std::set<Verdict> votes;
   for (const auto& [entry, job] : entries_with_jobs(batch)) {

@@ -1,0 +1,1 @@
+add_part(gates USES diff documents stats)

@@ -1,0 +1,121 @@
+#include "core/graph_diff/op_changes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace aneprof {
+namespace {
+
+bool are_equal(const OpSetting& one, const OpSetting& other) {
+  return one.rounded == other.rounded && (one.type != other.type || one.exact == other.exact);
+}
+
+// Maps each constant argument to words for it.
+std::map<std::string, std::string> arguments_of(const OpNode& node) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, setting] : node.settings) {
+    texts[name] = setting.text;
+  }
+  for (const OpWeight& weight : node.weights) {
+    texts[weight.parameter] = fmt::format("a weight of shape {}", weight.shape);
+  }
+  return texts;
+}
+
+std::vector<std::string> differences_between(const OpNode& base, const OpNode& candidate) {
+  if (base.type != candidate.type) return {fmt::format("{} became {}", base.type, candidate.type)};
+  const auto have_equal_settings = [](const auto& one, const auto& other) {
+    return one.first == other.first && are_equal(one.second, other.second);
+  };
+  std::vector<std::string> differences;
+  if (!std::ranges::equal(base.settings, candidate.settings, have_equal_settings) ||
+      !std::ranges::equal(base.weights, candidate.weights, {}, &OpWeight::shape, &OpWeight::shape)) {
+    std::map<std::string, std::string> before = arguments_of(base);
+    const std::map<std::string, std::string> after = arguments_of(candidate);
+    for (const auto& [name, text] : after) {
+      const auto earlier = before.extract(name);
+      const bool are_settings = base.settings.contains(name) && candidate.settings.contains(name);
+      if (!earlier) {
+        differences.push_back(fmt::format("{} was added", name));
+      } else if (are_settings && are_equal(base.settings.at(name), candidate.settings.at(name))) {
+        continue;
+      } else if (earlier.mapped() != text) {
+        differences.push_back(fmt::format("{} went from {} to {}", name, earlier.mapped(), text));
+      } else if (are_settings) {
+        differences.push_back(fmt::format("{} has other values", name));
+      }
+    }
+    for (const auto& [name, text] : before) {
+      differences.push_back(fmt::format("{} was removed", name));
+    }
+  }
+  if (base.output_shape != candidate.output_shape)
+    differences.push_back(
+        fmt::format("its result went from {} to {}", base.output_shape, candidate.output_shape));
+  return differences;
+}
+
+// An input that comes from an added or removed op is explained by that op, and so does not count.
+bool is_rewired(const OpNode& base, const OpNode& candidate, const OpMatching& matching) {
+  if (base.inputs.size() != candidate.inputs.size()) return base.type == candidate.type;
+  for (std::size_t slot = 0; slot < base.inputs.size(); ++slot) {
+    const std::optional<std::size_t>& expected = matching.of_base[base.inputs[slot]];
+    if (expected && matching.of_candidate[candidate.inputs[slot]] && expected != candidate.inputs[slot])
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void add_op_changes(ModelDiff& diff, const OpGraph& base, const OpGraph& candidate,
+                    const OpMatching& matching) {
+  OpChangeCounts counts{.casts = candidate.casts - base.casts};
+  std::map<PartChange, std::vector<OpChange>> lists;
+  const auto note = [&](PartChange change, std::int64_t& count, const OpNode& node) -> OpChange& {
+    std::vector<OpChange>& list = lists[change];
+    // One entry beyond the limit is overwritten again and again, and dropped below.
+    list.resize(std::min<std::size_t>(++count, most_listed_changes + 1));
+    OpChange& entry = list.back() = {.change = change, .name = node.name, .type = node.type};
+    if (!node.stage.empty()) entry.stage = node.stage;
+    if (!node.function.empty()) entry.function = node.function;
+    return entry;
+  };
+
+  for (std::size_t place = 0; place < candidate.nodes.size(); ++place) {
+    const OpNode& node = candidate.nodes[place];
+    if (!matching.of_candidate[place]) {
+      if (node.is_op) note(PartChange::added, counts.added, node);
+      continue;
+    }
+    const OpNode& earlier = base.nodes[matching.of_candidate[place].value()];
+    std::vector<std::string> differences = differences_between(earlier, node);
+    if (is_rewired(earlier, node, matching)) differences.emplace_back("it reads another value");
+    if (differences.empty() && earlier.precision == node.precision) {
+      counts.same += node.is_op ? 1 : 0;
+      continue;
+    }
+    OpChange& entry = differences.empty() ? note(PartChange::retyped, counts.retyped, node)
+                                          : note(PartChange::changed, counts.changed, node);
+    if (earlier.name != node.name) entry.base_name = earlier.name;
+    entry.detail = differences.empty() ? fmt::format("{} became {}", earlier.precision, node.precision)
+                                       : fmt::to_string(fmt::join(differences, "; "));
+  }
+  for (std::size_t place = 0; place < base.nodes.size(); ++place) {
+    if (!matching.of_base[place] && base.nodes[place].is_op)
+      note(PartChange::removed, counts.removed, base.nodes[place]);
+  }
+
+  for (const PartChange change :
+       {PartChange::changed, PartChange::added, PartChange::removed, PartChange::retyped}) {
+    std::ranges::move(lists[change], std::back_inserter(diff.ops));
+  }
+  diff.ops.resize(std::min(diff.ops.size(), most_listed_changes));
+  diff.graph = counts.added + counts.removed + counts.changed > 0 ? GraphChange::changed : GraphChange::same;
+  diff.op_counts = counts;
+}
+
+}  // namespace aneprof
