@@ -47,15 +47,17 @@ def built_in_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weig
 def unrolled_lstm(steps: Var, weight_ih: Weights, weight_hh: Weights, bias: Weights) -> Var:
     # What the inputs add to the gates does not depend on the state, so one op computes it for every step.
     from_inputs = Builder.linear(x=Builder.squeeze(x=steps, axes=[1]), weight=weight_ih, bias=bias)
-    recurrent_weight = Builder.const(val=weight_hh)
-    hidden = cell = np.zeros((1, HIDDEN_SIZE), np.float32)
+    from_inputs = Builder.expand_dims(x=from_inputs, axes=[2, 3])
+    # Core ML leaves a linear layer with one row on the CPU, so the state goes through a 1x1 convolution.
+    recurrent_weight = Builder.const(val=weight_hh[:, :, None, None])
+    hidden = cell = np.zeros((1, HIDDEN_SIZE, 1, 1), np.float32)
     for from_input in Builder.split(x=from_inputs, num_splits=steps.shape[0], axis=0):
-        gates = Builder.add(x=from_input, y=Builder.linear(x=hidden, weight=recurrent_weight))
+        gates = Builder.add(x=from_input, y=Builder.conv(x=hidden, weight=recurrent_weight))
         entry, forget, output, candidate = Builder.split(x=gates, num_splits=LSTM_GATES, axis=1)
         kept = Builder.mul(x=Builder.sigmoid(x=forget), y=cell)
         cell = Builder.add(x=kept, y=Builder.mul(x=Builder.sigmoid(x=entry), y=Builder.tanh(x=candidate)))
         hidden = Builder.mul(x=Builder.sigmoid(x=output), y=Builder.tanh(x=cell))
-    return hidden
+    return Builder.squeeze(x=hidden, axes=[2, 3])
 
 
 def keyword_spotter(mel: Var, is_unrolled: bool) -> Var:

@@ -199,4 +199,8 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
   return found;
 }
 
+bool is_weight_file(const std::string& path) {
+  return std::filesystem::path(path).parent_path().filename() == "weights";
+}
+
 }  // namespace aneprof

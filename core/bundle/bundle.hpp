@@ -36,4 +36,7 @@ std::optional<std::string> contents_name_of_archive(const std::string& file_name
 // model. A lone empty path stands for a single file called `root_name`. Throws if there is no model.
 std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector<std::string>& paths);
 
+// Returns whether the path, inside an .mlpackage or an .mlmodelc, is that of a file of weights.
+bool is_weight_file(const std::string& path);
+
 }  // namespace aneprof

@@ -16,6 +16,16 @@ std::map<std::string, std::int64_t> count_causes(const Fallback& fallback) {
 
 }  // namespace
 
+const CheckFinding* find_finding(const Fallback& fallback, bool (*test)(const CheckFinding&)) {
+  if (!fallback.findings) return nullptr;
+  const auto found = std::ranges::find_if(*fallback.findings, test);
+  return found == fallback.findings->end() ? nullptr : &*found;
+}
+
+double least_ane_percent(const Placement& placement) {
+  return std::min(placement.by_count.ane, placement.by_cost.value_or(placement.by_count).ane);
+}
+
 void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked) {
   if (asked && *asked != std::vector{fallback.compute_units})
     fallback.notes.emplace_back(

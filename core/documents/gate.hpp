@@ -17,6 +17,7 @@ BOOST_DEFINE_ENUM_CLASS(GateStatus, failed, unchecked, passed)
 // These are the gates that are not named after a metric or a budget.
 constexpr const char* accuracy_gate = "accuracy";
 constexpr const char* base_gate = "base";
+constexpr const char* check_gate = "check";
 constexpr const char* interface_gate = "interface";
 constexpr const char* measured_gate = "measured";
 constexpr const char* outputs_gate = "outputs";

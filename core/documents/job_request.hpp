@@ -16,7 +16,7 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare)
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare, check)
 BOOST_DEFINE_ENUM_CLASS(Priority, low, normal, high)
 
 struct ModelReference {
@@ -125,6 +125,8 @@ struct JobRequest {
   Omittable<std::string> engine;
   Omittable<std::vector<ComputeUnits>> compute_units;
   Omittable<Chip> chip;
+  Omittable<OperatingSystem> os;
+  Omittable<bool> simulate;
   Omittable<int> launches;
   Omittable<int> iterations;
   Omittable<int> warmup_iterations;

@@ -123,6 +123,8 @@ struct ModelDescription {
   // These are the files that an .onnx, a .mil or a .chain refers to, relative to its own folder.
   Omittable<std::vector<std::string>> external_files;
   Omittable<CompilerSummary> compiler_summary;
+  // This is set if only the graph was sent, for a prediction. Sending the whole model clears it.
+  Omittable<bool> weights_withheld;
   bool runnable = false;
   std::vector<Failure> problems;
   std::vector<Warning> warnings;
@@ -153,8 +155,8 @@ inline bool have_same_content(const ModelDescription& one, const ModelDescriptio
 }
 
 // Stored descriptions and predictions from another version are recomputed. Raise this number when the output
-// of the model readers or of the rules in core/fallback changes.
-constexpr int analyser_version = 8;
+// of the model readers or of the rules in core/check and core/fallback changes.
+constexpr int analyser_version = 9;
 
 struct ModelList {
   std::vector<ModelDescription> models;
@@ -167,11 +169,18 @@ struct ManifestFile {
   Digest digest;
 };
 
+struct WithheldFile {
+  std::string path;
+  Digest digest;
+  std::int64_t size_bytes = 0;
+};
+
 // This is the JSON body of POST /v1/models. It has either a path, or a name and files.
 struct ModelSubmission {
   Omittable<std::string> path;
   Omittable<std::string> name;
   Omittable<std::vector<ManifestFile>> files;
+  Omittable<std::vector<WithheldFile>> withheld;
 };
 
 struct Blob {

@@ -44,4 +44,7 @@ constexpr bool holds_core_ml_ops(ModelFormat format) {
   return definition_of(format).family == FormatFamily::core_ml;
 }
 
+// The Python client adds this file to a package, with the PyTorch module of each op.
+constexpr const char* scopes_file_name = "aneprof_scopes.json";
+
 }  // namespace aneprof

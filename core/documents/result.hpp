@@ -211,6 +211,9 @@ struct JobResult {
   Omittable<PreviousRecord> previous;
   Omittable<Diagnosis> diagnosis;
   Omittable<Fallback> fallback;
+  // A check job has this. So has a profile or a comparison of a model that has findings.
+  Omittable<ModelCheck> check;
+  Omittable<ModelCheck> base_check;
   // These three are set for a compare job, whose `model` and `measurements` are the candidate's.
   Omittable<std::vector<Measurement>> base_measurements;
   Omittable<std::vector<Comparison>> comparisons;

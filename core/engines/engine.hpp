@@ -23,6 +23,11 @@ class Engine {
   virtual double compile(const LaunchRequest& request, const std::filesystem::path& destination);
   // A cold or prime launch fills the request's cache directory, and the other launches load from that cache.
   virtual std::unique_ptr<LoadedModel> load(const LaunchRequest& request) = 0;
+  // Loads for a reference or an accuracy launch. An engine that cannot look inside a model gives no readings.
+  virtual std::unique_ptr<LoadedModel> load_probed(const LaunchRequest& request,
+                                                   const ProbePlan& /*probes*/) {
+    return load(request);
+  }
   // Returns each op's device and cost, in the model's order.
   virtual std::vector<OperationResult> plan(const LaunchRequest& request,
                                             const std::function<InputValues()>& make_inputs) = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/graph/tensor.hpp"
+#include "core/model/graph/probe.hpp"
 #include "core/protocol/launch.hpp"
 
 namespace aneprof {
@@ -41,8 +41,8 @@ class LoadedModel {
   virtual void predict() = 0;
   // Returns the outputs of the latest prediction.
   virtual std::vector<NamedTensor> outputs() = 0;
-  // Only a model that was loaded for a reference launch can report a float16 overflow.
-  virtual std::optional<Overflow> first_overflow() { return std::nullopt; }
+  // Returns what the probes measured in the latest prediction, in the order of the ops.
+  virtual std::vector<Reading> readings() { return {}; }
 
   // Both return milliseconds. A model that runs in another process overrides them.
   virtual double time_prediction();

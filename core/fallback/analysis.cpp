@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 #include <utility>
 
+#include "core/check/graph_check.hpp"
 #include "core/fallback/measured_steps.hpp"
 #include "core/fallback/predicted_steps.hpp"
 #include "core/fallback/reasons.hpp"
@@ -36,6 +38,7 @@ std::optional<std::string> unpredictable_type(const CoreMlModel& model) {
 void count_and_segment(const std::vector<Step>& steps, Fallback& fallback) {
   std::map<Device, double> counts;
   std::map<Device, double> costs;
+  Workload work;
   for (const Step& step : steps) {
     const FallbackOperation& op = step.op;
     ++counts[op.device];
@@ -44,11 +47,14 @@ void count_and_segment(const std::vector<Step>& steps, Fallback& fallback) {
     for (const std::string& code : op.further_causes.value_or(std::vector<std::string>())) {
       ++fallback.further_causes[code];
     }
+    work.multiply_adds += op.multiply_adds.value_or(0);
+    work.bytes += op.bytes.value_or(0);
     if (op.device == Device::gpu) fallback.gpu_ops.push_back(op.name);
     if (fallback.segments.empty() || fallback.segments.back().device != op.device)
       fallback.segments.push_back({.device = op.device, .first_op = op.name});
     ++fallback.segments.back().count;
   }
+  if (work.bytes > 0) fallback.work = work;
   fallback.counts.total = std::ssize(steps);
   fallback.counts.cpu = static_cast<std::int64_t>(counts[Device::cpu]);
   fallback.counts.gpu = static_cast<std::int64_t>(counts[Device::gpu]);
@@ -59,15 +65,10 @@ void count_and_segment(const std::vector<Step>& steps, Fallback& fallback) {
                         .by_cost = shares_of(costs)};
 }
 
-void note_doubts(const std::vector<OpFacts>& ops, const std::vector<Step>& steps, Fallback& fallback) {
-  const auto is_flexible = [](const TensorFacts& tensor) {
-    return std::ranges::count(tensor.shape, unknown_size) > 0;
-  };
-  if (std::ranges::any_of(ops,
-                          [&](const OpFacts& op) { return std::ranges::any_of(op.outputs, is_flexible); })) {
+void note_doubts(const std::vector<Step>& steps, Fallback& fallback) {
+  if (std::ranges::any_of(steps, [](const Step& step) { return step.op.device == Device::ane; }))
     fallback.notes.emplace_back(
-        "Shapes are flexible, which sometimes keeps a model off the ANE. No rule is known for when.");
-  }
+        "An app gets `all` by default, with which Core ML may choose the GPU instead.");
   std::map<std::string, int> doubted;
   for (const Step& step : steps) {
     if (step.op.device == Device::ane && step.op.confidence == Confidence::low) ++doubted[step.op.type];
@@ -75,6 +76,23 @@ void note_doubts(const std::vector<OpFacts>& ops, const std::vector<Step>& steps
   if (!doubted.empty())
     fallback.notes.push_back(fmt::format("Placed on the ANE with low confidence: {}.",
                                          fmt::join(std::views::keys(doubted), ", ")));
+}
+
+// An app runs on older systems too, so a prediction for the newest says where those differ.
+void note_older_systems(const std::vector<OpFacts>& ops, const std::vector<Step>& steps, Chip chip,
+                        Fallback& fallback) {
+  std::set<std::string> types;
+  for (std::size_t index = 0; index < ops.size(); ++index) {
+    const auto depends_on_the_system = [&](const SupportRule& rule) {
+      return rule.before_ios && std::ranges::count(rule.ops, ops[index].type()) > 0;
+    };
+    if (steps[index].obstacles.empty() && std::ranges::any_of(support_rules(), depends_on_the_system) &&
+        !judge_support(ops[index], {.chip = chip, .ios_version = 0}).causes.empty())
+      types.insert(ops[index].type());
+  }
+  if (!types.empty())
+    fallback.notes.push_back(
+        fmt::format("Older systems reject {}. --os predicts for one of those.", fmt::join(types, " and ")));
 }
 
 std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
@@ -100,10 +118,19 @@ Fallback analyse_fallback(const LaunchRequest& request) {
   if (obstacle && !request.measured) refuse_to_predict(*obstacle);
 
   const Chip chip = request.job.chip.value_or(default_chip);
-  const std::vector<OpFacts> ops =
-      obstacle ? std::vector<OpFacts>() : list_op_facts(model, request.job.function);
-  std::vector<Step> steps = predict_steps(ops, chip);
-  Fallback fallback{.chip = chip, .function = request.job.function};
+  const ModelFlow stages =
+      obstacle ? ModelFlow() : flow_of(model, request.job.function, request.input_shapes);
+  const OpOrigins origins = find_op_origins(stages, request.model_path);
+  const std::vector<OpFacts> ops = list_op_facts(stages);
+  std::vector<Step> steps =
+      predict_steps(ops, origins, {.chip = chip, .ios_version = ios_version_of(request.job.os)});
+  GraphCheck check = check_graph(model, stages, origins, request);
+  Fallback fallback{.chip = chip,
+                    .os = request.job.os,
+                    .function = request.job.function,
+                    .findings = std::move(check.findings),
+                    .not_checked = std::move(check.not_checked)};
+  if (!request.input_shapes.empty()) fallback.shapes = request.input_shapes;
   if (std::vector<std::string> others = other_functions_of(request.model, request.job.function);
       !others.empty()) {
     fallback.function = request.job.function.value_or(request.model.default_function.value_or("main"));
@@ -115,11 +142,16 @@ Fallback analyse_fallback(const LaunchRequest& request) {
     steps = measured_steps(*request.measured, request.compute_units, steps);
     if (!obstacle && allows_neural_engine(request.compute_units))
       fallback.agreement = count_agreement(steps, chip);
+  } else if (find_finding(fallback, stops_loading) != nullptr) {
+    steps.clear();
   } else {
-    note_doubts(ops, steps, fallback);
+    note_doubts(steps, fallback);
+    if (!request.job.os) note_older_systems(ops, steps, chip, fallback);
   }
 
   fallback.reasons = find_reasons(steps);
+  if (std::vector<ModuleFallback> modules = group_by_module(steps); !modules.empty())
+    fallback.modules = std::move(modules);
   count_and_segment(steps, fallback);
   fallback.operations = operations_of(std::move(steps));
   return fallback;

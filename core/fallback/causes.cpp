@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/check/rules/rule_book.hpp"
 #include "core/values/error.hpp"
 
 namespace aneprof {
@@ -40,17 +41,24 @@ std::string cause_of_message(std::string_view message) {
   return "other_rejection";
 }
 
-std::string fix_for(const Cause& cause, const std::map<std::string, std::int64_t>& op_types) {
+void advise(FallbackReason& reason, const Cause& cause, const std::vector<const Step*>& members) {
   std::vector<std::string> fixes;
-  std::size_t advised_types = 0;
-  for (const OwnFix& own : cause.own_fixes) {
-    const auto types =
-        std::ranges::count_if(own.ops, [&](const std::string& type) { return op_types.contains(type); });
-    if (types > 0) fixes.push_back(own.fix);
-    advised_types += types;
+  std::vector<std::string> recipes;
+  const auto add_new = [](std::vector<std::string>& list, const std::string& entry) {
+    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+  };
+  for (const Step* step : members) {
+    const auto own = std::ranges::find_if(cause.own_fixes, [&](const OwnFix& one) {
+      return one.purpose == step->purpose || std::ranges::count(one.ops, step->op.type) > 0;
+    });
+    const bool has_own = own != cause.own_fixes.end();
+    add_new(fixes, has_own ? own->fix : cause.fix);
+    for (const std::string& name : has_own ? own->recipes : cause.recipes) {
+      add_new(recipes, name);
+    }
   }
-  if (advised_types < op_types.size()) fixes.push_back(cause.fix);
-  return fmt::to_string(fmt::join(fixes, " "));
+  reason.fix = fmt::to_string(fmt::join(fixes, " "));
+  reason.recipes = recipes_named(recipes);
 }
 
 }  // namespace aneprof

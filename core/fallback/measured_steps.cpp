@@ -66,6 +66,12 @@ Step to_step(const OperationResult& operation, ComputeUnits units, const Step* t
                    .ane_supported = is_supported(operation)}};
   if (twin != nullptr) {
     step.cost = twin->cost;
+    step.purpose = twin->purpose;
+    step.outlasts_fixes = twin->outlasts_fixes;
+    step.op.module = twin->op.module;
+    step.op.added_by_converter = twin->op.added_by_converter;
+    step.op.multiply_adds = twin->op.multiply_adds;
+    step.op.bytes = twin->op.bytes;
     step.op.predicted = PredictedOperation{
         .device = twin->op.device, .ane_supported = twin->op.ane_supported, .reason = twin->op.reason};
   }

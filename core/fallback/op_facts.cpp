@@ -4,7 +4,6 @@
 #include <cmath>
 #include <unordered_map>
 #include <utility>
-#include <variant>
 
 namespace aneprof {
 namespace {
@@ -17,11 +16,14 @@ double known_elements(const Shape& shape) {
   return std::clamp(count, 0.0, most_elements);
 }
 
-TensorFacts facts_of_type(const ValueType& type, bool is_constant) {
-  const Shape shape = type.shape.value_or(Shape{unknown_size});
+TensorFacts facts_of_flow(const Flow& flow) {
+  const Shape shape = flow.shape.value_or(Shape{unknown_size});
   if (const std::optional<Error> fault = fault_of_size(shape)) throw Error(*fault);
-  return {
-      .type = type.element, .shape = shape, .elements = known_elements(shape), .is_constant = is_constant};
+  return {.type = flow.type(),
+          .shape = shape,
+          .elements = known_elements(shape),
+          .is_constant = flow.is_constant,
+          .was_float16 = flow.made_by().type() == "cast" && flow.maker->in("x").is_half()};
 }
 
 double flexible_axis_count(const TensorFacts& tensor) {
@@ -38,7 +40,8 @@ double flexible_axis_size(const TensorFacts& tensor) {
   return std::pow(stretch_of(tensor), 1 / std::max(flexible_axis_count(tensor), 1.0));
 }
 
-// Guesses without shape inference. Most outputs are as large as the inputs, and the rest scale with them.
+// Guesses the sizes that shape inference left open. Most outputs are as large as the inputs, and the rest
+// scale with them.
 void guess_flexible_size(TensorFacts& output, const OpFacts& op) {
   if (flexible_axis_count(output) == 0) return;
   double stretch = 1;
@@ -67,105 +70,60 @@ void guess_flexible_size(TensorFacts& output, const OpFacts& op) {
 
 class Lister {
  public:
-  Lister(std::string stage, std::vector<OpFacts>& ops) : stage_(std::move(stage)), ops_(ops) {}
+  Lister(const StageFlow& stage, std::vector<OpFacts>& ops)
+      : stage_(stage), ops_(ops), purposes_(find_purposes(stage)) {}
 
-  void add_function(const Block& body, const std::vector<Feature>& declared_inputs) {
-    define_inputs(body);
-    for (const Feature& input : declared_inputs) {
-      if (input.shape && values_.contains(input.name))
-        values_.at(input.name).facts.elements = known_elements(*input.shape);
+  void add_all() {
+    for (const Node& node : stage_.graph.nodes()) {
+      if (!node.operation->is_constant()) add(node);
     }
-    add_operations(body, std::nullopt);
   }
 
  private:
-  struct Known {
-    TensorFacts facts;
-    const Constant* literal = nullptr;
-    std::optional<std::size_t> maker;
-  };
-
-  void define_inputs(const Block& block) {
-    for (const Variable& input : block.inputs) {
-      values_[input.name] = {.facts = facts_of_type(input.type, false)};
-    }
-  }
-
-  void add_operations(const Block& block, std::optional<std::size_t> parent) {
-    for (const Operation& operation : block.operations) {
-      if (!operation.is_constant()) {
-        add(operation, parent);
-        continue;
-      }
-      for (const Variable& output : operation.outputs) {
-        values_[output.name] = {.facts = facts_of_type(output.type, true),
-                                .literal = operation.attribute("val")};
-      }
-    }
-    for (const std::string& output : block.outputs) {
-      if (const std::optional<std::size_t> maker = find(output).maker) ops_[*maker].is_read = true;
-    }
-  }
-
-  void add(const Operation& operation, std::optional<std::size_t> parent) {
-    OpFacts op{.operation = &operation, .stage = stage_, .parent = parent};
-    for (const auto& [parameter, arguments] : operation.inputs) {
-      for (const Argument& argument : arguments) {
-        Known known = resolve(argument);
-        if (known.maker && operation.type != "write_state") ops_[*known.maker].is_read = true;
-        known.facts.parameter = parameter;
-        op.inputs.push_back(std::move(known.facts));
-      }
+  void add(const Node& node) {
+    OpFacts op{.operation = node.operation, .stage = stage_.name};
+    if (places_.contains(node.parent)) op.parent = places_.at(node.parent);
+    if (!node.operation->blocks.empty()) places_[&node] = ops_.size();
+    for (const auto& [parameter, flow] : node.inputs) {
+      TensorFacts& input = op.inputs.emplace_back(facts_of_flow(*flow));
+      input.parameter = parameter;
+      if (guesses_.contains(flow)) input.elements = guesses_.at(flow);
+      op.converts_for_the_app =
+          op.converts_for_the_app || (flow->is_input && (flow->type() == DataType::int32 || is_image(*flow)));
     }
     const Shape& weight = op.input("weight").shape;
     op.kernel =
-        weight.size() > 2 ? Shape(weight.begin() + 2, weight.end()) : integers(operation, "kernel_sizes");
-    op.strides = integers(operation, "strides");
+        weight.size() > 2 ? Shape(weight.begin() + 2, weight.end()) : node.in("kernel_sizes").integers();
+    op.strides = node.in("strides").integers();
     std::erase_if(op.strides, [](std::int64_t stride) { return stride < 1; });
     op.steps_backwards =
-        std::ranges::any_of(integers(operation, "stride"), [](std::int64_t step) { return step < 0; });
-    op.transposes_x = integers(operation, "transpose_x") == Shape{1};
-    for (const Variable& output : operation.outputs) {
-      guess_flexible_size(op.outputs.emplace_back(facts_of_type(output.type, false)), op);
-      op.outputs.back().was_float16 = operation.type == "cast" && op.input("x").type == DataType::float16;
+        std::ranges::any_of(node.in("stride").integers(), [](std::int64_t step) { return step < 0; });
+    op.transposes_x = node.in("transpose_x").flag();
+    if (purposes_.contains(&node)) op.purpose = purposes_.at(&node);
+    for (const Flow* flow : node.outputs) {
+      TensorFacts& output = op.outputs.emplace_back(facts_of_flow(*flow));
+      guess_flexible_size(output, op);
+      if (!flow->elements()) guesses_[flow] = output.elements;
+      op.is_read = op.is_read || flow->is_output || std::ranges::any_of(flow->uses, [](const NodeUse& use) {
+                     return use.node->type() != "write_state";
+                   });
+      op.converts_for_the_app =
+          op.converts_for_the_app || (flow->is_output && flow->type() == DataType::int32);
     }
-
-    const std::size_t place = ops_.size();
     ops_.push_back(std::move(op));
-    for (const Block& block : operation.blocks) {
-      define_inputs(block);
-      add_operations(block, place);
-    }
-    for (std::size_t index = 0; index < operation.outputs.size(); ++index) {
-      values_[operation.outputs[index].name] = {.facts = ops_[place].outputs[index], .maker = place};
-    }
   }
 
-  const Known& find(const std::string& name) const {
-    const auto found = values_.find(name);
-    if (found == values_.end())
-      throw Error(ErrorCode::invalid_model, "The program uses {:?} before making it.", name);
-    return found->second;
+  bool is_image(const Flow& flow) const {
+    const auto input = std::ranges::find(stage_.signature.inputs, flow.name, &Feature::name);
+    return input != stage_.signature.inputs.end() && input->kind == FeatureKind::image;
   }
 
-  Known resolve(const Argument& argument) const {
-    const auto* constant = std::get_if<Constant>(&argument);
-    return constant != nullptr ? Known{.facts = facts_of_type(constant->type, true), .literal = constant}
-                               : find(std::get<std::string>(argument));
-  }
-
-  // Returns the parameter's values, or an empty list unless they are a literal in the graph itself.
-  Shape integers(const Operation& operation, const std::string& parameter) const {
-    const Constant* literal = operation.inputs.contains(parameter)
-                                  ? resolve(operation.inputs.at(parameter).front()).literal
-                                  : nullptr;
-    const auto* tensor = literal != nullptr ? std::get_if<Tensor>(&literal->content) : nullptr;
-    return tensor != nullptr ? tensor->integers() : Shape();
-  }
-
-  std::string stage_;
+  const StageFlow& stage_;
   std::vector<OpFacts>& ops_;
-  std::unordered_map<std::string_view, Known> values_;
+  Purposes purposes_;
+  // These hold the places of the ops that have blocks, and the guessed sizes of the flows that need one.
+  std::unordered_map<const Node*, std::size_t> places_;
+  std::unordered_map<const Flow*, double> guesses_;
 };
 
 }  // namespace
@@ -185,14 +143,11 @@ const TensorFacts& OpFacts::input(std::string_view parameter) const {
   return found == inputs.end() ? absent : *found;
 }
 
-std::vector<OpFacts> list_op_facts(const CoreMlModel& model, const std::optional<std::string>& function) {
+std::vector<OpFacts> list_op_facts(const ModelFlow& stages) {
   std::vector<OpFacts> ops;
-  for_each_stage(model, [&](const CoreMlModel& stage, const std::string& name) {
-    const std::optional<std::string> chosen = name.empty() ? function : std::nullopt;
-    if (stage.program)
-      Lister(name, ops).add_function(function_of(stage, chosen).body,
-                                     signature_of(stage.description, chosen).inputs);
-  });
+  for (const StageFlow& stage : stages) {
+    Lister(stage, ops).add_all();
+  }
   return ops;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/coreml/coreml_model.hpp"
+#include "core/fallback/op_purposes.hpp"
 
 namespace aneprof {
 
@@ -42,6 +42,10 @@ struct OpFacts {
   bool steps_backwards = false;
   // This is true if anything other than write_state uses the op's result.
   bool is_read = false;
+  Purpose purpose = Purpose::other;
+  // This is true if the op reads an image or integers that the app gives, or makes integers that the app
+  // gets.
+  bool converts_for_the_app = false;
 
   const std::string& type() const { return operation->type; }
   // Returns empty facts if the op has no such parameter.
@@ -49,6 +53,6 @@ struct OpFacts {
 };
 
 // Lists the ops of every stage in order, including nested ops and excluding constants.
-std::vector<OpFacts> list_op_facts(const CoreMlModel& model, const std::optional<std::string>& function);
+std::vector<OpFacts> list_op_facts(const ModelFlow& stages);
 
 }  // namespace aneprof

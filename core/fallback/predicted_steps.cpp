@@ -10,14 +10,23 @@
 namespace aneprof {
 namespace {
 
-Step predict_step(const OpFacts& facts, Chip chip) {
-  Support support = judge_support(facts, chip);
+Step predict_step(const OpFacts& facts, const OpOrigin& origin, PredictionTarget target) {
+  Support support = judge_support(facts, target);
   // The converter keeps some ops, such as lstm, in float32 in a float16 model. A rewrite would use float16.
   if (!support.causes.empty() && support.causes.front() == "unsupported_op" && facts.input("x").was_float16)
     std::erase(support.causes, "float32");
-  Step step{.op = {.name = facts.operation->name(), .type = facts.type()},
+  Step step{.op = {.name = facts.operation->name(),
+                   .type = facts.type(),
+                   .multiply_adds = multiply_adds(facts),
+                   .bytes = bytes_moved(facts)},
             .cost = estimate_cost(facts),
-            .obstacles = std::move(support.causes)};
+            .obstacles = std::move(support.causes),
+            .purpose = facts.purpose,
+            .cost_as_a_convolution = cost_as_a_convolution(facts),
+            .outlasts_fixes = facts.converts_for_the_app};
+  step.goes_with_int32 = !step.outlasts_fixes && step.obstacles == std::vector<std::string>{"int32"};
+  if (!origin.module.empty()) step.op.module = origin.module;
+  if (origin.is_added_by_converter) step.op.added_by_converter = true;
   if (!facts.stage.empty()) step.op.stage = facts.stage;
   if (support.rule == nullptr) {
     step.obstacles = {"no_evidence"};
@@ -35,11 +44,13 @@ Step predict_step(const OpFacts& facts, Chip chip) {
 
 }  // namespace
 
-std::vector<Step> predict_steps(const std::vector<OpFacts>& ops, Chip chip) {
+std::vector<Step> predict_steps(const std::vector<OpFacts>& ops, const OpOrigins& origins,
+                                PredictionTarget target) {
   std::vector<Step> steps;
   steps.reserve(ops.size());
   for (const OpFacts& facts : ops) {
-    Step step = predict_step(facts, chip);
+    Step step = predict_step(
+        facts, origins.contains(facts.operation) ? origins.at(facts.operation) : OpOrigin(), target);
     if (facts.parent) std::ranges::copy(steps[*facts.parent].obstacles, std::back_inserter(step.obstacles));
     steps.push_back(std::move(step));
   }
@@ -54,11 +65,13 @@ std::vector<Device> place(const std::vector<Step>& steps,
                           const std::function<bool(const std::string&)>& is_fixed) {
   std::vector<PathStep> path;
   path.reserve(steps.size());
+  const bool has_convolutions = is_fixed(batch_one_linear_cause);
   for (const Step& step : steps) {
-    path.push_back({.cpu_ms = step.cost.cpu,
-                    .ane_ms = std::ranges::all_of(step.obstacles, std::cref(is_fixed))
-                                  ? std::optional(step.cost.ane)
-                                  : std::nullopt});
+    const Cost cost = has_convolutions ? step.cost_as_a_convolution.value_or(step.cost) : step.cost;
+    const bool is_free = std::ranges::all_of(step.obstacles, [&](const std::string& code) {
+      return is_fixed(code) && !(step.outlasts_fixes && (code == "int32" || code == "float32"));
+    });
+    path.push_back({.cpu_ms = cost.cpu, .ane_ms = is_free ? std::optional(cost.ane) : std::nullopt});
   }
   return cheapest_path(path);
 }

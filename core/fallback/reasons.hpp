@@ -12,4 +12,8 @@ std::vector<FallbackReason> find_reasons(std::vector<Step>& steps);
 // Returns the op's cost on the device that runs it. The GPU is assumed to be as fast as the CPU.
 double cost_as_placed(const Step& step);
 
+// Sums up the ops that are off the Neural Engine by PyTorch module, costliest first. Call find_reasons()
+// first.
+std::vector<ModuleFallback> group_by_module(const std::vector<Step>& steps);
+
 }  // namespace aneprof

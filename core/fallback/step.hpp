@@ -17,6 +17,12 @@ struct Step {
   // Lists the causes that keep the op off the Neural Engine: its own, and those of the ops that enclose it.
   std::vector<std::string> obstacles;
   std::string_view evidence;
+  Purpose purpose = Purpose::other;
+  std::optional<Cost> cost_as_a_convolution;
+  // A rewrite keeps some op that converts the app's integers or image, and drops those that only served
+  // int32.
+  bool outlasts_fixes = false;
+  bool goes_with_int32 = false;
 };
 
 }  // namespace aneprof

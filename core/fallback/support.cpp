@@ -54,6 +54,15 @@ Finding oversized_kernel(const OpFacts& op, const SupportRule& rule, bool divide
   return is_over ? Finding(std::to_string(kernel.size_from_end(1))) : std::nullopt;
 }
 
+bool has_a_large_prime_factor(std::int64_t number) {
+  for (const std::int64_t factor : {2, 3}) {
+    while (number % factor == 0) {
+      number /= factor;
+    }
+  }
+  return number > 1;
+}
+
 Finding apply_test(const SupportRule& rule, const OpFacts& op) {
   const auto has_type = [&](const TensorFacts& tensor) { return facts_of(tensor.type).name == rule.dtype; };
   const TensorFacts& parameter = op.input(rule.parameter);
@@ -77,31 +86,42 @@ Finding apply_test(const SupportRule& rule, const OpFacts& op) {
     case RuleTest::spans_input:
       return found_if(!op.kernel.empty() && op.kernel.back() > rule.limit &&
                       op.kernel.back() == op.input("x").size_from_end(1));
+    case RuleTest::wide_kernel_with_prime_stride:
+      return found_if(is_strided && !op.kernel.empty() && op.kernel.back() > rule.limit &&
+                      has_a_large_prime_factor(op.strides.back()));
     case RuleTest::steps_backwards: return found_if(op.steps_backwards);
     case RuleTest::leaves_state: return found_if(op.is_read);
   }
   return std::nullopt;
 }
 
+// Confidence falls by a step for each remove from the chip that gave the evidence.
 Confidence confidence_on(const SupportRule& rule, Chip chip) {
-  if (!rule.seen_on || contains(*rule.seen_on, chip)) return rule.confidence;
-  return rule.confidence == Confidence::high ? Confidence::medium : Confidence::low;
+  const auto lower = [](Confidence confidence) {
+    return confidence == Confidence::high ? Confidence::medium : Confidence::low;
+  };
+  const Chip ruling = ruling_chip_of(chip);
+  if (rule.seen_on && contains(*rule.seen_on, chip)) return rule.confidence;
+  const Confidence on_the_ruling_chip =
+      !rule.seen_on || contains(*rule.seen_on, ruling) ? rule.confidence : lower(rule.confidence);
+  return chip == ruling ? on_the_ruling_chip : lower(on_the_ruling_chip);
 }
 
 }  // namespace
 
-Support judge_support(const OpFacts& op, Chip chip) {
+Support judge_support(const OpFacts& op, PredictionTarget target) {
   Support support;
   for (const SupportRule& rule : support_rules()) {
     const bool is_settled = support.rule != nullptr;
-    if ((is_settled && !rule.cause) || !contains(rule.chips, chip) || contains(rule.except_ops, op.type()) ||
+    if ((is_settled && !rule.cause) || !contains(rule.chips, ruling_chip_of(target.chip)) ||
+        target.ios_version >= rule.before_ios.value_or(INT32_MAX) || contains(rule.except_ops, op.type()) ||
         !(rule.ops.empty() || contains(rule.ops, op.type())))
       continue;
     const Finding finding = apply_test(rule, op);
     if (!finding) continue;
     if (!is_settled) {
       support.rule = &rule;
-      support.confidence = confidence_on(rule, chip);
+      support.confidence = confidence_on(rule, target.chip);
       if (rule.message)
         support.message = boost::replace_all_copy(boost::replace_all_copy(*rule.message, "{found}", *finding),
                                                   "{op}", op.type());

@@ -19,6 +19,12 @@ struct Support {
   std::optional<std::string> message;
 };
 
-Support judge_support(const OpFacts& op, Chip chip);
+// Says what a prediction is for.
+struct PredictionTarget {
+  Chip chip = default_chip;
+  int ios_version = newest_ios_version;
+};
+
+Support judge_support(const OpFacts& op, PredictionTarget target);
 
 }  // namespace aneprof

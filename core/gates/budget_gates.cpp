@@ -7,6 +7,8 @@
 #include <array>
 
 #include "core/diff/upper_bound.hpp"
+#include "core/gates/check_gates.hpp"
+#include "core/gates/check_report.hpp"
 
 namespace aneprof {
 namespace {
@@ -102,9 +104,12 @@ std::vector<Gate> parts_of_ane_budget(const Budget& budget, const JobRequest& re
     }
   }
   if (!parts.empty()) return parts;
-  if (result.predicted)
-    return {judge_figure(budget, limit, result.predicted->ane_percent,
-                         "The predicted share of the cost on the Neural Engine")};
+  if (result.predicted) {
+    Gate gate = judge_figure(budget, limit, result.predicted->ane_percent,
+                             "The predicted share of the cost on the Neural Engine");
+    weigh_doubt(gate, find_finding(result.check, doubts_placement));
+    return {gate};
+  }
   return {{.name = budget.name,
            .detail = "No Neural Engine was used, and placement is predicted only for ML Programs."}};
 }
@@ -225,8 +230,10 @@ std::vector<Gate> budget_gates_of(const JobRequest& request, const JobResult& re
 }
 
 void settle_budgets(JobResult& result, const JobRequest& request) {
-  if (!has_budgets(request)) return;
-  accept_gates(result.gates.emplace(budget_gates_of(request, result)), request.accept, request.accepted_by);
+  std::vector<Gate> gates = budget_gates_of(request, result);
+  overrule_if_unloadable(gates, result, request);
+  accept_gates(gates, request.accept, request.accepted_by);
+  if (!gates.empty()) result.gates = std::move(gates);
 }
 
 std::optional<std::string> gap_at_the_upper_bound(const JobResult& result) {

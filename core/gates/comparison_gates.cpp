@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/gates/budget_gates.hpp"
+#include "core/gates/check_gates.hpp"
 #include "core/gates/model_gates.hpp"
 #include "core/stats/job_comparison.hpp"
 #include "core/stats/sequential_test.hpp"
@@ -97,6 +98,7 @@ void settle_gates(JobResult& result, const JobRequest& request, std::vector<std:
                            : gate_of_the_model(name, result, request, gaps));
   }
   std::ranges::move(budget_gates_of(request, result), std::back_inserter(gates));
+  overrule_if_unloadable(gates, result, request);
   accept_gates(gates, request.accept, request.accepted_by);
   ComparisonSummary& summary = result.comparison.value();
   summary.passed = worst_status(gates) == GateStatus::passed;

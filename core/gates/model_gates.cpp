@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "core/diff/diff_summary.hpp"
+#include "core/gates/check_gates.hpp"
+#include "core/gates/check_report.hpp"
 
 namespace aneprof {
 namespace {
@@ -98,13 +100,16 @@ Gate placement_gate_of(const JobResult& result, const JobRequest& request) {
                 "No Neural Engine was timed, and placement could not be predicted for both models. That "
                 "takes two ML Programs."};
   const bool has_fallen = share->verdict == Verdict::regressed;
-  return {
+  Gate gate{
       .name = placement_gate,
       .status = has_fallen ? GateStatus::failed : GateStatus::passed,
       .detail = fmt::format(
           "The predicted share of the cost on the Neural Engine {} from {:.1f}% to {:.1f}%, for the {}.{}",
           has_fallen ? "fell" : "went", share->base, share->candidate, name_of(result.predicted->chip),
           has_fallen ? " `aneprof fallback` says why." : "")};
+  // A doubt that the base has too is no doing of this change.
+  weigh_doubt(gate, find_finding(result.check, doubts_placement, result.base_check));
+  return gate;
 }
 
 }  // namespace
@@ -113,6 +118,7 @@ std::vector<std::string> default_gates(const ModelDescription& base, const Model
                                        bool is_in_a_suite) {
   std::vector<std::string> names = {name_of(Metric::predict_ms), outputs_gate};
   if (has_predictable_ops(base) && holds_core_ml_ops(candidate.format)) names.emplace_back(placement_gate);
+  if (has_predictable_ops(candidate)) names.emplace_back(check_gate);
   if (is_in_a_suite) names.emplace_back(interface_gate);
   return names;
 }
@@ -121,6 +127,7 @@ Gate gate_of_the_model(const std::string& name, const JobResult& result, const J
                        const std::vector<std::string>& gaps) {
   if (name == outputs_gate) return outputs_gate_of(result, gaps);
   if (name == placement_gate) return placement_gate_of(result, request);
+  if (name == check_gate) return check_gate_of(result, request);
   return interface_gate_of(result.comparison.value().diff.value());
 }
 

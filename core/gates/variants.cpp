@@ -180,7 +180,7 @@ Omittable<VariantTable> variants_of(const Batch& batch) {
   }
   for (Variant& row : table.rows) {
     row.unbeaten = row.ratio &&
-                   std::ranges::none_of(table.rows, [&](const Variant& other) { return beats(other, row); });
+                   std::ranges::none_of(table.rows, [&](const Variant& rival) { return beats(rival, row); });
   }
   std::ranges::stable_sort(table.rows.begin() + 1, table.rows.end(), std::greater(), accuracy_rank);
   return table;

@@ -1,1 +1,1 @@
-add_part(graph_diff USES diff documents fallback model model_formats stats system)
+add_part(graph_diff USES check diff documents fallback model model_formats stats system)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/check/graph_check.hpp"
 #include "core/diff/description_diff.hpp"
 #include "core/diff/diff_summary.hpp"
 #include "core/diff/feature_pairs.hpp"
@@ -77,10 +78,16 @@ void compare_weights(ModelDiff& diff, const DiffedModel& base, const DiffedModel
   diff.notes.push_back(fmt::format("The weights were not compared. {}", error.what()));
 }
 
-std::vector<PlacedOp> predict_places(const CoreMlModel& model, const JobRequest& job) {
+// Returns nullopt for a model that will not load.
+std::optional<std::vector<PlacedOp>> predict_places(const DiffedModel& diffed, const JobRequest& job) {
+  const CoreMlModel& model = diffed.core_ml.value();
+  const ModelFlow stages = flow_of(model, job.function);
+  if (std::ranges::any_of(check_graph(model, stages, {}, {.model = diffed.description, .job = job}).findings,
+                          stops_loading))
+    return std::nullopt;
   std::vector<PlacedOp> ops;
   for (const Step& step :
-       predict_steps(list_op_facts(model, job.function), job.chip.value_or(default_chip))) {
+       predict_steps(list_op_facts(stages), {}, {.chip = job.chip.value_or(default_chip)})) {
     ops.push_back({.stage = step.op.stage.value_or(""),
                    .name = step.op.name,
                    .type = step.op.type,
@@ -98,10 +105,8 @@ double ane_share_of(const std::vector<PlacedOp>& ops) {
   return shares_of(costs).value_or(DeviceShares()).ane;
 }
 
-PredictedChange predicted_change(const CoreMlModel& base, const CoreMlModel& candidate, const JobRequest& job,
-                                 const std::vector<OpPair>& pairs) {
-  const std::vector<PlacedOp> before = predict_places(base, job);
-  const std::vector<PlacedOp> after = predict_places(candidate, job);
+PredictedChange predicted_change(const std::vector<PlacedOp>& before, const std::vector<PlacedOp>& after,
+                                 const JobRequest& job, const std::vector<OpPair>& pairs) {
   OpDifferences differences = compare_placed_ops(before, after, pairs, ComputeUnits::cpu_and_neural_engine);
   const std::int64_t moved_op_count = std::ssize(differences.moved);
   differences.moved.resize(std::min(differences.moved.size(), most_listed_changes));
@@ -139,8 +144,18 @@ LaunchResult diff_models(const LaunchRequest& request) {
   if (diff.weights == WeightChange::unknown) compare_weights(diff, base, candidate, matching);
   // Each converter folds constants in its own way, so values that differ prove no training.
   if (!have_one_format && diff.weights == WeightChange::changed) diff.weights = WeightChange::unknown;
-  if (base.core_ml && candidate.core_ml)
-    diff.predicted = predicted_change(*base.core_ml, *candidate.core_ml, request.job, result.op_pairs);
+  if (base.core_ml && candidate.core_ml) {
+    const auto before = predict_places(base, request.job);
+    const auto after = predict_places(candidate, request.job);
+    if (before && after) diff.predicted = predicted_change(*before, *after, request.job, result.op_pairs);
+    if (!before || !after)
+      diff.notes.push_back(
+          fmt::format("The {} will not load, so no placement is predicted. `aneprof check` says why.",
+                      after ? "base" : "candidate"));
+  }
+  // A cast that only has a new name has no partner, and would otherwise count as added work.
+  if (diff.predicted && diff.graph == GraphChange::same && diff.predicted->moved_op_count == 0)
+    diff.predicted->slower_ops.clear();
   diff.summary = summary_of(diff);
   return result;
 }

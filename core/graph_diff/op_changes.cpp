@@ -69,6 +69,21 @@ bool is_rewired(const OpNode& base, const OpNode& candidate, const OpMatching& m
   return false;
 }
 
+// One entry beyond the limit is overwritten again and again, and dropped in the end.
+OpChange& add_entry(std::vector<OpChange>& list, std::int64_t count, PartChange change, const OpNode& node) {
+  list.resize(std::min<std::size_t>(count, most_listed_changes + 1));
+  OpChange& entry = list.back() = {.change = change, .name = node.name, .type = node.type};
+  if (!node.stage.empty()) entry.stage = node.stage;
+  if (!node.function.empty()) entry.function = node.function;
+  return entry;
+}
+
+std::string detail_of(const std::vector<std::string>& differences, const OpNode& earlier,
+                      const OpNode& node) {
+  return differences.empty() ? fmt::format("{} became {}", earlier.precision, node.precision)
+                             : fmt::to_string(fmt::join(differences, "; "));
+}
+
 }  // namespace
 
 void add_op_changes(ModelDiff& diff, const OpGraph& base, const OpGraph& candidate,
@@ -76,13 +91,7 @@ void add_op_changes(ModelDiff& diff, const OpGraph& base, const OpGraph& candida
   OpChangeCounts counts{.casts = candidate.casts - base.casts};
   std::map<PartChange, std::vector<OpChange>> lists;
   const auto note = [&](PartChange change, std::int64_t& count, const OpNode& node) -> OpChange& {
-    std::vector<OpChange>& list = lists[change];
-    // One entry beyond the limit is overwritten again and again, and dropped below.
-    list.resize(std::min<std::size_t>(++count, most_listed_changes + 1));
-    OpChange& entry = list.back() = {.change = change, .name = node.name, .type = node.type};
-    if (!node.stage.empty()) entry.stage = node.stage;
-    if (!node.function.empty()) entry.function = node.function;
-    return entry;
+    return add_entry(lists[change], ++count, change, node);
   };
 
   for (std::size_t place = 0; place < candidate.nodes.size(); ++place) {
@@ -95,14 +104,13 @@ void add_op_changes(ModelDiff& diff, const OpGraph& base, const OpGraph& candida
     std::vector<std::string> differences = differences_between(earlier, node);
     if (is_rewired(earlier, node, matching)) differences.emplace_back("it reads another value");
     if (differences.empty() && earlier.precision == node.precision) {
-      counts.same += node.is_op ? 1 : 0;
+      counts.same += static_cast<int>(node.is_op);
       continue;
     }
     OpChange& entry = differences.empty() ? note(PartChange::retyped, counts.retyped, node)
                                           : note(PartChange::changed, counts.changed, node);
     if (earlier.name != node.name) entry.base_name = earlier.name;
-    entry.detail = differences.empty() ? fmt::format("{} became {}", earlier.precision, node.precision)
-                                       : fmt::to_string(fmt::join(differences, "; "));
+    entry.detail = detail_of(differences, earlier, node);
   }
   for (std::size_t place = 0; place < base.nodes.size(); ++place) {
     if (!matching.of_base[place] && base.nodes[place].is_op)

@@ -1,1 +1,1 @@
-add_part(measure USES bundle diff documents engine_interface engines fallback graph_diff model objc_layer stats system)
+add_part(measure USES bundle check diff documents engine_interface engines fallback graph_diff model objc_layer stats system)

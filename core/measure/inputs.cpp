@@ -47,15 +47,18 @@ bool can_be_padded(const InputPlan& plan) {
          !plan.shape.empty() && plan.shape.back() > 1;
 }
 
-// Hides the last `1 / parts` of each row, as a tokenizer pads a short text.
-Tensor padded_mask(const InputPlan& plan, std::int64_t parts) {
+// Hides the last or the first `1 / parts` of each row, as a tokenizer pads a short text.
+Tensor padded_mask(const InputPlan& plan, std::int64_t parts, bool hides_the_start = false) {
   // This penalty removes a score from a softmax, and still fits in float16.
   constexpr double penalty = -1e4;
   const double hidden = plan.role == InputRole::mask ? 1 - plan.low : penalty;
   const std::int64_t width = plan.shape.back();
   const std::int64_t shown = width - std::max<std::int64_t>(width / parts, 1);
   std::int64_t index = 0;
-  return Tensor::generate(plan.type, plan.shape, [&] { return index++ % width < shown ? plan.low : hidden; });
+  return Tensor::generate(plan.type, plan.shape, [&] {
+    const std::int64_t place = index++ % width;
+    return (hides_the_start ? width - 1 - place : place) < shown ? plan.low : hidden;
+  });
 }
 
 }  // namespace
@@ -122,6 +125,23 @@ Sample make_sample(const LaunchRequest& request, std::size_t index) {
              plan.file ? std::move(*plan.file) : random_tensor(plan, request.job.seed.value_or(0), index)});
   }
   return sample;
+}
+
+std::optional<Sample> make_hard_sample(const LaunchRequest& request, HardCase hard_case) {
+  Sample sample = make_sample(request, 0);
+  bool has_changed = false;
+  const SharedInputs shared = plan_shared_inputs(request);
+  for (const InputPlan& plan : shared.plans) {
+    const bool is_changed = hard_case == HardCase::padded_left
+                                ? can_be_padded(plan)
+                                : plan.origin == InputOrigin::random && !plan.role;
+    if (!is_changed || plan.text) continue;
+    has_changed = true;
+    std::ranges::find(sample.values.tensors, plan.name, &NamedTensor::name)->tensor =
+        hard_case == HardCase::padded_left ? padded_mask(plan, 4, true)
+                                           : Tensor::generate(plan.type, plan.shape, [] { return 0; });
+  }
+  return has_changed ? std::optional(std::move(sample)) : std::nullopt;
 }
 
 }  // namespace aneprof

@@ -29,4 +29,11 @@ std::size_t count_samples(const LaunchRequest& request);
 // Of the made-up samples, the first has the values that are timed, and the last two have padded masks.
 Sample make_sample(const LaunchRequest& request, std::size_t index);
 
+// A decoder's first tokens see only padding if that is on the left. Silence is all zeros in each random
+// input.
+enum class HardCase : std::uint8_t { padded_left, silence };
+
+// Returns nullopt if the model has no input that the case would change.
+std::optional<Sample> make_hard_sample(const LaunchRequest& request, HardCase hard_case);
+
 }  // namespace aneprof

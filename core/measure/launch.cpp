@@ -11,11 +11,13 @@
 #include "core/graph_diff/diff_launch.hpp"
 #include "core/measure/apple_host.hpp"
 #include "core/measure/cooldown.hpp"
+#include "core/measure/first_overflow.hpp"
 #include "core/measure/input_plan.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/machine.hpp"
 #include "core/measure/sample_runs.hpp"
 #include "core/measure/shared_inputs.hpp"
+#include "core/measure/simulation.hpp"
 #include "core/measure/timed_loop.hpp"
 #include "core/measure/trial.hpp"
 #include "core/model/content_id.hpp"
@@ -107,7 +109,9 @@ void take_outputs(LoadedModel& model, const LaunchRequest& request, LaunchResult
 }
 
 LaunchRequest with_input_shapes(LaunchRequest request) {
-  if (request.model.format != ModelFormat::tflite) return request;
+  const bool needs_them = request.kind == LaunchKind::fallback ? !request.job.shapes.empty()
+                                                               : request.model.format == ModelFormat::tflite;
+  if (!needs_them) return request;
   const SharedInputs shared = plan_shared_inputs(request);
   for (const InputPlan& plan : shared.plans) {
     request.input_shapes[plan.name] = plan.shape;
@@ -182,7 +186,9 @@ LaunchResult predict_once(const LaunchRequest& request, const StageListener& ann
 LaunchResult predict_on_samples(const LaunchRequest& request, const StageListener& announce) {
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
   announce(Stage::load);
-  const std::unique_ptr<LoadedModel> model = engine->load(request);
+  const std::unique_ptr<LoadedModel> model = request.kind == LaunchKind::reference
+                                                 ? engine->load_probed(request, overflow_probes)
+                                                 : engine->load(request);
   announce(Stage::predict);
   return run_samples(*model, request);
 }
@@ -211,7 +217,7 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       break;
     case LaunchKind::fallback:
       announce(Stage::read);
-      deliver({.fallback = analyse_fallback(request)});
+      deliver({.fallback = analyse_fallback(with_input_shapes(request))});
       break;
     case LaunchKind::diff:
       announce(Stage::read);
@@ -241,6 +247,10 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       announce(Stage::load);
       try_engine(request);
       deliver({});
+      break;
+    case LaunchKind::simulate:
+      announce(Stage::predict);
+      deliver(simulate_numbers(request));
       break;
     case LaunchKind::outputs: deliver(predict_once(request, announce)); break;
     case LaunchKind::reference:

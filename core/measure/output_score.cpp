@@ -84,15 +84,15 @@ void OutputScore::add(const Tensor& actual, const Tensor& expected, bool is_padd
     // A mask that we padded may have been no mask, so what that does to both sides is not held against them.
     if (is_padded && !is_finite(value) && !is_finite(truth)) continue;
     ++values_;
-    accuracy_.nan_count += std::isnan(value) ? 1 : 0;
-    accuracy_.infinity_count += std::isinf(value) ? 1 : 0;
+    accuracy_.nan_count += static_cast<int>(std::isnan(value));
+    accuracy_.infinity_count += static_cast<int>(std::isinf(value));
     if (!is_finite(value) && value != truth && !std::isnan(truth)) ++new_non_finite_;
     // Places that both sides mask out say nothing, and their size would drown any error elsewhere.
     if (truth <= highest_fill && value <= mildest_fill) continue;
     if (truth == -HUGE_VAL) truth = mildest_fill;
     if (!is_finite(value) || !is_finite(truth)) continue;
     ++compared_;
-    equal_ += value == truth ? 1 : 0;
+    equal_ += static_cast<int>(value == truth);
     sample.signal += truth * truth;
     sample.noise += (value - truth) * (value - truth);
     power += value * value;
@@ -110,9 +110,10 @@ void OutputScore::add(const Tensor& actual, const Tensor& expected, bool is_padd
 
 void OutputScore::add_without_comparing(const Tensor& actual, bool expected_is_finite) {
   actual.for_each_value([&](double value) {
-    accuracy_.nan_count += std::isnan(value) ? 1 : 0;
-    accuracy_.infinity_count += std::isinf(value) ? 1 : 0;
-    new_non_finite_ += expected_is_finite && !is_finite(value) && !(accuracy_.unpaired && value < 0) ? 1 : 0;
+    accuracy_.nan_count += static_cast<int>(std::isnan(value));
+    accuracy_.infinity_count += static_cast<int>(std::isinf(value));
+    const bool may_be_a_mask = accuracy_.unpaired && value < 0;
+    new_non_finite_ += static_cast<int>(expected_is_finite && !is_finite(value) && !may_be_a_mask);
   });
 }
 

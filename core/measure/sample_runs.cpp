@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/diff/feature_pairs.hpp"
+#include "core/measure/first_overflow.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/output_score.hpp"
 #include "core/measure/shared_inputs.hpp"
@@ -158,7 +159,8 @@ LaunchResult run_samples(LoadedModel& model, const LaunchRequest& request) {
     if (request.outputs_directory)
       result.sample_outputs.push_back(save_sample(outputs, index, *request.outputs_directory));
     if (scores) scorer.add(outputs, request.expected_outputs[index], sample);
-    if (const std::optional<Overflow> overflow = model.first_overflow(); overflow && !result.first_overflow)
+    if (const std::optional<Overflow> overflow = first_overflow_in(model.readings());
+        overflow && !result.first_overflow)
       result.first_overflow = *overflow;
   }
   result.accuracy = scorer.results();

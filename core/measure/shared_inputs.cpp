@@ -67,6 +67,11 @@ std::optional<std::string> tie_text(InputPlan& lead, InputPlan& plan, const Feat
   return std::nullopt;
 }
 
+bool differ_as_images(const Feature& one, const Feature& other) {
+  const bool is_image = one.kind == FeatureKind::image;
+  return is_image != (other.kind == FeatureKind::image) || (is_image && one.color_space != other.color_space);
+}
+
 // The values are the same, and not their meaning: a mask that the candidate reads the other way is a fault.
 std::optional<std::string> tie_values(const Feature& lead_feature, InputPlan& lead, const Feature& feature,
                                       InputPlan& plan) {
@@ -79,9 +84,7 @@ std::optional<std::string> tie_values(const Feature& lead_feature, InputPlan& le
     return fmt::format("Input {:?} has the shape {} in one model and {} in the other.", plan.name, lead.shape,
                        plan.shape);
   if (!is_given(lead) || !is_given(plan)) {
-    const bool are_images = lead_feature.kind == FeatureKind::image && feature.kind == FeatureKind::image;
-    if (are_images ? lead_feature.color_space != feature.color_space
-                   : lead_feature.kind == FeatureKind::image || feature.kind == FeatureKind::image)
+    if (differ_as_images(lead_feature, feature))
       return fmt::format("Input {:?} is not the same kind of image in both models.", plan.name);
     if (lead.role == InputRole::indices && plan.role == InputRole::indices)
       lead.high = plan.high = std::min(lead.high, plan.high);

@@ -47,8 +47,9 @@ Digest content_id_of(const fs::path& path, const ModelDescription& description,
     case ModelFormat::mlpackage: {
       const fs::path root = root_model_of(path).lexically_relative(path);
       hash_specification(MappedFile(path / root).bytes(), hash);
-      for (const fs::path& file : {root, fs::path("Manifest.json"), root.parent_path() / "Metadata.json",
-                                   root.parent_path() / "FeatureDescriptions.json"}) {
+      for (const fs::path& file :
+           {root, fs::path("Manifest.json"), fs::path(scopes_file_name), root.parent_path() / "Metadata.json",
+            root.parent_path() / "FeatureDescriptions.json"}) {
         drop(file);
       }
       break;

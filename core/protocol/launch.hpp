@@ -14,9 +14,11 @@ namespace aneprof {
 // `stay_awake` answers at once, and then keeps the Mac from sleeping until it is killed.
 // `settle` waits, for at most the job's `cooldown_s`, until the machine is quiet.
 // `reference` predicts on each sample in float32, and `accuracy` does so with the model's own precision.
+// `simulate` does both with probes, to find the op at which the numbers go wrong.
 // `outputs` predicts once, as the engine would when timed. `trial` checks an engine on a model of its own.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, diff, stay_awake, compile, prime,
-                        cold, warm, plan, details, reference, accuracy, turns, settle, outputs, trial)
+                        cold, warm, plan, details, reference, accuracy, turns, settle, outputs, trial,
+                        simulate)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
                         cooldown)
 
@@ -66,7 +68,8 @@ struct LaunchRequest {
   Omittable<Partner> partner;
   // These are the inputs of each real sample. If there are none, the worker makes samples up.
   std::vector<TensorFiles> sample_inputs;
-  // The worker fills these in for a .tflite, which is compiled for its shapes.
+  // The worker fills these in for a .tflite, which is compiled for its shapes, and for a prediction at given
+  // shapes.
   std::map<std::string, Shape> input_shapes;
   // A launch that predicts once writes 0.npy, 1.npy and so on to this folder, in the order of
   // LaunchResult::outputs. A launch that runs samples names its files in LaunchResult::sample_outputs.
@@ -104,6 +107,8 @@ struct LaunchResult {
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;
   Omittable<Fallback> fallback;
+  std::vector<CheckFinding> findings;
+  Omittable<int> simulated_samples;
   Omittable<ModelDiff> diff;
   std::vector<OpPair> op_pairs;
   Omittable<Cooldown> cooldown;

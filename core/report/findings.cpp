@@ -11,6 +11,7 @@
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/text/batch_text.hpp"
+#include "core/report/text/check_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/job_list_text.hpp"
@@ -108,6 +109,7 @@ std::string next_step_after(const ComparisonSummary& summary, bool has_a_referen
       const auto gate = std::ranges::find(summary.gates, name, &Gate::name);
       return gate != summary.gates.end() && gate->status == GateStatus::failed;
     };
+    if (has_failed_gate(check_gate)) return "Do not keep this model. Call check on it, for the cure.";
     if (has_failed_gate(outputs_gate) || has_failed_gate(accuracy_gate))
       return "Do not keep this model: its outputs are wrong. Undo the change, or make a milder one.";
     if (has_failed_gate(placement_gate))
@@ -144,11 +146,25 @@ Finding finding_of(const ModelDescription& model) {
                                    : "Mend that before you call profile."};
   }
   return {.finding = what + '.',
-          .next_step = has_graph ? "Call fallback to see what keeps ops off the ANE, or profile to time it."
-                                 : "Call profile to time it."};
+          .next_step =
+              has_graph ? "Call check to see whether it will load and stay on the ANE, or profile to time it."
+                        : "Call profile to time it."};
+}
+
+Finding finding_of(const ModelCheck& check) {
+  if (check.findings.empty())
+    return {.finding = check_headline(check),
+            .next_step = check.passed ? "Call profile to time it."
+                                      : "Do not rely on this. See below what was not checked."};
+  const CheckFinding& first = check.findings.front();
+  return {.finding = check_headline(check) + ' ' + printable(finding_sentence(first)),
+          .next_step = printable(first.fix) + " Then convert to a new path, and call check again."};
 }
 
 Finding finding_of(const Fallback& fallback) {
+  if (const CheckFinding* error = find_finding(fallback, stops_loading);
+      error != nullptr && fallback.source == FallbackSource::predicted)
+    return finding_of(ModelCheck{.model = fallback.model, .findings = fallback.findings.value()});
   const std::string chip =
       fallback.chip ? "an " + boost::algorithm::to_upper_copy(name_of(*fallback.chip)) : "this Mac";
   std::string finding =
@@ -156,6 +172,11 @@ Finding finding_of(const Fallback& fallback) {
                   printable(fallback.model.name),
                   fallback.source == FallbackSource::predicted ? "predicted for" : "measured on", chip,
                   fallback.test_double ? made_up_by_a_double : "");
+  if (const double least = least_ane_percent(fallback.placement); least < fallback.placement.by_count.ane)
+    finding.insert(0, fmt::format("Only {} of the cost is on the ANE. ", percent_text(least)));
+  if (fallback.findings && !fallback.findings->empty())
+    finding.insert(0, fmt::format("{} Call check for the cure. ",
+                                  printable(finding_sentence(fallback.findings->front()))));
   if (fallback.other_functions)
     finding += printable(fmt::format(" That is its function {:?} alone. Give `function` for each of {}.",
                                      fallback.function.value_or(""), *fallback.other_functions));
@@ -253,6 +274,7 @@ Finding finding_of(const Job& job) {
   if (job.error) return failed_finding(job, *job.error);
   const JobResult& result = job.result.value();
   if (result.fallback) return finding_of(*result.fallback);
+  if (job.kind == JobKind::check) return finding_of(result.check.value());
   if (!result.comparison) return profile_finding(job, result.measurements);
   Finding finding = finding_of(
       ComparisonReport{.comparisons = result.comparisons.value(), .comparison = *result.comparison});

@@ -54,6 +54,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/models/{id}", Scope::read, with_services<get_model>, Pace::slow},
     {"DELETE", "/v1/models/{id}", Scope::admin, with_services<delete_model>, Pace::slow},
     {"GET", "/v1/models/{id}/fallback", Scope::read, with_services<get_fallback>, Pace::slow},
+    {"GET", "/v1/models/{id}/check", Scope::read, with_services<get_check>, Pace::slow},
     {"GET", "/v1/models/{id}/diff", Scope::read, with_services<get_diff>, Pace::slow},
     {"GET", "/v1/blobs", Scope::read, with_services<find_like_blob>, Pace::slow},
     {"POST", "/v1/blobs", Scope::submit, with_services<add_blob>, Pace::slow, with_services<expect_upload>},

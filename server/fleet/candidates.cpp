@@ -58,6 +58,16 @@ bool Candidates::keep_measurers_of_fallback(const ModelDescription& model) {
   return true;
 }
 
+bool Candidates::keep_runners_of(std::string_view engine) {
+  const auto lacks_it = [&](const Candidate& candidate) {
+    return std::ranges::none_of(candidate.machine.engines,
+                                [&](const EngineInfo& one) { return one.name == engine && one.available; });
+  };
+  if (std::ranges::all_of(candidates_, lacks_it)) return false;
+  std::erase_if(candidates_, lacks_it);
+  return true;
+}
+
 EngineInfo Candidates::settle_engine(const JobRequest& request, ModelFormat format) {
   if (candidates_.empty())
     throw Error(ErrorCode::no_machine, "The lab has no machine yet. Start a daemon without --no-worker.");

@@ -20,6 +20,8 @@ class Candidates {
   // Keeps the machines that can ask Core ML for this model's plan. It returns false and keeps every machine
   // if none can, or if those that can are offline while another is online.
   bool keep_measurers_of_fallback(const ModelDescription& model);
+  // Keeps the machines that have this engine. It returns false and keeps every machine if none has.
+  bool keep_runners_of(std::string_view engine);
   // Returns the engine that the best machine would use for the job, and drops machines that would not use it.
   EngineInfo settle_engine(const JobRequest& request, ModelFormat format);
 

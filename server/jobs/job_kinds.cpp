@@ -1,5 +1,6 @@
 #include "server/jobs/job_kinds.hpp"
 
+#include "server/jobs/check/check_job.hpp"
 #include "server/jobs/compare/compare_job.hpp"
 #include "server/jobs/doctor/doctor_job.hpp"
 #include "server/jobs/fallback/fallback_job.hpp"
@@ -28,6 +29,12 @@ JobKindDefinition definition_of(JobKind kind) {
               .admit = admit_fallback,
               .run = run_fallback_job,
               .reproduce = reproduce_fallback};
+    case JobKind::check:
+      return {.takes_fields_of = JobKind::check,
+              .check_fields = check_check_fields,
+              .admit = admit_check,
+              .run = run_check_job,
+              .reproduce = reproduce_check};
     case JobKind::compare:
       return {.takes_fields_of = JobKind::compare,
               .check_fields = check_compare_fields,

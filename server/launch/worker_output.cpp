@@ -26,7 +26,9 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
   switch (kind) {
     case LaunchKind::probe: return result.machine.has_value();
     case LaunchKind::inspect: return result.model.has_value();
-    case LaunchKind::fallback: return result.fallback && result.fallback->operations;
+    case LaunchKind::fallback:
+      return result.fallback && result.fallback->operations && result.fallback->findings;
+    case LaunchKind::simulate: return result.simulated_samples.has_value();
     case LaunchKind::diff: return result.diff.has_value();
     case LaunchKind::settle: return result.cooldown.has_value();
     case LaunchKind::compile: return result.compile_ms.has_value();

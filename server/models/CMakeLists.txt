@@ -1,1 +1,1 @@
-add_part(models USES bundle diff documents launch runtime store system LibArchive::LibArchive)
+add_part(models USES bundle diff documents gates launch runtime store system LibArchive::LibArchive)

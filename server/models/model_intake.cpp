@@ -90,6 +90,32 @@ ModelList ModelIntake::add_manifest(const std::string& name, const std::vector<M
   return {.models = {add_file(format_of_name(name) == format ? name : only.path, only.digest, submission)}};
 }
 
+ModelList ModelIntake::add_graph(const std::string& name, const std::vector<ManifestFile>& files,
+                                 const std::vector<WithheldFile>& withheld) {
+  std::vector<ManifestFile> all = files;
+  bool has_them_all = true;
+  for (const WithheldFile& file : withheld) {
+    if (!is_weight_file(file.path))
+      throw Error(ErrorCode::invalid_request,
+                  "Only the files in a model's `weights` folder can be withheld, and not {:?}.", file.path);
+    all.push_back({.path = file.path, .digest = file.digest});
+    has_them_all = has_them_all && blobs_.find(file.digest);
+  }
+  if (has_them_all) return add_manifest(name, all);
+  require_distinct_plain_paths(all);
+  library_.require_within_limits(name, all.size(), 0);
+  std::vector<std::string> paths;
+  std::ranges::transform(all, std::back_inserter(paths), &ManifestFile::path);
+  const std::vector<Bundle> bundles = find_bundles(name, paths);
+  const Bundle& model = bundles.front();
+  const auto keeps_its_path = [&](const BundleFile& file) { return file.path == paths[file.index]; };
+  if (model.files.size() != all.size() || !std::ranges::all_of(model.files, keeps_its_path))
+    throw Error(ErrorCode::invalid_request,
+                "With `withheld`, give the files of one .mlpackage or .mlmodelc, and no others.");
+  StagedFiles staged(blobs_, scratch_);
+  return {.models = {library_.add_graph(model.name, model.format, files, withheld, staged)}};
+}
+
 ModelList ModelIntake::add_upload(const std::string& file_name, IncomingBlob& upload) {
   Submission submission{.staged = {blobs_, scratch_}};
   if (contents_name_of_archive(file_name)) return add_archive(file_name, upload.partial_path(), submission);

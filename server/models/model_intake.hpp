@@ -30,6 +30,9 @@ class ModelIntake {
   // `check` may refuse the model by throwing, before anything of it is stored.
   ModelDescription add_path_of_one_model(const std::string& path, const Check& check);
   ModelList add_manifest(const std::string& name, const std::vector<ManifestFile>& files);
+  // Takes the files of one model, but for its weights, so that predictions need no upload of those.
+  ModelList add_graph(const std::string& name, const std::vector<ManifestFile>& files,
+                      const std::vector<WithheldFile>& withheld);
   // Takes a model file or an archive. An archive is unpacked, and is not itself kept.
   ModelList add_upload(const std::string& file_name, IncomingBlob& upload);
 

@@ -43,6 +43,20 @@ std::vector<LocalFile> fetch_each(const std::vector<ManifestFile>& files, const 
   return fetched;
 }
 
+// `graph` describes the files that were sent, as if they were the whole model.
+ModelDescription as_withheld(ModelDescription graph, const Digest& id, std::int64_t size_bytes) {
+  graph.id = id;
+  graph.size_bytes = size_bytes;
+  graph.content_id.reset();
+  graph.weights_withheld = true;
+  graph.runnable = false;
+  std::erase_if(graph.problems,
+                [](const Failure& problem) { return problem.is(ErrorCode::incomplete_model); });
+  graph.problems.push_back(make_failure(
+      ErrorCode::missing_blob, "Only its graph was sent, for a prediction. Send the model again to run it."));
+  return graph;
+}
+
 }  // namespace
 
 ModelDescription ModelLibrary::describe(const std::string& name, ModelFormat format,
@@ -57,8 +71,9 @@ ModelDescription ModelLibrary::describe(const std::string& name, ModelFormat for
 
   ModelDescription model;
   const Digest id = model_id(files);
-  if (std::optional<StoredModel> stored = store_.find(id);
-      stored && stored->is_current && stored->description.format == format) {
+  if (std::optional<StoredModel> stored = store_.find(id); stored && stored->is_current &&
+                                                           stored->description.format == format &&
+                                                           !stored->description.weights_withheld) {
     model = std::move(stored->description);
   } else {
     const std::vector<LocalFile> sources = fetch_each(files, staged);
@@ -83,6 +98,29 @@ void ModelLibrary::add(const ModelDescription& model, const std::vector<Manifest
   store_.save(model, files);
 }
 
+ModelDescription ModelLibrary::add_graph(const std::string& name, ModelFormat format,
+                                         const std::vector<ManifestFile>& files,
+                                         const std::vector<WithheldFile>& withheld, StagedFiles& staged) {
+  std::vector<ManifestFile> all = files;
+  std::int64_t withheld_bytes = 0;
+  for (const WithheldFile& file : withheld) {
+    all.push_back({.path = file.path, .digest = file.digest});
+    withheld_bytes += file.size_bytes;
+  }
+  const Digest id = model_id(all);
+  ModelDescription model;
+  if (const std::optional<StoredModel> stored = store_.find(id);
+      stored && !stored->description.weights_withheld && stored->is_current) {
+    model = stored->description;
+    model.name = name;
+    return model;
+  }
+  model = describe(name, format, files, staged);
+  model = as_withheld(model, id, model.size_bytes + withheld_bytes);
+  add(model, files, staged);
+  return model;
+}
+
 ModelDescription ModelLibrary::get(const Digest& id, const std::optional<std::string>& sender) {
   std::optional<StoredModel> stored = store_.find(id);
   if (!stored) {
@@ -91,7 +129,8 @@ ModelDescription ModelLibrary::get(const Digest& id, const std::optional<std::st
   ModelDescription model = std::move(stored->description);
   if (!stored->is_current) {
     const std::vector<ManifestFile> files = store_.files_of(id);
-    model = describe(model.name, model.format, files, StagedFiles(blobs_, scratch_));
+    const ModelDescription current = describe(model.name, model.format, files, StagedFiles(blobs_, scratch_));
+    model = model.weights_withheld ? as_withheld(current, id, model.size_bytes) : current;
     store_.save(model, files);
   }
   if (sender) model.name = store_.name_given_by(id, *sender).value_or(model.name);

@@ -25,6 +25,12 @@ class ModelLibrary {
                             const std::vector<ManifestFile>& files, const StagedFiles& staged);
   void add(const ModelDescription& model, const std::vector<ManifestFile>& files, StagedFiles& staged);
 
+  // Stores a model under its real id, without the weights that `withheld` lists. If the whole model is stored
+  // already, it returns that.
+  ModelDescription add_graph(const std::string& name, ModelFormat format,
+                             const std::vector<ManifestFile>& files,
+                             const std::vector<WithheldFile>& withheld, StagedFiles& staged);
+
   // The model has the name that `sender` (a token) last gave it, or else its first name.
   ModelDescription get(const Digest& id, const std::optional<std::string>& sender = std::nullopt);
   void note_names(const ModelList& list, const std::string& sender);

@@ -28,6 +28,8 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "job": queueing.default_job,
     "compare": comparing.stopping_early,
     "fallback": analysis.beside_coremltools,
+    "check": analysis.check_beside_coremltools,
+    "prediction-upload": upload.for_a_prediction,
     "large-graph": analysis.ten_times_the_ops,
     "series": history.among_a_million,
     "change-points": history.beside_otava,

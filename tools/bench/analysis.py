@@ -1,6 +1,6 @@
 """Reading a large graph."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -21,27 +21,40 @@ load(spec, spec.specificationVersion, model.weights_dir)
 """
 
 
-def whole_command(name: str, *models: Path) -> Cost:
+def whole_command(name: str, *arguments: Path | str) -> Cost:
     """On a daemon that has never seen the model. The memory is that of all three programs together."""
     with new_daemon() as daemon:
-        client = cost_of(daemon.cli(name, *models))
+        client = cost_of(daemon.cli(name, *arguments))
         daemon_mb = daemon.resident_mb()
     return Cost(client.seconds, client.peak_mb + daemon_mb + daemon.peak_mb)
 
 
-def beside_coremltools() -> Iterator[Figure]:
-    model = made("3000-ops") / "model.mlpackage"
-    beside, peer = peer_or_baseline(
+def coremltools_loading(model: Path) -> tuple[str, Callable[[], Cost]]:
+    return peer_or_baseline(
         "coremltools",
         "coremltools loading it",
         lambda: cost_of([programs_of("coremltools") / "python", "-c", LOAD_INTO_MIL, model]),
         COREMLTOOLS_BASELINE,
     )
+
+
+def beside_coremltools() -> Iterator[Figure]:
+    model = made("3000-ops") / "model.mlpackage"
+    beside, peer = coremltools_loading(model)
     rounds = take_turns(partial(whole_command, "fallback", model), peer)
     time, memory = sides_of(rounds, lambda cost: cost.seconds), sides_of(rounds, lambda cost: cost.peak_mb)
     what = "`aneprof fallback` on a new 3,000-op model"
     yield Figure(f"{what}, speed", beside, at_least(10), time.speed_ups(), time.medians("s"))
     yield Figure(f"{what}, memory", beside, at_most(0.2), memory.ratios(), memory.medians("MB"))
+
+
+def check_beside_coremltools() -> Iterator[Figure]:
+    model = made("3000-ops") / "model.mlpackage"
+    beside, peer = coremltools_loading(model)
+    rounds = take_turns(partial(whole_command, "check", model, "--graph-only"), peer)
+    time = sides_of(rounds, lambda cost: cost.seconds)
+    what = "`aneprof check --graph-only` on a new 3,000-op model, speed"
+    yield Figure(what, beside, at_least(10), time.speed_ups(), time.medians("s"))
 
 
 def ten_times_the_ops() -> Iterator[Figure]:

@@ -139,8 +139,8 @@ def save_edited_blocks(count: int, folder: Path) -> None:
     (folder / "edited" / GRAPH_FILE).write_bytes(spec.SerializeToString())
 
 
-def gibibyte_of_products(x: Var) -> Var:
-    for _ in range(32):
+def products_of_32_mib(count: int, x: Var) -> Var:
+    for _ in range(count):
         x = Builder.linear(x=x, weight=random_weights(4096, 4096))
     return x
 
@@ -159,7 +159,8 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     ),
     "3000-ops": partial(save_edited_blocks, 300),
     "30000-ops": partial(save_edited_blocks, 3000),
-    "gibibyte": partial(save_program, gibibyte_of_products, (1, 4096)),
+    "gibibyte": partial(save_program, lambda x: products_of_32_mib(32, x), (1, 4096)),
+    "two-gigabytes": partial(save_program, lambda x: products_of_32_mib(60, x), (1, 4096)),
 }
 
 if __name__ == "__main__":

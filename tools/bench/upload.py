@@ -68,3 +68,17 @@ def with_another_graph() -> Iterator[Figure]:
     percents = [100 * again / sent[0] for again in sent[1:]]
     what = "Bytes sent for that model once only its graph has changed"
     yield Figure(what, "the first upload", at_most(1, "%"), percents, f"{sent[-1]:,} and {sent[0]:,}", "%")
+
+
+def for_a_prediction() -> Iterator[Figure]:
+    model = made("two-gigabytes") / "model.mlpackage"
+    size = sum(file.stat().st_size for file in model.rglob("*") if file.is_file())
+    sent = []
+    for _ in range(ROUNDS):
+        sizes: list[int] = []
+        with new_daemon() as daemon, counting_relay(daemon.address, sizes) as url:
+            output_of([PROGRAMS / "aneprof", "--url", url, "fallback", model])
+        sent.append(sum(sizes))
+    percents = [100 * one / size for one in sent]
+    what = "Bytes sent for a prediction of a new 2 GB model"
+    yield Figure(what, "its size", at_most(1, "%"), percents, f"{sent[-1]:,} and {size:,}", "%")

@@ -7,7 +7,8 @@ from typing import Any
 from .request_fields import PLAIN_TYPES, RequestField
 
 NOTICE = "Written by `./dev docs` from the daemon's tables and schemas. Do not edit it."
-KINDS_WITH_A_CALL = ("profile", "compare", "fallback")
+LONGEST_LITERAL = 88
+KINDS_WITH_A_CALL = ("profile", "compare", "fallback", "check")
 
 
 def one_a_line(values: Iterable[str]) -> str:
@@ -16,7 +17,9 @@ def one_a_line(values: Iterable[str]) -> str:
 
 def annotation_of(field: RequestField) -> str:
     if "enum" in field.schema:
-        return f"Literal{json.dumps(field.schema['enum'])}"
+        literal = f"Literal{json.dumps(field.schema['enum'])}"
+        # A longer list would not fit on its line, and the daemon names the choices in its refusal.
+        return literal if len(literal) <= LONGEST_LITERAL else "str"
     return PLAIN_TYPES[field.schema["type"]]
 
 

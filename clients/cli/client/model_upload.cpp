@@ -98,14 +98,32 @@ void require_room_for_the_files(DaemonClient& daemon, const std::string& name, c
   if (error.code() != ErrorCode::missing_blob) throw;
 }
 
+// A small file costs nothing to send, and may be a Git LFS pointer, which the daemon then names.
+std::optional<WithheldFile> withhold(const Bundle& bundle, const BundleFile& file,
+                                     const std::filesystem::path& source) {
+  constexpr std::int64_t least_withheld_bytes = std::int64_t{1} << 20;
+  if (!is_folder(bundle.format) || !is_weight_file(file.path)) return std::nullopt;
+  const SteadyFile steady(source);
+  if (steady.size_bytes() < least_withheld_bytes) return std::nullopt;
+  show_status("Hashing " + source.filename().string());
+  const Digest digest = digest_of_file(source);
+  steady.require_unchanged();
+  return WithheldFile{.path = file.path, .digest = digest, .size_bytes = steady.size_bytes()};
+}
+
 ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
-                            const std::vector<std::filesystem::path>& files) {
+                            const std::vector<std::filesystem::path>& files, Sending sending) {
   const std::string full_name =
       is_named_by_path(bundle) ? bundle.name : fmt::format("{}.{}", bundle.name, name_of(bundle.format));
   require_room_for_the_files(daemon, full_name, bundle);
   std::vector<ManifestFile> manifest;
-  manifest.reserve(bundle.files.size());
+  Omittable<std::vector<WithheldFile>> withheld;
   for (const BundleFile& file : bundle.files) {
+    if (const auto kept =
+            sending == Sending::graph ? withhold(bundle, file, files[file.index]) : std::nullopt) {
+      (withheld ? *withheld : withheld.emplace()).push_back(*kept);
+      continue;
+    }
     manifest.push_back({.path = file.path.empty() ? files[file.index].filename().string() : file.path,
                         .digest = send_file(daemon, files[file.index])});
   }
@@ -116,7 +134,7 @@ ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
   std::set<std::string> sought;
   for (std::size_t sent_count = 0; sent_count < manifest.size();) {
     sent_count = manifest.size();
-    model = daemon.add_models({.name = full_name, .files = manifest}).models.at(0);
+    model = daemon.add_models({.name = full_name, .files = manifest, .withheld = withheld}).models.at(0);
     for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
       const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
       if (sought.insert(path).second && is_plain_relative_path(path) &&
@@ -138,11 +156,11 @@ Digest upload_file(DaemonClient& daemon, const std::filesystem::path& file) {
 }
 
 ModelDescription upload_model(DaemonClient& daemon, const Bundle& bundle,
-                              const std::vector<std::filesystem::path>& files) {
+                              const std::vector<std::filesystem::path>& files, Sending sending) {
   constexpr int most_tries = 3;
   for (int tries = 1;; ++tries) {
     try {
-      ModelDescription model = send_model(daemon, bundle, files);
+      ModelDescription model = send_model(daemon, bundle, files, sending);
       const std::filesystem::path root = root_of(bundle, files);
       daemon.note_sent(model.id, {.path = root, .send_again = [root](DaemonClient& client) {
                                     const LocalModels found = scan_for_models(root);
@@ -169,11 +187,11 @@ ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& arch
   return list;
 }
 
-Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
+Uploads upload_models(DaemonClient& daemon, const LocalModels& found, Sending sending) {
   Uploads uploads;
   for (const Bundle& bundle : found.bundles) {
     try {
-      uploads.models.push_back(upload_model(daemon, bundle, found.files));
+      uploads.models.push_back(upload_model(daemon, bundle, found.files, sending));
     } catch (const Error& error) {
       const std::string folder = std::filesystem::path(bundle.name).parent_path();
       const Error located = folder.empty() ? error : Error(error.code(), "In {}: {}", folder, error.what());
@@ -201,10 +219,10 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found) {
   return uploads;
 }
 
-ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path) {
+ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path, Sending sending) {
   const LocalModels found = scan_for_models(std::vector{path});
   if (!found.stored.empty()) return daemon.get_model(found.stored.front());
-  if (found.bundles.size() == 1) return upload_model(daemon, found.bundles.front(), found.files);
+  if (found.bundles.size() == 1) return upload_model(daemon, found.bundles.front(), found.files, sending);
   std::size_t count = found.bundles.size();
   if (!found.archives.empty()) {
     const ModelList list = upload_archive(daemon, found.archives.front());
@@ -213,6 +231,20 @@ ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path)
     if (count == 1) return list.models.front();
   }
   throw Error(ErrorCode::invalid_path, "{:?} holds {} models, and each path must lead to one.", path, count);
+}
+
+ModelDescription with_its_weights(DaemonClient& daemon, const ModelDescription& model) {
+  if (!model.weights_withheld || !daemon.send_again({.model = {.id = model.id}})) return model;
+  ModelDescription whole = daemon.get_model(model.id);
+  whole.name = model.name;
+  return whole;
+}
+
+ModelDescription ready_for_check(DaemonClient& daemon, const ModelDescription& model,
+                                 const JobRequest& request) {
+  return request.simulate.value_or(model.size_bytes <= largest_simulated_by_default_bytes)
+             ? with_its_weights(daemon, model)
+             : model;
 }
 
 }  // namespace aneprof

@@ -74,6 +74,13 @@ void add_drop_in_flags(CLI::App& app, JobRequest& request, bool& debug) {
   app.add_flag("--debug", debug, "Print each stage to stderr");
 }
 
+void add_shape_option(CLI::App& app, std::vector<std::string>& shapes) {
+  app.add_option("--shape", shapes, "A flexible input's shape, such as image=1,3,224,224")
+      ->type_name("NAME=SIZES")
+      ->allow_extra_args(false)
+      ->group("Inputs and outputs");
+}
+
 void add_input_options(CLI::App& app, InputFlags& flags) {
   const auto add = [&app](const char* flag, std::vector<std::string>& values, const char* form,
                           const char* meaning) {
@@ -82,7 +89,7 @@ void add_input_options(CLI::App& app, InputFlags& flags) {
         ->allow_extra_args(false)
         ->group("Inputs and outputs");
   };
-  add("--shape", flags.shapes, "NAME=SIZES", "A flexible input's shape, such as image=1,3,224,224");
+  add_shape_option(app, flags.shapes);
   add("--input", flags.inputs, "NAME=VALUES",
       "An input's values: FILE.npy, a number, or a range such as 0..999");
   add("--text", flags.texts, "NAME=TEXT", "The text for an input of strings");

@@ -19,6 +19,7 @@ struct InputFlags {
   std::vector<std::string> texts;
   std::vector<std::string> shapes;
 };
+void add_shape_option(CLI::App& app, std::vector<std::string>& shapes);
 void add_input_options(CLI::App& app, InputFlags& flags);
 void add_base_input_options(CLI::App& app, InputFlags& flags);
 void add_accuracy_options(CLI::App& app, AccuracySources& sources);

@@ -14,8 +14,8 @@ ToolCall::ToolCall(const ClientOptions& options, nlohmann::json arguments,
                    const std::atomic<bool>& is_abandoned)
     : arguments_(std::move(arguments)), is_abandoned_(is_abandoned), daemon_(connect_to_daemon(options)) {}
 
-ModelDescription ToolCall::upload(const std::string& name) {
-  return upload_one_model(daemon_, with_home_expanded(text(name)));
+ModelDescription ToolCall::upload(const std::string& name, Sending sending) {
+  return upload_one_model(daemon_, with_home_expanded(text(name)), sending);
 }
 
 JobRequest ToolCall::job_request(JobKind kind, const ModelDescription& model) {

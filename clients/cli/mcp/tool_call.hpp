@@ -8,6 +8,7 @@
 
 #include "clients/cli/client/client_options.hpp"
 #include "clients/cli/client/dashboard_links.hpp"
+#include "clients/cli/client/model_upload.hpp"
 #include "core/system/stopwatch.hpp"
 
 namespace aneprof {
@@ -24,7 +25,7 @@ class ToolCall {
   DashboardLinks links() const { return DashboardLinks(daemon_); }
 
   // Uploads the model that the argument `name` refers to.
-  ModelDescription upload(const std::string& name);
+  ModelDescription upload(const std::string& name, Sending sending = Sending::whole_model);
   // Builds a request from the arguments that match its fields, and uploads the inputs' files.
   JobRequest job_request(JobKind kind, const ModelDescription& model);
   std::string submit(const JobRequest& request);

@@ -12,6 +12,7 @@
 #include "core/report/findings.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/text/batch_text.hpp"
+#include "core/report/text/check_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/fallback_text.hpp"
 #include "core/report/text/gate_text.hpp"
@@ -75,24 +76,38 @@ Answer measure_fallback(ToolCall& call, const ModelDescription& model,
 }
 
 Answer fallback_tool(ToolCall& call) {
-  const ModelDescription model = call.upload("path");
-  const auto base = call.text("base").empty() ? std::nullopt : std::optional(call.upload("base"));
-  if (call.text("chip").empty() && can_lab_measure_fallback(call.daemon(), {}, {model, base.value_or(model)}))
-    return measure_fallback(call, model, base);
+  const ModelDescription model = call.upload("path", Sending::graph);
+  const auto base =
+      call.text("base").empty() ? std::nullopt : std::optional(call.upload("base", Sending::graph));
+  if (call.text("chip").empty() && call.text("os").empty() &&
+      can_lab_measure_fallback(call.daemon(), {}, {model, base.value_or(model)}))
+    return measure_fallback(call, with_its_weights(call.daemon(), model),
+                            base ? std::optional(with_its_weights(call.daemon(), *base)) : std::nullopt);
   QueryParameters query = {{"ops", call.text("detail") == "ops" ? "true" : "false"}};
-  for (const char* name : {"chip", "function"}) {
+  for (const char* name : {"chip", "os", "function"}) {
     if (!call.text(name).empty()) query[name] = call.text(name);
   }
+  if (call.arguments().contains("shapes")) query["shapes"] = call.arguments().at("shapes").dump();
   if (base) query["base"] = base->id.text();
   Fallback fallback = call.daemon().predict_fallback(model.id, query);
   fallback.model.name = model.name;
   if (base) fallback.base.value().model.name = base->name;
   Finding lead = finding_of(fallback);
-  if (!model.runnable && !model.problems.empty())
+  if (!model.runnable && !model.problems.empty() && !model.weights_withheld)
     lead.next_step += " It cannot be timed as it is. " + printable(model.problems.front().detail);
   return {.lead = lead,
           .report = fallback_text(fallback) + link_text(call.links().prediction(fallback)),
           .json = to_json_text(fallback)};
+}
+
+Answer check_tool(ToolCall& call) {
+  const ModelDescription model = call.upload("path", Sending::graph);
+  const JobRequest request = call.job_request(JobKind::check, model);
+  ready_for_check(call.daemon(), model, request);
+  const Job job = call.wait_for(call.submit(request));
+  if (!has_answer(job)) return answer_about(job, call);
+  const ModelCheck& check = job.result.value().check.value();
+  return {.lead = finding_of(check), .report = check_text(check), .json = to_json_text(check)};
 }
 
 Answer profile_tool(ToolCall& call) {
@@ -195,6 +210,7 @@ struct Tool {
 
 constexpr auto tools = std::to_array<Tool>({
     {"inspect", inspect_tool, Effect::adds},
+    {"check", check_tool, Effect::adds},
     {"fallback", fallback_tool, Effect::adds},
     {"profile", profile_tool, Effect::adds},
     {"compare", compare_tool, Effect::adds},

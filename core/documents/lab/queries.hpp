@@ -45,9 +45,20 @@ struct ReportQuery {
 struct FallbackQuery {
   // The value is a Chip's name, or "all".
   std::string chip;
+  std::optional<OperatingSystem> os;
   std::optional<std::string> function;
+  std::optional<std::string> shapes;
   std::optional<Digest> base;
   bool ops = false;
+  std::string format;
+};
+
+struct CheckQuery {
+  Chip chip = default_chip;
+  std::optional<OperatingSystem> os;
+  std::optional<std::string> function;
+  // The value is JSON, like a job's `shapes`.
+  std::optional<std::string> shapes;
   std::string format;
 };
 

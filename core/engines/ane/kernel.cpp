@@ -66,7 +66,7 @@ Object indices_of(const Ports& ports) {
 
 Omittable<double> flop_count_of(const CoreMlModel& model) {
   double count = 0;
-  for (const OpFacts& op : list_op_facts(model, std::nullopt)) {
+  for (const OpFacts& op : list_op_facts(flow_of(model, std::nullopt))) {
     if (!op.operation->blocks.empty()) return std::nullopt;
     count += 2 * multiply_adds(op);
   }

@@ -8,7 +8,7 @@
 #include "core/engines/onnxruntime/attribution.hpp"
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 #include "core/engines/onnxruntime/lowering/lowering.hpp"
-#include "core/engines/onnxruntime/overflow_watch.hpp"
+#include "core/engines/onnxruntime/probed_model.hpp"
 #include "core/engines/onnxruntime/profiler_trace.hpp"
 #include "core/engines/onnxruntime/session.hpp"
 #include "core/model/onnx/onnx_reader.hpp"
@@ -44,11 +44,11 @@ SessionSettings settings_for(const LaunchRequest& request) {
           .idles_at_once = request.kind == LaunchKind::turns};
 }
 
-std::vector<Overflow> lower(const LaunchRequest& request, Float16Values float16_values,
-                            const fs::path& destination) {
+std::vector<Reading> lower(const LaunchRequest& request, Float16Values float16_values,
+                           const fs::path& destination, const ProbePlan& probes = nullptr) {
   CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
   transpose_weights(model, request.job.engine_options.transpose.value_or(std::vector<std::string>()));
-  return lower_to_onnx(model, request.job.function, float16_values, destination);
+  return lower_to_onnx(model, request.job.function, float16_values, destination, probes);
 }
 
 // With external weights, ONNX Runtime 1.24 saves a subgraph's initializers twice, then refuses its own file.
@@ -130,20 +130,24 @@ class OnnxRuntimeEngine : public Engine {
       return open_session(optimised_path(request), settings);
     if (request.kind == LaunchKind::reference && !needs_lowering(request))
       return open_session(request.model_path, settings);
-    // These launches skip optimisation, so that each value that the model names is really computed.
-    if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy) {
-      const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");
-      const bool is_reference = request.kind == LaunchKind::reference;
-      std::vector<Overflow> probes =
-          lower(request, is_reference ? Float16Values::probed : Float16Values::rounded, path);
-      return watch_for_overflow(open_session(path, settings), std::move(probes));
-    }
+    if (request.kind == LaunchKind::reference || request.kind == LaunchKind::accuracy)
+      return load_probed(request, nullptr);
 
     if (needs_lowering(request)) lower(request, Float16Values::widened, source_path(request));
     settings.optimise_into = optimised_path(request);
     std::unique_ptr<LoadedModel> session = open_session(source_path(request), settings);
     drop_repeated_initializers(settings.optimise_into);
     return session;
+  }
+
+  // This skips optimisation, so that each value that the model names is really computed.
+  std::unique_ptr<LoadedModel> load_probed(const LaunchRequest& request, const ProbePlan& probes) override {
+    if (!needs_lowering(request)) return load(request);
+    const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");
+    std::vector<Reading> readings = lower(
+        request, request.kind == LaunchKind::reference ? Float16Values::widened : Float16Values::rounded,
+        path, probes);
+    return with_readings(open_session(path, settings_for(request)), std::move(readings));
   }
 
   std::vector<OperationResult> plan(const LaunchRequest& request,

@@ -13,6 +13,7 @@
 #include "core/report/parts/quantities.hpp"
 #include "core/report/text/accuracy_text.hpp"
 #include "core/report/text/batch_text.hpp"
+#include "core/report/text/check_text.hpp"
 #include "core/report/text/chip_table.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/diff_text.hpp"
@@ -101,7 +102,7 @@ class Comment {
         fmt::format("## aneprof: {}\n\n{}{}.{}\n\n{}", headline_of(batch_), worst_gate_text(batch_),
                     tally_text(batch_), commits_text(), notices_text());
     for (const MarkdownSection* section :
-         {&gates_, &worse_, &changes_, &variants_, &variant_notes_, &regressions_, &slower_ops_,
+         {&gates_, &findings_, &worse_, &changes_, &variants_, &variant_notes_, &regressions_, &slower_ops_,
           &improvements_, &outputs_, &accuracy_, &placement_, &unclear_, &engines_, &problems_, &removed_,
           &chips_, &measured_}) {
       text += section->text(most_rows);
@@ -164,6 +165,10 @@ class Comment {
       notes_.add({name + ':', markdown_code(warning.message)});
     }
     const JobResult& result = *job->result;
+    for (const CheckFinding& finding : result.check.value_or(ModelCheck()).findings) {
+      findings_.add({name, name_of(finding.severity), markdown_code(finding_sentence(finding)),
+                     markdown_code(finding.fix)});
+    }
     if (const std::string words = worsening_text(*job); !words.empty())
       worse_.add({name + ':', markdown_code(words)});
     for (std::size_t place = 0; const Measurement* one : all_measurements(result)) {
@@ -252,6 +257,7 @@ class Comment {
   bool has_double_ = false;
   std::set<std::string> other_engines_;
   MarkdownSection gates_{"Gates", {"Benchmark", "Gate", "Status", "Why"}};
+  MarkdownSection findings_{"Findings", {"Benchmark", "Severity", "Finding", "Fix"}};
   MarkdownSection worse_{"Worse than the commit before", {}};
   MarkdownSection changes_{"What changed", {}};
   MarkdownSection variants_ = variants_section(batch_.variants);

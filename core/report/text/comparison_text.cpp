@@ -55,7 +55,7 @@ std::string agreement_text(const OutputAgreement& agreement) {
     if (output.new_non_finite_count) return fmt::format("The output {}.", figures_text(output));
   }
   const OutputAccuracy* worst = worst_output(agreement.outputs);
-  const std::string gap = gap_in(agreement.outputs).value_or("");
+  std::string gap = gap_in(agreement.outputs).value_or("");
   if (worst == nullptr) return gap;
   const std::string samples = count_text(agreement.samples, "sample", "samples");
   const std::string finding =

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <ranges>
 #include <span>
@@ -11,14 +12,13 @@
 
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/parts/wrapping.hpp"
+#include "core/report/text/check_text.hpp"
 
 namespace aneprof {
 namespace {
 
 using enum Align;
-
-constexpr std::size_t screen_width = 100;
-constexpr std::size_t causes_in_full = 3;
 
 std::string upper_name(auto value) {
   return boost::algorithm::to_upper_copy(name_of(value));
@@ -28,30 +28,8 @@ std::string ops_text(std::int64_t count) {
   return count_text(count, "op", "ops");
 }
 
-// Joins as many items as fit in `width`, and always at least one.
-std::string some_of(const std::vector<std::string>& items, std::size_t width) {
-  std::string text;
-  for (std::size_t index = 0; index < items.size(); ++index) {
-    if (index > 0 && text.size() + items[index].size() > width)
-      return fmt::format("{} and {} more", text,
-                         grouped_text(static_cast<std::int64_t>(items.size() - index)));
-    text += (index > 0 ? ", " : "") + printable(items[index]);
-  }
-  return text;
-}
-
-std::string wrapped(std::string_view lead, const std::string& text) {
-  const std::string shown = printable(text);
-  std::string lines(lead);
-  std::size_t column = lead.size();
-  for (const auto word : std::views::split(shown, ' ')) {
-    if (column > lead.size() && column + word.size() >= screen_width) {
-      lines += '\n' + std::string(column = lead.size(), ' ');
-    }
-    lines += ' ' + std::string(word.begin(), word.end());
-    column += word.size() + 1;
-  }
-  return lines + '\n';
+bool has_no_share(const Fallback& fallback) {
+  return fallback.source == FallbackSource::predicted && find_finding(fallback, stops_loading) != nullptr;
 }
 
 std::string title_of(const Fallback& fallback) {
@@ -62,7 +40,8 @@ std::string title_of(const Fallback& fallback) {
 std::string heading(const Fallback& fallback) {
   const std::string chip = fallback.chip ? " an " + upper_name(*fallback.chip) : " this Mac";
   if (fallback.source == FallbackSource::predicted)
-    return fmt::format("{}: predicted for{} from the graph, and not measured\n", title_of(fallback), chip);
+    return fmt::format("{}: predicted for{}{} from the graph, and not measured\n", title_of(fallback), chip,
+                       conditions_text(fallback.os, fallback.shapes));
   if (fallback.test_double)
     return title_of(fallback) + ": TEST DOUBLE. A stand-in for Core ML made this up. It is no measurement.\n";
   return fmt::format("{}: as Core ML placed it on{}, with {}\n", title_of(fallback), chip,
@@ -71,13 +50,19 @@ std::string heading(const Fallback& fallback) {
 
 std::string shares_text(const Fallback& fallback) {
   const OpCounts& counts = fallback.counts;
+  const Placement& placement = fallback.placement;
   std::string text = fmt::format(
-      "  {} on the ANE: {} of {}, with {} on the CPU{}.{}\n", percent_text(fallback.placement.by_count.ane),
+      "  {} on the ANE: {}{} of {}, with {} on the CPU{}.{}\n", percent_text(least_ane_percent(placement)),
+      placement.by_cost ? percent_text(placement.by_cost->ane) + " of the cost, and " : "",
       grouped_text(counts.ane), ops_text(counts.total), grouped_text(counts.cpu),
       counts.gpu > 0 ? fmt::format(" and {} on the GPU", grouped_text(counts.gpu)) : "",
       allows_neural_engine(fallback.compute_units)
-          ? fmt::format(" The ANE supports {}.", grouped_text(counts.ane_supported))
+          ? fmt::format(" It supports {}.", grouped_text(counts.ane_supported))
           : "");
+  if (fallback.work)
+    text += fmt::format("  A prediction does {} multiply-adds, and reads and writes {}.\n",
+                        grouped_text(static_cast<std::int64_t>(std::min(fallback.work->multiply_adds, 1e18))),
+                        bytes_text(static_cast<std::int64_t>(std::min(fallback.work->bytes, 1e18))));
   std::vector<std::string> segments;
   segments.reserve(fallback.segments.size());
   for (const Segment& segment : fallback.segments) {
@@ -119,17 +104,47 @@ std::string reasons_table(const Fallback& fallback) {
   return table.text("  ");
 }
 
+std::string places_text(const FallbackReason& reason) {
+  const std::string added = reason.added_by_converter ? fmt::format(" The converter added {}.",
+                                                                    grouped_text(*reason.added_by_converter))
+                                                      : "";
+  if (!reason.modules)
+    return fmt::format("    Ops: {}{}{}\n", some_of(reason.ops, added.empty() ? 72 : 44),
+                       added.empty() ? "" : ".", added);
+  return wrapped("    Ops:",
+                 fmt::format("{}, in {}.{}", some_of(reason.ops, 24), some_of(*reason.modules, 24), added));
+}
+
+std::string joint_fix_text(const FallbackReason& reason) {
+  if (!reason.together) return "";
+  std::vector<std::string> others = reason.together->causes;
+  std::erase(others, reason.code);
+  return fmt::format(" With {} fixed too: {}.", fmt::join(others, " and "),
+                     percent_text(reason.together->ane_percent));
+}
+
+std::string modules_table(const std::vector<ModuleFallback>& modules) {
+  Table table({left, right, right, left});
+  table.add({"Module", "Ops off the ANE", "Cost", "Causes"});
+  for (const ModuleFallback& module : modules) {
+    table.add({module.name, grouped_text(module.count), percent_text(module.cost_percent),
+               fmt::to_string(fmt::join(module.causes, ", "))});
+  }
+  return table.text("  ");
+}
+
 // If no op is rejected, the advice explains Core ML's own choice of device instead.
-std::string advice_text(const Fallback& fallback) {
+std::string advice_text(const Fallback& fallback, std::size_t causes_in_full) {
   const bool has_cause = std::ranges::any_of(fallback.reasons, is_cause);
   std::string text;
   std::size_t shown = 0;
   for (const FallbackReason& reason : fallback.reasons) {
     if (has_cause && !is_cause(reason)) continue;
     if (++shown > causes_in_full && !fallback.operations)
-      return text + "  For the other causes, and for every op, add --ops.\n";
-    text += wrapped("  " + reason.code + ':', reason.message) +
-            fmt::format("    Ops: {}\n", some_of(reason.ops, 72)) + wrapped("    Fix:", reason.fix);
+      return text + "  For the other causes, PyTorch recipes and every op, add --ops.\n";
+    text += wrapped("  " + reason.code + ':', reason.message) + places_text(reason) +
+            wrapped("    Fix:", reason.fix + joint_fix_text(reason));
+    if (fallback.operations) text += recipes_text(reason.recipes);
   }
   return text;
 }
@@ -146,11 +161,23 @@ std::string change_text(const Fallback& fallback) {
                      table.text("    "));
 }
 
+std::string other_shares_text(const Fallback& fallback) {
+  Table table({left, left, left});
+  for (const FunctionFallback& other :
+       fallback.other_function_shares.value_or(std::vector<FunctionFallback>())) {
+    table.add({other.name,
+               other.ane_percent ? percent_text(other.ane_percent) + " on the ANE" : "will not load",
+               fmt::to_string(fmt::join(other.causes, ", "))});
+  }
+  return table.text("    ");
+}
+
 std::string other_functions_text(const Fallback& fallback) {
   if (!fallback.other_functions) return "";
   return wrapped("  Note:", printable(fmt::format(
                                 "This covers one function. The model also has {}, which --function chooses.",
-                                fmt::join(*fallback.other_functions, ", "))));
+                                fmt::join(*fallback.other_functions, ", ")))) +
+         other_shares_text(fallback);
 }
 
 std::string caveats_text(const Fallback& fallback) {
@@ -191,18 +218,46 @@ std::string operations_table(const std::vector<FallbackOperation>& operations) {
   return table.text("  ");
 }
 
+std::vector<CheckFinding> findings_on_any_chip(const std::vector<Fallback>& fallbacks) {
+  std::vector<CheckFinding> findings;
+  for (const Fallback& fallback : fallbacks) {
+    for (const CheckFinding& finding : fallback.findings.value_or(std::vector<CheckFinding>())) {
+      if (std::ranges::count(findings, finding.code, &CheckFinding::code) == 0) findings.push_back(finding);
+    }
+  }
+  return findings;
+}
+
 }  // namespace
 
 std::string fallback_text(const Fallback& fallback) {
-  std::string text = heading(fallback) + shares_text(fallback);
-  if (!fallback.reasons.empty())
-    text += fmt::format("\n{}\n{}", reasons_table(fallback), advice_text(fallback));
-  text += caveats_text(fallback);
+  std::string text =
+      heading(fallback) + findings_summary(fallback.findings.value_or(std::vector<CheckFinding>()));
+  if (has_no_share(fallback))
+    return text + "  The model will not load, so none of it runs on the ANE.\n" +
+           other_functions_text(fallback);
+  text += shares_text(fallback);
+  const std::string caveats = caveats_text(fallback);
+  if (!fallback.reasons.empty()) {
+    text += '\n' + reasons_table(fallback) + '\n';
+    // With its link, the report should fit on a screen of 24 lines.
+    constexpr int most_lines = 23;
+    const auto room = most_lines - std::ranges::count(text + caveats, '\n');
+    std::size_t causes_in_full = 3;
+    while (causes_in_full > 1 && !fallback.operations &&
+           std::ranges::count(advice_text(fallback, causes_in_full), '\n') > room) {
+      --causes_in_full;
+    }
+    text += advice_text(fallback, causes_in_full);
+  }
+  text += caveats;
   if (fallback.base) text += '\n' + change_text(fallback);
+  if (fallback.operations && fallback.modules) text += '\n' + modules_table(*fallback.modules);
   return fallback.operations ? text + '\n' + operations_table(*fallback.operations) : text;
 }
 
 std::string chips_text(const std::vector<Fallback>& fallbacks) {
+  if (std::ranges::all_of(fallbacks, has_no_share)) return fallback_text(fallbacks.front());
   std::vector<Align> columns(fallbacks.size() + 1, right);
   columns.front() = left;
   Table table(columns);
@@ -212,7 +267,11 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
     table.add(row);
   };
   add_row("", [](const Fallback& one) { return upper_name(one.chip.value()); });
-  add_row("On the ANE", [](const Fallback& one) { return percent_text(one.placement.by_count.ane); });
+  add_row("Ops on the ANE",
+          [](const Fallback& one) { return fmt::format("{:.0f}%", std::floor(one.placement.by_count.ane)); });
+  add_row("Cost on the ANE", [](const Fallback& one) {
+    return fmt::format("{:.0f}%", std::floor(one.placement.by_cost.value_or(DeviceShares()).ane + 1e-9));
+  });
   add_row("Device switches", [](const Fallback& one) { return grouped_text(one.device_switches); });
   add_row("CPU ops", [](const Fallback& one) { return grouped_text(one.counts.cpu); });
 
@@ -231,7 +290,8 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
   }
   std::string text =
       fmt::format("{}: predicted from the graph, and not measured\n{}", title_of(fallbacks.front()),
-                  table.text("  ") + other_functions_text(fallbacks.front()));
+                  findings_summary(findings_on_any_chip(fallbacks)) + table.text("  ") +
+                      other_functions_text(fallbacks.front()));
   if (!fallbacks.front().base && !fallbacks.front().operations)
     return text + "  For the fixes, name one chip.\n";
   for (const Fallback& fallback : fallbacks) {

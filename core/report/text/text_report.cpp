@@ -11,6 +11,7 @@
 #include "core/report/parts/table.hpp"
 #include "core/report/text/accuracy_text.hpp"
 #include "core/report/text/breakdown_text.hpp"
+#include "core/report/text/check_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/diagnosis_text.hpp"
 #include "core/report/text/fallback_text.hpp"
@@ -199,11 +200,14 @@ std::string result_text(const Job& job) {
 std::string body_text(const Job& job) {
   if (!has_answer(job)) return printable(job.model.name) + '\n';
   if (job.result->fallback) return fallback_text(*job.result->fallback);
+  if (job.kind == JobKind::check) return check_text(job.result->check.value());
+  const std::string findings = findings_summary(job.result->check.value_or(ModelCheck()).findings);
   if (job.result->comparison)
-    return comparison_text(
+    return findings +
+           comparison_text(
                {.comparisons = job.result->comparisons.value(), .comparison = *job.result->comparison}) +
            engine_notices(*job.result) + accuracy_text(*job.result, job.request.min_snr_db);
-  return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : result_text(job);
+  return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : findings + result_text(job);
 }
 
 std::string warnings_text(const Job& job) {

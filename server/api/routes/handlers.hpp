@@ -38,7 +38,9 @@ Reply delete_model(const Call& call, Janitor& janitor);
 
 // fallback.cpp
 Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
-                   ModelLibrary& models, FallbackAnalyser& fallbacks);
+                   const RequestRules& rules, ModelLibrary& models, FallbackAnalyser& fallbacks);
+Reply get_check(const Call& call, const RequestRules& rules, ModelLibrary& models,
+                FallbackAnalyser& fallbacks);
 
 // diff.cpp
 Reply get_diff(const Call& call, ModelLibrary& models, ModelDiffer& differ);

@@ -28,7 +28,10 @@ ModelList store_manifest(const ModelSubmission& submission, const Call& call, Mo
     janitor.discard_uploads(submission.files.value(), call.caller.name);
   };
   try {
-    ModelList list = intake.add_manifest(submission.name.value(), submission.files.value());
+    ModelList list =
+        submission.withheld
+            ? intake.add_graph(submission.name.value(), submission.files.value(), *submission.withheld)
+            : intake.add_manifest(submission.name.value(), submission.files.value());
     discard_the_rest();
     return list;
   } catch (const Error& error) {

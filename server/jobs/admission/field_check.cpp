@@ -77,7 +77,7 @@ void check_fields_without_a_base(FieldCheck& check) {
 void check_timing_fields(FieldCheck& check) {
   const JobRequest& request = check.request();
   check.warn({{"chip", request.chip.has_value()}},
-             "It is for a fallback job. To choose a machine, give `on.chip`.");
+             "It is for a fallback or a check job. To choose a machine, give `on.chip`.");
   check.warn({{"budget_s", request.iterations && request.budget_s != check.defaults().budget_s}},
              "`iterations` takes its place.");
 }

@@ -89,6 +89,9 @@ NewJob admit_compare(Admission& admission) {
     request.reference = AccuracyReference{.id = model.id, .name = model.name};
   admission.settle_reference();
   if (!request.gates) request.gates = default_gates(model, admission.model(), is_in_a_suite);
+  if (is_in_a_suite && !request.simulate && has_gate(request, check_gate) &&
+      admission.model().size_bytes <= largest_simulated_by_default_bytes)
+    request.simulate = true;
   // The samples are used even if no gate needs them.
   if (request.dataset && !has_gate(request, outputs_gate)) request.accuracy = true;
   // A comparison brings its own base, and so may run on any machine.

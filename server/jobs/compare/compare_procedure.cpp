@@ -13,6 +13,7 @@
 #include "server/jobs/compare/pair_trials.hpp"
 #include "server/jobs/measuring/accuracy_check.hpp"
 #include "server/jobs/measuring/measurement_summary.hpp"
+#include "server/jobs/measuring/model_checks.hpp"
 #include "server/models/input_files.hpp"
 
 namespace aneprof {
@@ -95,6 +96,7 @@ class Compare {
     base_.end(result.base_measurements.value());
     candidate_.end(result.measurements);
     run_.engines.sweep();
+    check_models(result);
 
     JobOutcome outcome = outcome_of_measurements(result.measurements, launches_);
     if (outcome.state == JobState::succeeded) {
@@ -128,6 +130,14 @@ class Compare {
     if (!error) return;
     summary_.diff = diff_descriptions(base_.model(), candidate_.model());
     summary_.warnings.push_back("The graphs and the weights were not compared. " + *error);
+  }
+
+  // The base is checked only to tell which findings are new.
+  void check_models(JobResult& result) const {
+    result.check = check_measured_model(candidate_.model(), request_, result.measurements, run_);
+    if (result.check && !result.check->findings.empty())
+      result.base_check =
+          check_measured_model(base_.model(), plan_.base_request, result.base_measurements.value(), run_);
   }
 
   void move_measurements(std::vector<ComparedSetting>& compared, JobResult& result) const {

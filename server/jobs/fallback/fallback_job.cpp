@@ -19,12 +19,6 @@ Failure without_a_plan(const Measurement& measurement) {
 
 void check_prediction(Admission& admission) {
   const JobRequest& request = admission.request();
-  if (!request.shapes.empty()) {
-    throw Error(
-        ErrorCode::invalid_request,
-        "Here fallback can only be predicted, and a prediction is for the model's default shapes. Leave out "
-        "`shapes` (--shape), or convert the model with those shapes.");
-  }
   std::vector<std::string> unused;
   if (!request.inputs.empty()) unused.emplace_back("inputs");
   if (!texts_of(request.engine_options).empty()) unused.emplace_back("engine_options");
@@ -38,7 +32,7 @@ void check_prediction(Admission& admission) {
 
 JobOutcome predicted_outcome(const JobRequest& request, const ModelDescription& model,
                              const AdmissionContext& context) {
-  Fallback fallback = context.fallbacks.predict(model, request.chip.value_or(default_chip), request.function);
+  Fallback fallback = context.fallbacks.predict_with_other_functions(model, request);
   note_unused_compute_units(fallback, request.compute_units);
   JobResult result{.machine = context.lab.own_machine(), .model = model, .fallback = std::move(fallback)};
   result.reproduce =
@@ -86,9 +80,10 @@ NewJob admit_fallback(Admission& admission) {
     return admission.ended_job(predicted_outcome(request, admission.model(), admission.context()));
   }
   request.compute_units = request.compute_units.value_or(std::vector{ComputeUnits::cpu_and_neural_engine});
-  if (request.chip)
-    admission.warn_of_unused(
-        "`chip` is only for a prediction, and this fallback was measured on the machine's own chip.");
+  if (request.chip || request.os)
+    admission.warn_of_unused(fmt::format(
+        "`{}` is only for a prediction, and this fallback was measured on the machine's own chip.",
+        request.chip ? "chip" : "os"));
   admission.check_run();
   admission.settle_benchmark(Claim::keep);
   return admission.queued_job();
@@ -118,6 +113,7 @@ std::string reproduce_fallback(const Job& job, const JobResult& result) {
     command.add("--predict");
     command.set("--chip", result.fallback->chip);
   }
+  command.add_inputs("--", job.request.shapes, {});
   return command.text();
 }
 

@@ -7,6 +7,7 @@
 #include "server/fleet/engine_choice.hpp"
 #include "server/jobs/measuring/measurement_doubts.hpp"
 #include "server/jobs/measuring/measurement_summary.hpp"
+#include "server/jobs/measuring/model_checks.hpp"
 #include "server/models/input_files.hpp"
 
 namespace aneprof {
@@ -28,7 +29,9 @@ Omittable<PredictedShare> ModelUnderTest::predict_share() const {
   if (!has_predictable_ops(model_)) return share;
   try_optional_step([&] {
     const Chip chip = chip_to_predict_for(run_);
-    const Placement placement = run_.fallbacks.predict(model_, chip, request_.function).placement;
+    const Fallback prediction = run_.fallbacks.predict(model_, prediction_for(request_, chip));
+    if (find_finding(prediction, stops_loading) != nullptr) return;
+    const Placement& placement = prediction.placement;
     share = PredictedShare{.chip = chip, .ane_percent = placement.by_cost.value_or(placement.by_count).ane};
   });
   return share;

@@ -5,6 +5,37 @@
 #include "core/stats/worsening.hpp"
 
 namespace aneprof {
+namespace {
+
+struct ChangeOfModel {
+  bool is_same = false;
+  Omittable<std::string> summary;
+};
+
+// A neighbour's model may have been cleaned up, and the figures stand without its diff.
+ChangeOfModel change_between(const Digest& earlier, const Digest& later, const Job& job, const JobRun& run) {
+  ChangeOfModel change{.is_same = earlier == later};
+  if (change.is_same) return change;
+  try_optional_step([&] {
+    const ModelDescription base = run.workspace.models.get(earlier);
+    const ModelDescription candidate = run.workspace.models.get(later);
+    change.is_same = have_same_content(base, candidate);
+    if (!change.is_same)
+      change.summary =
+          run.differ.diff(base, candidate, chip_to_predict_for(run), job.request.function).diff.summary;
+  });
+  return change;
+}
+
+// A metric of the whole model has a series for each setting, and is told once.
+void add_worsening(PreviousRecord& previous, const std::optional<Worsening>& worsening) {
+  if (!worsening || (is_of_the_whole_model(worsening->metric) &&
+                     std::ranges::count(previous.worse, worsening->metric, &Worsening::metric) > 0))
+    return;
+  previous.worse.push_back(*worsening);
+}
+
+}  // namespace
 
 Omittable<PreviousRecord> compare_with_neighbours(const Job& job, const JobResult& result,
                                                   const std::vector<Series>& history, const JobRun& run) {
@@ -21,37 +52,17 @@ Omittable<PreviousRecord> compare_with_neighbours(const Job& job, const JobResul
             PreviousRecord{.commit = earlier->commit.value(), .job = earlier->job, .model = earlier->model};
       if (earlier->commit != previous->commit) continue;
       has_new_system = earlier->os_build != result.machine.os_build;
-      const auto has_this_metric = [&](const Worsening& one) { return one.metric == series.metric; };
-      if (is_of_the_whole_model(series.metric) && std::ranges::any_of(previous->worse, has_this_metric))
-        continue;
-      if (const auto worsening = find_worsening(series, *earlier, job.request))
-        previous->worse.push_back(*worsening);
+      add_worsening(*previous, find_worsening(series, *earlier, job.request));
     }
   });
 
-  const ModelDescription& model = result.model.value();
-  // A neighbour's model may have been cleaned up, and the figures stand without its diff.
-  const auto diff_with = [&](const Digest& id, bool is_the_base) {
-    Omittable<std::string> summary;
-    bool is_same = id == model.id;
-    try_optional_step([&] {
-      if (is_same) return;
-      const ModelDescription other = run.workspace.models.get(id);
-      is_same = have_same_content(other, model);
-      if (!is_same)
-        summary = run.differ
-                      .diff(is_the_base ? other : model, is_the_base ? model : other,
-                            chip_to_predict_for(run), job.request.function)
-                      .diff.summary;
-    });
-    return std::pair(is_same, summary);
-  };
-  if (later_model) diff_with(*later_model, false);
+  // The diff with a later commit is not shown here. It is stored for the history's change points.
+  if (later_model) change_between(job.model.id, *later_model, job, run);
   if (!previous) return previous;
-  const auto [is_same, summary] = diff_with(previous->model, true);
-  previous->diff = summary;
+  const ChangeOfModel change = change_between(previous->model, job.model.id, job, run);
+  previous->diff = change.summary;
   // The same model on the same system can differ only by noise.
-  if (is_same && !has_new_system) previous->worse.clear();
+  if (change.is_same && !has_new_system) previous->worse.clear();
   return previous;
 }
 

@@ -5,6 +5,7 @@
 #include "server/fleet/engine_choice.hpp"
 #include "server/jobs/measuring/accuracy_check.hpp"
 #include "server/jobs/measuring/measurement_summary.hpp"
+#include "server/jobs/measuring/model_checks.hpp"
 
 namespace aneprof {
 namespace {
@@ -31,7 +32,11 @@ class Profile {
     result.compiled_model = tested_.compiled();
     tested_.end(result.measurements);
     result.upper_bound = std::move(upper_bound_);
-    if (plan_.is_judged) settle_budgets(result, request_);
+    if (plan_.is_judged) {
+      result.check = check_measured_model(tested_.model(), request_, result.measurements, run_);
+      if (result.check && result.check->findings.empty() && !request_.simulate) result.check.reset();
+      settle_budgets(result, request_);
+    }
     JobOutcome outcome = outcome_of_measurements(result.measurements, run_.launches);
     outcome.result = std::move(result);
     return outcome;

@@ -48,6 +48,11 @@ std::vector<ManifestFile> ModelStore::files_of(const Digest& id) const {
 void ModelStore::save(const ModelDescription& description, const std::vector<ManifestFile>& files) {
   leases_.renew_if(description.id, [] { return true; });
   database_.write([&](Connection& connection) {
+    // A graph must not take the place of the whole model, which another request may have stored meanwhile.
+    if (description.weights_withheld &&
+        connection.query("SELECT path FROM model_files WHERE model_id = ?", {description.id}).size() >
+            files.size())
+      return;
     connection.execute(
         R"sql(
         INSERT INTO models (id, name, analyser_version, description, used_at)

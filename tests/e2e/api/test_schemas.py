@@ -105,7 +105,9 @@ def test_the_daemon_and_jsonschema_agree_on_which_requests_are_valid(module_daem
         # The model is unknown, so a valid request is refused too, but for another reason.
         request = QUICK | {"model": {"id": digest_of(b"unknown")}}
         request[chance.choice([*schema["properties"], "unknown"])] = chance.choice(values)
-        is_valid = json.loads(module_daemon.post("/v1/jobs", request).body)["code"] != "invalid_request"
+        problem = json.loads(module_daemon.post("/v1/jobs", request).body)
+        # That `floors` need a base is a rule of the job's kind, and not of the schema.
+        is_valid = problem["code"] != "invalid_request" or "need a base" in problem["detail"]
         assert is_valid == oracle.is_valid(request), request
         verdicts.append(is_valid)
     assert set(verdicts) == {True, False}

@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -17,7 +16,7 @@ from mcp import Client, StdioServerParameters
 from mcp_server import STATELESS, serving
 from model_builders import save_onnx
 
-TOOLS = ["inspect", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
+TOOLS = ["inspect", "check", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
 QUICK = {"engine": "onnxruntime", "launches": 1, "iterations": 2, "wait_s": TIMEOUT_S}
 
 
@@ -51,6 +50,10 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
                 result = await client.call_tool(tool, arguments)
                 assert not result.is_error, result
                 return result.content[0].text.split("\n", 2)
+
+            finding, step, report = await lead("check", path=str(EXAMPLE))
+            assert finding.startswith("keyword-spotter may leave the ANE")
+            assert "nn.Conv2d" in report or "F.conv2d" in report
 
             finding, step, _ = await lead("fallback", path=str(EXAMPLE), chip="m4")
             assert finding.startswith("0.0% of keyword-spotter's ops are on the ANE, as predicted for an M4.")

@@ -7,7 +7,7 @@ import mil_text
 import pytest
 from harness import EXAMPLE, ROOT, WAIT
 
-CHIPS = ["m1", "m2", "m3", "m4", "m5"]
+CHIPS = [*(f"m{number}" for number in range(1, 7)), *(f"a{number}" for number in range(14, 20))]
 ANE_CHECK = ROOT / "examples/ane-check.mlpackage"
 IMAGE = "tensor<fp16, [1, 256, 64, 64]>"
 
@@ -172,18 +172,19 @@ def test_the_chip_decides_the_rules_and_their_confidence(module_daemon, between_
     fallbacks = module_daemon.predict(path, chip="all", ops=True)["fallbacks"]
     assert [
         (one["chip"], one["operations"][1]["ane_supported"], one["operations"][1]["confidence"])
-        for one in fallbacks
+        for one in fallbacks[:6]
     ] == [
         ("m1", False, "high"),
         ("m2", False, "high"),
         ("m3", True, "medium"),
         ("m4", True, "high"),
         ("m5", True, "medium"),
+        ("m6", True, "low"),
     ]
     lines = module_daemon.cli("fallback", path, "--chip", "all").stdout.splitlines()
     assert lines[1].split() == [chip.upper() for chip in CHIPS]
-    assert ["not_on_this_chip", "1", "1", "-", "-", "-"] in [line.split() for line in lines]
-    assert module_daemon.cli("fallback", path, "--chip", "all", "--base", path).stdout.count("unchanged") == 2
+    assert ["not_on_this_chip", *"11----11----"] in [line.split() for line in lines]
+    assert module_daemon.cli("fallback", path, "--chip", "all", "--base", path).stdout.count("unchanged") == 4
 
 
 @pytest.mark.parametrize(
@@ -287,7 +288,7 @@ def test_an_unknown_chip_lists_the_known_ones(module_daemon):
     for message in (
         module_daemon.get(target).problem(400, "invalid_request"),
         module_daemon.post_job(EXAMPLE, kind="fallback", chip="m10").problem(400, "invalid_request"),
-        module_daemon.cli("fallback", EXAMPLE, "--chip", "a17", status=2).stderr,
+        module_daemon.cli("fallback", EXAMPLE, "--chip", "a13", status=2).stderr,
     ):
         assert ", ".join(CHIPS) in message
 

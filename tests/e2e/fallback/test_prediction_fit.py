@@ -31,8 +31,37 @@ def test_support_fits_the_m4_sweep(sweep):
     wrong = [key for key, (row, op) in sweep.items() if row["ane_supported"] != op["ane_supported"]]
     misplaced = [key for key, (row, op) in sweep.items() if row["preferred"].lower() != op["device"]]
     print(f"support differs for {wrong}, and the device for {misplaced}")
-    assert len(wrong) <= 3
+    assert wrong == []
     assert len(misplaced) <= 9
+
+
+def recorded_cases(daemon, shared, *folders):
+    """Yields each case with its ops, as predicted for the recording's chip and system."""
+    for folder in (shared / "recordings" / name for name in folders):
+        recorded = json.loads((folder / "recorded.json").read_text())
+        system = {"os": f"macos{recorded['os'][6:8]}"} if recorded["os"].startswith("macOS") else {}
+        for case in recorded["cases"]:
+            report = daemon.predict(folder / case["graph"], chip=recorded["predict_for"], ops=True, **system)
+            yield case, report["operations"]
+
+
+def test_small_programs_get_their_recorded_device(module_daemon, shared):
+    cases = list(recorded_cases(module_daemon, shared, "m1-small-programs", "m4-products"))
+    wrong = [
+        case["model"]
+        for case, ops in cases
+        if {(op["device"], op["ane_supported"]) for op in ops if op["type"] != "cast"}
+        != {(case["device_but_casts"], case.get("supported_but_casts", True))}
+    ]
+    assert (len(cases), wrong) == (39, ["linear-576x49152-b128"])
+
+
+def test_real_models_have_their_recorded_ops_on_the_cpu(module_daemon, shared):
+    for case, ops in recorded_cases(module_daemon, shared, "m1max-depth", "m6-siglip"):
+        on_the_cpu = [str(place) for place, op in enumerate(ops) if op["device"] == "cpu"]
+        assert on_the_cpu == list(case["cpu_positions"]), case["model"]
+    ((case, ops),) = recorded_cases(module_daemon, shared, "m5pro-masks")
+    assert case["supported_names"].items() <= {op["name"]: op["ane_supported"] for op in ops}.items()
 
 
 def test_causes_fit_the_recorded_messages(sweep, mac, double, shared, tmp_path):

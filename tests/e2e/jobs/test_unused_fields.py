@@ -20,6 +20,8 @@ FIELDS = {
     "family_size": (2, "warned used warned"),
     "replace": (True, "warned warned warned"),
     "chip": ("m1", "warned warned used"),
+    "os": ("ios18", "warned warned used"),
+    "simulate": (True, "used used warned"),
     "launches": (2, "used warned warned"),
     "iterations": (3, "used used warned"),
     "warmup_iterations": (1, "used used warned"),
@@ -80,9 +82,9 @@ def test_the_report_shows_the_warning(module_daemon, relu):
     assert "Warning: `budget_s` was not used. `iterations` takes its place." in report
 
 
-def test_a_prediction_refuses_shapes_and_other_compute_units(module_daemon):
+def test_a_prediction_refuses_wrong_shapes_and_other_compute_units(module_daemon):
     request = {"kind": "fallback", "model": {"path": str(EXAMPLE)}, "shapes": {"audio": [1, 8]}}
-    assert "default shapes" in module_daemon.post("/v1/jobs", request, WAIT).problem(400, "invalid_request")
+    assert "no input" in module_daemon.post("/v1/jobs", request, WAIT).problem(422, "invalid_input")
     for more in ([], ["--chip", "all"]):
         refusal = module_daemon.cli(
             "fallback", EXAMPLE, "--predict", "--units", "all", *more, status=2

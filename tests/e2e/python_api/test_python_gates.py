@@ -130,5 +130,10 @@ def test_a_loaded_models_default_function_does_not_vouch_for_its_others(client, 
     )
     assert ("function" in result.raw["request"], statuses(result)) == (
         False,
-        [("predict_ms", "unchecked", None), ("outputs", "unchecked", None), ("placement", "passed", None)],
+        [
+            ("predict_ms", "unchecked", None),
+            ("outputs", "unchecked", None),
+            ("placement", "passed", None),
+            ("check", "passed", None),
+        ],
     )

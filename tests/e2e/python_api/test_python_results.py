@@ -89,7 +89,12 @@ def test_every_option_is_one_of_the_apis_and_is_in_the_manual(module_daemon):
     fields = module_daemon.get("/v1/schemas/job-request").json()["properties"]
     known = {*fields, *fields["context"]["properties"], "name"}
     known |= {f"base_{name}" for name in fields["base"]["properties"]}
-    kinds = [_options.ProfileOptions, _options.FallbackOptions, _options.CompareOptions]
+    kinds = [
+        _options.CheckOptions,
+        _options.ProfileOptions,
+        _options.FallbackOptions,
+        _options.CompareOptions,
+    ]
     options = {name for kind in kinds for name in kind.__annotations__}
     assert options <= known
     manual = (ROOT / "docs/python.md").read_text()

@@ -65,7 +65,7 @@ def test_a_good_model_passes_with_its_figure(team, propose, name, words):
     team.branch()
     propose(name)
     batch = team.batch()
-    assert set(every_gate_of(batch)) == {"base", "predict_ms", "outputs", "placement", "interface"}
+    assert set(every_gate_of(batch)) == {"base", "predict_ms", "outputs", "placement", "check", "interface"}
     assert words in why(batch, "outputs")
     assert " dB (cosine " in team.daemon.cli("batch", batch["id"]).stdout
 

@@ -32,7 +32,8 @@ class FaultyWorker:
         for name, values in times.items():
             (self.folder / f"{name}.times").write_text("".join(f"{value}\n" for value in values))
         script = r"""
-            times=$folder/$(sed 's/.*"model_path":"[^"]*","model":{"id":"[^"]*","name":"\([^"]*\)".*/\1/' "$2").times
+            name=$(sed 's/.*"model_path":"[^"]*","model":{"id":"[^"]*","name":"\([^"]*\)".*/\1/' "$2")
+            times=$folder/$name.times
             ms=$(head -n 1 "$times") && tail -n +2 "$times" >"$times.rest" && mv "$times.rest" "$times"
             if [ "$1" = turns ]; then
               for turn in 0 1 2 3 4 5 6 7 8 9 end; do

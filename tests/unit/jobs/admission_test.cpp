@@ -140,7 +140,8 @@ TEST_CASE_FIXTURE(TestLab, "without a Neural Engine, a fallback is predicted at 
   const JobOutcome outcome = admit_job(request(R"({"kind": "fallback", "chip": "m2"})")).outcome.value();
   CHECK(outcome.result.value().fallback.value().chip == Chip::m2);
   CHECK(outcome.result.value().reproduce.value().ends_with("--predict --chip=m2"));
-  CHECK(has(refusal(request(R"({"kind": "fallback", "shapes": {"x": [2]}})")), "default shapes"));
+  const NewJob shaped = admit_job(request(R"({"kind": "fallback", "shapes": {"x": [2]}})"));
+  CHECK(shaped.outcome.value().result.value().reproduce.value().ends_with("--shape=x=2"));
 }
 
 TEST_CASE_FIXTURE(TestMac, "with a Neural Engine, a fallback is queued, unless it names another engine") {

@@ -9,6 +9,7 @@
 #include "clients/cli/client/machine_choice.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/commands/commands.hpp"
+#include "clients/cli/flags/input_arguments.hpp"
 #include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/flags/request_flags.hpp"
 #include "clients/cli/service/local_daemon.hpp"
@@ -25,6 +26,7 @@ namespace {
 struct FallbackOptions : ClientOptions {
   std::vector<std::string> paths;
   JobRequest request;
+  std::vector<std::string> shapes;
   // The list is empty unless --chip was given.
   std::vector<Chip> chips;
   bool predict = false;
@@ -46,12 +48,13 @@ void add_fallback_flags(CLI::App& app, FallbackOptions& options) {
       ->required();
   app.add_option_function<std::string>(
       "--chip", [&options](const std::string& name) { options.chips = to_chips(name); },
-      "Predict for m1 to m5, or for all. Without a Neural Engine, the default is m4");
+      "Predict for m1 to m6, a14 to a19, or all. Without a Neural Engine, the default is m4");
+  add_shape_option(app, options.shapes);
   app.add_flag("--predict", options.predict, "Predict even where Core ML could be asked");
   app.add_option("--base", options.base_path,
                  "An earlier model: show which causes are gone, new and unchanged");
   app.add_option("--min-ane-percent", options.min_ane_percent,
-                 "Exit with 3 if a smaller share of the ops is on the Neural Engine")
+                 "Exit with 3 if a smaller share of the ops, or of their cost, is on the Neural Engine")
       ->check(CLI::Range(0.0, 100.0))
       ->check([](const std::string& text) {
         return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it must be a number" : "";
@@ -71,10 +74,10 @@ using Reports = std::vector<Fallback>;
 class FallbackCommand {
  public:
   explicit FallbackCommand(const FallbackOptions& options)
-      : options_(options), daemon_(connect_to_daemon(options)) {}
+      : options_(options), shapes_(parse_shapes(options.shapes)), daemon_(connect_to_daemon(options)) {}
 
   ExitStatus run(const LocalModels& found, const std::optional<LocalModels>& found_base) {
-    const Uploads uploads = upload_models(daemon_, found);
+    const Uploads uploads = upload_models(daemon_, found, Sending::graph);
     status_ = uploads.status;
     if (found_base && !upload_base(*found_base)) return status_;
     const Omittable<std::string>& name = options_.request.model.name;
@@ -109,7 +112,7 @@ class FallbackCommand {
   void note(ExitStatus status) { status_ = worse_of(status_, status); }
 
   bool upload_base(const LocalModels& found) {
-    const Uploads uploads = upload_models(daemon_, found);
+    const Uploads uploads = upload_models(daemon_, found, Sending::graph);
     note(uploads.status);
     if (uploads.models.size() > 1)
       throw Error(ErrorCode::invalid_path, "--base takes one model, and {:?} holds {}.",
@@ -124,10 +127,15 @@ class FallbackCommand {
     return other_functions_of(model, std::nullopt);
   }
 
+  // The shapes are those of the function in the report. A gate covers the others at their defaults.
+  std::map<std::string, Shape> shapes_for(const Omittable<std::string>& function) const {
+    return function == options_.request.function ? shapes_ : std::map<std::string, Shape>();
+  }
+
   // A model and its base are both measured, or both predicted.
   Reports analyse(const ModelDescription& model, const Omittable<std::string>& function,
                   const std::optional<ModelDescription>& base) {
-    if (!options_.predict && options_.chips.empty() &&
+    if (!options_.predict && options_.chips.empty() && !options_.request.os &&
         can_lab_measure_fallback(daemon_, options_.request.on, {model, base_.value_or(model)}))
       return measure(model, function, base);
     if (const auto& units = options_.request.compute_units;
@@ -155,6 +163,8 @@ class FallbackCommand {
                    bool lists_ops) {
     QueryParameters query = {{"chip", name_of(chip)}, {"ops", lists_ops ? "true" : "false"}};
     if (function) query["function"] = *function;
+    if (options_.request.os) query["os"] = name_of(*options_.request.os);
+    if (!shapes_for(function).empty()) query["shapes"] = to_json_text(shapes_for(function));
     Fallback fallback = daemon_.predict_fallback(model.id, query);
     fallback.model.name = model.name;
     return fallback;
@@ -166,8 +176,10 @@ class FallbackCommand {
     JobRequest request = options_.request;
     request.kind = JobKind::fallback;
     request.function = function;
+    request.shapes = shapes_for(function);
     request.model = {};
-    const std::vector<ModelDescription> models = base ? std::vector{model, *base} : std::vector{model};
+    std::vector<ModelDescription> models = {with_its_weights(daemon_, model)};
+    if (base) models.push_back(with_its_weights(daemon_, *base));
     JobBatch batch(daemon_, ExitStatus::fine);
     batch.submit(request, models);
     batch.wait();
@@ -205,23 +217,38 @@ class FallbackCommand {
   }
 
   void apply_gates(const Fallback& fallback) {
+    const std::string subject = fmt::format(
+        "{}{}{}", printable(fallback.model.name),
+        fallback.other_functions ? ", function " + printable(fallback.function.value_or("")) + ',' : "",
+        fallback.chip ? " on " + name_of(*fallback.chip) : "");
     const auto fail = [&](const std::string& finding) {
-      print_notice(fmt::format(
-          "Gate failed: {}{}{} has {}.", printable(fallback.model.name),
-          fallback.other_functions ? ", function " + printable(fallback.function.value_or("")) + ',' : "",
-          fallback.chip ? " on " + name_of(*fallback.chip) : "", finding));
+      print_notice(fmt::format("Gate failed: {} has {}.", subject, finding));
       note(ExitStatus::gate_failed);
     };
-    const double percent = fallback.placement.by_count.ane;
+    if (const CheckFinding* error = find_finding(fallback, stops_loading)) {
+      fail(fmt::format("an error that stops it from loading ({})", error->code));
+      return;
+    }
+    const double percent = least_ane_percent(fallback.placement);
     if (percent < options_.min_ane_percent.value_or(0))
-      fail(fmt::format("{:.4g}% of its ops on the ANE, and --min-ane-percent is {}", percent,
+      fail(fmt::format("{:.4g}% of its {} on the ANE, and --min-ane-percent is {}", percent,
+                       percent < fallback.placement.by_count.ane ? "cost" : "ops",
                        options_.min_ane_percent.value()));
+    const CheckFinding* doubt =
+        fallback.source == FallbackSource::predicted ? find_finding(fallback, doubts_placement) : nullptr;
+    if (doubt != nullptr && (options_.min_ane_percent || options_.max_cpu_ops)) {
+      print_notice(
+          fmt::format("Gate unchecked: {} may leave the ANE as a whole ({}), so its prediction is in doubt.",
+                      subject, doubt->code));
+      note(ExitStatus::gate_unchecked);
+    }
     if (fallback.counts.cpu > options_.max_cpu_ops.value_or(INT64_MAX))
       fail(fmt::format("{} on the CPU, and --max-cpu-ops is {}", count_text(fallback.counts.cpu, "op", "ops"),
                        options_.max_cpu_ops.value()));
   }
 
   const FallbackOptions& options_;
+  std::map<std::string, Shape> shapes_;
   DaemonClient daemon_;
   std::optional<ModelDescription> base_;
   // Maps a model's id to the id of the job that measured it.

@@ -3,7 +3,8 @@
 from ._accuracy import Accuracy
 from ._assertion import assert_on_ane, assert_passed
 from ._changes import Change, Changes
-from ._client import Client, changes, compare, diff, fallback, history, profile
+from ._check import Check, Finding
+from ._client import Client, changes, check, compare, diff, fallback, history, profile
 from ._comparison import Comparison, MetricComparison
 from ._diff import Diff
 from ._errors import (
@@ -30,11 +31,13 @@ __all__ = [
     "Change",
     "ChangePoint",
     "Changes",
+    "Check",
     "Client",
     "Comparison",
     "DaemonUnreachableError",
     "Diff",
     "Fallback",
+    "Finding",
     "Gate",
     "History",
     "JobFailedError",
@@ -53,6 +56,7 @@ __all__ = [
     "assert_on_ane",
     "assert_passed",
     "changes",
+    "check",
     "compare",
     "diff",
     "fallback",

@@ -6,11 +6,12 @@ import math
 import numbers
 from typing import TYPE_CHECKING, TypeVar
 
+from ._check import Check
 from ._client import fallback
 from ._comparison import Comparison
 from ._discovery import StrPath
 from ._errors import RequestError
-from ._fallback import Fallback
+from ._fallback import Fallback, least_ane_percent, stops_loading
 from ._gates import gate_sentence
 from ._models import ModelSource
 from ._options import FallbackOptions
@@ -22,15 +23,15 @@ from ._variants import Variants
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Gated = TypeVar("Gated", Comparison, Profile, Variants)
+Gated = TypeVar("Gated", Check, Comparison, Profile, Variants)
 
 
 def assert_passed(result: Gated) -> Gated:
     """Raises AssertionError if a gate failed or is unchecked, or if the result has no gate at all."""
     __tracebackhide__ = True
-    if not isinstance(result, (Comparison, Profile, Variants)):
+    if not isinstance(result, (Check, Comparison, Profile, Variants)):
         raise TypeError(
-            f"assert_passed takes a Comparison or a Profile, and not a {type(result).__name__}. "
+            f"assert_passed takes a Check, a Comparison or a Profile, and not a {type(result).__name__}. "
             "For a model or a Fallback, use assert_on_ane."
         )
     if result.gates and result.passed:
@@ -89,7 +90,7 @@ def assert_on_ane(
                 f"leaves {', '.join(result.other_functions)} unchecked. Give assert_on_ane the model to "
                 "check every function, or give fallback() the function= that matters",
             )
-        options["function"] = function
+        options["function"], options["shapes"] = function, None
         other = fallback(model, url=url, token=token, ca_file=ca_file, **options)
         _assert_within(other, min_ane_percent, max_cpu_ops)
     return result
@@ -97,16 +98,20 @@ def assert_on_ane(
 
 def _assert_within(result: Fallback, min_ane_percent: float, max_cpu_ops: int | None) -> None:
     __tracebackhide__ = True
+    for error in filter(stops_loading, result.findings):
+        raise _failure(result, f"will not load ({error.code})")
     if result.raw["counts"]["total"] == 0:
         raise _failure(result, "has no op with a known device, so its placement is unchecked")
     findings = []
-    if result.ane_percent < min_ane_percent:
-        share = percent_text(result.ane_percent)
-        findings.append(f"{share} of its ops on the ANE, and needs {min_ane_percent:g}%")
+    if (share := least_ane_percent(result)) < min_ane_percent:
+        part = "cost" if share < result.ane_percent else "ops"
+        findings.append(f"{percent_text(share)} of its {part} on the ANE, and needs {min_ane_percent:g}%")
     if max_cpu_ops is not None and result.cpu_ops > max_cpu_ops:
         findings.append(f"{result.cpu_ops:,} of its ops on the CPU, and may have {max_cpu_ops:,}")
     if findings:
         raise _failure(result, f"has {'. It has '.join(findings)}")
+    for doubt in (one for one in result.findings if one.kind == "ane" and result.source == "predicted"):
+        raise _failure(result, f"may leave the ANE as a whole ({doubt.code}), so its placement is unchecked")
 
 
 def _failure(result: Fallback, finding: str) -> AssertionError:

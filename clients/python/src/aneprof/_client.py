@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 from ._changes import Changes, read_changes
+from ._check import Check, read_check
 from ._comparison import Comparison, read_comparison
 from ._diff import Diff, read_diff
 from ._discovery import StrPath, find_daemon
@@ -19,6 +21,7 @@ from ._models import ModelSource, model_id, upload_model
 from ._options import (
     CONTEXT_FIELDS,
     ChangesOptions,
+    CheckOptions,
     CompareOptions,
     FallbackOptions,
     HistoryOptions,
@@ -35,9 +38,11 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # A prediction reads only the graph, so these would change nothing in it.
-MEASURING_OPTIONS = ("shapes", "inputs", "engine_options", "on")
+MEASURING_OPTIONS = ("inputs", "engine_options", "on")
 # These say how a job is queued and filed, so a prediction can have them only as a job.
 JOB_OPTIONS = ("priority", "timeout_s", "launch_timeout_s", *CONTEXT_FIELDS)
+# Up to this size, the daemon runs a model to check its numbers without being asked to.
+LARGEST_SIMULATED_BYTES = 256 << 20
 
 
 class Client:
@@ -59,6 +64,15 @@ class Client:
     def url(self) -> str:
         """Where a call would go now."""
         return find_daemon(*self._settings)().url
+
+    def check(self, model: ModelSource, **options: Unpack[CheckOptions]) -> Check:
+        """Says whether the model will load, stay on the Neural Engine and give right numbers.
+
+        A finding is in the result, and is no exception.
+        """
+        chosen = _for_model(model, given(options, CheckOptions))
+        link = self._connect()
+        return with_lost_files_sent_again(lambda: _check(link, model, dict(chosen)))
 
     def profile(self, model: ModelSource, **options: Unpack[ProfileOptions]) -> Profile:
         """Measures the model with each compute-unit setting. Ctrl-C cancels the job."""
@@ -170,6 +184,18 @@ class Client:
         return Link(find_daemon(*self._settings))
 
 
+def check(
+    model: ModelSource,
+    *,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+    **options: Unpack[CheckOptions],
+) -> Check:
+    """Says whether the model will load, stay on the ANE and give right numbers. See `Client.check`."""
+    return Client(url, token=token, ca_file=ca_file).check(model, **options)
+
+
 def profile(
     model: ModelSource,
     *,
@@ -273,6 +299,14 @@ def changes(
     return Client(url, token=token, ca_file=ca_file).changes(**options)
 
 
+def _check(link: Link, model: ModelSource, options: dict[str, Any]) -> Check:
+    def is_run(graph: Document) -> bool:
+        return bool(options.get("simulate", graph["size_bytes"] <= LARGEST_SIMULATED_BYTES))
+
+    stored = upload_model(link, model, options.pop("name", None), needs_weights=is_run)
+    return read_check(run_job(link, "check", stored, options), stored)
+
+
 def _profile(link: Link, model: ModelSource, options: dict[str, Any]) -> Profile:
     stored = upload_model(link, model, options.pop("name", None))
     job = run_job(link, "profile", stored, with_accuracy_fields(link, stored, options))
@@ -280,12 +314,19 @@ def _profile(link: Link, model: ModelSource, options: dict[str, Any]) -> Profile
 
 
 def _fallback(link: Link, model: ModelSource, options: dict[str, Any], function_was_chosen: bool) -> Fallback:
-    stored = upload_model(link, model, options.pop("name", None))
+    def is_measured(stored: Document) -> bool:
+        return not options.keys() & {"chip", "os"} and _can_measure_fallback(link, stored)
+
+    stored = upload_model(link, model, options.pop("name", None), needs_weights=is_measured)
     known = {"model": read_model(stored), "function_was_chosen": function_was_chosen}
-    if "chip" in options or not _can_measure_fallback(link, stored):
+    if not is_measured(stored):
         _refuse_what_needs_a_measurement(options)
         if not _among(JOB_OPTIONS, options):
-            query = {name: value for name, value in options.items() if name in ("chip", "function", "ops")}
+            query = {
+                name: value for name, value in options.items() if name in ("chip", "os", "function", "ops")
+            }
+            if "shapes" in options:
+                query["shapes"] = json.dumps(options["shapes"])
             document = link.get(f"/v1/models/{stored['id']}/fallback", query, timeout_s=SLOW_TIMEOUT_S)
             return read_fallback(document, job_id=None, url=None, warnings=(), **known)
     job = run_job(link, "fallback", stored, options)
@@ -366,7 +407,7 @@ def _id_to_look_for(link: Link, model: ModelSource) -> str:
 
 
 def _can_measure_fallback(link: Link, model: Document) -> bool:
-    return bool(model["runnable"]) and any(
+    return bool(model["runnable"] or model.get("weights_withheld")) and any(
         engine["name"] == CORE_ML
         and engine["available"]
         and "ane" in engine["devices"]
@@ -391,7 +432,4 @@ def _refuse_what_needs_a_measurement(options: Mapping[str, Any]) -> None:
             "compute_units_unavailable",
         )
     if unused := _among(MEASURING_OPTIONS, options):
-        raise RequestError(
-            f"This fallback is predicted from the graph at its default shapes, so it cannot use {unused}. "
-            f"{remedy}"
-        )
+        raise RequestError(f"This fallback is predicted from the graph, so it cannot use {unused}. {remedy}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ._accuracy import accuracy_blocks, outputs_table
+from ._check import Finding, finding_blocks, read_findings
 from ._diff import Diff, read_diff
 from ._gates import Gate, gate_blocks, read_gates
 from ._page import Block, Hyperlink, Report, Table, Title
@@ -52,9 +53,15 @@ class Comparison(Report):
     raw: Document
     diff: Diff | None = None
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What `check` finds in the candidate."""
+        return read_findings((self.raw["result"] or {}).get("check"))
+
     def _blocks(self) -> Iterator[Block]:
         result = self.raw["result"]
         yield from gate_blocks(self.gates)
+        yield from finding_blocks(self.findings)
         outcome: str = self.verdict
         if self.gates and self.gates[0].status == "failed" and self.verdict != "regressed":
             outcome = f"gate {self.gates[0].name} failed, and the metrics' verdict is {self.verdict}"

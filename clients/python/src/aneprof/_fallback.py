@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ._check import Finding, finding_blocks, read_findings, read_recipes
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
 from ._parts import TEST_DOUBLE, Document, Model, Operation, fields_from, read_operations
 from ._quantities import ABSENT, percent_text, some_of
@@ -24,6 +25,8 @@ class Reason:
     op_types: Mapping[str, int]
     cost_percent: float | None
     ane_percent_if_fixed: float | None
+    modules: tuple[str, ...]
+    recipes: Mapping[str, str] = field(repr=False)
     raw: Document = field(repr=False)
 
 
@@ -31,7 +34,8 @@ class Reason:
 class Fallback(Report):
     """A model's placement. `raw` is the fallback document. One that took no job has no `url`.
 
-    It covers one `function`, and none of the model's `other_functions`.
+    It covers one `function`, and none of the model's `other_functions`. `ane_percent` is the share of the
+    ops, and `ane_cost_percent` that of their cost. A model that will not load has no op on any device.
     """
 
     job_id: str | None
@@ -44,7 +48,9 @@ class Fallback(Report):
     other_functions: tuple[str, ...]
     function_was_chosen: bool
     ane_percent: float
+    ane_cost_percent: float | None
     cpu_ops: int
+    findings: tuple[Finding, ...]
     reasons: tuple[Reason, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -61,10 +67,19 @@ class Fallback(Report):
                 f"{', '.join(self.other_functions)}, which function= chooses."
             )
         yield from (f"Warning: {warning}" for warning in self.warnings)
+        yield from finding_blocks(self.findings)
+        if self.source == "predicted" and any(map(stops_loading, self.findings)):
+            yield "The model will not load, so none of it runs on the ANE."
+            return
+        of_cost = (
+            ""
+            if self.ane_cost_percent is None
+            else f"{percent_text(self.ane_cost_percent)} of the cost, and "
+        )
         on_gpu = f" and {counts['gpu']:,} on the GPU" if counts["gpu"] else ""
         yield (
-            f"{percent_text(self.ane_percent)} on the ANE: {counts['ane']:,} of {counts['total']:,} ops, "
-            f"with {self.cpu_ops:,} on the CPU{on_gpu}."
+            f"{percent_text(least_ane_percent(self))} on the ANE: {of_cost}{counts['ane']:,} of "
+            f"{counts['total']:,} ops, with {self.cpu_ops:,} on the CPU{on_gpu}."
         )
         if self.reasons:
             yield Table(
@@ -76,6 +91,8 @@ class Fallback(Report):
         for reason in list(filter(_is_cause, self.reasons)) or self.reasons:
             yield f"{reason.code}: {reason.message}"
             yield f"  Ops: {some_of(reason.ops, 5)}"
+            if reason.modules:
+                yield f"  In: {some_of(reason.modules, 5)}"
             yield f"  Fix: {reason.fix}"
         if further := self.raw["further_causes"]:
             yield f"Behind these causes lie: {', '.join(_counted(further))}."
@@ -100,14 +117,28 @@ def read_fallback(document: Document, **others: object) -> Fallback:
     own = {
         "other_functions": tuple(document.get("other_functions", ())),
         "ane_percent": document["placement"]["by_count"]["ane"],
+        "ane_cost_percent": (document["placement"]["by_cost"] or {}).get("ane"),
+        "findings": read_findings(document),
         "cpu_ops": document["counts"]["cpu"],
-        "reasons": tuple(
-            Reason(**fields_from(Reason, one, ops=tuple(one["ops"]))) for one in document["reasons"]
-        ),
+        "reasons": tuple(map(_read_reason, document["reasons"])),
         "notes": tuple(document["notes"]),
         "operations": read_operations(document),
     }
     return Fallback(**fields_from(Fallback, document, **(own | others)))
+
+
+def least_ane_percent(fallback: Fallback) -> float:
+    """Either share alone can hide a slow model."""
+    return min(fallback.ane_percent, 100 if fallback.ane_cost_percent is None else fallback.ane_cost_percent)
+
+
+def stops_loading(finding: Finding) -> bool:
+    return (finding.kind, finding.severity) == ("load", "error")
+
+
+def _read_reason(document: Document) -> Reason:
+    lists = {"ops": tuple(document["ops"]), "modules": tuple(document.get("modules", ()))}
+    return Reason(**fields_from(Reason, document, recipes=read_recipes(document), **lists))
 
 
 def _is_cause(reason: Reason) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, Protocol, runtime_checkable
 
 from ._bundle import Bundle, find_bundle
+
+SCOPES_FILE = "aneprof_scopes.json"
 
 
 @runtime_checkable
@@ -26,7 +29,7 @@ class MLModel(Protocol):
 
 
 @contextmanager
-def bundle_of(model: MLModel, unsaved_name: str) -> Iterator[Bundle]:
+def bundle_of(model: MLModel, unsaved_name: str, with_scopes: bool) -> Iterator[Bundle]:
     name = unsaved_name
     if model.package_path and not model.is_temp_package:
         loaded = find_bundle(Path(model.package_path))
@@ -38,6 +41,8 @@ def bundle_of(model: MLModel, unsaved_name: str) -> Iterator[Bundle]:
     with TemporaryDirectory(prefix="aneprof-") as folder:
         copy = Path(folder, "model.mlpackage" if model.is_package else "model.mlmodel")
         model.save(str(copy))
+        if with_scopes and model.is_package and (modules := _modules_of(model)):
+            (copy / SCOPES_FILE).write_text(json.dumps({"modules": modules}, sort_keys=True))
         yield replace(find_bundle(copy), name=name, is_temporary=True)
 
 
@@ -47,6 +52,25 @@ def chosen_function(model: object) -> str | None:
     if not function or not isinstance(model, MLModel):
         return None
     return None if function == (model.get_spec().description.defaultFunctionName or "main") else function
+
+
+def _modules_of(model: MLModel) -> dict[str, str]:
+    """Only a model that was just converted from a trace still knows the PyTorch module of each op."""
+    program = getattr(model, "_mil_program", None)
+    blocks = list(program.functions.values()) if program else []
+    modules = {}
+    while blocks:
+        for op in blocks.pop().operations:
+            blocks.extend(op.blocks)
+            scopes = {source.name: names for source, names in op.scopes.items()}
+            # The last name is that of the op itself.
+            if (
+                op.op_type != "const"
+                and op.outputs
+                and (names := scopes.get("TORCHSCRIPT_MODULE_NAME", ())[:-1])
+            ):
+                modules[op.outputs[0].name] = ".".join(names)
+    return modules
 
 
 def _is_unedited(model: MLModel) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Union
@@ -24,13 +24,29 @@ from ._tables import FOLDER_FORMATS
 ModelSource = Union[StrPath, MLModel]
 
 
-def upload_model(link: Link, source: ModelSource, name: str | None, unsaved_name: str = "model") -> Document:
-    """Returns its description, under the name that it is to have in a job, and with a path's `origin`."""
+# A small file costs nothing to send, and may be a Git LFS pointer, which the daemon then names.
+LEAST_WITHHELD_BYTES = 1 << 20
+
+
+def upload_model(
+    link: Link,
+    source: ModelSource,
+    name: str | None,
+    unsaved_name: str = "model",
+    needs_weights: Callable[[Document], bool] | None = None,
+) -> Document:
+    """Returns its description, under the name that it is to have in a job, and with a path's `origin`.
+
+    `needs_weights` is for a prediction. The graph is then sent first, with an MLModel's PyTorch modules, and
+    the weights follow only if the function says so of that description.
+    """
     if _is_id(source):
         description = link.get(f"/v1/models/{source}")
     else:
-        with _opened(source, name or unsaved_name) as bundle:
-            description = _upload(link, bundle)
+        with _opened(source, name or unsaved_name, with_scopes=needs_weights is not None) as bundle:
+            description = _upload(link, bundle, withholds_weights=needs_weights is not None)
+            if needs_weights and description.get("weights_withheld") and needs_weights(description):
+                description = _upload(link, bundle)
             if not bundle.is_temporary:
                 description = {**description, "origin": _origin_of(bundle)}
     return {**description, "name": name or description["name"]}
@@ -54,14 +70,14 @@ def _is_id(source: ModelSource) -> bool:
 
 
 @contextmanager
-def _opened(source: ModelSource, unsaved_name: str) -> Iterator[Bundle]:
+def _opened(source: ModelSource, unsaved_name: str, with_scopes: bool = False) -> Iterator[Bundle]:
     if isinstance(source, (str, os.PathLike)):
         if source == "":
             raise RequestError(f"The model's path is empty. Give that of {EXPECTED}.", "invalid_path")
         # Unlike Path's, this leaves the ~ of an unknown user alone.
         yield find_bundle(Path(os.path.expanduser(source)))  # noqa: PTH111
     elif isinstance(source, MLModel):
-        with bundle_of(source, unsaved_name) as bundle:
+        with bundle_of(source, unsaved_name, with_scopes) as bundle:
             yield bundle
     else:
         raise TypeError(f"A model is a path or a coremltools MLModel, and not a {type(source).__name__}.")
@@ -74,13 +90,15 @@ def _origin_of(bundle: Bundle) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _upload(link: Link, bundle: Bundle) -> Document:
+def _upload(link: Link, bundle: Bundle, withholds_weights: bool = False) -> Document:
     if bundle.format == ARCHIVE:
         # The daemon keeps the model's files and not the archive, which is therefore sent each time.
         archive, query = Blob(bundle.location), urlencode({"filename": os.fsencode(bundle.name)})
         return _only_model(bundle, link.upload("POST", f"/v1/models?{query}", archive, archive.size))
-    digests = {path: upload_file(link, file) for path, file in bundle.files.items()}
-    description = _add(link, bundle, digests)
+    withheld = _large_weights(bundle) if withholds_weights and bundle.format in FOLDER_FORMATS else []
+    kept = {file["path"] for file in withheld}
+    digests = {path: upload_file(link, file) for path, file in bundle.files.items() if path not in kept}
+    description = _add(link, bundle, digests, withheld)
     # Only now is it known which files beside it a model names. A chain's programs then name more.
     while neighbours := {
         path: upload_file(link, bundle.location.parent / path)
@@ -92,15 +110,27 @@ def _upload(link: Link, bundle: Bundle) -> Document:
     return {**description, "name": bundle.name}
 
 
+def _large_weights(bundle: Bundle) -> list[Document]:
+    weights = {path: Blob(file) for path, file in bundle.files.items() if Path(path).parent.name == "weights"}
+    return [
+        {"path": path, "digest": blob.digest(), "size_bytes": blob.size}
+        for path, blob in weights.items()
+        if blob.size >= LEAST_WITHHELD_BYTES
+    ]
+
+
 def _is_plain(path: str) -> bool:
     """A model must not make the client send a file from outside its folder."""
     return "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
 
 
-def _add(link: Link, bundle: Bundle, digests: Mapping[str, str]) -> Document:
+def _add(
+    link: Link, bundle: Bundle, digests: Mapping[str, str], withheld: Sequence[Document] = ()
+) -> Document:
     manifest = {
         "name": bundle.name + bundle.format,
         "files": [{"path": path, "digest": digest} for path, digest in digests.items()],
+        **({"withheld": withheld} if withheld else {}),
     }
     return _only_model(bundle, link.post("/v1/models", manifest))
 

@@ -14,7 +14,7 @@ from ._errors import RequestError
 from ._inputs import Input
 from ._reference import Reference
 from ._samples import Dataset
-from ._tables import CompareFields, FallbackFields, Metric, ProfileFields
+from ._tables import CheckFields, CompareFields, FallbackFields, Metric, ProfileFields
 
 # The Enum is coremltools.ComputeUnit.
 ComputeUnits = Union[
@@ -64,6 +64,12 @@ class ProfileOptions(_JobOptions, _GateOptions, ProfileFields, total=False):
 
 class FallbackOptions(_JobOptions, FallbackFields, total=False):
     pass
+
+
+class CheckOptions(CheckFields, total=False):
+    name: str | None
+    shapes: Mapping[str, Sequence[int]] | None
+    inputs: Mapping[str, Input] | None
 
 
 class CompareOptions(_JobOptions, _GateOptions, CompareFields, total=False):

@@ -27,6 +27,11 @@ class Caveat:
 
 
 @dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
 class Hyperlink:
     url: str
 
@@ -39,7 +44,7 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
-Block = Union[Title, Caveat, Hyperlink, Table, str]
+Block = Union[Title, Caveat, Code, Hyperlink, Table, str]
 
 
 class Report(ABC):
@@ -72,6 +77,8 @@ def as_text(blocks: Iterable[Block]) -> str:
             lines += [*_table_lines(block), ""]
         elif isinstance(block, Title):
             lines.append(printable(block.text))
+        elif isinstance(block, Code):
+            lines += ["", *((INDENT * 4 + printable(line)).rstrip() for line in block.text.splitlines()), ""]
         elif isinstance(block, Hyperlink):
             lines.append(INDENT + printable(block.url))
         else:
@@ -120,6 +127,8 @@ def _html_of(block: Block) -> str:
         header = _html_row("th", block.header, block.alignment)
         body = "".join(_html_row("td", row, block.alignment) for row in block.rows)
         return f"<table><thead>{header}</thead><tbody>{body}</tbody></table>"
+    if isinstance(block, Code):
+        return "<pre>" + "\n".join(map(_escaped, block.text.splitlines())) + "</pre>"
     if isinstance(block, Title):
         return f"<p><strong>{_escaped(block.text)}</strong></p>"
     if isinstance(block, Caveat):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ._accuracy import Accuracy, accuracy_blocks, read_accuracy
+from ._check import Finding, finding_blocks, read_findings
 from ._gates import Gate, gate_blocks, read_gates
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
 from ._parts import (
@@ -75,9 +76,15 @@ class Profile(Report):
         share: float | None = (self.raw["result"] or {}).get("predicted", {}).get("ane_percent")
         return share
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What `check` finds in the model."""
+        return read_findings((self.raw["result"] or {}).get("check"))
+
     def _blocks(self) -> Iterator[Block]:
         result = self.raw["result"]
         yield from gate_blocks(self.gates)
+        yield from finding_blocks(self.findings)
         yield Title(self.model.name + (f", on {result['machine']['name']}" if result else ""))
         if self.raw["error"]:
             yield Caveat(f"The job did not succeed. {self.raw['error']['detail']}")

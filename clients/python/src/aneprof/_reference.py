@@ -19,7 +19,7 @@ from ._parts import Document
 from ._samples import Sample, as_array, completed_samples, samples_of, signature_of
 from ._tables import FOLDER_FORMATS
 
-# A string may also be "self", and a path may be a dataset's. A sample holds the expected outputs for `inputs`.
+# A string may also be "self", and a path a dataset's. A sample holds the expected outputs for `inputs`.
 Reference = Union[ModelSource, Callable[..., Any], Sample]
 
 
@@ -45,7 +45,8 @@ def with_accuracy_fields(link: Link, model: Document, options: Mapping[str, Any]
         samples = _with_outputs_of(reference, completed_samples(samples, signature, options), signature)
     elif reference is not None:
         raise TypeError(
-            f"reference= takes a model, a function, or expected outputs by name, and not a {type(reference).__name__}."
+            f"reference= takes a model, a function, or expected outputs by name, "
+            f"and not a {type(reference).__name__}."
         )
     if samples is not None:
         fields["dataset"] = [_uploaded(link, sample, signature) for sample in samples]
@@ -65,7 +66,8 @@ def _uploaded(link: Link, sample: Sample, signature: Document) -> Document:
     for name, value in sample.items():
         if not isinstance(value, (Array, os.PathLike)):
             raise TypeError(
-                f'In a sample, "{name}" is a {type(value).__name__}. Give an array, or the Path of an .npy file.'
+                f'In a sample, "{name}" is a {type(value).__name__}. '
+                "Give an array, or the Path of an .npy file."
             )
         source = input_source(link, name, value if isinstance(value, os.PathLike) else as_array(value))
         files["outputs" if name in output_names else "inputs"][name] = source["blob"]
@@ -98,14 +100,15 @@ def _with_outputs_of(
 def _ready_to_call(
     function: Callable[..., Any], signature: Document
 ) -> Iterator[tuple[Callable[[Any], Any], Any]]:
-    """Gives a conversion for the arguments, and what declares their names. Other functions take NumPy arrays."""
+    """Gives a conversion for the arguments, and what declares their names. A plain function takes NumPy's."""
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(function, torch.nn.Module):
         yield (lambda array: array.copy()), function
         return
     if any(one["kind"] == "image" for one in signature["inputs"]):
         raise RequestError(
-            "The model takes an image, whose scale and bias the module does not apply. As the reference, give a "
+            "The model takes an image, whose scale and bias the module does not apply. "
+            "As the reference, give a "
             "function that takes the pixel values, from 0 to 255, and then calls the module."
         )
     like = next((one for one in function.parameters() if one.is_floating_point()), torch.zeros(()))
@@ -147,6 +150,7 @@ def _named(answer: object, names: list[str]) -> dict[str, Any]:
         isinstance(value, (Array, float, int)) for value in values[: len(names)]
     ):
         raise RequestError(
-            f"The reference must return an array for each of {names}, in that order, or a dict with those names."
+            f"The reference must return an array for each of {names}, in that order, "
+            "or a dict with those names."
         )
     return dict(zip(names, values))

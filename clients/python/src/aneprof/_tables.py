@@ -30,6 +30,7 @@ Metric = Literal[
 class ProfileFields(TypedDict, total=False):
     replace: bool | None
     engine: str | None
+    simulate: bool | None
     launches: int | None
     iterations: int | None
     warmup_iterations: int | None
@@ -60,6 +61,7 @@ class CompareFields(TypedDict, total=False):
     pairs_budget_s: float | None
     interleave: bool | None
     engine: str | None
+    simulate: bool | None
     iterations: int | None
     warmup_iterations: int | None
     warmup_s: float | None
@@ -84,9 +86,21 @@ class CompareFields(TypedDict, total=False):
 
 
 class FallbackFields(TypedDict, total=False):
-    chip: Literal["m1", "m2", "m3", "m4", "m5"] | None
+    chip: Literal["m1", "m2", "m3", "m4", "m5", "m6", "a14", "a15", "a16", "a17", "a18", "a19"] | None
+    os: str | None
     ops: bool | None
     function: str | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    priority: Literal["low", "normal", "high"] | None
+
+
+class CheckFields(TypedDict, total=False):
+    chip: Literal["m1", "m2", "m3", "m4", "m5", "m6", "a14", "a15", "a16", "a17", "a18", "a19"] | None
+    os: str | None
+    simulate: bool | None
+    function: str | None
+    seed: int | None
     timeout_s: float | None
     launch_timeout_s: float | None
     priority: Literal["low", "normal", "high"] | None

@@ -14,7 +14,7 @@ from ._quantities import ABSENT, bytes_text, milliseconds_text, percent_text, ri
 
 @dataclass(frozen=True)
 class Variant:
-    """One row. `snr_db` and `cosine` are those of its worst output, and `gates` those that did not plainly pass.
+    """One row. `snr_db` and `cosine` are those of its worst output, and `gates` those with no plain pass.
 
     It is `unbeaten` if no other is as good in size, speed, ANE share and accuracy, and better in one.
     `most_hurt` names the ops whose weights its compression changed most.
@@ -66,7 +66,8 @@ class Variants(Report):
         yield f"SNR and cosine are those of the worst output, against {table['reference']}."
         for one in self.variants:
             if layers := [f"{weight['op']} ({weight['snr_db']:.1f} dB)" for weight in one.raw["most_hurt"]]:
-                yield f"In {one.model.name}, compression hurt the weights of these layers most: {', '.join(layers)}."
+                hurt = ", ".join(layers)
+                yield f"In {one.model.name}, compression hurt the weights of these layers most: {hurt}."
         yield Hyperlink(self.url)
 
 

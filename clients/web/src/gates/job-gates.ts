@@ -6,6 +6,8 @@ export function gatesOf({ result, error }: Job): Gate[] {
   const gates = result?.gates ?? [];
   if (!error) return gates;
   return gates.map((gate) =>
-    gate.status === "failed" ? gate : { name: gate.name, status: "unchecked", detail: "The job did not succeed." },
+    gate.status === "failed"
+      ? gate
+      : { name: gate.name, status: "unchecked", detail: "The job did not succeed." },
   );
 }

@@ -64,7 +64,11 @@ function ChangeRow(props: {
         {change.diff?.summary && <p class="small">{change.diff.summary}</p>}
       </td>
       <td>
-        <a href={linkTo("compare", "", { base: before?.job, candidate: change.drift?.last_job ?? change.job })}>Compare</a>
+        <a
+          href={linkTo("compare", "", { base: before?.job, candidate: change.drift?.last_job ?? change.job })}
+        >
+          Compare
+        </a>
       </td>
       <td>
         {["intended", "noise"].map((name) => (

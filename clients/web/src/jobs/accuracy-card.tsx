@@ -13,7 +13,8 @@ export function AccuracyCard({
   leastSnr?: number;
 }): JSX.Element {
   const { source, passed, first_overflow: overflow } = accuracy;
-  const inFloat32 = accuracy.reference_name === undefined ? "float32" : `${accuracy.reference_name} in float32`;
+  const inFloat32 =
+    accuracy.reference_name === undefined ? "float32" : `${accuracy.reference_name} in float32`;
   const against = accuracy.reference === "outputs" ? "the expected outputs" : inFloat32;
   const tags = (
     <>

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 #include "core/model/graph/decompress.hpp"
@@ -14,14 +13,6 @@ namespace {
 bool is_known_constant(const Operation& operation) {
   static const std::vector<std::string> compressed = decompressed_op_types();
   return operation.type == "const" || std::ranges::find(compressed, operation.type) != compressed.end();
-}
-
-// Ignores values that are infinite in float32 too, such as a mask's, because they are not overflows.
-Term largest_finite_magnitude(const Term& term) {
-  const Term magnitudes = term.apply("Abs").reshape(Integers{-1});
-  return magnitudes.compare("Less", term.literal(std::numeric_limits<double>::infinity()))
-      .choose(magnitudes, term.literal(0))
-      .reduce("ReduceMax", {}, true);
 }
 
 class BlockLowering {
@@ -44,39 +35,34 @@ class BlockLowering {
  private:
   void lower(const Operation& operation, const Lowering& lowering) try {
     OpContext context(
-        operation, stage_, scope_, model_.builder, [this](const Block& nested) { lower(nested); },
-        model_.float16_values == Float16Values::rounded);
+        operation, stage_, scope_, model_.builder, model_.probes,
+        [this](const Block& nested) { lower(nested); }, model_.float16_values == Float16Values::rounded);
     const std::vector<Term> results = lowering(context).terms;
-    if (is_probed() && operation.type == "mul" &&
-        (context.is_infinite_half("x") || context.is_infinite_half("y"))) {
-      add_probe(operation, context.scalar(std::numeric_limits<float>::max()).unsqueeze({0})).infinite_factor =
-          true;
-    }
     if (results.size() < operation.outputs.size()) context.refuse_as_malformed("has too many outputs");
+    for (const Probe& probe : model_.probes.planned_for(stage_, operation)) {
+      model_.probes.add(
+          {.stage = stage_, .op_name = operation.name(), .op_type = operation.type, .probe = probe},
+          measure(probe, context, results));
+    }
     for (std::size_t index = 0; index < operation.outputs.size(); ++index) {
       const Variable& output = operation.outputs[index];
-      scope_.define(output, as_declared(results[index], output.type.element, operation).value());
+      scope_.define(output, as_declared(results[index], output.type.element).value());
     }
   } catch (const UnsupportedUse& use) {
     give_up(operation, use.what());
   }
 
-  Term as_declared(const Term& result, DataType type, const Operation& maker) {
-    Term lowered = result.cast(lowered_type(type));
-    if (type != DataType::float16) return lowered;
-    if (model_.float16_values == Float16Values::rounded)
-      return lowered.cast(DataType::float16).cast(DataType::float32);
-    if (is_probed()) add_probe(maker, largest_finite_magnitude(lowered));
-    return lowered;
+  static Term measure(const Probe& probe, OpContext& context, const std::vector<Term>& results) {
+    if (probe.statistic == Statistic::infinite_half)
+      return context.scalar(context.is_infinite_half(probe.parameter) ? 1 : 0).unsqueeze({0});
+    return statistic_of(probe.parameter.empty() ? results.at(0) : context.input(probe.parameter),
+                        probe.statistic);
   }
 
-  // Values in a nested block are not probed, because only the block's results are visible outside it.
-  bool is_probed() const { return model_.float16_values == Float16Values::probed && !scope_.is_in_block(); }
-
-  Overflow& add_probe(const Operation& maker, const Term& peak) {
-    Overflow source{.name = maker.name(), .type = maker.type};
-    if (!stage_.empty()) source.stage = stage_;
-    return model_.probes.emplace_back(Probe{.source = std::move(source), .peak = peak.value()}).source;
+  Term as_declared(const Term& result, DataType type) const {
+    const Term lowered = result.cast(lowered_type(type));
+    const bool rounds = type == DataType::float16 && model_.float16_values == Float16Values::rounded;
+    return rounds ? lowered.cast(DataType::float16).cast(DataType::float32) : lowered;
   }
 
   // Records the op as unsupported. Its outputs get empty values, which is safe as the model is never saved.

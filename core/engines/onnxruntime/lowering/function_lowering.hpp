@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/documents/result.hpp"
+#include "core/engines/onnxruntime/lowering/probe_list.hpp"
 #include "core/engines/onnxruntime/lowering/scope.hpp"
 
 namespace aneprof {
@@ -12,8 +12,6 @@ namespace aneprof {
 enum class Float16Values : std::uint8_t {
   // Values are computed and kept in float32.
   widened,
-  // Values are kept in float32, and the largest magnitude of each is recorded.
-  probed,
   // Values are rounded to float16 after each op.
   rounded,
 };
@@ -29,18 +27,12 @@ class Obstacles {
   std::map<std::string, std::vector<std::string>> names_;
 };
 
-struct Probe {
-  Overflow source;
-  // The peak is a vector of one element.
-  Value peak;
-};
-
 // Holds the state that is shared while the functions of one model are lowered.
 struct ModelLowering {
   OnnxBuilder builder;
   Float16Values float16_values;
+  ProbeList probes;
   Obstacles obstacles;
-  std::vector<Probe> probes;
 };
 
 // Lowers a block's ops. `scope` must already define the block's inputs, and gains the block's outputs.

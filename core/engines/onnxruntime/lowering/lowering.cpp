@@ -32,10 +32,13 @@ SizeRange declared_rows(const std::vector<Feature>& outputs) {
 class PipelineLowering {
  public:
   PipelineLowering(const CoreMlModel& root, Float16Values float16_values,
-                   const std::filesystem::path& onnx_path)
-      : root_(root), model_{.builder = OnnxBuilder(onnx_path), .float16_values = float16_values} {}
+                   const std::filesystem::path& onnx_path, const ProbePlan& probes)
+      : root_(root),
+        model_{.builder = OnnxBuilder(onnx_path),
+               .float16_values = float16_values,
+               .probes = ProbeList(probes)} {}
 
-  std::vector<Overflow> run(const std::optional<std::string>& function) {
+  std::vector<Reading> run(const std::optional<std::string>& function) {
     for_each_stage(root_, [&](const CoreMlModel& stage, const std::string& name) {
       if (stage.program)
         lower_program(stage, function_of(stage, name.empty() ? function : std::nullopt), name);
@@ -45,9 +48,10 @@ class PipelineLowering {
     for (const Feature& output : signature_of(root_.description, function).outputs) {
       add_output(output);
     }
-    std::vector<Overflow> sources = add_peaks();
+    if (Emitter edges(model_.builder, ""); !model_.probes.readings().empty())
+      expose(model_.probes.take_since({}, edges), Value(peaks_name));
     model_.builder.save();
-    return sources;
+    return model_.probes.readings();
   }
 
  private:
@@ -127,18 +131,6 @@ class PipelineLowering {
     expose(term, output.name + std::string(output_suffix));
   }
 
-  std::vector<Overflow> add_peaks() {
-    Emitter edges(model_.builder, "");
-    std::vector<Overflow> sources;
-    std::vector<Term> peaks;
-    for (const Probe& probe : model_.probes) {
-      sources.push_back(probe.source);
-      peaks.emplace_back(edges, probe.peak, DataType::float32);
-    }
-    if (!peaks.empty()) expose(concat(peaks), Value(peaks_name));
-    return sources;
-  }
-
   const CoreMlModel& root_;
   ModelLowering model_;
   std::map<std::string, Made> features_;
@@ -146,10 +138,11 @@ class PipelineLowering {
 
 }  // namespace
 
-std::vector<Overflow> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
-                                    Float16Values float16_values, const std::filesystem::path& onnx_path) {
+std::vector<Reading> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
+                                   Float16Values float16_values, const std::filesystem::path& onnx_path,
+                                   const ProbePlan& probes) {
   for_each_stage(model, require_lowerable);
-  return PipelineLowering(model, float16_values, onnx_path).run(function);
+  return PipelineLowering(model, float16_values, onnx_path, probes).run(function);
 }
 
 }  // namespace aneprof

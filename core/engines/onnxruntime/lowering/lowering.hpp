@@ -11,9 +11,10 @@
 namespace aneprof {
 
 // Writes one ONNX model for a function of an ML Program, or for a whole pipeline, with its weights in a file
-// beside it. For a probed model, returns the op behind each element of the peaks output. Throws
+// beside it. With a plan of probes, returns the reading for each element of the peaks output. Throws
 // Error(unsupported_ops), which lists every op that cannot be lowered, or Error(unsupported_model).
-std::vector<Overflow> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
-                                    Float16Values float16_values, const std::filesystem::path& onnx_path);
+std::vector<Reading> lower_to_onnx(const CoreMlModel& model, const std::optional<std::string>& function,
+                                   Float16Values float16_values, const std::filesystem::path& onnx_path,
+                                   const ProbePlan& probes = nullptr);
 
 }  // namespace aneprof

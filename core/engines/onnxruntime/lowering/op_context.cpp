@@ -10,10 +10,11 @@
 namespace aneprof {
 
 OpContext::OpContext(const Operation& operation, const std::string& stage, Scope& scope, OnnxBuilder& builder,
-                     BlockLowering lower_block, bool simulates_float16)
+                     ProbeList& probes, BlockLowering lower_block, bool simulates_float16)
     : Emitter(builder, qualified_name(stage, operation.name())),
       operation_(operation),
       scope_(scope),
+      probes_(probes),
       lower_block_(std::move(lower_block)),
       simulates_float16_(simulates_float16) {}
 

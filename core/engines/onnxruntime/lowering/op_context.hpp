@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/engines/onnxruntime/lowering/probe_list.hpp"
 #include "core/engines/onnxruntime/lowering/scope.hpp"
 
 namespace aneprof {
@@ -23,9 +24,10 @@ class OpContext : public Emitter {
   using BlockLowering = std::function<void(const Block&)>;
 
   OpContext(const Operation& operation, const std::string& stage, Scope& scope, OnnxBuilder& builder,
-            BlockLowering lower_block, bool simulates_float16);
+            ProbeList& probes, BlockLowering lower_block, bool simulates_float16);
 
   bool simulates_float16() const { return simulates_float16_; }
+  ProbeList& probes() { return probes_; }
   bool has(const std::string& parameter) const { return operation_.inputs.contains(parameter); }
   bool is_constant(const std::string& parameter) const {
     return scope_.is_constant(arguments(parameter).front());
@@ -84,6 +86,7 @@ class OpContext : public Emitter {
 
   const Operation& operation_;
   Scope& scope_;
+  ProbeList& probes_;
   BlockLowering lower_block_;
   bool simulates_float16_;
 };

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
@@ -17,13 +19,30 @@ Term as_condition(const Term& term) {
   return term.cast(DataType::boolean).reshape(Integers());
 }
 
+// With probes, each branch also returns what both branches measured, with a zero for the one that did not
+// run.
 Lowered cond(OpContext& op) {
+  ProbeList& probes = op.probes();
+  std::array<std::int64_t, 2> counts{};
   const auto branch = [&](std::size_t index) {
-    return op.subgraph(
-        {}, [&](const std::vector<Term>& /*none*/) { return as_results(op, op.run_block(index, {})); });
+    return op.subgraph({}, [&](const std::vector<Term>& /*none*/) {
+      const ProbeList::Mark start = probes.mark();
+      std::vector<Term> results = as_results(op, op.run_block(index, {}));
+      counts.at(index) = probes.count_since(start);
+      for (std::size_t side = 0; probes.is_active() && side < counts.size(); ++side) {
+        results.push_back(probes.take_since(side == index ? start : probes.mark(), op));
+      }
+      return results;
+    });
   };
-  return op.node("If", {as_condition(op.input("pred"))},
-                 {{"then_branch", branch(0)}, {"else_branch", branch(1)}}, op.result_types());
+  const Attributes branches = {{"then_branch", branch(0)}, {"else_branch", branch(1)}};
+  std::vector<DataType> types = op.result_types();
+  if (probes.is_active()) types.resize(types.size() + counts.size(), DataType::float32);
+  std::vector<Term> results = op.node("If", {as_condition(op.input("pred"))}, branches, types);
+  for (std::size_t side = 0; probes.is_active() && side < counts.size(); ++side) {
+    probes.put_back(results[op.output_count() + side], counts.at(side), op);
+  }
+  return results;
 }
 
 // MIL tests before each iteration. ONNX takes an initial condition, and a new one after each iteration.
@@ -38,13 +57,25 @@ Lowered while_loop(OpContext& op) {
   for (const DataType type : op.result_types()) {
     body_types.push_back({.element = type});
   }
+  // With probes, one more value is carried through the loop: the largest that each has measured so far.
+  ProbeList& probes = op.probes();
+  std::vector<DataType> types = op.result_types();
+  inputs.insert(inputs.begin(), {Term(), test(inputs)});
+  if (probes.is_active()) {
+    inputs.push_back(probes.take_since(probes.mark(), op));
+    body_types.push_back({.element = types.emplace_back(DataType::float32)});
+  }
+  const ProbeList::Mark start = probes.mark();
   const Subgraph body = op.subgraph(body_types, [&](const std::vector<Term>& given) {
-    std::vector<Term> next = as_results(op, op.run_block(1, {given.begin() + 2, given.end()}));
+    const std::span values = std::span(given).subspan(2, op.output_count());
+    std::vector<Term> next = as_results(op, op.run_block(1, {values.begin(), values.end()}));
     next.insert(next.begin(), test(next));
+    if (probes.is_active()) next.push_back(given.back().apply("Max", {probes.take_since(start, op)}));
     return next;
   });
-  inputs.insert(inputs.begin(), {Term(), test(inputs)});
-  return op.node("Loop", inputs, {{"body", body}}, op.result_types());
+  std::vector<Term> results = op.node("Loop", inputs, {{"body", body}}, types);
+  probes.put_back(results.back(), probes.count_since(start), op);
+  return results;
 }
 
 // A list is lowered to a tensor of its stacked elements. An unknown size starts at zero.
