@@ -1,8 +1,6 @@
 """Fails unless a Mac with Apple silicon could install each Python requirement. Run by `./dev resolve`."""
 
 import os
-import re
-import shlex
 import subprocess
 import sys
 import tomllib
@@ -29,9 +27,8 @@ def environments() -> dict[str, list[str]]:
         "the newest ONNX Runtime": lines_of(NEWEST_ONNXRUNTIME),
         "the Python client": client["build-system"]["requires"] + extras,
     }
-    for number, line in enumerate(lines_of("docs/iree.md"), 1):
-        if (command := re.search(r"pip install (.*)", line)) and "# Linux only" not in line:
-            found[f"docs/iree.md:{number}"] = shlex.split(command[1], comments=True)
+    for file in sorted((ROOT / "core/tools/requirements").glob("*.txt")):
+        found[f"the tool {file.stem}"] = lines_of(file)
     return found | {peer: [requirement] for peer, requirement in PEERS.items()}
 
 

@@ -6,7 +6,7 @@ add_subdirectory(suite)
 find_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/suite_file[.]cpp$")
 add_program(aneprof SOURCES ${sources}
-  USES bundle doctor_model_files documents gates report schema service_templates stats suite_file system traits CURL::libcurl)
+  USES bundle doctor_model_files documents gates python_tools report schema service_templates stats suite_file system traits CURL::libcurl)
 # Under this name, the program is `aneprof coreml-cli`.
 add_custom_command(TARGET aneprof POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink aneprof $<TARGET_FILE_DIR:aneprof>/coreml-cli)

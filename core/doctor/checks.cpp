@@ -211,6 +211,16 @@ Check check_engine(const EngineTrial& trial) {
                                  engine.test_double ? "A test double" : "It"));
 }
 
+Check check_tool(const ToolInfo& tool) {
+  const std::string command = fmt::format("`aneprof tools install {}`", tool.name);
+  if (tool.state == ToolState::absent)
+    return verdict(skipped, fmt::format("It is optional. {} installs it.", command));
+  if (tool.state == ToolState::installed)
+    return verdict(ok, fmt::format("Version {} is installed.", tool.version));
+  return verdict(warning, "Another release of aneprof installed it, so it is not used.",
+                 fmt::format("Run {}.", command));
+}
+
 constexpr auto all_checks = std::to_array<std::pair<const char*, Check (*)(const Evidence&)>>({
     {"core_ml", check_core_ml},
     {"devices", check_devices},
@@ -236,6 +246,9 @@ std::vector<Check> run_checks(const Evidence& evidence) {
   for (const EngineTrial& trial : evidence.trials) {
     checks.push_back(check_engine(trial));
     checks.back().name = trial.engine.name + "_engine";
+  }
+  for (const ToolInfo& tool : evidence.tools) {
+    checks.emplace_back(check_tool(tool)).name = tool.name + "_tool";
   }
   return checks;
 }

@@ -40,6 +40,7 @@ Diagnosis diagnose(Evidence evidence) {
       if (*text) *text = without_paths(**text, evidence.private_folders);
     }
   }
+  evidence.first.machine.tools = evidence.tools;
   return {.machine = evidence.first.machine,
           .checks = run_checks(evidence),
           .questions = answer_open_questions(evidence),

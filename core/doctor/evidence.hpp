@@ -19,6 +19,7 @@ struct Evidence {
   // These measure the same model again, loaded from other new paths.
   std::vector<Measurement> repeated;
   std::vector<EngineTrial> trials;
+  std::vector<ToolInfo> tools;
   std::int64_t free_disk_bytes_before = 0;
   std::int64_t free_disk_bytes = 0;
   // The names of these folders may identify the user.

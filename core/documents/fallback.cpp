@@ -26,6 +26,12 @@ double least_ane_percent(const Placement& placement) {
   return std::min(placement.by_count.ane, placement.by_cost.value_or(placement.by_count).ane);
 }
 
+double gain_of(const FallbackReason& reason, const Fallback& fallback) {
+  const double after =
+      reason.together ? reason.together->ane_cost_percent : reason.ane_cost_percent_if_fixed.value_or(0);
+  return after - fallback.placement.by_cost.value_or(DeviceShares()).ane;
+}
+
 void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked) {
   if (asked && *asked != std::vector{fallback.compute_units})
     fallback.notes.emplace_back(

@@ -57,6 +57,8 @@ struct FallbackReason {
   std::string message;
   std::string fix;
   Omittable<std::vector<Recipe>> recipes;
+  // These are the rewrites with which `aneprof fix` may cure it.
+  Omittable<std::vector<std::string>> rewrites;
   std::int64_t count = 0;
   std::map<std::string, std::int64_t> op_types;
   std::vector<std::string> ops;
@@ -179,6 +181,9 @@ const CheckFinding* find_finding(const Fallback& fallback, bool (*test)(const Ch
 
 // Returns the lower of the Neural Engine's shares, by count and by cost, since either can hide a slow model.
 double least_ane_percent(const Placement& placement);
+
+// Returns the points of the cost that would move to the Neural Engine, with the causes that this one needs.
+double gain_of(const FallbackReason& reason, const Fallback& fallback);
 
 // Adds a note to a prediction if the request asked for compute units that cannot be predicted.
 void note_unused_compute_units(Fallback& fallback, const std::optional<std::vector<ComputeUnits>>& asked);

@@ -16,7 +16,7 @@
 
 namespace aneprof {
 
-BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare, check)
+BOOST_DEFINE_ENUM_CLASS(JobKind, profile, doctor, fallback, compare, check, fix)
 BOOST_DEFINE_ENUM_CLASS(Priority, low, normal, high)
 
 struct ModelReference {
@@ -127,6 +127,10 @@ struct JobRequest {
   Omittable<Chip> chip;
   Omittable<OperatingSystem> os;
   Omittable<bool> simulate;
+  Omittable<std::vector<std::string>> only;
+  Omittable<std::vector<std::string>> skip;
+  Omittable<std::vector<std::string>> allow;
+  Omittable<OperatingSystem> min_os;
   Omittable<int> launches;
   Omittable<int> iterations;
   Omittable<int> warmup_iterations;
@@ -150,6 +154,7 @@ struct JobRequest {
   EngineOptions engine_options;
   Omittable<std::string> function;
   std::map<std::string, Shape> shapes;
+  Omittable<std::vector<std::map<std::string, Shape>>> more_shapes;
   Omittable<bool> upper_bound;
   std::map<std::string, InputSource> inputs;
   Omittable<std::int64_t> seed;

@@ -48,6 +48,21 @@ struct EngineInfo {
   std::map<std::string, std::string> withheld_compute_units;
 };
 
+// A tool is a Python environment that `aneprof tools install` makes for an account.
+BOOST_DEFINE_ENUM_CLASS(PythonTool, coremltools, iree)
+// An outdated tool was installed by a release that pinned other versions, and is not used.
+BOOST_DEFINE_ENUM_CLASS(ToolState, installed, outdated, absent)
+
+struct ToolInfo {
+  std::string name;
+  ToolState state = ToolState::absent;
+  std::string version;
+};
+
+struct ToolList {
+  std::vector<ToolInfo> tools;
+};
+
 struct Machine {
   std::string name;
   std::string os;
@@ -64,6 +79,8 @@ struct Machine {
   // This says what started the daemon, and is null unless `aneprof service` set the daemon up.
   std::optional<std::string> service;
   std::vector<EngineInfo> engines;
+  // Only /v1/machine and the doctor list these, since they can change while the daemon runs.
+  Omittable<std::vector<ToolInfo>> tools;
 };
 
 // Records the machine's load and condition at the start of a launch.

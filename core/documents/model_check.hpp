@@ -30,6 +30,8 @@ struct CheckFinding {
   std::string message;
   std::string fix;
   Omittable<std::vector<Recipe>> recipes;
+  // These are the rewrites with which `aneprof fix` may cure it.
+  Omittable<std::vector<std::string>> rewrites;
   std::vector<std::string> evidence;
   std::vector<std::string> seen_on;
 };

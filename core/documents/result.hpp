@@ -10,6 +10,7 @@
 #include "core/documents/breakdown.hpp"
 #include "core/documents/comparison.hpp"
 #include "core/documents/fallback.hpp"
+#include "core/documents/fix.hpp"
 #include "core/documents/machine.hpp"
 #include "core/documents/model.hpp"
 #include "core/documents/placement.hpp"
@@ -214,6 +215,7 @@ struct JobResult {
   // A check job has this. So has a profile or a comparison of a model that has findings.
   Omittable<ModelCheck> check;
   Omittable<ModelCheck> base_check;
+  Omittable<Fix> fix;
   // These three are set for a compare job, whose `model` and `measurements` are the candidate's.
   Omittable<std::vector<Measurement>> base_measurements;
   Omittable<std::vector<Comparison>> comparisons;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/check/graph_check.hpp"
+#include "core/documents/rewrite.hpp"
 #include "core/fallback/measured_steps.hpp"
 #include "core/fallback/predicted_steps.hpp"
 #include "core/fallback/reasons.hpp"
@@ -112,6 +113,12 @@ std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
 }  // namespace
 
 Fallback analyse_fallback(const LaunchRequest& request) {
+  Fallback report;
+  analyse_fallback(request, [&](Fallback fallback) { report = std::move(fallback); });
+  return report;
+}
+
+void analyse_fallback(const LaunchRequest& request, const std::function<void(Fallback)>& deliver) {
   if (!holds_core_ml_ops(request.model.format)) refuse_to_predict(name_of(request.model.format));
   const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
   const std::optional<std::string> obstacle = unpredictable_type(model);
@@ -153,8 +160,9 @@ Fallback analyse_fallback(const LaunchRequest& request) {
   if (std::vector<ModuleFallback> modules = group_by_module(steps); !modules.empty())
     fallback.modules = std::move(modules);
   count_and_segment(steps, fallback);
+  offer_rewrites(fallback, request.model);
   fallback.operations = operations_of(std::move(steps));
-  return fallback;
+  deliver(std::move(fallback));
 }
 
 }  // namespace aneprof

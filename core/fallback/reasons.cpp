@@ -77,7 +77,14 @@ void add_gains(FallbackReason& reason, const std::vector<Step>& steps,
   for (std::size_t index = 0; index < steps.size(); ++index) {
     moves_an_op = moves_an_op || (steps[index].op.reason == reason.code && devices[index] == Device::ane);
   }
-  if (!moves_an_op) needed = every_cause;
+  if (!moves_an_op) {
+    needed = every_cause;
+    // A linear layer with one row shows as a cause only once nothing else keeps it on the CPU.
+    std::set<std::string> with_convolutions = needed;
+    with_convolutions.emplace(batch_one_linear_cause);
+    if (shares_without(steps, with_convolutions).ane_percent > shares_without(steps, needed).ane_percent)
+      needed = std::move(with_convolutions);
+  }
   if (needed.size() == 1) return;
   if (JointFix joint = shares_without(steps, needed); joint.ane_percent > alone.ane_percent)
     reason.together = std::move(joint);

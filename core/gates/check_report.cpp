@@ -10,12 +10,6 @@ namespace {
 // Nearly every model has a few ops on the CPU, and those are not worth a warning.
 constexpr double least_points_of_a_finding = 1;
 
-double gain_of(const FallbackReason& reason, const Fallback& prediction) {
-  const double after =
-      reason.together ? reason.together->ane_cost_percent : reason.ane_cost_percent_if_fixed.value_or(0);
-  return after - prediction.placement.by_cost.value_or(DeviceShares()).ane;
-}
-
 CheckFinding finding_of_cause(const FallbackReason& reason) {
   CheckFinding finding{
       .code = reason.code,
@@ -24,7 +18,8 @@ CheckFinding finding_of_cause(const FallbackReason& reason) {
       .message = fmt::format("{} That keeps {} {} on the CPU, with {:.1f}% of the cost.", reason.summary,
                              reason.count, reason.count == 1 ? "op" : "ops", reason.cost_percent.value_or(0)),
       .fix = reason.fix,
-      .recipes = reason.recipes};
+      .recipes = reason.recipes,
+      .rewrites = reason.rewrites};
   // The precision is a choice for the whole model, and no fault of its ops.
   if (reason.code == "float32" && reason.cost_percent > 50) return finding;
   finding.op_count = reason.count;

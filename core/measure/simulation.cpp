@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/check/run_check.hpp"
+#include "core/documents/rewrite.hpp"
 #include "core/engines/registry.hpp"
 #include "core/measure/inputs.hpp"
 #include "core/measure/output_score.hpp"
@@ -50,9 +51,15 @@ void judge_outputs(const std::vector<NamedTensor>& right, const std::vector<Name
   }
 }
 
+// Many a sound model is undefined for zeros, and its few tiny outputs for them have no precision to lose.
+void excuse_silence(HardCase hard_case, SimulatedSample& sample) {
+  if (hard_case == HardCase::silence && (sample.is_wrong_in_float32_too || !sample.has_non_finite_outputs))
+    sample.harm.clear();
+}
+
 }  // namespace
 
-LaunchResult simulate_numbers(const LaunchRequest& request) {
+LaunchResult simulate_numbers(const LaunchRequest& request, const SimulationHooks& hooks) {
   const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
   const ModelFlow stages = flow_of(model, request.job.function);
   const OpOrigins origins = find_op_origins(stages, request.model_path);
@@ -62,20 +69,24 @@ LaunchResult simulate_numbers(const LaunchRequest& request) {
   const auto load = [&](LaunchKind kind) {
     LaunchRequest loading = request;
     loading.kind = kind;
-    return engine->load_probed(loading, std::bind_front(&RunCheck::probes_of, &check));
+    std::unique_ptr<LoadedModel> loaded =
+        engine->load_probed(loading, std::bind_front(&RunCheck::probes_of, &check));
+    return hooks.surround ? hooks.surround(std::move(loaded), kind) : std::move(loaded);
   };
   const std::unique_ptr<LoadedModel> wide = load(LaunchKind::reference);
   const std::unique_ptr<LoadedModel> rounded = load(LaunchKind::accuracy);
 
-  const bool is_real = !request.sample_inputs.empty() ||
-                       std::ranges::all_of(plan_shared_inputs(request).plans,
+  const LaunchRequest& source = hooks.sample_source != nullptr ? *hooks.sample_source : request;
+  const bool is_real = !source.sample_inputs.empty() ||
+                       std::ranges::all_of(plan_shared_inputs(source).plans,
                                            [](const InputPlan& plan) { return plan.file.has_value(); });
-  const std::size_t usual_count = count_samples(request);
+  const std::size_t usual_count = count_samples(source);
   LaunchResult result{.simulated_samples = 0};
   for (std::size_t index = 0; index < usual_count + (is_real ? 0 : hard_cases.size()); ++index) {
+    const bool is_usual = index < usual_count;
     const std::optional<Sample> sample =
-        index < usual_count ? make_sample(request, index)
-                            : make_hard_sample(request, hard_cases.at(index - usual_count).first);
+        is_usual ? make_sample(source, index)
+                 : make_hard_sample(source, hard_cases.at(index - usual_count).first);
     if (!sample) continue;
     try {
       for (LoadedModel* one : {wide.get(), rounded.get()}) {
@@ -87,20 +98,18 @@ LaunchResult simulate_numbers(const LaunchRequest& request) {
       if (index == 0 || is_real) throw;
       continue;
     }
-    SimulatedSample simulated{.title = index < usual_count ? title_of_sample(*sample, is_real)
-                                                           : hard_cases.at(index - usual_count).second,
-                              .wide = wide->readings(),
-                              .rounded = rounded->readings()};
+    if (is_usual && hooks.observe) hooks.observe(index, *sample, *wide, *rounded);
+    SimulatedSample simulated{
+        .title = is_usual ? title_of_sample(*sample, is_real) : hard_cases.at(index - usual_count).second,
+        .wide = wide->readings(),
+        .rounded = rounded->readings()};
     judge_outputs(wide->outputs(), rounded->outputs(), simulated);
-    // Many a sound model is undefined for zeros, and its few tiny outputs for them have no precision to lose.
-    const bool is_silent =
-        index >= usual_count && hard_cases.at(index - usual_count).first == HardCase::silence;
-    if (is_silent && (simulated.is_wrong_in_float32_too || !simulated.has_non_finite_outputs))
-      simulated.harm.clear();
+    if (!is_usual) excuse_silence(hard_cases.at(index - usual_count).first, simulated);
     check.add(simulated);
     ++*result.simulated_samples;
   }
   result.findings = std::move(check).finish(is_real);
+  offer_rewrites(result.findings, request.model);
   return result;
 }
 

@@ -15,12 +15,13 @@ namespace aneprof {
 // `settle` waits, for at most the job's `cooldown_s`, until the machine is quiet.
 // `reference` predicts on each sample in float32, and `accuracy` does so with the model's own precision.
 // `simulate` does both with probes, to find the op at which the numbers go wrong.
+// `fix` rewrites a model with coremltools, and proves each rewrite by such a simulation.
 // `outputs` predicts once, as the engine would when timed. `trial` checks an engine on a model of its own.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, diff, stay_awake, compile, prime,
                         cold, warm, plan, details, reference, accuracy, turns, settle, outputs, trial,
-                        simulate)
+                        simulate, fix)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
-                        cooldown)
+                        cooldown, rewrite, prove)
 
 constexpr int worker_message_descriptor = 3;
 
@@ -44,6 +45,16 @@ struct Partner {
   bool leads = false;
   // Only a diff launch reads the partner's files.
   std::string model_path;
+};
+
+// A case is one function of a model at one set of shapes, on which a fix must prove itself.
+struct FixCase {
+  Omittable<std::string> function;
+  // This is the function's name once its shapes are fixed. It is set only for shapes that were asked for.
+  Omittable<std::string> fixed_name;
+  std::map<std::string, Shape> shapes;
+  // If this is false, the job's own inputs and samples are for another function or other shapes.
+  bool takes_given_inputs = true;
 };
 
 struct LaunchRequest {
@@ -76,6 +87,10 @@ struct LaunchRequest {
   Omittable<std::string> outputs_directory;
   // These are the expected outputs of each sample. They go by the partner's names, if there is a partner.
   std::vector<TensorFiles> expected_outputs;
+  // A fix launch leaves its models in `outputs_directory`, each named for its PartRole.
+  std::vector<FixCase> fix_cases;
+  // If this is set, a simulation of float16 rounds the float32 values and weights too.
+  bool rounds_float32 = false;
   // This gives a fallback launch what Core ML reported about the ops. If it is null, the launch predicts.
   Omittable<std::vector<OperationResult>> measured;
 };
@@ -109,6 +124,7 @@ struct LaunchResult {
   Omittable<Fallback> fallback;
   std::vector<CheckFinding> findings;
   Omittable<int> simulated_samples;
+  Omittable<Fix> fix;
   Omittable<ModelDiff> diff;
   std::vector<OpPair> op_pairs;
   Omittable<Cooldown> cooldown;

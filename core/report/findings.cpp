@@ -13,6 +13,7 @@
 #include "core/report/text/batch_text.hpp"
 #include "core/report/text/check_text.hpp"
 #include "core/report/text/comparison_text.hpp"
+#include "core/report/text/fix_text.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/job_list_text.hpp"
 
@@ -37,13 +38,25 @@ std::string lead_of(const std::vector<Gate>& gates) {
   return printable(is_told_later ? gate_title(worst) + '.' : gate_sentence(worst)) + ' ';
 }
 
+std::string offer_of_a_fix(const Omittable<std::vector<std::string>>& rewrites) {
+  if (!rewrites || rewrites->empty()) return "";
+  const std::string command = fix_command_for(rewrites->front());
+  std::string argument;
+  if (command.find("--shape") != std::string::npos) argument = " with `shapes`";
+  if (command.find("--allow") != std::string::npos)
+    argument = fmt::format(" with `allow` [{:?}]", rewrites->front());
+  return fmt::format("Call fix{} to have the converted model rewritten, or change its source: ", argument);
+}
+
 Finding unfinished_finding(const Job& job) {
   std::string where;
   if (job.queue_position)
     where = fmt::format(", in place {}{}", *job.queue_position, start_text(job.estimated_start));
   if (job.progress) where = fmt::format(" ({})", progress_text(*job.progress));
   return {.finding = fmt::format("Job {} is {}{}.", printable(job.id), name_of(job.state), where),
-          .next_step = "Call get_job with that id, which waits for it. Do not submit it again."};
+          .next_step = job.kind == JobKind::fix
+                           ? "Call fix with that id as `path`, which waits for it and writes the model."
+                           : "Call get_job with that id, which waits for it. Do not submit it again."};
 }
 
 Finding failed_finding(const Job& job, const Failure& failure) {
@@ -158,7 +171,23 @@ Finding finding_of(const ModelCheck& check) {
                                       : "Do not rely on this. See below what was not checked."};
   const CheckFinding& first = check.findings.front();
   return {.finding = check_headline(check) + ' ' + printable(finding_sentence(first)),
-          .next_step = printable(first.fix) + " Then convert to a new path, and call check again."};
+          .next_step = offer_of_a_fix(first.rewrites) + printable(first.fix) +
+                       " Then convert to a new path, and call check again."};
+}
+
+Finding finding_of(const Fix& fix) {
+  Finding lead{.finding = fix_headline(fix)};
+  if (std::ranges::any_of(fix.after.findings, is_error)) {
+    lead.next_step = "Do not ship it. " + finding_of(fix.after).next_step;
+  } else if (fix.models.empty()) {
+    lead.next_step = fix.after.findings.empty() ? "Keep the original." : finding_of(fix.after).next_step;
+  } else if (fix.race && fix.race->predict.verdict == Verdict::regressed) {
+    lead.next_step = "It is slower than the original. Use it only if you need the faults mended.";
+  } else {
+    lead.next_step = fmt::format("Read each limit below, and use the new model.{}",
+                                 fix.race_command ? " Its speed is not known: call compare on a Mac." : "");
+  }
+  return lead;
 }
 
 Finding finding_of(const Fallback& fallback) {
@@ -274,6 +303,7 @@ Finding finding_of(const Job& job) {
   if (job.error) return failed_finding(job, *job.error);
   const JobResult& result = job.result.value();
   if (result.fallback) return finding_of(*result.fallback);
+  if (result.fix) return finding_of(*result.fix);
   if (job.kind == JobKind::check) return finding_of(result.check.value());
   if (!result.comparison) return profile_finding(job, result.measurements);
   Finding finding = finding_of(

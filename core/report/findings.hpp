@@ -18,6 +18,7 @@ struct Finding {
 Finding finding_of(const ModelDescription& model);
 Finding finding_of(const Fallback& fallback);
 Finding finding_of(const ModelCheck& check);
+Finding finding_of(const Fix& fix);
 Finding finding_of(const ComparisonReport& report);
 Finding finding_of(const std::vector<Series>& history);
 // These accept a batch or a job in any state.

@@ -58,7 +58,8 @@ std::string signal_name(int signal) {
 }
 
 ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
-                           const std::vector<int>& descriptors) {
+                           const std::vector<int>& descriptors, ProcessGroup group)
+    : group_(group) {
   SpawnSettings settings;
   const int count = static_cast<int>(descriptors.size());
   // The copies are numbered above the targets, so that placing one descriptor cannot overwrite another.
@@ -68,8 +69,8 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
     if (!copy.is_open()) throw_errno("Cannot copy a descriptor");
     posix_spawn_file_actions_adddup2(&settings.actions, copy.number(), target);
   }
-  const int flags = POSIX_SPAWN_SETSID | reset_signals(settings.attributes) |
-                    close_other_descriptors(settings.actions, count);
+  const int flags = (group == ProcessGroup::own ? POSIX_SPAWN_SETSID : 0) |
+                    reset_signals(settings.attributes) | close_other_descriptors(settings.actions, count);
   posix_spawnattr_setflags(&settings.attributes, static_cast<short>(flags));
 
   arguments.insert(arguments.begin(), program.string());
@@ -108,7 +109,7 @@ ProcessEnd ChildProcess::wait() {
 
 ProcessEnd ChildProcess::finish() {
   const pid_t id = std::exchange(id_, 0);
-  ::kill(-id, SIGKILL);
+  ::kill(group_ == ProcessGroup::own ? -id : id, SIGKILL);
   int status = 0;
   while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
   }

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -18,13 +19,17 @@ struct ProcessEnd {
 // Returns a name such as "SIGSEGV", since signal numbers differ between systems.
 std::string signal_name(int signal);
 
-// Runs a child that leads a session and a process group of its own. The destructor kills the group.
+// A child that shares its parent's process group gets the same Ctrl-C, and is killed with that group.
+enum class ProcessGroup : std::uint8_t { own, shared };
+
+// Runs a child, which by default leads a session and a process group. The destructor kills it, with its
+// group.
 class ChildProcess {
  public:
   // `descriptors` become the child's 0, 1, 2 and so on, and the child inherits no others. A bare program name
   // is looked up on the PATH.
   ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
-               const std::vector<int>& descriptors);
+               const std::vector<int>& descriptors, ProcessGroup group = ProcessGroup::own);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -42,6 +47,7 @@ class ChildProcess {
   void detach() { id_ = 0; }
 
  private:
+  ProcessGroup group_;
   pid_t id_ = 0;
 };
 

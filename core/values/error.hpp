@@ -19,7 +19,8 @@ BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, f
                         engine_unavailable, compute_units_unavailable, compile_failed, load_failed,
                         predict_failed, engine_exception, worker_crashed, worker_garbled, launch_timeout,
                         timeout, canceled, interrupted, shutting_down, disk_full, internal, unauthorized,
-                        conflict, draining, too_many_subscribers, memory_limit, store_unavailable, no_machine)
+                        conflict, draining, too_many_subscribers, memory_limit, store_unavailable, no_machine,
+                        tool_missing)
 
 // A Failure is an error as it is stored and served. The code is text, so clients can read a newer daemon's.
 struct Failure {

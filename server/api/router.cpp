@@ -53,6 +53,7 @@ constexpr auto routes = std::to_array<Route>({
      with_services<expect_models>},
     {"GET", "/v1/models/{id}", Scope::read, with_services<get_model>, Pace::slow},
     {"DELETE", "/v1/models/{id}", Scope::admin, with_services<delete_model>, Pace::slow},
+    {"GET", "/v1/models/{id}/archive", Scope::read, with_services<get_archive>, Pace::slow},
     {"GET", "/v1/models/{id}/fallback", Scope::read, with_services<get_fallback>, Pace::slow},
     {"GET", "/v1/models/{id}/check", Scope::read, with_services<get_check>, Pace::slow},
     {"GET", "/v1/models/{id}/diff", Scope::read, with_services<get_diff>, Pace::slow},

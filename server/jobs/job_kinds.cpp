@@ -4,6 +4,7 @@
 #include "server/jobs/compare/compare_job.hpp"
 #include "server/jobs/doctor/doctor_job.hpp"
 #include "server/jobs/fallback/fallback_job.hpp"
+#include "server/jobs/fix/fix_job.hpp"
 #include "server/jobs/profile/profile_job.hpp"
 
 namespace aneprof {
@@ -35,6 +36,12 @@ JobKindDefinition definition_of(JobKind kind) {
               .admit = admit_check,
               .run = run_check_job,
               .reproduce = reproduce_check};
+    case JobKind::fix:
+      return {.takes_fields_of = JobKind::fix,
+              .check_fields = check_fix_fields,
+              .admit = admit_fix,
+              .run = run_fix_job,
+              .reproduce = reproduce_fix};
     case JobKind::compare:
       return {.takes_fields_of = JobKind::compare,
               .check_fields = check_compare_fields,

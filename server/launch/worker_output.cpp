@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t tail_bytes = std::size_t{8} * 1024;
 // This is enough for the result of a model with half a million ops.
 constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
-// Each stage becomes a stored event, and a launch has fewer than ten.
+// Each stage becomes a stored event. A fix has two for each rewrite that it tries, and any other launch a
+// few.
 constexpr int max_stages = 100;
 constexpr std::size_t quoted_bytes = 80;
 constexpr std::size_t sign_line_bytes = 300;
@@ -29,6 +30,7 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
     case LaunchKind::fallback:
       return result.fallback && result.fallback->operations && result.fallback->findings;
     case LaunchKind::simulate: return result.simulated_samples.has_value();
+    case LaunchKind::fix: return result.fix.has_value();
     case LaunchKind::diff: return result.diff.has_value();
     case LaunchKind::settle: return result.cooldown.has_value();
     case LaunchKind::compile: return result.compile_ms.has_value();

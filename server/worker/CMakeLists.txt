@@ -1,1 +1,1 @@
-add_program(aneprof-worker USES documents measure protocol system)
+add_program(aneprof-worker USES documents engine_interface fix measure protocol system)

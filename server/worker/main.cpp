@@ -4,14 +4,15 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <semaphore>
 #include <set>
 #include <thread>
 
 #include "core/json/json_text.hpp"
-#include "core/measure/launch.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
+#include "server/worker/launch.hpp"
 
 namespace aneprof {
 namespace {
@@ -41,7 +42,11 @@ int serve(const char* request_path) {
     const auto request = from_json_text<LaunchRequest>(read_file(request_path));
     perform_launch(
         request, [&](Stage stage) { send({.stage = stage}); },
-        [&](const LaunchResult& result) { send({.result = result}); },
+        [&](const LaunchResult& result) {
+          send({.result = result});
+          // The daemon waits for the exit, and these launches have nothing left to do but free memory.
+          if (request.kind == LaunchKind::fallback || request.kind == LaunchKind::inspect) std::_Exit(0);
+        },
         [&] {
           send({.ready = true});
           turns_given().acquire();

@@ -16,6 +16,7 @@ from harness import EXAMPLE, IREE_TOOLS, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
 from model_builders import save_onnx
 from project import Project
+from python_tools import with_coremltools
 from relay import Relay
 from skips import EXCUSES, NO_DOUBLE, NO_SHARED_DATA, NOT_LINUX
 from team import Team, Versions
@@ -80,6 +81,14 @@ def used_daemon(daemon, relu):
 def module_daemon(tmp_path_factory):
     """For tests that neither count jobs nor stop the daemon."""
     daemon = Daemon(tmp_path_factory.mktemp("daemon"))
+    yield daemon
+    daemon.stop()
+
+
+@pytest.fixture(scope="module")
+def fixer(tmp_path_factory):
+    """A daemon that has the tool coremltools."""
+    daemon = Daemon(tmp_path_factory.mktemp("daemon"), environment=with_coremltools())
     yield daemon
     daemon.stop()
 

@@ -61,6 +61,19 @@ class Encoder(torch.nn.Module):
         return self.bert(ids, (ids > 0).long(), torch.zeros_like(ids), positions).last_hidden_state
 
 
+class FlexibleEncoder(Encoder):
+    def forward(self, ids: torch.Tensor, *masks: torch.Tensor) -> Any:
+        positions = torch.arange(ids.shape[1])[None]
+        return self.bert(ids, *masks, torch.zeros_like(positions), positions).last_hidden_state
+
+
+def save_flexible_encoder(folder: Path) -> None:
+    examples = (torch.randint(1, 30000, (1, TOKENS)), torch.ones(1, TOKENS, dtype=torch.long))
+    shape = (1, ct.RangeDim(1, 512))
+    inputs = [ct.TensorType(name, shape, np.int32) for name in ("ids", "mask")]
+    convert(torch.jit.trace(FlexibleEncoder().eval(), examples), folder, inputs=inputs)
+
+
 class UNet(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -154,6 +167,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "densenet": partial(save_image_twins, torchvision.models.densenet121),
     "unet": partial(save_image_twins, UNet),
     "minilm": lambda folder: save_twins(Encoder(), torch.randint(1, 30000, (1, TOKENS)), folder),
+    "flexible-minilm": save_flexible_encoder,
     "heavy": lambda folder: save_twins(
         layers(12, 2048), torch.rand(1, 2048), folder, compute_precision=ct.precision.FLOAT32
     ),

@@ -8,7 +8,7 @@ from .request_fields import PLAIN_TYPES, RequestField
 
 NOTICE = "Written by `./dev docs` from the daemon's tables and schemas. Do not edit it."
 LONGEST_LITERAL = 88
-KINDS_WITH_A_CALL = ("profile", "compare", "fallback", "check")
+KINDS_WITH_A_CALL = ("profile", "compare", "fallback", "check", "fix")
 
 
 def one_a_line(values: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from .request_fields import REQUEST, RequestField
 
 # A suite's settings serve both for recording and for comparing.
 KINDS_OF_A_SUITE = ("profile", "compare")
-KINDS_WITH_A_TOOL = ("profile", "compare", "fallback", "check")
+KINDS_WITH_A_TOOL = ("profile", "compare", "fallback", "check", "fix")
 MODEL_GATES = ["outputs", "placement", "check", "interface"]
 OTHER_ACCEPTABLE_GATES = ["accuracy", "base"]
 

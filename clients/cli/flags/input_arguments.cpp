@@ -97,4 +97,24 @@ std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& argume
   return shapes;
 }
 
+std::vector<std::map<std::string, Shape>> parse_shape_sets(const std::vector<std::string>& arguments) {
+  std::vector<std::map<std::string, Shape>> sets;
+  std::map<std::string, std::size_t> counts;
+  for (const std::string& argument : arguments) {
+    const auto [name, shape] = *parse_shapes({argument}).begin();
+    if (counts[name] == sets.size()) sets.emplace_back();
+    sets[counts[name]++][name] = shape;
+  }
+  for (const auto& [name, count] : counts) {
+    if (count != 1 && count != sets.size())
+      throw Error(ErrorCode::invalid_request,
+                  "--shape gives {} shapes for {:?}, and {} for another input. Give one, or as many.", count,
+                  name, sets.size());
+    for (std::map<std::string, Shape>& set : sets) {
+      set.try_emplace(name, sets.front().at(name));
+    }
+  }
+  return sets;
+}
+
 }  // namespace aneprof

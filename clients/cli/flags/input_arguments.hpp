@@ -18,5 +18,7 @@ struct InputArguments {
 InputArguments parse_inputs(const std::vector<std::string>& arguments, const std::vector<std::string>& texts);
 // Each argument is like NAME=1,3,224,224. An x may stand for the commas, and brackets may enclose the sizes.
 std::map<std::string, Shape> parse_shapes(const std::vector<std::string>& arguments);
+// Each name's second shape goes into the second set, and so on. A name that comes once is in every set.
+std::vector<std::map<std::string, Shape>> parse_shape_sets(const std::vector<std::string>& arguments);
 
 }  // namespace aneprof

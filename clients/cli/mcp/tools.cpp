@@ -1,7 +1,9 @@
 #include "clients/cli/mcp/tools.hpp"
 
 #include <array>
+#include <span>
 
+#include "clients/cli/client/fixed_output.hpp"
 #include "clients/cli/client/machine_choice.hpp"
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/local/typed_paths.hpp"
@@ -15,6 +17,7 @@
 #include "core/report/text/check_text.hpp"
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/fallback_text.hpp"
+#include "core/report/text/fix_text.hpp"
 #include "core/report/text/gate_text.hpp"
 #include "core/report/text/history_text.hpp"
 #include "core/report/text/model_text.hpp"
@@ -108,6 +111,28 @@ Answer check_tool(ToolCall& call) {
   if (!has_answer(job)) return answer_about(job, call);
   const ModelCheck& check = job.result.value().check.value();
   return {.lead = finding_of(check), .report = check_text(check), .json = to_json_text(check)};
+}
+
+std::string submit_fix(ToolCall& call) {
+  JobRequest request = call.job_request(JobKind::fix, call.upload("path"));
+  for (DatasetSample& sample : request.dataset ? std::span(*request.dataset) : std::span<DatasetSample>()) {
+    sample.outputs.clear();
+  }
+  return call.submit(request);
+}
+
+Answer fix_tool(ToolCall& call) {
+  const std::string path = call.text("path");
+  const FixedOutput output(with_home_expanded(call.text("output")), with_home_expanded(path),
+                           call.arguments().value("force", false));
+  const Job job = call.wait_for(names_a_job(path) ? path : submit_fix(call));
+  if (job.kind != JobKind::fix)
+    throw Error(ErrorCode::invalid_request, "Job {} is a {} job, and no fix.", job.id, name_of(job.kind));
+  if (!has_answer(job)) return answer_about(job, call);
+  const Fix& fix = job.result.value().fix.value();
+  return {.lead = finding_of(fix),
+          .report = output.write(call.daemon(), fix) + fix_text(fix),
+          .json = to_json_text(fix)};
 }
 
 Answer profile_tool(ToolCall& call) {
@@ -211,6 +236,7 @@ struct Tool {
 constexpr auto tools = std::to_array<Tool>({
     {"inspect", inspect_tool, Effect::adds},
     {"check", check_tool, Effect::adds},
+    {"fix", fix_tool, Effect::destroys},
     {"fallback", fallback_tool, Effect::adds},
     {"profile", profile_tool, Effect::adds},
     {"compare", compare_tool, Effect::adds},

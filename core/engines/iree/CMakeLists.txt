@@ -1,1 +1,1 @@
-add_part(iree_engine USES bundle documents model system)
+add_part(iree_engine USES bundle documents model python_tools system)

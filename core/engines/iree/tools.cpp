@@ -18,6 +18,7 @@
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
 #include "core/text/shell_word.hpp"
+#include "core/tools/python_tools.hpp"
 
 namespace aneprof::iree {
 namespace {
@@ -25,8 +26,11 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<fs::path> find_on_path(const Tool& tool) {
-  const char* path = std::getenv("PATH");
-  for (const auto folder : std::views::split(std::string_view(path == nullptr ? "" : path), ':')) {
+  const char* usual = std::getenv("PATH");
+  std::string path = usual == nullptr ? "" : usual;
+  if (const std::optional<fs::path> installed = programs_of(PythonTool::iree))
+    path += ':' + installed->string();
+  for (const auto folder : std::views::split(path, ':')) {
     const fs::path file = fs::path(folder.begin(), folder.end()) / tool.name;
     std::error_code unreadable;
     if (fs::is_regular_file(file, unreadable) && ::access(file.c_str(), X_OK) == 0) return fs::absolute(file);
@@ -114,9 +118,9 @@ std::string gist_of(const fs::path& log) {
 std::optional<std::string> lack_of(const Tool& tool) {
   if (find_on_path(tool)) return std::nullopt;
   return fmt::format(
-      "{} is not on the daemon's PATH. Run `pip install {}`, name its bin folder in the daemon's "
-      "tool-folders if need be, and restart the daemon.{}",
-      tool.name, tool.packages, tool.needs_linux ? " That package is published only for Linux." : "");
+      "{} is not installed. On the daemon's machine, run `aneprof tools install iree`, and restart the "
+      "daemon.{}",
+      tool.name, tool.needs_linux ? " That package is published only for Linux." : "");
 }
 
 std::optional<std::string> version_of(const Tool& tool) {

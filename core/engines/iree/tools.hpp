@@ -13,28 +13,19 @@ namespace aneprof::iree {
 
 struct Tool {
   const char* name;
-  // These are the arguments to `pip install` that provide the tool.
-  const char* packages;
   // If the command on the PATH is only a wrapper script, this is the binary's folder within site-packages.
   const char* program_folder = nullptr;
   bool needs_linux = false;
 };
 
-constexpr const char* iree_packages = "'iree-base-compiler[onnx]' iree-base-runtime";
+constexpr Tool compiler{.name = "iree-compile", .program_folder = "iree/compiler/_mlir_libs"};
+constexpr Tool printer{.name = "iree-opt", .program_folder = "iree/compiler/_mlir_libs"};
+constexpr Tool benchmarker{.name = "iree-benchmark-module", .program_folder = "iree/_runtime_libs"};
+constexpr Tool runner{.name = "iree-run-module", .program_folder = "iree/_runtime_libs"};
+constexpr Tool onnx_importer{.name = "iree-import-onnx"};
+constexpr Tool tflite_importer{.name = "tosa-converter-for-tflite", .needs_linux = true};
 
-constexpr Tool compiler{
-    .name = "iree-compile", .packages = iree_packages, .program_folder = "iree/compiler/_mlir_libs"};
-constexpr Tool printer{
-    .name = "iree-opt", .packages = iree_packages, .program_folder = "iree/compiler/_mlir_libs"};
-constexpr Tool benchmarker{
-    .name = "iree-benchmark-module", .packages = iree_packages, .program_folder = "iree/_runtime_libs"};
-constexpr Tool runner{
-    .name = "iree-run-module", .packages = iree_packages, .program_folder = "iree/_runtime_libs"};
-constexpr Tool onnx_importer{.name = "iree-import-onnx", .packages = iree_packages};
-constexpr Tool tflite_importer{
-    .name = "tosa-converter-for-tflite", .packages = "tosa-converter-for-tflite", .needs_linux = true};
-
-// Returns advice on installing the tool, or nullopt if the tool is on the PATH.
+// Returns advice on installing the tool, or nullopt if the tool is on the PATH or among the installed tools.
 std::optional<std::string> lack_of(const Tool& tool);
 // Returns nullopt if the tool does not report a version.
 std::optional<std::string> version_of(const Tool& tool);

@@ -144,10 +144,14 @@ class OnnxRuntimeEngine : public Engine {
   std::unique_ptr<LoadedModel> load_probed(const LaunchRequest& request, const ProbePlan& probes) override {
     if (!needs_lowering(request)) return load(request);
     const fs::path path = fs::path(request.cache_directory) / (name_of(request.kind) + ".onnx");
+    const Float16Values rounding =
+        request.rounds_float32 ? Float16Values::all_rounded : Float16Values::rounded;
     std::vector<Reading> readings = lower(
-        request, request.kind == LaunchKind::reference ? Float16Values::widened : Float16Values::rounded,
-        path, probes);
-    return with_readings(open_session(path, settings_for(request)), std::move(readings));
+        request, request.kind == LaunchKind::reference ? Float16Values::widened : rounding, path, probes);
+    SessionSettings settings = settings_for(request);
+    // A simulation has two sessions, and the idle one's threads would spin on the other's cores.
+    settings.idles_at_once = true;
+    return with_readings(open_session(path, settings), std::move(readings));
   }
 
   std::vector<OperationResult> plan(const LaunchRequest& request,

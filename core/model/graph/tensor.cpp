@@ -56,6 +56,14 @@ const std::vector<float>& every_half() {
   return table;
 }
 
+// Moves the bits into a float's places, where a power of two makes up for the exponent's other bias.
+double read_half(const char* bytes) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, bytes, sizeof bits);
+  if ((bits & 0x7C00U) == 0x7C00U) return static_cast<double>(std::bit_cast<_Float16>(bits));
+  return std::bit_cast<float>(((bits & 0x8000U) << 16U) | ((bits & 0x7FFFU) << 13U)) * 0x1p112;
+}
+
 template <class Element>
 Element from_double(double value) {
   if constexpr (std::is_integral_v<Element>) {
@@ -98,7 +106,7 @@ Codec codec_of(DataType type) {
               }};
     case DataType::float8_e4m3: return {.size = 1, .read = read_e4m3, .write = refuse_to_write};
     case DataType::float8_e5m2: return {.size = 1, .read = read_e5m2, .write = refuse_to_write};
-    case DataType::float16: return codec<_Float16>;
+    case DataType::float16: return {.size = 2, .read = read_half, .write = codec<_Float16>.write};
     case DataType::bfloat16: return codec<BrainFloat>;
     case DataType::float32: return codec<float>;
     case DataType::float64: return codec<double>;

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/documents/rewrite.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/parts/wrapping.hpp"
@@ -29,7 +30,7 @@ std::string finding_text(const CheckFinding& finding, std::vector<std::string>& 
   if (!finding.seen_on.empty())
     text += wrapped("    Seen on:", fmt::to_string(fmt::join(finding.seen_on, "; ")));
   if (!finding.evidence.empty()) text += fmt::format("    Source: {}\n", printable(finding.evidence.front()));
-  text += wrapped("    Fix:", finding.fix);
+  text += rewrites_text(finding.rewrites) + wrapped("    Fix:", finding.fix);
   std::vector<Recipe> recipes;
   for (const Recipe& recipe : finding.recipes.value_or(std::vector<Recipe>())) {
     if (std::ranges::count(shown_recipes, recipe.name) == 0)
@@ -70,12 +71,31 @@ std::string check_headline(const ModelCheck& check) {
   return fmt::format("{} {}{}.", name, fmt::join(faults, ", and "), check.findings.empty() ? "" : counts);
 }
 
-std::string check_text(const ModelCheck& check) {
-  std::string text = check_headline(check) + '\n';
+std::string findings_text(const std::vector<CheckFinding>& findings) {
+  std::string text;
   std::vector<std::string> shown_recipes;
-  for (const CheckFinding& finding : check.findings) {
+  for (const CheckFinding& finding : findings) {
     text += '\n' + finding_text(finding, shown_recipes);
   }
+  return text;
+}
+
+std::string fix_command_for(const std::string& rewrite) {
+  if (rewrite == fixed_shapes_rewrite) return "aneprof fix --shape NAME=SIZES";
+  const auto known = std::ranges::find(every_rewrite(), rewrite, &Rewrite::name);
+  return known != every_rewrite().end() && known->group == RewriteGroup::on_request
+             ? "aneprof fix --allow " + rewrite
+             : "aneprof fix";
+}
+
+std::string rewrites_text(const Omittable<std::vector<std::string>>& rewrites) {
+  if (!rewrites || rewrites->empty()) return "";
+  return wrapped("    Rewrite:", fmt::format("`{}` can try to mend this in the converted model.",
+                                             fix_command_for(rewrites->front())));
+}
+
+std::string check_text(const ModelCheck& check) {
+  std::string text = check_headline(check) + '\n' + findings_text(check.findings);
   text += check.findings.empty() ? "" : "\n";
   if (check.ane_percent)
     text += fmt::format("  {} of the cost is on the ANE{}. `aneprof fallback` has the details.\n",

@@ -12,6 +12,13 @@ std::string check_headline(const ModelCheck& check);
 
 // Renders every finding with its cure, and what was not checked.
 std::string check_text(const ModelCheck& check);
+// Gives each finding in full, with its cure and its recipes.
+std::string findings_text(const std::vector<CheckFinding>& findings);
+
+// Returns the start of the command that tries this rewrite, with any flag that it needs.
+std::string fix_command_for(const std::string& rewrite);
+// Returns a line that offers the first of the rewrites, or nothing if there is none.
+std::string rewrites_text(const Omittable<std::vector<std::string>>& rewrites);
 
 // Renders the findings briefly, for the top of another command's report.
 std::string findings_summary(const std::vector<CheckFinding>& findings);

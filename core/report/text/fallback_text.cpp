@@ -143,7 +143,7 @@ std::string advice_text(const Fallback& fallback, std::size_t causes_in_full) {
     if (++shown > causes_in_full && !fallback.operations)
       return text + "  For the other causes, PyTorch recipes and every op, add --ops.\n";
     text += wrapped("  " + reason.code + ':', reason.message) + places_text(reason) +
-            wrapped("    Fix:", reason.fix + joint_fix_text(reason));
+            rewrites_text(reason.rewrites) + wrapped("    Fix:", reason.fix + joint_fix_text(reason));
     if (fallback.operations) text += recipes_text(reason.recipes);
   }
   return text;

@@ -15,6 +15,7 @@
 #include "core/report/text/comparison_text.hpp"
 #include "core/report/text/diagnosis_text.hpp"
 #include "core/report/text/fallback_text.hpp"
+#include "core/report/text/fix_text.hpp"
 #include "core/report/text/inputs_text.hpp"
 #include "core/report/text/job_list_text.hpp"
 #include "core/report/text/machine_text.hpp"
@@ -200,6 +201,7 @@ std::string result_text(const Job& job) {
 std::string body_text(const Job& job) {
   if (!has_answer(job)) return printable(job.model.name) + '\n';
   if (job.result->fallback) return fallback_text(*job.result->fallback);
+  if (job.result->fix) return fix_text(*job.result->fix);
   if (job.kind == JobKind::check) return check_text(job.result->check.value());
   const std::string findings = findings_summary(job.result->check.value_or(ModelCheck()).findings);
   if (job.result->comparison)

@@ -1,3 +1,4 @@
+#include "core/tools/python_tools.hpp"
 #include "core/values/version.hpp"
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
@@ -12,7 +13,9 @@ Reply get_health(const Call& /*call*/, Database& database) {
 }
 
 Reply get_machine(const Call& /*call*/, const Machine& machine) {
-  return json_response(Status::ok, machine);
+  Machine current = machine;
+  current.tools = list_tools();
+  return json_response(Status::ok, current);
 }
 
 Reply get_openapi(const Call& /*call*/) {

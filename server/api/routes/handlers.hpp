@@ -34,6 +34,8 @@ BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& d
 Reply add_models(const Call& call, const RequestRules& rules, ModelLibrary& models, ModelIntake& intake,
                  Janitor& janitor);
 Reply get_model(const Call& call, ModelLibrary& models);
+Reply get_archive(const Call& call, ModelLibrary& models, const BlobStore& blobs,
+                  const DataDirectory& directory);
 Reply delete_model(const Call& call, Janitor& janitor);
 
 // fallback.cpp

@@ -1,5 +1,6 @@
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
+#include "server/models/model_archive.hpp"
 
 namespace aneprof {
 namespace {
@@ -83,6 +84,16 @@ Reply delete_model(const Call& call, Janitor& janitor) {
 
 Reply get_model(const Call& call, ModelLibrary& models) {
   return json_response(Status::ok, models.get(Digest::parse(call.path_parameter), call.caller.name));
+}
+
+Reply get_archive(const Call& call, ModelLibrary& models, const BlobStore& blobs,
+                  const DataDirectory& directory) {
+  const ModelDescription model = models.get(Digest::parse(call.path_parameter), call.caller.name);
+  Response response = file_response(zip_of(model, models, blobs, directory.scratch()));
+  response.headers["Content-Type"] = "application/zip";
+  response.headers["Content-Disposition"] =
+      fmt::format("attachment; filename=\"{}.zip\"", file_name_of(model));
+  return response;
 }
 
 }  // namespace aneprof

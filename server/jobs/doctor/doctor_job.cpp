@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/doctor/diagnose.hpp"
+#include "core/tools/python_tools.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
 #include "server/jobs/profile/profile_job.hpp"
 #include "server/jobs/profile/profile_procedure.hpp"
@@ -73,6 +74,7 @@ JobOutcome run_doctor_job(const Job& job, const JobRun& run) {
   result.diagnosis = diagnose({.first = result,
                                .repeated = repeat.result.value_or(JobResult()).measurements,
                                .trials = std::move(trials),
+                               .tools = list_tools(),
                                .free_disk_bytes_before = free_before,
                                .free_disk_bytes = run.workspace.blobs.free_bytes(),
                                .private_folders = private_folders(run),

@@ -16,7 +16,7 @@ from mcp import Client, StdioServerParameters
 from mcp_server import STATELESS, serving
 from model_builders import save_onnx
 
-TOOLS = ["inspect", "check", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
+TOOLS = ["inspect", "check", "fix", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
 QUICK = {"engine": "onnxruntime", "launches": 1, "iterations": 2, "wait_s": TIMEOUT_S}
 
 
@@ -74,7 +74,7 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
                 pairs=2,
                 wait_s=TIMEOUT_S,
             )
-            (job,) = daemon.jobs()
+            (job,) = daemon.jobs(kind="compare")
             summary = job["result"]["comparison"]
             assert f"unrolled against keyword-spotter: {summary['verdict']}." in finding
             assert finding.startswith("unrolled" if summary["passed"] else "Gate predict_ms")

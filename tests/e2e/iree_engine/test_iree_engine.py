@@ -75,10 +75,10 @@ def test_without_the_tools_a_job_is_told_how_to_get_them(daemon, mlir, tmp_path)
     assert not engine["available"]
     detail = daemon.post("/v1/jobs", {"model": {"path": str(mlir)}}).problem(422, "engine_unavailable")
     assert detail == f"The iree engine is unavailable: {engine['reason']}"
-    assert "pip install 'iree-base-compiler[onnx]' iree-base-runtime" in detail
+    assert "aneprof tools install iree" in detail
     (tmp_path / "m.tflite").write_bytes(b"TFL3")
     refused = daemon.post_job(tmp_path / "m.tflite", engine="iree").problem(422, "engine_unavailable")
-    assert "pip install" in refused
+    assert "tools install iree" in refused
 
 
 def test_without_an_importer_only_its_format_is_withheld(start_daemon, dense, tmp_path):

@@ -196,7 +196,6 @@ def test_a_prediction_is_the_daemons_and_waits_for_no_job(daemon):
 @pytest.mark.parametrize("route", [{}, {"chip": "m4"}, {"commit": "3f2a"}], ids=str)
 def test_a_prediction_refuses_what_only_a_measurement_can_use(client, route):
     for name, value in {
-        "shapes": {"x": [1, 4]},
         "inputs": {"x": np.zeros(4)},
         "engine_options": {"threads": 1},
         "on": {"chip": "m4"},
@@ -386,7 +385,7 @@ def test_the_assertions_limits(client):
     with pytest.raises(AssertionError, match="12 of its ops on the CPU, and may have 11"):
         aneprof.assert_on_ane(result, max_cpu_ops=11)
     with pytest.raises(AssertionError, match=r">99.9% of its ops on the ANE, and needs 100%"):
-        aneprof.assert_on_ane(dataclasses.replace(result, ane_percent=99.99))
+        aneprof.assert_on_ane(dataclasses.replace(result, ane_percent=99.99, ane_cost_percent=100))
     with pytest.raises(TypeError, match="give chip to fallback"):
         aneprof.assert_on_ane(result, chip="m1")
     with pytest.raises(TypeError, match="give url to fallback"):

@@ -113,13 +113,14 @@ def test_the_demo_of_a_fleet_has_two_machines_and_leaves_nothing_behind(demo, tm
 def test_an_agent_with_only_curl_can_follow_the_guide(daemon, tmp_path):
     guide = daemon.holding(None).get("/llms.txt").body.decode()
     assert len(guide) < 4000
-    upload, fallback, again, submit, report, compare, changes, history = [
+    upload, check, fallback, again, submit, report, compare, changes, history = [
         line for block in re.findall(r"```sh\n(.*?)```", guide, re.DOTALL) for line in block.splitlines()
     ]
     names = {"URL": daemon.url}
     for name, package in {"FIXED": ROOT / "examples/variants/unrolled.mlpackage", "MODEL": EXAMPLE}.items():
         shutil.copytree(package, tmp_path / name / "encoder.mlpackage")
         names[name] = json.loads(shell(upload, tmp_path / name, **names))["models"][0]["id"]
+    assert "may leave the ANE" in shell(check, **names)
     assert "Fix: Unroll" in shell(fallback, **names)
     assert "gone  unsupported_op" in shell(again, **names)
     names["JOB"] = json.loads(shell(submit, **names))["id"]

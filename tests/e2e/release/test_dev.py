@@ -154,7 +154,7 @@ def test_a_mistaken_choice_of_unit_tests_is_no_pass(dev, stand_in):
 
 
 def test_a_mistyped_area_is_refused_with_the_list_of_areas(dev):
-    assert 'no area "suite". The areas are: api cli ' in dev("test", "suite", status=2).stderr
+    assert 'no area "suite". The areas are: api check cli ' in dev("test", "suite", status=2).stderr
 
 
 def test_each_folder_of_tests_is_an_area():

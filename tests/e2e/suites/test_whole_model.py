@@ -51,7 +51,8 @@ def test_a_bad_model_fails_in_the_first_line_until_a_trailer_accepts_it(
     assert comment.startswith(f"## aneprof: gate {gate} failed")
     assert "### What changed" in comment
     assert words in ElementTree.parse(tmp_path / "junit").find(".//failure").get("message")
-    assert next(csv.DictReader(io.StringIO((tmp_path / "csv").read_text())))["failed_gates"] == gate
+    failed = next(csv.DictReader(io.StringIO((tmp_path / "csv").read_text())))["failed_gates"]
+    assert failed == ("outputs check" if name == "nan" else gate)
 
     commit = team.commit(f"As intended\n\nAneprof-Accept: {gate}")
     assert team.batch()["gates"][0]["accepted_by"] == commit

@@ -47,7 +47,8 @@ for name in set(os.environ) - {"ANEPROF_REQUIRE_DOUBLE"}:
 # A busy or full machine must not hold the tests up. Those of these settings give their own values.
 TEST_SETTINGS = {"ANEPROF_MAX_COOLDOWN_S": "0", "ANEPROF_MIN_FREE_BYTES": "0", "ANEPROF_RETRY_S": "0"}
 os.environ |= TEST_SETTINGS
-# A daemon has IREE only where a test gives it.
+# A daemon has IREE and coremltools only where a test gives them.
+os.environ["ANEPROF_TOOLS_DIR"] = str(ROOT / "build/no-tools")
 os.environ["PATH"] = os.pathsep.join(
     folder for folder in os.environ["PATH"].split(os.pathsep) if not Path(folder, "iree-compile").exists()
 )

@@ -4,7 +4,7 @@ from ._accuracy import Accuracy
 from ._assertion import assert_on_ane, assert_passed
 from ._changes import Change, Changes
 from ._check import Check, Finding
-from ._client import Client, changes, check, compare, diff, fallback, history, profile
+from ._client import Client, changes, check, compare, diff, fallback, fix, history, profile
 from ._comparison import Comparison, MetricComparison
 from ._diff import Diff
 from ._errors import (
@@ -16,6 +16,7 @@ from ._errors import (
     TokenRefusedError,
 )
 from ._fallback import Fallback, Reason
+from ._fix import Fix, Rewrite
 from ._gates import Gate
 from ._history import ChangePoint, History, Point, Series
 from ._parts import Model, Operation
@@ -38,6 +39,7 @@ __all__ = [
     "Diff",
     "Fallback",
     "Finding",
+    "Fix",
     "Gate",
     "History",
     "JobFailedError",
@@ -49,6 +51,7 @@ __all__ = [
     "Profile",
     "Reason",
     "RequestError",
+    "Rewrite",
     "Series",
     "TokenRefusedError",
     "Variant",
@@ -60,6 +63,7 @@ __all__ = [
     "compare",
     "diff",
     "fallback",
+    "fix",
     "history",
     "profile",
 ]

@@ -12,6 +12,7 @@ from ._comparison import Comparison
 from ._discovery import StrPath
 from ._errors import RequestError
 from ._fallback import Fallback, least_ane_percent, stops_loading
+from ._fix import Fix
 from ._gates import gate_sentence
 from ._models import ModelSource
 from ._options import FallbackOptions
@@ -23,15 +24,15 @@ from ._variants import Variants
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Gated = TypeVar("Gated", Check, Comparison, Profile, Variants)
+Gated = TypeVar("Gated", Check, Comparison, Fix, Profile, Variants)
 
 
 def assert_passed(result: Gated) -> Gated:
     """Raises AssertionError if a gate failed or is unchecked, or if the result has no gate at all."""
     __tracebackhide__ = True
-    if not isinstance(result, (Check, Comparison, Profile, Variants)):
+    if not isinstance(result, (Check, Comparison, Fix, Profile, Variants)):
         raise TypeError(
-            f"assert_passed takes a Check, a Comparison or a Profile, and not a {type(result).__name__}. "
+            f"assert_passed takes a Check, a Fix, a Comparison or a Profile, and not a {type(result).__name__}. "
             "For a model or a Fallback, use assert_on_ane."
         )
     if result.gates and result.passed:

@@ -13,6 +13,7 @@ from ._diff import Diff, read_diff
 from ._discovery import StrPath, find_daemon
 from ._errors import RequestError
 from ._fallback import Fallback, read_fallback
+from ._fix import Fix, read_fix
 from ._history import History, read_history
 from ._jobs import dashboard_url, input_sources, run_comparisons, run_job, with_lost_files_sent_again
 from ._link import SLOW_TIMEOUT_S, Link
@@ -24,6 +25,7 @@ from ._options import (
     CheckOptions,
     CompareOptions,
     FallbackOptions,
+    FixOptions,
     HistoryOptions,
     ProfileOptions,
     given,
@@ -73,6 +75,15 @@ class Client:
         chosen = _for_model(model, given(options, CheckOptions))
         link = self._connect()
         return with_lost_files_sent_again(lambda: _check(link, model, dict(chosen)))
+
+    def fix(self, model: ModelSource, **options: Unpack[FixOptions]) -> Fix:
+        """Rewrites the model to cure what a check finds, and proves each rewrite.
+
+        The original is not changed. The result has the new model as `mlmodel`, and can `save` it.
+        """
+        chosen = given(options, FixOptions)
+        link = self._connect()
+        return with_lost_files_sent_again(lambda: _fix(link, model, dict(chosen)))
 
     def profile(self, model: ModelSource, **options: Unpack[ProfileOptions]) -> Profile:
         """Measures the model with each compute-unit setting. Ctrl-C cancels the job."""
@@ -196,6 +207,18 @@ def check(
     return Client(url, token=token, ca_file=ca_file).check(model, **options)
 
 
+def fix(
+    model: ModelSource,
+    *,
+    url: str | None = None,
+    token: str | None = None,
+    ca_file: StrPath | None = None,
+    **options: Unpack[FixOptions],
+) -> Fix:
+    """Rewrites a converted model, and proves each rewrite. See `Client.fix`."""
+    return Client(url, token=token, ca_file=ca_file).fix(model, **options)
+
+
 def profile(
     model: ModelSource,
     *,
@@ -305,6 +328,17 @@ def _check(link: Link, model: ModelSource, options: dict[str, Any]) -> Check:
 
     stored = upload_model(link, model, options.pop("name", None), needs_weights=is_run)
     return read_check(run_job(link, "check", stored, options), stored)
+
+
+def _fix(link: Link, model: ModelSource, options: dict[str, Any]) -> Fix:
+    stored = upload_model(link, model, options.pop("name", None))
+    if isinstance(sets := options.get("shapes"), list):
+        options |= {"shapes": sets[0] if sets else {}} | ({"more_shapes": sets[1:]} if sets[1:] else {})
+    fields = with_accuracy_fields(link, stored, options)
+    # A folder of samples may hold their expected outputs too, which only a profile uses.
+    for sample in fields.get("dataset", ()):
+        sample.pop("outputs", None)
+    return read_fix(link, run_job(link, "fix", stored, fields), stored, model)
 
 
 def _profile(link: Link, model: ModelSource, options: dict[str, Any]) -> Profile:

@@ -19,6 +19,7 @@ from ._profile import read_profile
 # Under the minute after which many proxies drop a quiet connection.
 WAIT = {"Prefer": "wait=30"}
 UNFINISHED = ("queued", "running")
+LISTS = ("compute_units", "accept", "only", "skip", "allow")
 # A disk that damages a file this often will not do better the next time.
 MOST_UPLOADS = 3
 
@@ -48,7 +49,7 @@ def _job_request(link: Link, kind: str, model: Document, options: Mapping[str, A
     """Uploads the inputs on the way."""
     request = {name: value for name, value in options.items() if name not in CONTEXT_FIELDS}
     request["context"] = {name: options[name] for name in CONTEXT_FIELDS if name in options}
-    request |= {name: listed(options[name]) for name in ("compute_units", "accept") if name in options}
+    request |= {name: listed(options[name]) for name in LISTS if name in options}
     if "inputs" in options:
         request["inputs"] = input_sources(link, "inputs", options["inputs"])
     reference = {name: model[name] for name in ("id", "name", "origin") if name in model}

@@ -8,6 +8,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -64,6 +65,11 @@ class Link:
         headers = {"Content-Type": "application/octet-stream", "Content-Length": str(size)}
         return self._document_of(method, self._send(method, target, headers, chunks, SLOW_TIMEOUT_S))
 
+    def download(self, path: str, file: Path) -> None:
+        reply = self._send("GET", path, None, None, SLOW_TIMEOUT_S, file)
+        if reply.status != 200:
+            self._document_of("GET", reply)
+
     def _send(
         self,
         method: str,
@@ -71,6 +77,7 @@ class Link:
         headers: Mapping[str, str] | None,
         body: bytes | Iterable[bytes] | None,
         timeout_s: float,
+        into: Path | None = None,
     ) -> Reply:
         deadline, pause_s = None, 0.05
         while True:
@@ -78,7 +85,7 @@ class Link:
             try:
                 self._address = self._read_address()
                 reply = exchange(
-                    self._address, method, target, timeout_s=timeout_s, headers=headers, body=body
+                    self._address, method, target, timeout_s=timeout_s, headers=headers, body=body, into=into
                 )
                 # A local daemon that is starting takes connections before it has written its new token.
                 if reply.status == 401 and self._read_address() != self._address:

@@ -14,7 +14,7 @@ from ._errors import RequestError
 from ._inputs import Input
 from ._reference import Reference
 from ._samples import Dataset
-from ._tables import CheckFields, CompareFields, FallbackFields, Metric, ProfileFields
+from ._tables import CheckFields, CompareFields, FallbackFields, FixFields, Metric, ProfileFields
 
 # The Enum is coremltools.ComputeUnit.
 ComputeUnits = Union[
@@ -70,6 +70,18 @@ class CheckOptions(CheckFields, total=False):
     name: str | None
     shapes: Mapping[str, Sequence[int]] | None
     inputs: Mapping[str, Input] | None
+
+
+class FixOptions(FixFields, total=False):
+    name: str | None
+    shapes: Mapping[str, Sequence[int]] | Sequence[Mapping[str, Sequence[int]]] | None
+    inputs: Mapping[str, Input] | None
+    dataset: Dataset | None
+    only: str | Sequence[str] | None
+    skip: str | Sequence[str] | None
+    allow: str | Sequence[str] | None
+    compute_units: ComputeUnits | None
+    on: MachineChoice | None
 
 
 class CompareOptions(_JobOptions, _GateOptions, CompareFields, total=False):

@@ -104,3 +104,15 @@ class CheckFields(TypedDict, total=False):
     timeout_s: float | None
     launch_timeout_s: float | None
     priority: Literal["low", "normal", "high"] | None
+
+
+class FixFields(TypedDict, total=False):
+    chip: Literal["m1", "m2", "m3", "m4", "m5", "m6", "a14", "a15", "a16", "a17", "a18", "a19"] | None
+    os: str | None
+    min_os: str | None
+    min_snr_db: float | None
+    function: str | None
+    seed: int | None
+    timeout_s: float | None
+    launch_timeout_s: float | None
+    priority: Literal["low", "normal", "high"] | None

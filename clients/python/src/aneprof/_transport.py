@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import http.client
+import shutil
 import ssl
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -43,8 +44,9 @@ def exchange(
     timeout_s: float,
     headers: Mapping[str, str] | None = None,
     body: bytes | Iterable[bytes] | None = None,
+    into: Path | None = None,
 ) -> Reply:
-    """Raises one of NETWORK_FAULTS where trying again might help."""
+    """Raises one of NETWORK_FAULTS where trying again might help. A success's body can go `into` a file."""
     credentials = {"Authorization": f"Bearer {address.token}"} if address.token else {}
     prefix = quote(urlsplit(address.url).path, safe="/%")
     with closing(_connection_to(address)) as connection:
@@ -54,6 +56,9 @@ def exchange(
         with suppress(ConnectionError, ssl.SSLEOFError):
             connection.request(method, prefix + target, body, {**credentials, **(headers or {})})
         with connection.getresponse() as response:
+            if into and response.status == 200:
+                with into.open("wb") as file:
+                    shutil.copyfileobj(response, file)
             return Reply(response.status, response.headers["Location"], response.read())
 
 

@@ -1,6 +1,6 @@
 // Written by `./dev docs` from the daemon's tables and schemas. Do not edit it.
 
-export const JOB_KINDS = ["profile", "doctor", "fallback", "compare", "check"];
+export const JOB_KINDS = ["profile", "doctor", "fallback", "compare", "check", "fix"];
 
 export const MODEL_ENDINGS = [".mlpackage", ".mlmodel", ".mlmodelc", ".onnx", ".mil", ".chain", ".mlir", ".tflite"];
 

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Job } from "../api/types";
-import { milliseconds, moment, percent, rise, setting } from "../format";
+import { willNotLoad } from "../check/findings";
+import { count, milliseconds, moment, percent, rise, setting } from "../format";
 import { allPassed, GateTag, isNotable } from "../gates/gates";
 import { gatesOf } from "../gates/job-gates";
 import { Commit, EngineTag, Status, Tag } from "../parts/labels";
@@ -13,7 +14,11 @@ import { fastestOf } from "./settings-table";
 export function Outcome({ job }: { job: Job }): JSX.Element {
   if (!hasEnded(job)) return <span class="muted">{progressText(job)}</span>;
   if (job.error || !job.result) return <span class="muted">{job.state === "failed" && job.error?.code}</span>;
-  const { fallback, comparison, comparisons, measurements, imported } = job.result;
+  const { check, fix, fallback, comparison, comparisons, measurements, imported } = job.result;
+  if (fix) return <>{count(fix.rewrites.filter(({ status }) => status === "kept").length, "rewrite")} kept</>;
+  if (check && job.kind === "check") return <>{count(check.findings.length, "finding")}</>;
+  if (fallback?.source === "predicted" && willNotLoad(fallback.findings))
+    return <Tag tone="bad">will not load</Tag>;
   if (fallback) {
     return (
       <>

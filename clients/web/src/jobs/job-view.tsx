@@ -3,6 +3,8 @@ import { apiPath, get, post } from "../api/client";
 import type { Job } from "../api/types";
 import { useAction } from "../api/use-action";
 import { useLoaded } from "../api/use-loaded";
+import { CheckCard, Findings } from "../check/findings";
+import { FixReport } from "../check/fix-report";
 import { ComparisonDetails } from "../comparison/comparison-details";
 import { FallbackReport } from "../fallback/fallback-report";
 import { bytes, moment } from "../format";
@@ -71,7 +73,9 @@ function Unfinished({ job, reload }: { job: Job; reload: () => void }): JSX.Elem
 
 function Result({ job, query }: { job: Job } & Pick<Route, "query">): JSX.Element | null {
   if (!job.result) return null;
-  const { fallback, comparison, comparisons, diagnosis, measurements } = job.result;
+  const { check, fix, fallback, comparison, comparisons, diagnosis, measurements } = job.result;
+  if (fix) return <FixReport fix={fix} />;
+  if (check && job.kind === "check") return <CheckCard check={check} title="Findings" />;
   if (fallback) return <FallbackReport fallback={fallback} />;
   if (comparison && comparisons) return <ComparisonDetails report={{ comparison, comparisons }} />;
   if (!diagnosis)
@@ -123,6 +127,7 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
             ))}
             <ProvenanceNotices jobs={[job]} />
             {job.details_removed && <Notice kind="note">Its ops and samples are no longer kept.</Notice>}
+            {job.kind !== "check" && <Findings of={job.result?.check?.findings ?? []} />}
             <Result job={job} query={query} />
             {job.result?.reproduce && (
               <Card title="To reproduce">

@@ -36,7 +36,7 @@ class BlockLowering {
   void lower(const Operation& operation, const Lowering& lowering) try {
     OpContext context(
         operation, stage_, scope_, model_.builder, model_.probes,
-        [this](const Block& nested) { lower(nested); }, model_.float16_values == Float16Values::rounded);
+        [this](const Block& nested) { lower(nested); }, model_.float16_values != Float16Values::widened);
     const std::vector<Term> results = lowering(context).terms;
     if (results.size() < operation.outputs.size()) context.refuse_as_malformed("has too many outputs");
     for (const Probe& probe : model_.probes.planned_for(stage_, operation)) {
@@ -61,7 +61,9 @@ class BlockLowering {
 
   Term as_declared(const Term& result, DataType type) const {
     const Term lowered = result.cast(lowered_type(type));
-    const bool rounds = type == DataType::float16 && model_.float16_values == Float16Values::rounded;
+    const bool rounds = model_.float16_values == Float16Values::all_rounded
+                            ? is_floating(type)
+                            : type == DataType::float16 && model_.float16_values == Float16Values::rounded;
     return rounds ? lowered.cast(DataType::float16).cast(DataType::float32) : lowered;
   }
 

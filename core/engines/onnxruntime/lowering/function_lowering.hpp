@@ -14,6 +14,8 @@ enum class Float16Values : std::uint8_t {
   widened,
   // Values are rounded to float16 after each op.
   rounded,
+  // Float32 values and weights are rounded too, as a conversion to float16 would do.
+  all_rounded,
 };
 
 // Collects the ops that cannot be lowered, grouped by type and reason.

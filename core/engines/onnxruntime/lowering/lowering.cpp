@@ -82,7 +82,7 @@ class PipelineLowering {
   void lower_program(const CoreMlModel& stage, const Function& function, const std::string& name) {
     Emitter edges(model_.builder, "");
     Weights weights(stage.directory, stage.transposed_weights);
-    Scope scope(weights);
+    Scope scope(weights, model_.float16_values == Float16Values::all_rounded);
     for (const Variable& input : function.body.inputs) {
       scope.define(input, feature(input.name, input.type, edges).value());
     }

@@ -69,8 +69,13 @@ Term Scope::term_of(const Argument& argument, Emitter& user) {
   const DataType type = lowered_type(type_of(argument).element);
   if (std::holds_alternative<Constant>(argument)) return user.constant(load(argument).converted_to(type));
   const Binding& bound = binding(std::get<std::string>(argument));
-  if (bound.maker != nullptr && bound.value.empty())
-    bound.value = user.constant(load(argument).converted_to(type)).value();
+  if (bound.maker != nullptr && bound.value.empty()) {
+    Tensor values = load(argument);
+    // A single number may be a guard or a mask's fill, which a conversion keeps within float16's range.
+    if (rounds_weights_ && values.type() == DataType::float32 && element_count(values.shape()) > 1)
+      values = std::move(values).converted_to(DataType::float16);
+    bound.value = user.constant(std::move(values).converted_to(type)).value();
+  }
   return {user, bound.value, type};
 }
 

@@ -16,7 +16,8 @@ DataType lowered_type(DataType type);
 // Maps one function's variables to their values in the ONNX graph. The function's ops must outlive the scope.
 class Scope {
  public:
-  explicit Scope(Weights& weights) : weights_(weights), frames_(1) {}
+  Scope(Weights& weights, bool rounds_weights)
+      : weights_(weights), rounds_weights_(rounds_weights), frames_(1) {}
 
   // leave_block() forgets the names defined since enter_block(), and restores any names that they shadowed.
   void enter_block() { frames_.emplace_back(); }
@@ -48,6 +49,7 @@ class Scope {
   const Binding& binding(const std::string& name) const;
 
   Weights& weights_;
+  bool rounds_weights_;
   std::vector<std::map<std::string, Binding>> frames_;
 };
 

@@ -1,4 +1,4 @@
-#include "core/measure/launch.hpp"
+#include "server/worker/launch.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,6 +8,7 @@
 
 #include "core/engines/registry.hpp"
 #include "core/fallback/analysis.hpp"
+#include "core/fix/fix_search.hpp"
 #include "core/graph_diff/diff_launch.hpp"
 #include "core/measure/apple_host.hpp"
 #include "core/measure/cooldown.hpp"
@@ -217,7 +218,8 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       break;
     case LaunchKind::fallback:
       announce(Stage::read);
-      deliver({.fallback = analyse_fallback(with_input_shapes(request))});
+      analyse_fallback(with_input_shapes(request),
+                       [&](Fallback fallback) { deliver({.fallback = std::move(fallback)}); });
       break;
     case LaunchKind::diff:
       announce(Stage::read);
@@ -252,6 +254,7 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
       announce(Stage::predict);
       deliver(simulate_numbers(request));
       break;
+    case LaunchKind::fix: deliver({.fix = fix_model(request, announce)}); break;
     case LaunchKind::outputs: deliver(predict_once(request, announce)); break;
     case LaunchKind::reference:
     case LaunchKind::accuracy: deliver(predict_on_samples(request, announce)); break;

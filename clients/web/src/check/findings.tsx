@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import type { Finding, ModelCheck } from "../api/types";
+import { percent } from "../format";
+import { Tag } from "../parts/labels";
+import { Card } from "../parts/layout";
+import { Notice } from "../parts/notices";
+
+export function willNotLoad(findings: Finding[] = []): boolean {
+  return findings.some(({ kind, severity }) => kind === "load" && severity === "error");
+}
+
+export function Findings({ of }: { of: Finding[] }): JSX.Element {
+  return (
+    <>
+      {of.map((finding) => (
+        <Notice kind={finding.severity}>
+          <strong>{finding.code}</strong>
+          {finding.function !== undefined && ` in ${finding.function}`}: {finding.message} {finding.fix}
+          {finding.recipes?.map(({ name, code }) => (
+            <details>
+              <summary>Recipe {name}</summary>
+              <pre>{code}</pre>
+            </details>
+          ))}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+export function CheckCard({ check, title }: { check: ModelCheck; title: string }): JSX.Element {
+  return (
+    <Card title={title} aside={<Tag tone="doubt">{`predicted for ${check.chip.toUpperCase()}`}</Tag>}>
+      <Findings of={check.findings} />
+      {check.findings.length === 0 && <p>No fault that aneprof knows was found.</p>}
+      {check.ane_percent !== undefined && <p>{percent(check.ane_percent)} of the cost is on the ANE.</p>}
+      {check.not_checked.map(({ what, why }) => (
+        <p class="muted">
+          Not checked ({what}): {why}
+        </p>
+      ))}
+    </Card>
+  );
+}

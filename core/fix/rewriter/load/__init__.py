@@ -1,0 +1,1 @@
+"""Rewrites of forms that Core ML refuses."""

@@ -1,0 +1,1 @@
+"""Rewrites that lose accuracy or change the interface."""

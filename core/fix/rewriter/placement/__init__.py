@@ -1,0 +1,1 @@
+"""Rewrites that move ops onto the Neural Engine."""
