@@ -12,6 +12,9 @@ ROOT = Path(__file__).resolve().parents[1]
 NEWEST_ONNXRUNTIME = ROOT / "environments/python/newest-onnxruntime.txt"
 # Any other package must have a wheel, since a source package resolves whether or not it builds on a Mac.
 SOURCE_ONLY_PEERS = {"lnt"}
+# A wheel's tag has only the major version of the oldest macOS that aneprof supports.
+OLDEST_MACOS = "14.0"
+NEWER_MACOS = {"the tool coreai": "26.0"}
 
 
 def lines_of(*files: str | Path) -> list[str]:
@@ -32,12 +35,11 @@ def environments() -> dict[str, list[str]]:
     return found | {peer: [requirement] for peer, requirement in PEERS.items()}
 
 
-def obstacle_to(requirements: list[str], *, needs_wheels: bool = True) -> str | None:
+def obstacle_to(requirements: list[str], *, needs_wheels: bool = True, macos: str = OLDEST_MACOS) -> str | None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "-"]
     command += ["--python-platform", "aarch64-apple-darwin", "--python-version", "3.12"]
     command += ["--only-binary", ":all:"] if needs_wheels else []
-    # A wheel's tag has only the major version of the oldest macOS that aneprof supports.
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos}
     done = subprocess.run(
         command, input="\n".join(requirements), env=environment, capture_output=True, text=True
     )
@@ -47,7 +49,7 @@ def obstacle_to(requirements: list[str], *, needs_wheels: bool = True) -> str | 
 def main() -> int:
     status = 0
     for name, requirements in environments().items():
-        obstacle = obstacle_to(requirements, needs_wheels=name not in SOURCE_ONLY_PEERS)
+        obstacle = obstacle_to(requirements, needs_wheels=name not in SOURCE_ONLY_PEERS, macos=NEWER_MACOS.get(name, OLDEST_MACOS))
         print(f"{name}: {'resolved' if obstacle is None else obstacle}", flush=True)
         if obstacle is not None:
             status = 1

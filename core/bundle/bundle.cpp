@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "core/bundle/foreign_formats.hpp"
 #include "core/text/suggestion.hpp"
 
 namespace aneprof {
@@ -36,9 +37,15 @@ bool is_passed_over(const fs::path& path) {
          });
 }
 
+void refuse_foreign(const std::string& path) {
+  if (const std::optional<std::string> advice = advice_on_foreign(path))
+    throw Error(ErrorCode::invalid_model, "{}", *advice);
+}
+
 Bundle single_file(const std::string& file_name) {
   const std::optional<ModelFormat> format = format_of_name(file_name);
   if (!format || is_folder(*format)) {
+    refuse_foreign(file_name);
     throw Error(ErrorCode::invalid_model,
                 "{:?} is not a model: expected {}, or a zip or tar archive of those.", file_name,
                 expected_models());
@@ -56,6 +63,7 @@ std::map<fs::path, ModelFormat> folders_known_by_their_files(const std::vector<s
     if (const auto next = sorted.lower_bound(data);
         path.filename() == "Manifest.json" && next != sorted.end() && next->starts_with(data))
       folders[folder] = ModelFormat::mlpackage;
+    if (path.filename() == "main.mlirb") folders[folder] = ModelFormat::aimodel;
     if (path.filename() == "coremldata.bin") folders[folder] = ModelFormat::mlmodelc;
   }
   return folders;
@@ -161,8 +169,8 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name) {
 }
 
 std::optional<std::string> contents_name_of_archive(const std::string& file_name) {
-  for (const std::string_view extension :
-       {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tbz2", ".txz", ".tzst"}) {
+  for (const std::string_view extension : {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz",
+                                           ".tar.zst", ".tbz2", ".txz", ".tzst", ".pte"}) {
     if (boost::algorithm::iends_with(file_name, extension))
       return file_name.substr(0, file_name.size() - extension.size());
   }
@@ -181,6 +189,8 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
   if (bundles.empty()) {
     const bool has_archive = std::ranges::any_of(
         paths, [](const std::string& path) { return contents_name_of_archive(path).has_value(); });
+    refuse_foreign(root_name);
+    if (!has_archive) std::ranges::for_each(paths, refuse_foreign);
     throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models(),
                 has_archive ? " To open an archive in it, give that archive's own path." : "");
   }

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include <algorithm>
+#include <regex>
 #include <string>
 
 namespace aneprof {
@@ -48,8 +49,27 @@ std::optional<Chip> chip_of(const Machine& machine) {
   return std::nullopt;
 }
 
+std::optional<Chip> chip_of_device(const std::string& name) {
+  // A longer name comes before any name that it starts with.
+  constexpr auto phones = std::to_array<std::pair<std::string_view, Chip>>({{"iPhone 12", Chip::a14},
+                                                                            {"iPhone 13", Chip::a15},
+                                                                            {"iPhone 14 Pro", Chip::a16},
+                                                                            {"iPhone 14", Chip::a15},
+                                                                            {"iPhone 15 Pro", Chip::a17},
+                                                                            {"iPhone 15", Chip::a16},
+                                                                            {"iPhone 16", Chip::a18},
+                                                                            {"iPhone 17", Chip::a19},
+                                                                            {"iPhone Air", Chip::a19}});
+  for (const auto& [start, chip] : phones) {
+    if (name.starts_with(start)) return chip;
+  }
+  std::smatch found;
+  if (!std::regex_search(name, found, std::regex(R"(\b(M\d|A\d\d)\b)"))) return std::nullopt;
+  return enum_named<Chip>(boost::algorithm::to_lower_copy(found.str()));
+}
+
 bool can_measure_fallback(const Machine& machine, const ModelDescription& model) {
-  const auto engine = std::ranges::find(machine.engines, coreml_engine_name, &EngineInfo::name);
+  const auto engine = std::ranges::find(machine.engines, placing_engine_of(model.format), &EngineInfo::name);
   return (model.runnable || model.weights_withheld) && engine != machine.engines.end() && engine->available &&
          std::ranges::count(engine->devices, Device::ane) > 0 &&
          std::ranges::count(engine->formats, model.format) > 0;

@@ -35,7 +35,16 @@ std::optional<OperatingSystem> system_of(const Machine& machine);
 // Parses a chip name such as "Apple M2 Pro". Returns null for a chip that has no fallback rules.
 std::optional<Chip> chip_of(const Machine& machine);
 
-// Returns whether Core ML on this machine can report which of the model's ops would run on a Neural Engine.
+// Takes the model name of a phone, or of a tablet or a Mac that has its chip in its name.
+std::optional<Chip> chip_of_device(const std::string& name);
+
+// Returns the engine whose placement of such a model's ops a fallback job asks for.
+constexpr std::string_view placing_engine_of(ModelFormat format) {
+  return is_for_core_ai(format) ? coreai_engine_name : coreml_engine_name;
+}
+
+// Returns whether that engine on this machine can report which of the model's ops would run on a Neural
+// Engine.
 bool can_measure_fallback(const Machine& machine, const ModelDescription& model);
 
 }  // namespace aneprof

@@ -145,6 +145,9 @@ struct FallbackChange {
 struct Fallback {
   FallbackSource source = FallbackSource::predicted;
   bool test_double = false;
+  // These two are set if Core AI placed the model, and not Core ML.
+  Omittable<std::string> engine;
+  Omittable<std::int64_t> ane_regions;
   std::optional<Chip> chip;
   Omittable<OperatingSystem> os;
   Omittable<std::string> os_build;

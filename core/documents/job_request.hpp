@@ -24,6 +24,7 @@ struct ModelReference {
   Omittable<std::string> path;
   Omittable<std::string> name;
   Omittable<std::string> origin;
+  Omittable<std::string> hub;
 };
 
 struct InputSource {
@@ -40,6 +41,7 @@ struct BaseReference {
   Omittable<std::string> commit;
   Omittable<std::string> branch;
   Omittable<std::string> name;
+  Omittable<std::string> hub;
   Omittable<std::string> engine;
   Omittable<EngineOptions> engine_options;
   Omittable<std::vector<ComputeUnits>> compute_units;

@@ -27,7 +27,16 @@ constexpr bool allows_neural_engine(ComputeUnits units) {
 }
 
 constexpr std::string_view coreml_engine_name = "coreml";
+constexpr std::string_view coreai_engine_name = "coreai";
 constexpr std::string_view onnxruntime_engine_name = "onnxruntime";
+
+// Describes an engine that needs more than itself to go beyond the CPU.
+struct Acceleration {
+  // Any other format runs on the CPU alone.
+  std::vector<ModelFormat> formats;
+  // This says what the machine lacks, if the engine has only the CPU here.
+  Omittable<std::string> reason;
+};
 
 struct EngineInfo {
   std::string name;
@@ -46,10 +55,13 @@ struct EngineInfo {
   std::vector<ComputeUnits> compute_units;
   // This maps each setting that the engine knows, but cannot offer on this machine, to the reason.
   std::map<std::string, std::string> withheld_compute_units;
+  Omittable<Acceleration> acceleration;
+  // A report shows this sentence beside the engine's figures.
+  Omittable<std::string> note;
 };
 
 // A tool is a Python environment that `aneprof tools install` makes for an account.
-BOOST_DEFINE_ENUM_CLASS(PythonTool, coremltools, iree)
+BOOST_DEFINE_ENUM_CLASS(PythonTool, coremltools, coreai, iree)
 // An outdated tool was installed by a release that pinned other versions, and is not used.
 BOOST_DEFINE_ENUM_CLASS(ToolState, installed, outdated, absent)
 

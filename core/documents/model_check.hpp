@@ -56,6 +56,8 @@ struct ModelCheck {
   Omittable<double> ane_percent;
   // This counts the sets of inputs on which the model was simulated.
   Omittable<int> samples;
+  // This is set if Core AI's compiler was asked, and `source` is then "compiled".
+  Omittable<std::int64_t> ane_regions;
 };
 
 struct ModelCheckList {

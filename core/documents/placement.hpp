@@ -25,6 +25,13 @@ struct Placement {
   std::int64_t ops_without_device = 0;
 };
 
+// Says how ONNX Runtime divided a model between Core ML and its own CPU kernels.
+struct Partitions {
+  std::int64_t count = 0;
+  // This counts the nodes that stayed with ONNX Runtime, by type.
+  std::map<std::string, std::int64_t> cpu_nodes;
+};
+
 // These details come from Core ML's private analytics. The maps' keys are back ends.
 struct OperationDetail {
   std::optional<std::string> selected_backend;

@@ -107,6 +107,8 @@ struct Measurement {
   Omittable<std::vector<Breakdown>> programs;
   Omittable<ToolRecord> tools;
   std::optional<Placement> placement;
+  Omittable<std::int64_t> ane_regions;
+  Omittable<Partitions> partitions;
   Omittable<Accuracy> accuracy;
   Omittable<Cooldown> cooldown;
   std::map<std::string, std::string> unmeasured;
@@ -158,6 +160,12 @@ struct Diagnosis {
   std::vector<Measurement> measurements;
 };
 
+// Scores the prediction for a stored model against the devices that an imported report names.
+struct ScoredPrediction {
+  ModelIdentity model;
+  Agreement agreement;
+};
+
 // Marks a result that this daemon did not measure.
 struct ImportRecord {
   std::string format;
@@ -166,6 +174,7 @@ struct ImportRecord {
   Omittable<std::int64_t> size_bytes;
   Omittable<double> ane_percent;
   Omittable<double> predicted_ane_percent;
+  Omittable<ScoredPrediction> prediction;
 };
 
 // Gives the share of the model's cost that the fallback rules put on the Neural Engine.

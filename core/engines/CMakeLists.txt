@@ -1,6 +1,6 @@
 # In order of preference. Each is a folder whose target, and whose function that gives its EngineKind, are
 # called NAME_engine.
-set(engines coreml onnxruntime ane iree)
+set(engines coreml onnxruntime ane iree coreai)
 
 add_subdirectory(objc)
 add_part(engine_interface SOURCES engine.cpp loaded_model.cpp USES documents model)

@@ -28,11 +28,11 @@ class Engine {
                                                    const ProbePlan& /*probes*/) {
     return load(request);
   }
-  // Returns each op's device and cost, in the model's order.
-  virtual std::vector<OperationResult> plan(const LaunchRequest& request,
-                                            const std::function<InputValues()>& make_inputs) = 0;
+  // Returns each op's device and cost.
+  virtual Plan plan(const LaunchRequest& request, const std::function<InputValues()>& make_inputs) = 0;
   // Returns extra facts about each op, beyond what the runtime's public API promises.
   virtual std::vector<OperationResult> details(const LaunchRequest& request);
+  virtual CrossCompilation cross_compile(const LaunchRequest& request);
   // Writes the doctor's test model, which takes `b` and then `a` and computes b - a. Returns its path.
   virtual std::filesystem::path write_trial_model(const std::filesystem::path& folder) const;
 };

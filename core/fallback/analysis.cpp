@@ -110,6 +110,29 @@ std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
   return operations;
 }
 
+Fallback explain_core_ai(const LaunchRequest& request) {
+  if (!request.measured)
+    throw Error(ErrorCode::unsupported_model,
+                "Our rules are Core ML's, so nothing is predicted for Core AI. On macOS 27, `aneprof "
+                "fallback` measures it. "
+                "For an iPhone, run `aneprof check --chip` on a Mac with Xcode.");
+  std::vector<Step> steps = measured_steps(*request.measured, request.compute_units, {});
+  Fallback fallback{.source = FallbackSource::measured,
+                    .engine = std::string(coreai_engine_name),
+                    .function = request.job.function,
+                    .compute_units = request.compute_units,
+                    .findings = std::vector<CheckFinding>(),
+                    .reasons = reasons_as_reported(steps)};
+  if (std::vector<std::string> others = other_functions_of(request.model, request.job.function);
+      !others.empty()) {
+    fallback.function = request.job.function.value_or(request.model.default_function.value_or("main"));
+    fallback.other_functions = std::move(others);
+  }
+  count_and_segment(steps, fallback);
+  fallback.operations = operations_of(std::move(steps));
+  return fallback;
+}
+
 }  // namespace
 
 Fallback analyse_fallback(const LaunchRequest& request) {
@@ -119,6 +142,10 @@ Fallback analyse_fallback(const LaunchRequest& request) {
 }
 
 void analyse_fallback(const LaunchRequest& request, const std::function<void(Fallback)>& deliver) {
+  if (is_for_core_ai(request.model.format)) {
+    deliver(explain_core_ai(request));
+    return;
+  }
   if (!holds_core_ml_ops(request.model.format)) refuse_to_predict(name_of(request.model.format));
   const CoreMlModel model = read_coreml_model(request.model_path, request.model.format);
   const std::optional<std::string> obstacle = unpredictable_type(model);

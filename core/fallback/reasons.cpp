@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 #include <tuple>
@@ -160,6 +161,33 @@ std::vector<FallbackReason> find_reasons(std::vector<Step>& steps) {
   std::ranges::stable_sort(reasons, std::greater(), [](const FallbackReason& reason) {
     return std::pair(reason.cost_percent.value_or(0), reason.count);
   });
+  return reasons;
+}
+
+std::vector<FallbackReason> reasons_as_reported(const std::vector<Step>& steps) {
+  std::map<std::string, FallbackReason> by_code;
+  for (const Step& step : steps) {
+    const FallbackOperation& op = step.op;
+    if (!op.reason) continue;
+    FallbackReason& reason = by_code[*op.reason];
+    ++reason.op_types[op.type];
+    reason.ops.push_back(op.name);
+    if (reason.count++ > 0) continue;
+    const Cause& cause = cause_with_code(reason.code = *op.reason);
+    reason.kind = cause.kind;
+    reason.summary =
+        op.message ? "Core AI refused it for the ANE." : "It is off the ANE, and Core AI gave no reason.";
+    reason.message = op.message.value_or(reason.summary);
+    reason.fix = op.message ? "Change the op in the source model, and export it again."
+                            : "Mend any refused op first, since one can send a whole graph to the GPU.";
+    if (cause.code != "ane_not_allowed") continue;
+    reason.message = reason.summary = cause.summary;
+    reason.fix = cause.fix;
+  }
+  std::vector<FallbackReason> reasons;
+  std::ranges::move(std::views::values(by_code), std::back_inserter(reasons));
+  std::ranges::stable_sort(reasons, {},
+                           [](const FallbackReason& one) { return std::pair(one.kind, -one.count); });
   return reasons;
 }
 

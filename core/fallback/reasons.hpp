@@ -16,4 +16,8 @@ double cost_as_placed(const Step& step);
 // first.
 std::vector<ModuleFallback> group_by_module(const std::vector<Step>& steps);
 
+// Groups the ops by the runtime's own words alone, with none of the advice or the costs that hold for Core
+// ML.
+std::vector<FallbackReason> reasons_as_reported(const std::vector<Step>& steps);
+
 }  // namespace aneprof

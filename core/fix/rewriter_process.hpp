@@ -7,8 +7,7 @@
 
 #include "core/documents/fix.hpp"
 #include "core/protocol/launch.hpp"
-#include "core/system/child_process.hpp"
-#include "core/system/descriptor.hpp"
+#include "core/tools/python_process.hpp"
 
 namespace aneprof {
 
@@ -59,11 +58,10 @@ class RewriterProcess {
   RewriteAnswer ask(const RewriteRequest& request);
 
  private:
+  void send(const RewriteRequest& request);
   RewriteAnswer receive();
 
-  Pipe requests_ = Pipe::create();
-  Pipe answers_ = Pipe::create();
-  ChildProcess process_;
+  PythonProcess process_;
   bool is_reading_ = true;
 };
 

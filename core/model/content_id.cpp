@@ -80,9 +80,8 @@ Digest content_id_of(const fs::path& path, const ModelDescription& description,
       hash_onnx(path, hash);
       drop("");
       break;
-    case ModelFormat::chain:
-    case ModelFormat::mlir:
-    case ModelFormat::tflite: break;
+    default:
+      if (const char* notes = definition_of(description.format).notes_file) drop(notes);
   }
   hash.add(model_id(rest).text());
   return hash.finish();

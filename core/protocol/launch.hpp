@@ -16,10 +16,11 @@ namespace aneprof {
 // `reference` predicts on each sample in float32, and `accuracy` does so with the model's own precision.
 // `simulate` does both with probes, to find the op at which the numbers go wrong.
 // `fix` rewrites a model with coremltools, and proves each rewrite by such a simulation.
+// `cross_compile` compiles for the job's chip, which this machine need not have, and runs nothing.
 // `outputs` predicts once, as the engine would when timed. `trial` checks an engine on a model of its own.
 BOOST_DEFINE_ENUM_CLASS(LaunchKind, probe, inspect, check_inputs, fallback, diff, stay_awake, compile, prime,
                         cold, warm, plan, details, reference, accuracy, turns, settle, outputs, trial,
-                        simulate, fix)
+                        simulate, fix, cross_compile)
 BOOST_DEFINE_ENUM_CLASS(Stage, start, read, inputs, compile, load, first_predict, predict, outputs, plan,
                         cooldown, rewrite, prove)
 
@@ -109,6 +110,21 @@ struct OpPair {
   std::string base_name;
 };
 
+struct Plan {
+  // The ops are in the model's order.
+  std::vector<OperationResult> operations;
+  Omittable<std::int64_t> ane_regions;
+  Omittable<Partitions> partitions;
+  std::vector<Warning> warnings;
+};
+
+struct CrossCompilation {
+  std::string architecture;
+  std::int64_t ane_regions = 0;
+  // This counts how often the compiler gave each of its reasons for keeping an op off the Neural Engine.
+  std::map<std::string, std::int64_t> refusals;
+};
+
 struct LaunchResult {
   Omittable<Machine> machine;
   Omittable<CoreMlFolders> folders;
@@ -118,6 +134,9 @@ struct LaunchResult {
   std::vector<InputSummary> inputs;
   std::vector<OutputSummary> outputs;
   std::vector<OperationResult> operations;
+  Omittable<std::int64_t> ane_regions;
+  Omittable<Partitions> partitions;
+  Omittable<CrossCompilation> cross_compilation;
   std::vector<TensorFiles> sample_outputs;
   std::vector<OutputAccuracy> accuracy;
   Omittable<Overflow> first_overflow;

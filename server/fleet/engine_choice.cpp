@@ -45,6 +45,14 @@ void require_own_options(const EngineOptions& options, const EngineInfo& engine,
   }
 }
 
+EngineInfo as_offered_for(ModelFormat format, EngineInfo engine) {
+  if (!engine.acceleration || contains(engine.acceleration->formats, format)) return engine;
+  engine.acceleration.reset();
+  engine.devices = {Device::cpu};
+  engine.compute_units = {ComputeUnits::cpu_only};
+  return engine;
+}
+
 }  // namespace
 
 void require_named_engine(const JobRequest& request, const Machine& machine) {
@@ -60,13 +68,13 @@ void require_named_engine(const JobRequest& request, const Machine& machine) {
               suggest(*request.engine, names));
 }
 
-const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, const Machine& machine) {
+EngineInfo choose_engine(const JobRequest& request, ModelFormat format, const Machine& machine) {
   std::vector<std::string> reasons;
   for (const EngineInfo& engine : machine.engines) {
     if (request.engine && *request.engine != engine.name) continue;
     if (engine.available && contains(engine.formats, format)) {
       require_own_options(request.engine_options, engine, machine);
-      return engine;
+      return as_offered_for(format, engine);
     }
     if (const std::optional<std::string> obstacle = obstacle_to(format, engine)) {
       reasons.push_back(*obstacle);
@@ -101,9 +109,10 @@ std::optional<Failure> reason_not_offered(const EngineInfo& engine, ComputeUnits
   }
   std::vector<std::string> offered;
   std::ranges::transform(engine.compute_units, std::back_inserter(offered), name_of<ComputeUnits>);
+  const Omittable<std::string> lack = engine.acceleration.value_or(Acceleration()).reason;
   return make_failure(ErrorCode::compute_units_unavailable,
-                      fmt::format("On this machine the {} engine offers {}, and not {}.", engine.name,
-                                  fmt::join(offered, ", "), name_of(units)));
+                      fmt::format("On this machine the {} engine offers {}, and not {}.{}", engine.name,
+                                  fmt::join(offered, ", "), name_of(units), lack ? ' ' + *lack : ""));
 }
 
 }  // namespace aneprof

@@ -11,7 +11,7 @@ namespace aneprof {
 void require_named_engine(const JobRequest& request, const Machine& machine);
 // Returns the engine that the job names, or else the first that takes the format. Throws if that engine does
 // not take the job's options.
-const EngineInfo& choose_engine(const JobRequest& request, ModelFormat format, const Machine& machine);
+EngineInfo choose_engine(const JobRequest& request, ModelFormat format, const Machine& machine);
 
 // The defaults include withheld settings, so that a report says why a row has no figures.
 std::vector<ComputeUnits> default_compute_units(const EngineInfo& engine);

@@ -96,6 +96,8 @@ class Import {
   void read_json(std::string_view text) {
     if (member_of(text, "hardware") && member_of(text, "models")) {
       read_coreml_cli_rows(parse_piece(text), sink("coreml-cli"));
+    } else if (member_of(text, "deviceResults")) {
+      read_xcode_report(parse_piece(text), sink("xcode"));
     } else if (const std::optional<std::string_view> rows = member_of(text, "benchmarks")) {
       read_google_benchmark_rows(*rows, parse_piece(member_of(text, "context").value_or("{}")),
                                  sink("google-benchmark"));

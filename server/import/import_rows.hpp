@@ -22,6 +22,7 @@ std::string_view within_the_limit_of_values(std::string_view json);
 void read_csv_rows(std::string_view text, const std::function<void(std::int64_t)>& count, const RowSink& take,
                    std::vector<std::string>& warnings);
 void read_coreml_cli_rows(const nlohmann::json& document, const RowSink& take);
+void read_xcode_report(const nlohmann::json& report, const RowSink& take);
 // `rows` must be valid JSON.
 void read_google_benchmark_rows(std::string_view rows, const nlohmann::json& context, const RowSink& take);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/documents/history/series_points.hpp"
+#include "core/stats/shares.hpp"
 #include "core/stats/summary.hpp"
 
 namespace aneprof {
@@ -13,11 +14,18 @@ void add_launches(Measurement& measurement, const std::vector<ImportedLaunch>& l
   std::vector<std::vector<double>> samples;
   std::vector<double> medians;
   std::vector<double> loads;
+  std::vector<double> cold_loads;
+  std::vector<double> first_predictions;
   for (const ImportedLaunch& launch : launches) {
+    if (launch.cold_load_ms)
+      measurement.launches.push_back(
+          {.kind = "cold", .load_ms = cold_loads.emplace_back(*launch.cold_load_ms)});
+    if (launch.first_predict_ms) first_predictions.push_back(*launch.first_predict_ms);
     medians.push_back(launch.median_ms ? *launch.median_ms : median(launch.predict_ms));
     LaunchRecord& record =
         measurement.launches.emplace_back(LaunchRecord{.kind = "warm",
                                                        .load_ms = launch.load_ms,
+                                                       .first_predict_ms = launch.first_predict_ms,
                                                        .median_ms = medians.back(),
                                                        .peak_memory_bytes = launch.peak_memory_bytes});
     if (!launch.predict_ms.empty()) record.predict_ms = samples.emplace_back(launch.predict_ms);
@@ -25,6 +33,8 @@ void add_launches(Measurement& measurement, const std::vector<ImportedLaunch>& l
     measurement.peak_memory_bytes = std::max(measurement.peak_memory_bytes, launch.peak_memory_bytes);
   }
   if (!measurement.warm_compile_ms && !loads.empty()) measurement.warm_compile_ms = median(loads);
+  if (!measurement.cold_compile_ms && !cold_loads.empty()) measurement.cold_compile_ms = median(cold_loads);
+  if (!first_predictions.empty()) measurement.first_predict_ms = median(first_predictions);
   measurement.predict =
       samples.size() == launches.size()
           ? summarise_predictions(samples)
@@ -49,13 +59,13 @@ void explain_gaps(Measurement& measurement) {
   const auto note = [&](const char* field, bool is_there) {
     if (!is_there) measurement.unmeasured[field] = "It was not imported.";
   };
-  note("package_compile_ms", false);
+  note("package_compile_ms", measurement.package_compile_ms.has_value());
   note("cold_compile_ms", measurement.cold_compile_ms.has_value());
   note("warm_compile_ms", measurement.warm_compile_ms.has_value());
-  note("first_predict_ms", false);
+  note("first_predict_ms", measurement.first_predict_ms.has_value());
   note("predict", measurement.predict.has_value());
   note("peak_memory_bytes", measurement.peak_memory_bytes.has_value());
-  note("placement", false);
+  note("placement", measurement.placement.has_value());
 }
 
 Measurement measurement_of(const ImportedResult& imported, ImportRecord& record) {
@@ -75,6 +85,9 @@ Measurement measurement_of(const ImportedResult& imported, ImportRecord& record)
   if (!imported.launches.empty()) add_launches(measurement, imported.launches);
   if (imported.predict) add_summary(measurement, *imported.predict);
   if (has_a_lone_median) add_summary(measurement, {.median_ms = measurement.predict->median_ms});
+  measurement.package_compile_ms = imported.package_compile_ms;
+  measurement.operations = imported.operations;
+  if (imported.operations) measurement.placement = measured_placement(*imported.operations);
   if (imported.error) {
     measurement.error = make_failure(ErrorCode::predict_failed, *imported.error);
   } else {
@@ -114,7 +127,7 @@ NewJob job_of_result(const ImportedResult& imported, const std::string& format, 
   Measurement measurement = measurement_of(imported, record);
   measurement.engine = given.engine.value_or(measurement.engine);
   measurement.compute_units = given.compute_units.value_or(measurement.compute_units);
-  const ModelIdentity model{.id = imported.model.id.value_or(Digest()),
+  const ModelIdentity model{.id = given.model.value_or(imported.model.id.value_or(Digest())),
                             .name = imported.model.name.value_or(
                                 given.benchmark.value_or(imported.context.benchmark.value_or("unknown")))};
   return ended_job({.created_at = Timestamp::now(),

@@ -31,6 +31,7 @@ bool is_complete(const LaunchResult& result, LaunchKind kind) {
       return result.fallback && result.fallback->operations && result.fallback->findings;
     case LaunchKind::simulate: return result.simulated_samples.has_value();
     case LaunchKind::fix: return result.fix.has_value();
+    case LaunchKind::cross_compile: return result.cross_compilation.has_value();
     case LaunchKind::diff: return result.diff.has_value();
     case LaunchKind::settle: return result.cooldown.has_value();
     case LaunchKind::compile: return result.compile_ms.has_value();

@@ -24,6 +24,13 @@ std::int64_t bytes_of_a_report(const ModelDescription& model) {
   return ops * bytes_of_an_op;
 }
 
+std::string core_ai_gap(FindingKind kind) {
+  if (kind == FindingKind::load) return "Our rules are Core ML's. A profile shows whether Core AI loads it.";
+  return kind == FindingKind::ane
+             ? "Our rules are Core ML's. With `chip` (--chip), a Mac with Xcode asks Core AI's compiler."
+             : "Our rules are Core ML's. Profile the model, with a `reference` for its numbers.";
+}
+
 }  // namespace
 
 Fallback FallbackAnalyser::predict(const ModelDescription& model, const JobRequest& wanted) {
@@ -76,9 +83,12 @@ ModelCheck FallbackAnalyser::check_graph(const ModelDescription& model, const Jo
     for (const FindingKind kind : {FindingKind::load, FindingKind::ane, FindingKind::numbers}) {
       check.not_checked.push_back(
           {.what = kind,
-           .why = fmt::format("Only an ML Program, or a pipeline of those, can be checked, and this model's "
-                              "type is {}. Convert it with convert_to=\"mlprogram\".",
-                              model.type)});
+           .why = is_for_core_ai(model.format)
+                      ? core_ai_gap(kind)
+                      : fmt::format(
+                            "Only an ML Program, or a pipeline of those, can be checked, and this model's "
+                            "type is {}. Convert it with convert_to=\"mlprogram\".",
+                            model.type)});
     }
     return check;
   }
@@ -117,6 +127,7 @@ Fallback FallbackAnalyser::explain(const JobResult& result, const JobRequest& re
   Fallback fallback = analyse(launch);
   if (!measurement.test_double) note_that_it_loaded(fallback.findings.value());
   fallback.test_double = measurement.test_double;
+  fallback.ane_regions = measurement.ane_regions;
   fallback.chip = own_chip;
   fallback.os_build = result.machine.os_build;
   fallback.placement = measurement.placement.value();

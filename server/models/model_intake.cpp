@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "core/bundle/executorch.hpp"
+#include "core/system/mapped_file.hpp"
 #include "server/models/archive_reader.hpp"
 
 namespace aneprof {
@@ -27,6 +29,10 @@ void require_distinct_plain_paths(const std::vector<ManifestFile>& files) {
 }
 
 LocalModels scan(const std::string& path, const PathRoots& roots) {
+  if (path.starts_with("hf://"))
+    throw Error(ErrorCode::invalid_path,
+                "The daemon downloads nothing, so that it needs no token. Give {:?} to the CLI or to Python.",
+                path);
   if (!fs::path(path).is_absolute()) {
     throw Error(ErrorCode::invalid_path,
                 "{:?} is not an absolute path. The daemon knows neither your current folder nor your home.",
@@ -54,7 +60,7 @@ ModelList add_each(const std::vector<Bundle>& bundles,
       list.models.push_back(add(bundle));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::invalid_model && error.code() != ErrorCode::incomplete_model &&
-          error.code() != ErrorCode::engine_unavailable)
+          error.code() != ErrorCode::engine_unavailable && error.code() != ErrorCode::tool_missing)
         throw;
       refused.push_back(to_failure(error));
     }
@@ -163,6 +169,7 @@ ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<
 
 ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path& file,
                                    Submission& submission) {
+  if (is_named_as_executorch(file_name)) return add_partitions(file_name, file, submission);
   const ArchiveReader archive(file, file_name, limits_, right_of_way_);
   const std::string name = contents_name_of_archive(file_name).value();
   // Errors that the names alone reveal are thrown before anything is stored.
@@ -170,6 +177,46 @@ ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path&
   const std::vector<ManifestFile> files = archive.unpack(blobs_, submission.staged);
   require_distinct_plain_paths(files);
   return add_bundles(name, files, submission);
+}
+
+ModelList ModelIntake::add_partitions(const std::string& file_name, const fs::path& file,
+                                      Submission& submission) {
+  // The program is read from a copy, since a mapped file that its owner cuts short would kill the daemon.
+  const MappedFile program(submission.staged.fetch(stage_copy(file, submission.staged)).path);
+  std::vector<CoreMlPartition> partitions;
+  try {
+    partitions = read_core_ml_partitions(program.bytes(), limits_.max_model_files);
+  } catch (const Error& error) {
+    throw Error(error.code(), "{}: {}", file_name, error.what());
+  }
+  std::vector<Bundle> bundles;
+  std::int64_t size_bytes = 0;
+  for (const CoreMlPartition& partition : partitions) {
+    bundles.push_back(
+        {.name = fmt::format("{}-{}", contents_name_of_archive(file_name).value(), partition.name),
+         .format = partition.format});
+    for (const auto& [path, bytes] : partition.files) {
+      library_.require_within_limits(file_name, 0, size_bytes += std::ssize(bytes));
+    }
+  }
+  require_one_model(submission.path_of_one_model, bundles);
+  blobs_.require_room(size_bytes);
+  return add_each(bundles, [&](const Bundle& bundle) {
+    const CoreMlPartition& partition = partitions[&bundle - bundles.data()];
+    std::vector<ManifestFile> files;
+    for (const auto& [path, bytes] : partition.files) {
+      right_of_way_.give_way_after(size_bytes);
+      IncomingBlob blob(blobs_);
+      blob.append(bytes);
+      files.push_back({.path = path, .digest = submission.staged.add(blob)});
+    }
+    ModelDescription model = add_with_neighbours(
+        bundle, files, [](const std::string& /*path*/) { return std::nullopt; }, submission);
+    // The stored description stays that of the package, which other programs may hold too.
+    if (!partition.left_out.empty())
+      model.warnings.push_back(make_warning(WarningCode::outside_partitions, partition.left_out));
+    return model;
+  });
 }
 
 ModelList ModelIntake::add_bundles(const std::string& name, const std::vector<ManifestFile>& files,

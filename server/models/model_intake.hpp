@@ -53,6 +53,8 @@ class ModelIntake {
                              Submission& submission);
   ModelList add_archive(const std::string& file_name, const std::filesystem::path& file,
                         Submission& submission);
+  ModelList add_partitions(const std::string& file_name, const std::filesystem::path& file,
+                           Submission& submission);
   ModelList add_bundles(const std::string& name, const std::vector<ManifestFile>& files,
                         Submission& submission);
   ModelDescription add_file(const std::string& file_name, const Digest& digest, Submission& submission);

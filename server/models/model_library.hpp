@@ -33,6 +33,9 @@ class ModelLibrary {
 
   // The model has the name that `sender` (a token) last gave it, or else its first name.
   ModelDescription get(const Digest& id, const std::optional<std::string>& sender = std::nullopt);
+  std::vector<Digest> ids_named(const std::string& name, std::int64_t most) const {
+    return store_.ids_named(name, most);
+  }
   void note_names(const ModelList& list, const std::string& sender);
 
   // Throws missing_blob if a file of the model is gone or damaged. It downloads none of a fleet's files.

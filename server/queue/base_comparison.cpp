@@ -41,7 +41,7 @@ std::optional<NewJob> compare_with_record(NewJob profile, const FoundRecord& fou
   }
   JobRequest comparison = profile.request;
   comparison.kind = JobKind::compare;
-  comparison.model = {.id = profile.model.id, .name = profile.model.name};
+  comparison.model = {.id = profile.model.id, .name = profile.model.name, .hub = profile.request.model.hub};
   comparison.base = BaseReference{.id = *base, .name = record.model.name + '@' + commit};
   comparison.cold.reset();
   try {

@@ -166,7 +166,11 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
 
 LaunchResult plan(const LaunchRequest& request) {
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
-  return {.operations = engine->plan(request, [&] { return make_inputs(request, *engine).values; })};
+  Plan found = engine->plan(request, [&] { return make_inputs(request, *engine).values; });
+  return {.operations = std::move(found.operations),
+          .ane_regions = found.ane_regions,
+          .partitions = std::move(found.partitions),
+          .warnings = std::move(found.warnings)};
 }
 
 // Predicts once from a fresh state, so that the outputs do not depend on how long a timed loop ran.
@@ -236,6 +240,10 @@ void perform_launch(const LaunchRequest& request, const StageListener& announce,
     case LaunchKind::compile:
       announce(Stage::compile);
       deliver(compile(request));
+      break;
+    case LaunchKind::cross_compile:
+      announce(Stage::compile);
+      deliver({.cross_compilation = start_engine(request.engine)->cross_compile(request)});
       break;
     case LaunchKind::plan:
       announce(Stage::plan);

@@ -1,4 +1,4 @@
-"""Stock conversions of public networks reach the Neural Engine in one command, and stay as close to PyTorch."""
+"""Stock conversions of public networks reach the ANE in one command, and stay as close to PyTorch."""
 
 import coremltools as ct
 import numpy as np
@@ -103,7 +103,8 @@ def test_a_stock_conversion_reaches_the_ane(daemon, tmp_path, make, precision):
     )
     before, after = (report[side]["ane_percent"] for side in ("before", "after"))
     print(
-        f"\n{make.__name__} in {precision}: {kept(report)}, {before:.1f}% to {after:.1f}%. {ours} dB, and in plain float16 {plain} dB"
+        f"\n{make.__name__} in {precision}: {kept(report)}, {before:.1f}% to {after:.1f}%. "
+        f"{ours} dB, and in plain float16 {plain} dB"
     )
     assert after >= 95
     assert report["after"]["findings"] == []

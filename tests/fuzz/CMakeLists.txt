@@ -7,6 +7,7 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(compiled_header USES documents model)
+add_fuzzer(executorch USES bundle documents system)
 add_fuzzer(mil_text USES documents model system)
 add_fuzzer(mlir_outline USES documents iree_engine)
 add_fuzzer(npy USES documents model)

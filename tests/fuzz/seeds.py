@@ -7,6 +7,7 @@ from pathlib import Path
 
 import coremltools as ct
 import numpy as np
+from executorch_files import CORE_ML, payload_of, program_of
 from harness import EXAMPLE, QUICK, digest_of
 from mil_text import program, weight
 from model_builders import npy_bytes
@@ -160,7 +161,17 @@ def request_seeds():
     return ["\n".join(request).encode() for request in requests]
 
 
+def executorch_seeds():
+    payload = payload_of({"Manifest.json": b"{}", "Data/model.mlmodel": b"model"})
+    reference = b'CMJR{"key": "k"}'
+    return [
+        program_of({"forward": [(CORE_ML, payload), ("XnnpackBackend", b"x")]}, ["aten::add"]),
+        program_of({"a": [(CORE_ML, reference)], "b": [(CORE_ML, reference)]}, shared={"k": payload}),
+    ]
+
+
 SEEDS = {
+    "executorch": executorch_seeds,
     "compiled_header": header_seeds,
     "mil_text": mil_seeds,
     "mlir_outline": mlir_seeds,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from . import (
     analysis,
     comparing,
+    core_ai,
     fidelity,
     fixing,
     fleet,
@@ -30,6 +31,7 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "compare": comparing.stopping_early,
     "fallback": analysis.beside_coremltools,
     "check": analysis.check_beside_coremltools,
+    "coreai": core_ai.beside_a_bare_loop,
     "fix": fixing.beside_loading_and_saving,
     "prediction-upload": upload.for_a_prediction,
     "large-graph": analysis.ten_times_the_ops,

@@ -1,16 +1,14 @@
 """Rewriting a model."""
 
-import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .commands import BenchError, cost_of, output_of
+from .commands import BenchError, cost_of
 from .daemon import new_daemon
 from .figures import Figure, at_most, sides_of, take_turns
 from .models import made
-from .places import KEPT, PROGRAMS
+from .python_tools import python_of
 
 LOAD_AND_SAVE = """
 import sys
@@ -29,11 +27,8 @@ coremltools.convert(
 
 
 def beside_loading_and_saving() -> Iterator[Figure]:
-    """Both sides use the same coremltools. The peer runs none of its passes, which would only slow it down."""
-    model, tools = made("flexible-minilm") / "model.mlpackage", KEPT / "tools"
-    os.environ["ANEPROF_TOOLS_DIR"] = str(tools)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    output_of(["env", f"PATH={path}", PROGRAMS / "aneprof", "tools", "install", "coremltools"])
+    """Both sides use the same coremltools. The peer runs none of its passes, which would slow it down."""
+    model, python = made("flexible-minilm") / "model.mlpackage", python_of("coremltools")
 
     def ours() -> float:
         with new_daemon() as daemon, tempfile.TemporaryDirectory() as folder:
@@ -45,7 +40,6 @@ def beside_loading_and_saving() -> Iterator[Figure]:
 
     def theirs() -> float:
         with tempfile.TemporaryDirectory() as folder:
-            python = tools / "coremltools/bin/python"
             return cost_of([python, "-c", LOAD_AND_SAVE, model, Path(folder, "saved.mlpackage")]).seconds
 
     time = sides_of(take_turns(ours, theirs), lambda seconds: seconds)

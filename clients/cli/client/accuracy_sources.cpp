@@ -65,8 +65,9 @@ void add_accuracy_sources(JobRequest& request, const AccuracySources& sources, c
     } else if (std::filesystem::is_directory(path) && !is_a_models_folder(path) && !dataset) {
       dataset = argument;
     } else {
-      const ModelDescription reference =
-          upload_one_model(daemon, Digest::looks_like(argument) ? argument : path.string());
+      const ModelDescription reference = upload_one_model(
+          daemon,
+          Digest::looks_like(argument) || HubAddress::looks_like(argument) ? argument : path.string());
       request.reference = AccuracyReference{.id = reference.id, .name = reference.name};
     }
   }

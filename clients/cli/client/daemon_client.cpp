@@ -6,6 +6,7 @@
 
 #include "clients/cli/terminal/exit_status.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
+#include "clients/cli/web/hub_cache.hpp"
 #include "core/documents/lab/problem.hpp"
 #include "core/json/json_text.hpp"
 #include "core/system/sha256.hpp"
@@ -130,9 +131,20 @@ bool DaemonClient::send_again(const JobRequest& request) {
   return !needed.empty();
 }
 
+Omittable<std::string> DaemonClient::hub_address_of_sent(const Digest& id) const {
+  const auto address = sent_.contains(id) ? hub_address_of(sent_.at(id).path) : std::nullopt;
+  return address ? Omittable<std::string>(address->text()) : std::nullopt;
+}
+
 Job DaemonClient::submit_job(JobRequest request) {
-  if (const auto sent = sent_.find(request.model.id.value_or(Digest())); sent != sent_.end())
+  if (const auto sent = sent_.find(request.model.id.value_or(Digest())); sent != sent_.end()) {
     request.model.origin = std::filesystem::absolute(sent->second.path).lexically_normal();
+    request.model.hub = hub_address_of_sent(sent->first);
+    // Every commit of a model belongs to one history, so its origin leaves the commit out.
+    if (const std::optional<HubAddress> address = hub_address_of(sent->second.path))
+      request.model.origin = fmt::format("/{}/{}", address->repository, address->path);
+  }
+  if (request.base && request.base->id) request.base->hub = hub_address_of_sent(*request.base->id);
   const HttpRequest post{
       .method = "POST", .url = "/v1/jobs", .headers = {new_idempotency_key()}, .body = to_json_text(request)};
   try {

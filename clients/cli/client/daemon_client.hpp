@@ -52,6 +52,8 @@ class DaemonClient {
   ModelDiff diff_models(const Digest& candidate, const QueryParameters& query);
   Fallback predict_fallback(const Digest& model, const QueryParameters& query);
   void note_sent(const Digest& id, SentItem item) { sent_[id] = std::move(item); }
+  // Returns where this command downloaded the model, if it came from the Hub.
+  Omittable<std::string> hub_address_of_sent(const Digest& id) const;
   // Uploads again whatever the job needs that this command had uploaded. Returns whether there was any.
   bool send_again(const JobRequest& request);
 

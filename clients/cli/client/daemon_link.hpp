@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "clients/cli/client/http_client.hpp"
+#include "clients/cli/web/http_client.hpp"
 
 namespace aneprof {
 

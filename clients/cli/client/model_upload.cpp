@@ -137,8 +137,9 @@ ModelDescription send_model(DaemonClient& daemon, const Bundle& bundle,
     model = daemon.add_models({.name = full_name, .files = manifest, .withheld = withheld}).models.at(0);
     for (const std::string& path : model.external_files.value_or(std::vector<std::string>())) {
       const std::filesystem::path neighbour = files[bundle.files.front().index].parent_path() / path;
-      if (sought.insert(path).second && is_plain_relative_path(path) &&
-          std::filesystem::is_regular_file(neighbour))
+      if (!sought.insert(path).second || !is_plain_relative_path(path)) continue;
+      download_neighbour(neighbour);
+      if (std::filesystem::is_regular_file(neighbour))
         manifest.push_back({.path = path, .digest = send_file(daemon, neighbour)});
     }
   }
@@ -180,6 +181,10 @@ ModelList upload_archive(DaemonClient& daemon, const std::filesystem::path& arch
   SteadyFile(archive).send_with(
       [&](const auto& show_progress) { list = daemon.add_archive(archive, show_progress); });
   for (const ModelDescription& model : list.models) {
+    for (const Warning& warning : model.warnings) {
+      if (warning.code == name_of(WarningCode::outside_partitions))
+        print_notice(printable(fmt::format("{}: {}", model.name, warning.message)));
+    }
     daemon.note_sent(model.id, {.path = archive, .send_again = [archive](DaemonClient& client) {
                                   upload_archive(client, archive);
                                 }});
@@ -220,7 +225,7 @@ Uploads upload_models(DaemonClient& daemon, const LocalModels& found, Sending se
 }
 
 ModelDescription upload_one_model(DaemonClient& daemon, const std::string& path, Sending sending) {
-  const LocalModels found = scan_for_models(std::vector{path});
+  const LocalModels found = find_models({path});
   if (!found.stored.empty()) return daemon.get_model(found.stored.front());
   if (found.bundles.size() == 1) return upload_model(daemon, found.bundles.front(), found.files, sending);
   std::size_t count = found.bundles.size();

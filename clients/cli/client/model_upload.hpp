@@ -5,6 +5,7 @@
 
 #include "clients/cli/client/daemon_client.hpp"
 #include "clients/cli/terminal/exit_status.hpp"
+#include "clients/cli/web/hub_cache.hpp"
 #include "core/bundle/local_scan.hpp"
 
 namespace aneprof {

@@ -7,7 +7,8 @@
 #include <map>
 #include <set>
 
-#include "clients/cli/client/http_client.hpp"
+#include "clients/cli/web/http_client.hpp"
+#include "clients/cli/web/hub_address.hpp"
 #include "core/bundle/bundle.hpp"
 #include "core/system/files.hpp"
 #include "core/text/suggestion.hpp"
@@ -115,7 +116,20 @@ std::vector<Benchmark> local_benchmarks(const Suite& suite, const SuiteEntry& en
   return benchmarks;
 }
 
+std::string name_on_the_hub(const SuiteEntry& entry) {
+  const HubAddress address = HubAddress::parse(entry.url.value());
+  return entry.name.value_or(
+      bare_name(fs::path(address.path.empty() ? address.repository : address.path).filename()));
+}
+
 Benchmark remote_benchmark(const Suite& suite, const SuiteEntry& entry) {
+  if (HubAddress::looks_like(entry.url.value())) {
+    try {
+      return {.entry = &entry, .name = name_on_the_hub(entry), .path = *entry.url};
+    } catch (const Error& error) {
+      suite.refuse(entry.field + ".path", error.what());
+    }
+  }
   const std::optional<WebAddress> address = parse_web_address(entry.url.value());
   if (!address)
     suite.refuse(
@@ -186,6 +200,7 @@ std::string table_text(const SuiteEntry& entry) {
 }
 
 std::optional<std::string> single_name_of(const SuiteEntry& entry) {
+  if (HubAddress::looks_like(entry.url.value_or(""))) return name_on_the_hub(entry);
   if (entry.url)
     return entry.name.value_or(
         bare_name(entry.filename.value_or(parse_web_address(*entry.url).value_or(WebAddress()).file_name)));

@@ -17,7 +17,8 @@ using nlohmann::json;
 
 constexpr std::size_t largest_suite_bytes = std::size_t{1} << 20;
 constexpr int deepest_suite_nesting = 64;
-constexpr auto identifying_fields = std::to_array<const char*>({"name", "path", "url", "sha256", "filename"});
+constexpr auto identifying_fields =
+    std::to_array<const char*>({"name", "path", "versus", "url", "sha256", "filename"});
 
 // The TOML parser recurses without a limit, so the depth is checked before parsing.
 bool nests_too_deeply(std::string_view text) {
@@ -113,6 +114,7 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
                    .filename = text_at(table, "filename")};
   if (entry.path.has_value() == entry.url.has_value())
     suite.refuse(field, "A benchmark needs either a `path`, or a `url` with its `sha256`.");
+  if (entry.path && entry.path->starts_with("hf://")) std::swap(entry.path, entry.url);
   if (const std::optional<std::string> hash = text_at(table, "sha256")) {
     entry.sha256 =
         Digest::parse("sha256:" + boost::algorithm::to_lower_copy(hash->substr(hash->find(':') + 1)));
@@ -128,6 +130,7 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
   }
   entry.reference = text_at(table, "reference");
   entry.dataset = text_at(table, "dataset");
+  table.erase("versus");
   table.erase("reference");
   table.erase("dataset");
   entry.request = from_json_text<JobRequest>(table.dump());
@@ -137,6 +140,28 @@ SuiteEntry entry_of_table(json table, const std::string& field, const Suite& sui
       entry.input_files[name] = suite.folder() / *file;
   }
   return entry;
+}
+
+// The same network in another format is a benchmark of its own, whose outputs must agree with the first
+// one's.
+json rival_of(json table, const std::string& field, const Suite& suite) {
+  const auto plain = [&](const char* key) {
+    const std::filesystem::path path = std::filesystem::path(table.value(key, "")).lexically_normal();
+    return path.has_filename() ? path : path.parent_path();
+  };
+  const std::filesystem::path first = plain("path");
+  const std::filesystem::path rival = plain("versus");
+  if (!first.has_extension() || !rival.has_extension() ||
+      (first.native() + rival.native()).find_first_of("*?[") != std::string::npos)
+    suite.refuse(
+        field + ".versus",
+        "`versus` and `path` must each name one model, such as encoder.aimodel and encoder.mlpackage.");
+  if (!table.contains("reference") && !table.contains("dataset")) table["reference"] = table["path"];
+  table["name"] = table.value("name", first.stem().string()) + rival.extension().string();
+  table["path"] = table["versus"];
+  table.erase("engine");
+  table.erase("engine_options");
+  return table;
 }
 
 }  // namespace
@@ -158,7 +183,8 @@ Suite read_suite(const std::filesystem::path& file) {
   for (const SuiteEntry& entry : suite.entries) {
     for (const auto& [key, path] :
          {std::pair("reference", entry.reference), std::pair("dataset", entry.dataset)}) {
-      if (!path || (key == std::string_view("reference") && *path == "self") ||
+      if (!path ||
+          (key == std::string_view("reference") && (*path == "self" || path->starts_with("hf://"))) ||
           std::filesystem::exists(suite.folder() / *path))
         continue;
       suite.refuse(fmt::format("{}.{}", entry.field, key),
@@ -198,7 +224,10 @@ Suite parse_suite(const std::filesystem::path& file, const std::string& text) {
   }
   for (const json& table : document["benchmark"]) {
     const std::string field = fmt::format("benchmark[{}]", suite.entries.size());
-    suite.entries.push_back(entry_of_table(with_defaults(table, defaults, field, suite), field, suite));
+    const json whole = with_defaults(table, defaults, field, suite);
+    suite.entries.push_back(entry_of_table(whole, field, suite));
+    if (whole.contains("versus"))
+      suite.entries.push_back(entry_of_table(rival_of(whole, field, suite), field, suite));
   }
   return suite;
 }

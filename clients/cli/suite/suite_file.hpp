@@ -15,7 +15,8 @@ struct SuiteEntry {
   // This names the table in `Suite::lines`, such as "benchmark[2]".
   std::string field;
   std::optional<std::string> name;
-  // An entry has either `path`, or `url` with `sha256` and an optional `filename`.
+  // An entry has either `path`, or `url` with `sha256` and an optional `filename`. A `path` on the
+  // Hub is held as a `url`, since it is no more in the repository than a download is.
   std::optional<std::string> path;
   std::optional<std::string> url;
   Digest sha256;

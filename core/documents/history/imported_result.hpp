@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/documents/job_request.hpp"
+#include "core/documents/placement.hpp"
 
 namespace aneprof {
 
@@ -14,6 +15,9 @@ struct ImportedLaunch {
   std::vector<double> predict_ms;
   std::optional<double> median_ms;
   std::optional<double> load_ms;
+  // This is a load with empty caches, which came before the launch.
+  std::optional<double> cold_load_ms;
+  std::optional<double> first_predict_ms;
   std::optional<std::int64_t> peak_memory_bytes;
 };
 
@@ -40,6 +44,8 @@ struct ImportedResult {
   std::map<std::string, Shape> shapes;
   std::vector<ImportedLaunch> launches;
   std::optional<ImportedSummary> predict;
+  std::optional<double> package_compile_ms;
+  Omittable<std::vector<OperationResult>> operations;
   // The key is the metric's name. The reader gathers these from among the other fields of an imported file.
   std::map<std::string, double> metrics;
   std::optional<std::string> error;

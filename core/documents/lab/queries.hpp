@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/documents/chip.hpp"
 #include "core/documents/history/history.hpp"
 #include "core/documents/job.hpp"
 
@@ -36,6 +37,9 @@ struct ImportQuery {
   Omittable<std::string> os_build;
   Omittable<std::string> engine;
   Omittable<ComputeUnits> compute_units;
+  // These two say which prediction to score against a report that names each op's device.
+  Omittable<Digest> model;
+  Omittable<Chip> chip;
 };
 
 struct ReportQuery {

@@ -46,8 +46,7 @@ class AneEngine : public Engine {
   }
 
   // Reports every op on the Neural Engine, because a loaded program has no other device to fall back to.
-  std::vector<OperationResult> plan(const LaunchRequest& request,
-                                    const std::function<InputValues()>& /*inputs*/) override {
+  Plan plan(const LaunchRequest& request, const std::function<InputValues()>& /*inputs*/) override {
     std::vector<OperationResult> operations;
     const auto list = [&](const CoreMlModel& stage, const std::string& stage_name) {
       for_each_operation(function_of(stage, std::nullopt).body, [&](const Operation& operation) {
@@ -57,7 +56,7 @@ class AneEngine : public Engine {
       });
     };
     for_each_stage(read_coreml_model(request.model_path, request.model.format), list);
-    return operations;
+    return {.operations = std::move(operations)};
   }
 
   std::filesystem::path write_trial_model(const std::filesystem::path& folder) const override {

@@ -50,9 +50,8 @@ class CoreMlEngine : public Engine {
     return coreml::load_for_prediction(request);
   }
 
-  std::vector<OperationResult> plan(const LaunchRequest& request,
-                                    const std::function<InputValues()>& /*inputs*/) override {
-    return coreml::read_compute_plan(request);
+  Plan plan(const LaunchRequest& request, const std::function<InputValues()>& /*inputs*/) override {
+    return {.operations = coreml::read_compute_plan(request)};
   }
 
   std::vector<OperationResult> details(const LaunchRequest& request) override {

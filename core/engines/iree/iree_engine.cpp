@@ -39,8 +39,7 @@ class IreeEngine : public Engine {
   }
 
   // Returns no ops, because the compiler fuses them into dispatches that do not keep their names.
-  std::vector<OperationResult> plan(const LaunchRequest& /*request*/,
-                                    const std::function<InputValues()>& /*inputs*/) override {
+  Plan plan(const LaunchRequest& /*request*/, const std::function<InputValues()>& /*inputs*/) override {
     return {};
   }
 

@@ -8,6 +8,7 @@
 #include "core/engines/onnxruntime/attribution.hpp"
 #include "core/engines/onnxruntime/lowering/lowered_names.hpp"
 #include "core/engines/onnxruntime/lowering/lowering.hpp"
+#include "core/engines/onnxruntime/partition_plan.hpp"
 #include "core/engines/onnxruntime/probed_model.hpp"
 #include "core/engines/onnxruntime/profiler_trace.hpp"
 #include "core/engines/onnxruntime/session.hpp"
@@ -38,10 +39,20 @@ fs::path optimised_path(const LaunchRequest& request) {
   return fs::path(request.cache_directory) / "optimised.onnx";
 }
 
+// A reference has the setting of the model that it is for, but must be computed in float32.
+bool uses_core_ml(const LaunchRequest& request) {
+  return !needs_lowering(request) && request.compute_units != ComputeUnits::cpu_only &&
+         request.kind != LaunchKind::reference;
+}
+
 SessionSettings settings_for(const LaunchRequest& request) {
-  return {.threads = request.job.engine_options.threads,
-          .is_lowered = needs_lowering(request),
-          .idles_at_once = request.kind == LaunchKind::turns};
+  SessionSettings settings{.threads = request.job.engine_options.threads,
+                           .is_lowered = needs_lowering(request),
+                           .idles_at_once = request.kind == LaunchKind::turns};
+  if (uses_core_ml(request))
+    settings.core_ml = {.compute_units = request.compute_units,
+                        .cache = fs::path(request.cache_directory) / "core-ml"};
+  return settings;
 }
 
 std::vector<Reading> lower(const LaunchRequest& request, Float16Values float16_values,
@@ -96,8 +107,7 @@ std::vector<OperationResult> list_nodes(onnx_format::Graph& source) {
   return operations;
 }
 
-// Returns each node's time in each run. The first run is left out, because it allocates memory.
-NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
+std::string trace_of_some_runs(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
   const TemporaryDirectory directory(request.cache_directory);
   SessionSettings settings = settings_for(request);
   settings.trace_prefix = directory.path() / "trace";
@@ -109,7 +119,12 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, Inp
     session->predict();
     if (std::chrono::steady_clock::now() > deadline) break;
   }
-  NodeTimes runs = parse_profiler_trace(read_file(session->finish_trace()));
+  return read_file(session->finish_trace());
+}
+
+// Returns each node's time in each run. The first run is left out, because it allocates memory.
+NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, InputValues inputs) {
+  NodeTimes runs = parse_profiler_trace(trace_of_some_runs(model, request, std::move(inputs)));
   if (runs.size() < 2)
     throw Error(ErrorCode::predict_failed, "ONNX Runtime's profiler recorded no whole run.");
   runs.erase(runs.begin());
@@ -119,11 +134,24 @@ NodeTimes profile_nodes(const fs::path& model, const LaunchRequest& request, Inp
 class OnnxRuntimeEngine : public Engine {
  public:
   EngineInfo info() const override {
-    return {.version = version_, .devices = {Device::cpu}, .compute_units = {ComputeUnits::cpu_only}};
+    if (has_core_ml_provider())
+      return {
+          .version = version_,
+          .devices = {Device::cpu, Device::gpu, Device::ane},
+          .compute_units = {core_ml_compute_units.begin(), core_ml_compute_units.end()},
+          .acceleration = Acceleration{.formats = {ModelFormat::onnx}},
+          .note = "With any setting but cpu_only, it hands the parts of an .onnx that it can to Core ML."};
+    return {.version = version_,
+            .devices = {Device::cpu},
+            .compute_units = {ComputeUnits::cpu_only},
+            .acceleration = Acceleration{.formats = {ModelFormat::onnx},
+                                         .reason = "Its other settings need a Mac, and an ONNX Runtime that "
+                                                   "was built with --use_coreml, as Homebrew's is."}};
   }
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
     SessionSettings settings = settings_for(request);
+    if (settings.core_ml) return open_session(request.model_path, settings);
     if (request.kind == LaunchKind::warm || request.kind == LaunchKind::turns ||
         request.kind == LaunchKind::outputs ||
         (request.kind == LaunchKind::accuracy && !needs_lowering(request)))
@@ -154,8 +182,9 @@ class OnnxRuntimeEngine : public Engine {
     return with_readings(open_session(path, settings), std::move(readings));
   }
 
-  std::vector<OperationResult> plan(const LaunchRequest& request,
-                                    const std::function<InputValues()>& make_inputs) override {
+  Plan plan(const LaunchRequest& request, const std::function<InputValues()>& make_inputs) override {
+    if (uses_core_ml(request))
+      return plan_of_partitions(trace_of_some_runs(request.model_path, request, make_inputs()));
     onnx_format::Model source = read_onnx_outline(source_path(request));
     onnx_format::Model optimised = read_onnx_file(optimised_path(request));
     const Attribution attribution(*source.mutable_graph(), *optimised.mutable_graph(),
@@ -166,7 +195,7 @@ class OnnxRuntimeEngine : public Engine {
     std::vector<OperationResult> operations =
         needs_lowering(request) ? list_lowered_operations(request) : list_nodes(*source.mutable_graph());
     attribution.assign_times(profile_nodes(renamed, request, make_inputs()), operations);
-    return operations;
+    return {.operations = std::move(operations)};
   }
 
  private:

@@ -8,7 +8,6 @@ namespace aneprof {
 
 NodeTimes parse_profiler_trace(std::string_view trace) {
   using Json = nlohmann::json;
-  constexpr std::string_view node_suffix = "_kernel_time";
 
   NodeTimes runs;
   std::map<std::string, double> run;
@@ -19,8 +18,8 @@ NodeTimes parse_profiler_trace(std::string_view trace) {
     const std::string name = event.at("name");
     if (name == "model_run") {
       runs.push_back(std::exchange(run, {}));
-    } else if (name.ends_with(node_suffix)) {
-      run[name.substr(0, name.size() - node_suffix.size())] += event.at("dur").get<double>() / 1000;
+    } else if (name.ends_with(node_event_suffix)) {
+      run[name.substr(0, name.size() - node_event_suffix.size())] += event.at("dur").get<double>() / 1000;
     }
     return false;
   };

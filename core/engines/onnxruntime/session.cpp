@@ -20,12 +20,24 @@ const Ort::Env& environment() {
   return *instance;
 }
 
+const char* providers_name_of(ComputeUnits units) {
+  if (units == ComputeUnits::cpu_and_gpu) return "CPUAndGPU";
+  return units == ComputeUnits::cpu_and_neural_engine ? "CPUAndNeuralEngine" : "ALL";
+}
+
 Ort::SessionOptions session_options(const SessionSettings& settings) {
   Ort::SessionOptions options;
   if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
   if (settings.idles_at_once) options.AddConfigEntry("session.force_spinning_stop", "1");
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
-  options.SetGraphOptimizationLevel(settings.optimise_into.empty() ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
+  options.SetGraphOptimizationLevel(settings.optimise_into.empty() && !settings.core_ml ? ORT_DISABLE_ALL
+                                                                                        : ORT_ENABLE_ALL);
+  // The provider's default format is the older one, whose ops are fewer.
+  if (settings.core_ml)
+    options.AppendExecutionProvider("CoreML",
+                                    {{"ModelFormat", "MLProgram"},
+                                     {"MLComputeUnits", providers_name_of(settings.core_ml->compute_units)},
+                                     {"ModelCacheDirectory", settings.core_ml->cache}});
   // Pad_Fusion would move zeros into an average pool's own padding, which the runtime miscounts.
   if (settings.is_lowered) options.AddConfigEntry("optimization.disable_specified_optimizers", "Pad_Fusion");
   if (!settings.optimise_into.empty()) {
@@ -172,6 +184,10 @@ std::string load_onnxruntime() {
   Ort::InitApi(api);
   environment();
   return base->GetVersionString();
+}
+
+bool has_core_ml_provider() {
+  return std::ranges::count(Ort::GetAvailableProviders(), core_ml_provider_name) > 0;
 }
 
 std::unique_ptr<Session> open_session(const std::filesystem::path& model, const SessionSettings& settings) {

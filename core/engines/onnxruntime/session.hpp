@@ -11,6 +11,15 @@ namespace aneprof {
 // Loads the library on demand, so that launches that do not use it pay nothing. Returns its version.
 std::string load_onnxruntime();
 
+constexpr std::string_view core_ml_provider_name = "CoreMLExecutionProvider";
+bool has_core_ml_provider();
+
+struct CoreMlProvider {
+  ComputeUnits compute_units = ComputeUnits::all;
+  // The provider keeps each partition here once it has compiled it.
+  std::filesystem::path cache;
+};
+
 struct SessionSettings {
   std::optional<int> threads;
   // If this is set, the model is optimised and saved here. Otherwise the model is assumed to be optimised.
@@ -21,6 +30,8 @@ struct SessionSettings {
   bool idles_at_once = false;
   // If set, the profiler records every prediction.
   std::filesystem::path trace_prefix;
+  // With a provider, the model is optimised at each load, since compiled partitions cannot be saved with it.
+  std::optional<CoreMlProvider> core_ml;
 };
 
 class Session : public LoadedModel {

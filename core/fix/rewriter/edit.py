@@ -61,7 +61,7 @@ class Edit:
         )
 
     def replace_flagged(self, rule: Rule, *op_types: str) -> None:
-        """Offers it only the ops that the check or the prediction named, since those know the chip's limits."""
+        """Offers it only the ops that the check or the prediction named, which know the chip's limits."""
         flagged = set(self.task.flagged)
         self.replace(lambda op, new: rule(op, new) if op.name in flagged else None, *op_types)
 

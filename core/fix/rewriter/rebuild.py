@@ -49,7 +49,7 @@ class Rebuild:
         return self.part(inputs, old.operations, old.outputs)
 
     def part(self, inputs: Mapping[Var, Any], ops: Iterable[Operation], outputs: Sequence[Var]) -> Function:
-        """Makes a function of some of the old ops. `inputs` has a placeholder for each value that they lack."""
+        """Makes a function of some of the old ops. `inputs` has a placeholder for each value they lack."""
         with Function({var.name: one for var, one in inputs.items()}, ct.target(self.version)) as function:
             self._held |= {var: function.inputs[var.name] for var in inputs}
             self._add_all(ops)
@@ -120,7 +120,7 @@ class Rebuild:
             self._held.update(zip(op.outputs, each(outputs), strict=True))
 
     def _name_after(self, op: Operation, outputs: list[Var], node: Any) -> None:
-        """Names the ops that took its place after it, so that a later report still points at the same layer."""
+        """Names the ops that took its place after it, so that later reports point at the same layer."""
         names = {var: old.name for old, var in zip(op.outputs, outputs, strict=True)}
         while node is not None:
             if node.op not in self._copies:

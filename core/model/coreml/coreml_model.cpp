@@ -27,9 +27,7 @@ CoreMlModel read_by_format(const std::filesystem::path& path, ModelFormat format
     case ModelFormat::mlmodelc: return read_compiled_model(path);
     case ModelFormat::mil: return read_mil_text(path, "The file");
     case ModelFormat::chain: return read_chain(path);
-    case ModelFormat::onnx:
-    case ModelFormat::mlir:
-    case ModelFormat::tflite: break;
+    default: break;
   }
   throw Error(ErrorCode::unsupported_model, "An .{} holds no Core ML ops.", name_of(format));
 }

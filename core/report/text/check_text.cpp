@@ -112,6 +112,13 @@ std::string check_text(const ModelCheck& check) {
   for (const NotChecked& gap : check.not_checked) {
     text += wrapped(fmt::format("  Not checked ({}):", name_of(gap.what)), gap.why);
   }
+  if (check.ane_regions)
+    return text + fmt::format("  Compiled for an {}, it has {}. It was not run.\n",
+                              boost::algorithm::to_upper_copy(name_of(check.chip)),
+                              count_text(*check.ane_regions, "ANE region", "ANE regions"));
+  const bool has_no_prediction =
+      !check.ane_percent && check.findings.empty() && check.not_checked.size() >= every<FindingKind>().size();
+  if (has_no_prediction) return text;
   return text + wrapped(" ", fmt::format("This is predicted for an {}{}, and not measured.",
                                          boost::algorithm::to_upper_copy(name_of(check.chip)),
                                          conditions_text(check.os, check.shapes)));

@@ -37,14 +37,20 @@ std::string title_of(const Fallback& fallback) {
          (fallback.function ? ", function " + printable(*fallback.function) : "");
 }
 
+const char* runtime_of(const Fallback& fallback) {
+  return fallback.engine == coreai_engine_name ? "Core AI" : "Core ML";
+}
+
 std::string heading(const Fallback& fallback) {
   const std::string chip = fallback.chip ? " an " + upper_name(*fallback.chip) : " this Mac";
   if (fallback.source == FallbackSource::predicted)
     return fmt::format("{}: predicted for{}{} from the graph, and not measured\n", title_of(fallback), chip,
                        conditions_text(fallback.os, fallback.shapes));
   if (fallback.test_double)
-    return title_of(fallback) + ": TEST DOUBLE. A stand-in for Core ML made this up. It is no measurement.\n";
-  return fmt::format("{}: as Core ML placed it on{}, with {}\n", title_of(fallback), chip,
+    return title_of(fallback) +
+           fmt::format(": TEST DOUBLE. A stand-in for {} made this up. It is no measurement.\n",
+                       runtime_of(fallback));
+  return fmt::format("{}: as {} placed it on{}, with {}\n", title_of(fallback), runtime_of(fallback), chip,
                      name_of(fallback.compute_units));
 }
 
@@ -59,6 +65,8 @@ std::string shares_text(const Fallback& fallback) {
       allows_neural_engine(fallback.compute_units)
           ? fmt::format(" It supports {}.", grouped_text(counts.ane_supported))
           : "");
+  if (fallback.ane_regions)
+    text += fmt::format("  It has {}.\n", count_text(*fallback.ane_regions, "ANE region", "ANE regions"));
   if (fallback.work)
     text += fmt::format("  A prediction does {} multiply-adds, and reads and writes {}.\n",
                         grouped_text(static_cast<std::int64_t>(std::min(fallback.work->multiply_adds, 1e18))),
@@ -194,7 +202,8 @@ std::string caveats_text(const Fallback& fallback) {
     text += wrapped("  Note:", note);
   }
   if (const std::int64_t count = fallback.placement.ops_without_device; count > 0)
-    text += fmt::format("  This leaves out {} that Core ML named no device for.\n", ops_text(count));
+    text += fmt::format("  This leaves out {} that {} named no device for.\n", ops_text(count),
+                        runtime_of(fallback));
   if (const auto& agreement = fallback.agreement) {
     text +=
         fmt::format("  Of {}, the prediction for an {} has the support of {} right, and the device of {}.\n",

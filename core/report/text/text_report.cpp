@@ -9,6 +9,7 @@
 
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/parts/wrapping.hpp"
 #include "core/report/text/accuracy_text.hpp"
 #include "core/report/text/breakdown_text.hpp"
 #include "core/report/text/check_text.hpp"
@@ -90,6 +91,18 @@ void add_stderr(Table& notes, std::string_view tail) {
   }
 }
 
+std::string partitions_text(const Partitions& partitions) {
+  std::vector<std::string> types;
+  std::int64_t nodes = 0;
+  for (const auto& [type, count] : partitions.cpu_nodes) {
+    types.push_back(fmt::format("{} ({})", type, count));
+    nodes += count;
+  }
+  return fmt::format("Core ML took {}, and {} stayed on ONNX Runtime's CPU{}.",
+                     count_text(partitions.count, "partition", "partitions"),
+                     count_text(nodes, "node", "nodes"), types.empty() ? "" : ": " + some_of(types, 48));
+}
+
 std::string notes_text(const std::vector<Measurement>& measurements) {
   Table notes({left, left});
   for (const Measurement& measurement : measurements) {
@@ -106,6 +119,10 @@ std::string notes_text(const std::vector<Measurement>& measurements) {
       notes.add({setting, fmt::format("The shares leave out {} that the engine named no device for.",
                                       count_text(count, "op", "ops"))});
     }
+    if (measurement.ane_regions && allows_neural_engine(measurement.compute_units))
+      notes.add({setting, fmt::format("The model has {}.",
+                                      count_text(*measurement.ane_regions, "ANE region", "ANE regions"))});
+    if (measurement.partitions) notes.add({setting, partitions_text(*measurement.partitions)});
     if (measurement.error) {
       add_failure(notes, setting, *measurement.error);
       add_stderr(notes, measurement.error->stderr_tail.value_or(""));
@@ -123,6 +140,7 @@ std::string engine_notices(const JobResult& result) {
   if (result.imported) {
     text = fmt::format("  Imported, and not measured here. The engine was {}.\n",
                        printable(result.measurements.at(0).engine));
+    if (result.imported->prediction) text += wrapped(" ", score_text(*result.imported->prediction));
   }
   for (const EngineInfo& engine : result.machine.engines) {
     const auto gave_times = [&](const Measurement& measurement) {
@@ -139,6 +157,7 @@ std::string engine_notices(const JobResult& result) {
         engine.name == onnxruntime_engine_name && result.model && holds_core_ml_ops(result.model->format)
             ? ", lowered to ONNX in float32"
             : "");
+    if (engine.note) text += wrapped(" ", printable(*engine.note));
   }
   return text;
 }
@@ -182,7 +201,8 @@ std::string result_text(const Job& job) {
       (result.model ? model_summary_text(*result.model, job.request.function) : printable(job.model.name)) +
       '\n';
   if (std::ranges::any_of(result.measurements, &Measurement::test_double)) {
-    text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
+    text += fmt::format("  TEST DOUBLE: a stand-in for {} made up these figures. None is a measurement.\n",
+                        result.measurements.at(0).engine == coreai_engine_name ? "Core AI" : "Core ML");
   }
   text += fmt::format("{}\n{}{}{}{}", measurements_table(result.measurements),
                       quickest_setting_text(result.measurements), notes_text(result.measurements),
@@ -212,6 +232,14 @@ std::string body_text(const Job& job) {
   return job.result->diagnosis ? diagnosis_text(*job.result->diagnosis) : findings + result_text(job);
 }
 
+std::string sources_text(const JobRequest& request) {
+  std::string text;
+  if (request.base && request.base->hub)
+    text += fmt::format("  The base is {}\n", printable(*request.base->hub));
+  if (request.model.hub) text += fmt::format("  The model is {}\n", printable(*request.model.hub));
+  return text;
+}
+
 std::string warnings_text(const Job& job) {
   std::string text;
   for (const Warning& warning : job.warnings.value_or(std::vector<Warning>())) {
@@ -234,6 +262,14 @@ std::string state_text(const Job& job) {
 
 }  // namespace
 
+std::string score_text(const ScoredPrediction& score) {
+  const Agreement& agreement = score.agreement;
+  return fmt::format(
+      "Of the {} of {}, our prediction for the {} has the support of {} right, and the device of {}.",
+      count_text(agreement.compared, "op", "ops"), printable(score.model.name), name_of(agreement.chip),
+      grouped_text(agreement.same_support), grouped_text(agreement.same_device));
+}
+
 std::string text_report(const std::vector<Job>& jobs) {
   std::vector<std::string> sections;
   std::string machine_shown;
@@ -242,7 +278,7 @@ std::string text_report(const std::vector<Job>& jobs) {
       machine_shown = machine_text(job.result->machine);
       sections.push_back(machine_shown);
     }
-    sections.push_back(body_text(job) + warnings_text(job) + state_text(job));
+    sections.push_back(body_text(job) + sources_text(job.request) + warnings_text(job) + state_text(job));
   }
   return fmt::to_string(fmt::join(sections, "\n"));
 }

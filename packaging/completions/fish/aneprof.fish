@@ -316,6 +316,8 @@ complete -c aneprof -n '__aneprof_is_at aneprof import' -l machine -d 'For every
 complete -c aneprof -n '__aneprof_is_at aneprof import' -l os-build -d 'For every result, in place of what the file says'
 complete -c aneprof -n '__aneprof_is_at aneprof import' -l engine -d 'For every result, in place of what the file says'
 complete -c aneprof -n '__aneprof_is_at aneprof import' -l compute-units -d 'For every result, in place of what the file says'
+complete -c aneprof -n '__aneprof_is_at aneprof import' -l model -d 'The model of an .mlperf, whose predicted placement is then scored against it'
+complete -c aneprof -n '__aneprof_is_at aneprof import' -l chip -d 'The chip of an .mlperf\'s device, if its name does not tell'
 complete -c aneprof -n '__aneprof_is_at aneprof cancel' -l help -d 'Print this help message and exit'
 complete -c aneprof -n '__aneprof_is_at aneprof cancel' -l url -d 'The daemon. By default ANEPROF_URL, or else a local one, started if need be'
 complete -c aneprof -n '__aneprof_is_at aneprof cancel' -l ca-file -d 'The certificate that signed the daemon\'s. By default ANEPROF_CA_FILE'

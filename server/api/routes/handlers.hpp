@@ -78,7 +78,7 @@ BodyLimit expect_import(Call& call, const Limits& limits, const DataDirectory& d
                         const BlobStore& blobs);
 Reply import_results(const Call& call, const Limits& limits, const RequestRules& rules,
                      const DataDirectory& directory, Database& database, const JobReader& jobs,
-                     RightOfWay& right_of_way);
+                     RightOfWay& right_of_way, ModelLibrary& models, FallbackAnalyser& fallbacks);
 
 // history.cpp
 Reply get_history(const Call& call, const DataDirectory& directory, Database& database,

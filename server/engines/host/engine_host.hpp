@@ -63,9 +63,7 @@ class EngineHost {
   // Returns whether a `details` launch can tell more about the ops than a plan does.
   virtual bool has_details() const { return false; }
   // Returns whether a load may run the system's compiler, which keeps working after a worker is killed.
-  virtual bool uses_the_systems_compiler(ComputeUnits units) const {
-    return units == ComputeUnits::neural_engine;
-  }
+  virtual bool uses_the_systems_compiler(ComputeUnits units) const { return allows_neural_engine(units); }
 
   virtual std::unique_ptr<ModelStaging> stage(const ModelDescription& model, bool is_cold,
                                               const Workspace& workspace) const;

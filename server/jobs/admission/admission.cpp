@@ -62,6 +62,9 @@ void Admission::find_model(ModelNeed need) {
   model_ = context_.models.find(request_, [need](const ModelDescription& found) {
     if (need == ModelNeed::runnable) require_runnable(found);
   });
+  std::ranges::copy_if(model().warnings, std::back_inserter(warnings_), [](const Warning& one) {
+    return one.code == name_of(WarningCode::outside_partitions);
+  });
 }
 
 void Admission::check_run() {

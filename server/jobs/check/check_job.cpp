@@ -6,6 +6,7 @@
 #include "core/gates/check_gates.hpp"
 #include "core/gates/check_report.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
+#include "server/jobs/check/compiler_check.hpp"
 #include "server/jobs/measuring/model_checks.hpp"
 
 namespace aneprof {
@@ -46,6 +47,10 @@ NewJob admit_check(Admission& admission) {
   admission.find_model(ModelNeed::graph);
   const ModelDescription& model = admission.model();
   const AdmissionContext& context = admission.context();
+  if (model.format == ModelFormat::aimodel && request.chip) {
+    admission.check_run();
+    return admission.queued_job();
+  }
   ModelCheck check = context.fallbacks.check_graph(model, request, true);
   const std::optional<NotChecked> gap = reason_not_to_simulate(check, model, request, true);
   const bool is_ruled_out = std::ranges::any_of(check.not_checked, [](const NotChecked& one) {
@@ -75,7 +80,11 @@ JobOutcome run_check_job(const Job& job, const JobRun& run) {
   ModelDescription model = run.workspace.models.get(job.model.id);
   model.name = job.model.name;
   ModelCheck check = run.fallbacks.check_graph(model, job.request, true);
-  simulate(check, model, job.request, run);
+  if (is_for_core_ai(model.format)) {
+    ask_the_compiler(check, model, run);
+  } else {
+    simulate(check, model, job.request, run);
+  }
   if (const std::optional<Failure>& stop = run.launches.stop())
     return {.state = stop->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed, .error = stop};
   return outcome_of_check(std::move(check), model, run.machine);

@@ -14,7 +14,8 @@ Failure without_a_plan(const Measurement& measurement) {
   for (const Warning& warning : measurement.warnings) {
     if (warning.code != name_of(WarningCode::test_double)) detail += ' ' + warning.message;
   }
-  return make_failure(ErrorCode::load_failed, detail + " `aneprof fallback --predict` needs no plan.");
+  if (measurement.engine == coreml_engine_name) detail += " `aneprof fallback --predict` needs no plan.";
+  return make_failure(ErrorCode::load_failed, detail);
 }
 
 void check_prediction(Admission& admission) {
@@ -74,7 +75,8 @@ NewJob admit_fallback(Admission& admission) {
   JobRequest& request = admission.request();
   request.cold = request.cold.value_or(false);
   admission.find_model(ModelNeed::graph);
-  const bool names_another_engine = request.engine && *request.engine != coreml_engine_name;
+  const bool names_another_engine =
+      request.engine && *request.engine != placing_engine_of(admission.model().format);
   if (names_another_engine || !admission.candidates().keep_measurers_of_fallback(admission.model())) {
     check_prediction(admission);
     return admission.ended_job(predicted_outcome(request, admission.model(), admission.context()));

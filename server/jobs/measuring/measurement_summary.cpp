@@ -13,15 +13,6 @@ bool says_the_same(const Warning& one, const Warning& other) {
   return one.code == other.code && (one.message == other.message || one.code == name_of(WarningCode::drift));
 }
 
-std::optional<DeviceShares> shares_by(const std::vector<OperationResult>& operations,
-                                      double (*weight_of)(const OperationResult&)) {
-  std::map<Device, double> weights;
-  for (const OperationResult& operation : operations) {
-    if (operation.device) weights[*operation.device] += weight_of(operation);
-  }
-  return shares_of(weights);
-}
-
 // The compile time stays that of the first load. Every other time becomes the median of the warm launches.
 void take_medians(Breakdown& summary, const std::vector<Breakdown>& launches) {
   for (const BreakdownTime& time : breakdown_times) {
@@ -99,16 +90,18 @@ void summarise_warm_launches(Measurement& measurement) {
   }
 }
 
-void add_plan(Measurement& measurement, std::vector<OperationResult> operations) {
-  if (const auto by_count = shares_by(operations, [](const OperationResult&) { return 1.0; })) {
-    const auto cost_of = [](const OperationResult& operation) { return operation.cost_percent.value_or(0); };
-    measurement.placement = {.source = "measured",
-                             .by_count = *by_count,
-                             .by_cost = shares_by(operations, cost_of),
-                             .ops_without_device = std::ranges::count(operations, std::optional<Device>(),
-                                                                      &OperationResult::device)};
+void add_plan(Measurement& measurement, LaunchResult plan) {
+  std::vector<OperationResult>& operations = plan.operations;
+  measurement.ane_regions = plan.ane_regions;
+  measurement.partitions = plan.partitions;
+  std::ranges::move(plan.warnings, std::back_inserter(measurement.warnings));
+  if (plan.partitions && plan.partitions->count > 0) {
+    measurement.unmeasured["placement"] =
+        "ONNX Runtime does not say which devices Core ML chose inside a partition.";
   } else {
-    measurement.unmeasured["placement"] = "The engine named a device for no op of this model.";
+    measurement.placement = measured_placement(operations);
+    if (!measurement.placement)
+      measurement.unmeasured["placement"] = "The engine named a device for no op of this model.";
   }
   measurement.operations = std::move(operations);
 }

@@ -11,7 +11,7 @@ void add_first_load(Measurement& measurement, const LaunchRecord& launch);
 void add_warm_launch(Measurement& measurement, LaunchResult launch);
 // Call this after the last warm launch has been added.
 void summarise_warm_launches(Measurement& measurement);
-void add_plan(Measurement& measurement, std::vector<OperationResult> operations);
+void add_plan(Measurement& measurement, LaunchResult plan);
 // Joins the rows to the plan's ops by name. A row with no op is one that Core ML added, and is not counted.
 void add_details(Measurement& measurement, std::vector<OperationResult> rows);
 

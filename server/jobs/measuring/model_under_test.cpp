@@ -90,7 +90,7 @@ LaunchRecord ModelUnderTest::prime(const StagedSetting& setting, Measurement& me
 void ModelUnderTest::plan(const StagedSetting& setting, Measurement& measurement, PlanDepth depth,
                           bool is_needed) {
   try {
-    add_plan(measurement, launches_.launch(setting.request, LaunchKind::plan, measurement).operations);
+    add_plan(measurement, launches_.launch(setting.request, LaunchKind::plan, measurement));
   } catch (const LaunchError& error) {
     if (is_needed) throw;
     measurement.unmeasured["placement"] = "The plan launch failed.";

@@ -61,7 +61,7 @@ class ModelUnderTest {
   const JobRun& run_;
   JobLaunches& launches_;
   ModelDescription model_;
-  const EngineInfo& engine_;
+  EngineInfo engine_;
   const EngineHost& host_;
   std::unique_ptr<ModelStaging> staging_;
 };

@@ -45,6 +45,21 @@ std::vector<ManifestFile> ModelStore::files_of(const Digest& id) const {
   return files;
 }
 
+std::vector<Digest> ModelStore::ids_named(const std::string& name, std::int64_t most) const {
+  std::vector<Digest> ids;
+  database_.read([&](Connection& connection) {
+    ids.clear();
+    for (const Row& row : connection.query(
+             R"sql(
+        SELECT id FROM models WHERE name = ? OR id IN (SELECT model_id FROM model_names WHERE name = ?)
+        ORDER BY used_at DESC LIMIT ?)sql",
+             {name, name, most})) {
+      ids.push_back(row["id"].digest());
+    }
+  });
+  return ids;
+}
+
 void ModelStore::save(const ModelDescription& description, const std::vector<ManifestFile>& files) {
   leases_.renew_if(description.id, [] { return true; });
   database_.write([&](Connection& connection) {

@@ -25,6 +25,9 @@ class ModelStore {
   // Renews the model's lease.
   std::optional<StoredModel> find(const Digest& id) const;
   std::vector<ManifestFile> files_of(const Digest& id) const;
+  // Returns the models that were ever sent under the name, starting with the one that was used last.
+  std::vector<Digest> ids_named(const std::string& name, std::int64_t most) const;
+
   // A model keeps the first name that it was saved under.
   void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
   // `sender` is a token's name.

@@ -40,7 +40,10 @@ def wide(tmp_path_factory):
     [
         ("mb.sigmoid(x=new[op.x])", "does not agree with the original"),
         ("mb.mul(x=new.copy(op)[0], y=np.float16(1.03))", "needs 40.0 dB"),
-        ("mb.pow(x=np.float16(2), y=mb.cast(x=new[op.x], dtype='fp16'))", "would find something new, pow_base_two"),
+        (
+            "mb.pow(x=np.float16(2), y=mb.cast(x=new[op.x], dtype='fp16'))",
+            "would find something new, pow_base_two",
+        ),
         ("mb.reshape(x=new[op.x], shape=[7])", "could not be applied"),
     ],
 )

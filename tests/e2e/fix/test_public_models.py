@@ -99,7 +99,8 @@ def test_a_shipped_model_comes_out_unchanged_or_agreeing(fixer, shared, tmp_path
     original, output = shared / "models" / f"{name}.mlpackage", tmp_path / "fixed.mlpackage"
     report = fix(fixer, original, output)
     print(
-        f"\n{name}: {kept(report)}, {report['before']['ane_percent']:.1f}% to {report['after']['ane_percent']:.1f}%"
+        f"\n{name}: {kept(report)}, "
+        f"{report['before']['ane_percent']:.1f}% to {report['after']['ane_percent']:.1f}%"
     )
 
     assert not any("could not be applied" in one["reason"] for one in report["rewrites"])

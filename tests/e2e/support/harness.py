@@ -331,7 +331,7 @@ class Daemon:
         done = subprocess.run(
             self.cli_command(*arguments), capture_output=True, text=True, timeout=TIMEOUT_S, **options
         )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert status in (None, done.returncode), done.stdout + done.stderr
         return done
 
     def cli_json(self, schema_name, *arguments, status=0):

@@ -1,4 +1,4 @@
-"""The real coremltools environment, which `aneprof tools install` makes once for all the tests."""
+"""The real Python environments, which `aneprof tools install` makes once for all the tests."""
 
 import os
 import sys
@@ -16,29 +16,37 @@ WITH_UV = {
 }
 
 
-def with_coremltools():
+def with_tool(name):
     """The variables with which a daemon finds it."""
     require("resolver")
-    install_once()
+    install_once(name)
     return {"ANEPROF_TOOLS_DIR": str(TOOLS)}
 
 
+def with_coremltools():
+    return with_tool("coremltools")
+
+
 @cache
-def install_once():
-    run_cli("tools", "install", "coremltools", ANEPROF_TOOLS_DIR=str(TOOLS), **WITH_UV)
+def install_once(name):
+    run_cli("tools", "install", name, ANEPROF_TOOLS_DIR=str(TOOLS), **WITH_UV)
 
 
-def with_altered_rewriter(folder, module, code):
-    """Like that, but the code is appended to one of the rewriter's files before each launch."""
-    with_coremltools()
-    real, environment = TOOLS / "coremltools", folder / "coremltools"
+def with_altered_file(name, folder, file, code):
+    """Like that, but the code is appended to one of the files that the worker runs, before each launch."""
+    with_tool(name)
+    real, environment = TOOLS / name, folder / name
     (environment / "bin").mkdir(parents=True)
     (environment / "installed.txt").write_text((real / "installed.txt").read_text())
     (folder / "code.py").write_text(code)
     python = environment / "bin/python"
     python.write_text(
-        f'#!/bin/sh\ncat {quote(str(folder / "code.py"))} >>"$3/rewriter/{module}.py"\n'
+        f'#!/bin/sh\ncat {quote(str(folder / "code.py"))} >>"$3/{file}"\n'
         f'exec {quote(str(real / "bin/python"))} "$@"\n'
     )
     python.chmod(0o755)
     return {"ANEPROF_TOOLS_DIR": str(folder)}
+
+
+def with_altered_rewriter(folder, module, code):
+    return with_altered_file("coremltools", folder, f"rewriter/{module}.py", code)

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/terminal/exit_status.hpp"
+#include "core/bundle/foreign_formats.hpp"
 #include "core/documents/job_request.hpp"
 #include "core/gates/budget_gates.hpp"
 #include "server/api/router.hpp"
@@ -23,6 +24,9 @@ nlohmann::ordered_json list_tables() {
   }
   for (const ModelFormat format : every<ModelFormat>()) {
     tables["formats"][name_of(format)] = {{"is_folder", is_folder(format)}};
+  }
+  for (const ForeignFormat& format : foreign_formats()) {
+    tables["foreign_formats"][format.extension] = {format.kind, format.advice};
   }
   for (const ExitStatus status : every<ExitStatus>()) {
     tables["exit_statuses"][name_of(status)] = static_cast<int>(status);

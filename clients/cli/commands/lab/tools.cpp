@@ -24,9 +24,10 @@ ExitStatus run_tools_install(const ToolsOptions& options) {
   for (const PythonTool tool : to_enumerators<PythonTool>("The tool", options.names)) {
     const bool is_new = install_tool(tool, print_notice);
     const ToolInfo& info = done.tools.emplace_back(describe_tool(tool));
-    text += fmt::format(
-        "{} {} is installed{}.{}\n", info.name, info.version, is_new ? "" : " already",
-        is_new && tool == PythonTool::iree ? " A running daemon offers its engine once restarted." : "");
+    text += fmt::format("{} {} is installed{}.{}\n", info.name, info.version, is_new ? "" : " already",
+                        is_new && tool != PythonTool::coremltools
+                            ? " A running daemon offers its engine once restarted."
+                            : "");
   }
   print_document(options, done, text);
   return ExitStatus::fine;

@@ -64,7 +64,7 @@ void print_checks(const CheckOptions& options, const std::vector<Job>& jobs, boo
 }
 
 ExitStatus run_check(const CheckOptions& options) {
-  const LocalModels found = scan_for_models(options.paths);
+  const LocalModels found = find_models(options.paths);
   const InputArguments inputs = parse_inputs(options.input_flags.inputs, options.input_flags.texts);
   JobRequest request = options.request;
   request.shapes = parse_shapes(options.input_flags.shapes);

@@ -228,7 +228,7 @@ ExitStatus run_compare(const CompareOptions& options) {
   std::vector<LocalModels> found;
   found.reserve(options.paths.size());
   for (const std::string& path : options.paths) {
-    found.push_back(scan_for_models(std::vector{path}));
+    found.push_back(find_models({path}));
   }
   const InputArguments inputs = parse_inputs(options.input_flags.inputs, options.input_flags.texts);
   const InputArguments base_inputs =

@@ -74,7 +74,7 @@ JobRequest request_of(const CoremlCliOptions& options) {
 ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
   std::vector<std::pair<std::string, LocalModels>> found;
   for (const std::string& path : discover_models(options.paths.at(0))) {
-    found.emplace_back(path, scan_for_models(fs::path(path)));
+    found.emplace_back(path, find_models({path}));
   }
   DaemonClient daemon = connect_to_daemon(options);
   std::vector<std::pair<std::string, Uploads>> uploaded;

@@ -26,7 +26,7 @@ void add_diff_flags(CLI::App& app, DiffOptions& options) {
 ExitStatus run_diff(const DiffOptions& options) {
   // A mistyped path is reported before anything is sent.
   for (const std::string& path : options.paths) {
-    scan_for_models(std::vector{path});
+    find_models({path});
   }
   DaemonClient daemon = connect_to_daemon(options);
   const ModelDescription base = upload_one_model(daemon, options.paths.at(0));

@@ -257,9 +257,8 @@ class FallbackCommand {
 };
 
 ExitStatus run_fallback(const FallbackOptions& options) {
-  const LocalModels found = scan_for_models(options.paths);
-  const auto base =
-      options.base_path ? std::optional(scan_for_models(std::vector{*options.base_path})) : std::nullopt;
+  const LocalModels found = find_models(options.paths);
+  const auto base = options.base_path ? std::optional(find_models({*options.base_path})) : std::nullopt;
   return FallbackCommand(options).run(found, base);
 }
 

@@ -18,7 +18,7 @@ void add_inspect_flags(CLI::App& app, InspectOptions& options) {
 }
 
 ExitStatus run_inspect(const InspectOptions& options) {
-  const LocalModels found = scan_for_models(options.paths);
+  const LocalModels found = find_models(options.paths);
   DaemonClient daemon = connect_to_daemon(options);
   const Uploads uploads = upload_models(daemon, found);
   std::vector<std::string> sections;

@@ -59,7 +59,7 @@ void require_one_model_for_a_benchmark(const ProfileOptions& options, std::size_
 }
 
 ExitStatus run_profile(const ProfileOptions& options) {
-  const LocalModels found = scan_for_models(options.paths);
+  const LocalModels found = find_models(options.paths);
   require_one_model_for_a_benchmark(options, found.bundles.size());
   const InputArguments inputs = parse_inputs(options.input_flags.inputs, options.input_flags.texts);
   JobRequest request = options.request;

@@ -8,9 +8,9 @@
 #include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/flags/request_flags.hpp"
 #include "clients/cli/service/local_daemon.hpp"
-#include "clients/cli/suite/download.hpp"
 #include "clients/cli/suite/run_context.hpp"
 #include "clients/cli/terminal/interrupt.hpp"
+#include "clients/cli/web/download.hpp"
 #include "core/gates/batch_verdict.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
@@ -108,10 +108,17 @@ void require_known_engines(const Suite& suite, const Machine& machine) {
 
 ModelList upload_benchmark(DaemonClient& daemon, const Benchmark& benchmark) {
   const SuiteEntry& entry = *benchmark.entry;
+  const bool is_on_the_hub = HubAddress::looks_like(entry.url.value_or(""));
   const LocalModels found =
-      scan_for_models(entry.url ? cached_download(*entry.url, entry.sha256, benchmark.path) : benchmark.path);
+      is_on_the_hub ? find_models({*entry.url})
+                    : scan_for_models(entry.url ? cached_download(*entry.url, entry.sha256, benchmark.path)
+                                                : benchmark.path);
   if (!found.archives.empty()) return upload_archive(daemon, found.archives.front());
-  return {.models = {upload_model(daemon, found.bundles.at(0), found.files)}};
+  ModelList list;
+  for (const Bundle& bundle : found.bundles) {
+    list.models.push_back(upload_model(daemon, bundle, found.files));
+  }
+  return list;
 }
 
 // Each engine gets only its own options. An option that no engine takes is kept for the daemon to refuse.
@@ -161,7 +168,8 @@ void add_jobs_of(const Benchmark& benchmark, const Suite& suite, const Machine& 
     add_accuracy_sources(request, sources, model, daemon);
     request.context.benchmark =
         list.models.size() == 1 && !list.refused ? benchmark.name : benchmark.name + '/' + model.name;
-    request.model = {.id = model.id, .name = request.context.benchmark};
+    request.model = {
+        .id = model.id, .name = request.context.benchmark, .hub = daemon.hub_address_of_sent(model.id)};
     if (request.model.name != benchmark.name)
       list_model_of_archive(batch.suite.value(), benchmark.name, *request.model.name);
     std::ranges::move(on_each_engine(request, benchmark.entry->engines, machine),

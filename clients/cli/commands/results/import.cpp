@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/flags/filter_flags.hpp"
 #include "clients/cli/service/local_daemon.hpp"
@@ -7,6 +8,7 @@
 #include "core/json/json_text.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
+#include "core/report/text/text_report.hpp"
 #include "core/system/files.hpp"
 
 namespace aneprof {
@@ -15,16 +17,20 @@ namespace {
 struct ImportOptions : ClientOptions {
   std::vector<std::string> paths;
   QueryParameters filters;
+  std::optional<std::string> model;
 };
 
 void add_import_flags(CLI::App& app, ImportOptions& options) {
   app.add_option("file", options.paths,
-                 "aneprof's, coreml-cli's or Google Benchmark's JSON, or CSV. - is stdin")
+                 "Xcode's .mlperf, CSV, or the JSON of aneprof, coreml-cli or Google Benchmark. - is stdin")
       ->required();
   for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "repository",
                             "machine", "os_build", "engine", "compute_units"}) {
     add_filter(app, options.filters, field, "For every result, in place of what the file says");
   }
+  app.add_option("--model", options.model,
+                 "The model of an .mlperf, whose predicted placement is then scored against it");
+  add_filter(app, options.filters, "chip", "The chip of an .mlperf's device, if its name does not tell");
 }
 
 std::string import_summary(const std::string& file, const JobList& list) {
@@ -39,18 +45,31 @@ std::string import_summary(const std::string& file, const JobList& list) {
       failed == 0 ? "" : fmt::format(" {} had failed and add nothing to the history.", failed));
 }
 
+std::string contents_of(const std::string& file) {
+  if (!std::filesystem::is_directory(file)) return read_file(file == "-" ? "/dev/stdin" : file);
+  const std::filesystem::path report = std::filesystem::path(file) / "report.json";
+  if (std::filesystem::exists(report)) return read_file(report);
+  throw Error(ErrorCode::invalid_path, "It is a folder, and not Xcode's .mlperf, which holds a report.json.");
+}
+
 // Each file is taken whole or not at all, and one that is refused does not stop the others.
 ExitStatus run_import(const ImportOptions& options) {
   DaemonClient daemon = connect_to_daemon(options);
   ExitStatus status = ExitStatus::fine;
   JobList all;
+  QueryParameters query = options.filters;
+  if (options.model) query["model"] = upload_one_model(daemon, *options.model, Sending::graph).id.text();
   for (const std::string& file : options.paths) {
     try {
-      JobList list = daemon.import_results(read_file(file == "-" ? "/dev/stdin" : file), options.filters);
+      JobList list = daemon.import_results(contents_of(file), query);
       for (const std::string& warning : list.warnings.value_or(std::vector<std::string>())) {
         print_notice(printable(fmt::format("aneprof: {}: {}", file, warning)));
       }
       if (!options.json) print_result(import_summary(file, list));
+      for (const Job& job : list.jobs) {
+        if (!options.json && job.result && job.result->imported && job.result->imported->prediction)
+          print_result(score_text(*job.result->imported->prediction) + '\n');
+      }
       all.new_results = all.new_results.value_or(0) + list.new_results.value_or(0);
       std::ranges::move(list.jobs, std::back_inserter(all.jobs));
     } catch (const Error& error) {

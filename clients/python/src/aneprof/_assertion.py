@@ -32,7 +32,8 @@ def assert_passed(result: Gated) -> Gated:
     __tracebackhide__ = True
     if not isinstance(result, (Check, Comparison, Fix, Profile, Variants)):
         raise TypeError(
-            f"assert_passed takes a Check, a Fix, a Comparison or a Profile, and not a {type(result).__name__}. "
+            f"assert_passed takes a Check, a Fix, a Comparison or a Profile, "
+            f"and not a {type(result).__name__}. "
             "For a model or a Fallback, use assert_on_ane."
         )
     if result.gates and result.passed:

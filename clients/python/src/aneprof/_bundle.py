@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from ._blobs import unreadable
 from ._errors import RequestError
 from ._quantities import some_of
-from ._tables import FILE_FORMATS, FOLDER_FORMATS
+from ._tables import FILE_FORMATS, FOLDER_FORMATS, FOREIGN_FORMATS
 
 ARCHIVE_ENDINGS = (
     ".zip",
@@ -24,6 +24,7 @@ ARCHIVE_ENDINGS = (
     ".txz",
     ".tar.zst",
     ".tzst",
+    ".pte",
 )
 ARCHIVE = "archive"
 EXPECTED = (
@@ -44,6 +45,9 @@ class Bundle:
     files: Mapping[str, Path]
     # A model that was in memory has been saved to a folder that says nothing of it.
     is_temporary: bool = False
+    hub: str | None = None
+    # It is given the path of a file beside the model, before that is looked for.
+    fetch_neighbour: Callable[[str], None] = lambda _: None
 
 
 def find_bundle(path: Path) -> Bundle:
@@ -59,12 +63,20 @@ def find_bundle(path: Path) -> Bundle:
     raise RequestError(f'"{path}" {fault}. Give the path of {EXPECTED}.', "invalid_path")
 
 
+def refuse_foreign(paths: Iterable[object]) -> None:
+    for path in map(str, paths):
+        for ending, (kind, advice) in FOREIGN_FORMATS.items():
+            if path.lower().endswith(ending):
+                raise RequestError(f'"{path}" is {kind}, which aneprof cannot run. {advice}', "invalid_model")
+
+
 def _file_bundle(file: Path) -> Bundle:
     if file.suffix.lower() in FILE_FORMATS:
         return Bundle(file, file.stem, file.suffix.lower(), {file.name: file})
     # One file with a folder's extension can only be an archive.
     if file.name.lower().endswith(ARCHIVE_ENDINGS + FOLDER_FORMATS):
         return Bundle(file, file.name, ARCHIVE, {file.name: file})
+    refuse_foreign([file])
     raise RequestError(f'"{file}" is not a model: expected {EXPECTED}.', "invalid_model")
 
 
@@ -76,6 +88,7 @@ def _only_bundle_in(folder: Path) -> Bundle:
         )
     bundles = _without_compiled_twins(list(_bundles_among(folder, files)))
     if not bundles:
+        refuse_foreign([folder, *files])
         raise RequestError(f'"{folder}" holds no model. Give the path of {EXPECTED}.', "invalid_model")
     if len(bundles) > 1:
         names = sorted(str(one.location.relative_to(folder)) for one in bundles)
@@ -124,6 +137,8 @@ def _folder_format(folder: Path, paths: Mapping[str, Path]) -> str | None:
     # A bundle's folder may have been renamed.
     if "coremldata.bin" in paths:
         by_contents = ".mlmodelc"
+    elif "main.mlirb" in paths:
+        by_contents = ".aimodel"
     elif "Manifest.json" in paths and any(path.startswith("Data/") for path in paths):
         by_contents = ".mlpackage"
     else:

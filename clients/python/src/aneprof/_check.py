@@ -48,7 +48,10 @@ class Check(Report):
         yield Title(
             f"{self.model.name} {outcome}. Errors: {errors}. Warnings: {len(self.findings) - errors}."
         )
-        yield Caveat(f"Predicted for an {self.chip.upper()}, and not measured.")
+        if (regions := self.raw.get("ane_regions")) is not None:
+            yield Caveat(f"Compiled for an {self.chip.upper()}, and not run. ANE regions: {regions}.")
+        else:
+            yield Caveat(f"Predicted for an {self.chip.upper()}, and not measured.")
         for one in self.findings:
             yield from finding_blocks([one])
             if one.modules:

@@ -377,7 +377,7 @@ def _compare(
 ) -> Comparison | Variants:
     stored_base = upload_model(link, base, options.pop("base_name", None), unsaved_name="base")
     models = [upload_model(link, candidate, options.pop("name", None)) for candidate in candidates]
-    own = options["base"] = {"id": stored_base["id"], "name": stored_base["name"]}
+    own = options["base"] = {key: stored_base[key] for key in ("id", "name", "hub") if key in stored_base}
     own |= {name: options.pop(f"base_{name}") for name in ("engine", "shapes") if f"base_{name}" in options}
     if "base_compute_units" in options:
         own["compute_units"] = listed(options.pop("base_compute_units"))
@@ -442,7 +442,7 @@ def _id_to_look_for(link: Link, model: ModelSource) -> str:
 
 def _can_measure_fallback(link: Link, model: Document) -> bool:
     return bool(model["runnable"] or model.get("weights_withheld")) and any(
-        engine["name"] == CORE_ML
+        engine["name"] in (CORE_ML, "coreai")
         and engine["available"]
         and "ane" in engine["devices"]
         and model["format"] in engine["formats"]

@@ -109,7 +109,8 @@ class Fallback(Report):
             return Caveat(f"Predicted for {chip} from the graph, and not measured.")
         if self.test_double:
             return TEST_DOUBLE
-        return f"Measured: as Core ML placed it on {chip}, with {self.raw['compute_units']}."
+        runtime = "Core AI" if self.raw.get("engine") == "coreai" else "Core ML"
+        return f"Measured: as {runtime} placed it on {chip}, with {self.raw['compute_units']}."
 
 
 def read_fallback(document: Document, **others: object) -> Fallback:

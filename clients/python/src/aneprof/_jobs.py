@@ -52,7 +52,7 @@ def _job_request(link: Link, kind: str, model: Document, options: Mapping[str, A
     request |= {name: listed(options[name]) for name in LISTS if name in options}
     if "inputs" in options:
         request["inputs"] = input_sources(link, "inputs", options["inputs"])
-    reference = {name: model[name] for name in ("id", "name", "origin") if name in model}
+    reference = {name: model[name] for name in ("id", "name", "origin", "hub") if name in model}
     return request | {"kind": kind, "model": reference}
 
 

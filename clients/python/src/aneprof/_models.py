@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Union
 from urllib.parse import urlencode
@@ -14,7 +16,8 @@ from urllib.parse import urlencode
 from ._blobs import Blob, upload_file
 from ._bundle import ARCHIVE, EXPECTED, Bundle, find_bundle
 from ._discovery import StrPath
-from ._errors import RequestError
+from ._errors import AneprofWarning, RequestError
+from ._hub import find_on_the_hub, is_on_the_hub
 from ._link import Link
 from ._mlmodel import MLModel, bundle_of
 from ._parts import Document
@@ -49,6 +52,12 @@ def upload_model(
                 description = _upload(link, bundle)
             if not bundle.is_temporary:
                 description = {**description, "origin": _origin_of(bundle)}
+            if bundle.hub:
+                # Every commit of a model belongs to one history, so its origin leaves the commit out.
+                description |= {"hub": bundle.hub, "origin": re.sub("^hf:/|@[0-9a-f]{40}", "", bundle.hub)}
+    for note in description["warnings"]:
+        if note["code"] == "outside_partitions":
+            warnings.warn(note["message"], AneprofWarning, stacklevel=2)
     return {**description, "name": name or description["name"]}
 
 
@@ -71,7 +80,12 @@ def _is_id(source: ModelSource) -> bool:
 
 @contextmanager
 def _opened(source: ModelSource, unsaved_name: str, with_scopes: bool = False) -> Iterator[Bundle]:
-    if isinstance(source, (str, os.PathLike)):
+    if is_on_the_hub(source):
+        model = find_on_the_hub(str(source))
+        found = find_bundle(model.download())
+        name = found.name if model.path else model.repository.partition("/")[2]
+        yield replace(found, name=name, hub=model.address, fetch_neighbour=model.download_neighbour)
+    elif isinstance(source, (str, os.PathLike)):
         if source == "":
             raise RequestError(f"The model's path is empty. Give that of {EXPECTED}.", "invalid_path")
         # Unlike Path's, this leaves the ~ of an unknown user alone.
@@ -103,11 +117,16 @@ def _upload(link: Link, bundle: Bundle, withholds_weights: bool = False) -> Docu
     while neighbours := {
         path: upload_file(link, bundle.location.parent / path)
         for path in description.get("external_files", ())
-        if path not in digests and _is_plain(path) and (bundle.location.parent / path).is_file()
+        if path not in digests and _is_plain(path) and _has_neighbour(bundle, path)
     }:
         digests |= neighbours
         description = _add(link, bundle, digests)
     return {**description, "name": bundle.name}
+
+
+def _has_neighbour(bundle: Bundle, path: str) -> bool:
+    bundle.fetch_neighbour(path)
+    return (bundle.location.parent / path).is_file()
 
 
 def _large_weights(bundle: Bundle) -> list[Document]:

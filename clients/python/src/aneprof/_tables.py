@@ -7,6 +7,8 @@ from typing import Literal, TypedDict
 FOLDER_FORMATS = (
     ".mlpackage",
     ".mlmodelc",
+    ".aimodel",
+    ".aimodelc",
 )
 FILE_FORMATS = (
     ".mlmodel",
@@ -16,6 +18,50 @@ FILE_FORMATS = (
     ".mlir",
     ".tflite",
 )
+FOREIGN_FORMATS = {
+    ".gguf": (
+        "a GGUF model, for llama.cpp",
+        "Convert the PyTorch model that it came from, with coremltools.convert or coreai-torch.",
+    ),
+    ".safetensors": (
+        "a safetensors file, which has weights but no graph",
+        "Load it in PyTorch, and convert that with coremltools.convert or coreai-torch, or export it to ONNX.",
+    ),
+    ".ckpt": (
+        "a training checkpoint",
+        "Load it in PyTorch, and convert that with coremltools.convert or coreai-torch, or export it to ONNX.",
+    ),
+    ".pt": (
+        "a TorchScript model or a PyTorch checkpoint",
+        "Convert the traced or exported module with coremltools.convert, or with coreai-torch.",
+    ),
+    ".pth": (
+        "a PyTorch checkpoint or a TorchScript model",
+        "Convert the traced or exported module with coremltools.convert, or with coreai-torch.",
+    ),
+    ".ptl": (
+        "a TorchScript model for PyTorch Mobile",
+        "Convert the traced or exported module with coremltools.convert, or with coreai-torch.",
+    ),
+    ".torchscript": (
+        "a TorchScript model",
+        "Convert the traced or exported module with coremltools.convert, or with coreai-torch.",
+    ),
+    ".pt2": (
+        "a program from torch.export",
+        "Convert the traced or exported module with coremltools.convert, or with coreai-torch.",
+    ),
+    "pytorch_model.bin": (
+        "a PyTorch checkpoint",
+        "Load it in PyTorch, and convert that with coremltools.convert or coreai-torch, or export it to ONNX.",
+    ),
+    ".h5": ("a Keras model", "Convert it with coremltools.convert, or to a .tflite."),
+    ".keras": ("a Keras model", "Convert it with coremltools.convert, or to a .tflite."),
+    ".pb": ("a TensorFlow graph", "Convert it with coremltools.convert, or to a .tflite."),
+    ".ort": ("a model in ONNX Runtime's own format", "Give the .onnx that it was made from."),
+    ".engine": ("a TensorRT engine", "Give the .onnx that it was made from."),
+    ".mlperf": ("a performance report from Xcode", "Add it to the history with `aneprof import`."),
+}
 Metric = Literal[
     "predict_ms",
     "cold_compile_ms",

@@ -2,7 +2,7 @@
 
 export const JOB_KINDS = ["profile", "doctor", "fallback", "compare", "check", "fix"];
 
-export const MODEL_ENDINGS = [".mlpackage", ".mlmodel", ".mlmodelc", ".onnx", ".mil", ".chain", ".mlir", ".tflite"];
+export const MODEL_ENDINGS = [".mlpackage", ".mlmodel", ".mlmodelc", ".onnx", ".mil", ".chain", ".mlir", ".tflite", ".aimodel", ".aimodelc"];
 
 export const METRIC_TABLE = {
   predict_ms: { title: "Predict", unit: "ms" },

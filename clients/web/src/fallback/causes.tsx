@@ -20,7 +20,7 @@ export function SourceTag({ of }: { of: Fallback }): JSX.Element {
   const chip = of.chip ? `an ${of.chip.toUpperCase()}` : "this Mac";
   if (of.source === "predicted") return <Tag tone="doubt">{`predicted for ${chip}, not measured`}</Tag>;
   return of.test_double ? (
-    <EngineTag engine="coreml" isDouble />
+    <EngineTag engine={of.engine ?? "coreml"} isDouble />
   ) : (
     <Tag tone="good">{`measured on ${chip}`}</Tag>
   );

@@ -26,7 +26,7 @@ export function Outcome({ job }: { job: Job }): JSX.Element {
         {fallback.source === "predicted" ? (
           <Tag tone="doubt">predicted</Tag>
         ) : (
-          <EngineTag engine="coreml" isDouble={fallback.test_double} />
+          <EngineTag engine={fallback.engine ?? "coreml"} isDouble={fallback.test_double} />
         )}
       </>
     );

@@ -60,7 +60,7 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
         <>
           <div>
             <strong>Drop a model here to profile it</strong>
-            <p class="muted">{MODEL_ENDINGS.join(", ")}, or a zip or tar of them</p>
+            <p class="muted">{MODEL_ENDINGS.join(", ")}, a zip or tar of them, or a .pte</p>
           </div>
           <div class="row">
             <Chooser label="Choose files" isFolder={false} onChoice={choose} />

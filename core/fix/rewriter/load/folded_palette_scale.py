@@ -1,7 +1,6 @@
-"""Multiplies a palette's scales into its tables, since the two together abort a load for the Neural Engine."""
+"""Multiplies a palette's scales into its tables, since the two together abort a load for the ANE."""
 
 import numpy as np
-from coremltools.converters.mil import Builder as mb
 from coremltools.converters.mil.mil import Operation, Var
 
 from ..edit import Edit

@@ -1,4 +1,4 @@
-"""Returns a value that is written to a state by reading it back, since returning it itself crashes the load."""
+"""Returns a value that is written to a state by reading it back, since returning it directly crashes."""
 
 from coremltools.converters.mil import Builder as mb
 from coremltools.converters.mil.mil import Operation, Var

@@ -38,7 +38,8 @@ PROPORTIONAL = {
     **dict.fromkeys(MOVING_OPS, ("x",)),
     **dict.fromkeys(
         "abs avg_pool cast cumsum gather leaky_relu max_pool pixel_shuffle reduce_l1_norm reduce_l2_norm "
-        "reduce_max reduce_mean reduce_min reduce_sum relu upsample_bilinear upsample_nearest_neighbor".split(),
+        "reduce_max reduce_mean reduce_min reduce_sum relu upsample_bilinear "
+        "upsample_nearest_neighbor".split(),
         ("x",),
     ),
     **dict.fromkeys(("add", "maximum", "minimum", "sub"), ("x", "y")),
@@ -60,7 +61,8 @@ def scale_functions(edit: Edit, extremes: Mapping[str, Mapping[str, Sequence[flo
         if not scaler.exponents:
             return None
         edit.limit(
-            f"The scaled values may be up to {LARGEST_UNSCALED / LARGEST_SCALED:.0f} times as large as they were "
+            f"The scaled values may be up to {LARGEST_UNSCALED / LARGEST_SCALED:.0f} times as large "
+            "as they were "
             "on the samples. If real inputs may go further, give some with --input or --dataset."
         )
         return scaler

@@ -1,4 +1,4 @@
-"""Moves the ops that end the model on the CPU, such as a top-k or a suppression, into a model of their own."""
+"""Moves the ops that end the model on the CPU, such as a top-k, into a model of their own."""
 
 from coremltools.converters.mil.mil import Operation
 

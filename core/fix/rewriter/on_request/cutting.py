@@ -31,7 +31,7 @@ def computing_ops(function: Function) -> list[Operation]:
 def cut(
     edit: Edit, first_ops: Sequence[Operation], second_ops: Sequence[Operation]
 ) -> tuple[Package, Package]:
-    """Either part takes those of the model's inputs that it uses, and gives those of its outputs that it makes."""
+    """Either part takes the model's inputs that it uses, and gives the outputs that it makes."""
     function, firsts = only_function(edit), set(first_ops)
     handed_over = [var for var in _used_by(second_ops) if var.op in firsts]
     if not all(is_numeric(var) and has_fixed_shape(var) and var.rank > 0 for var in handed_over):

@@ -46,7 +46,7 @@ def _shapes_text(inputs: Mapping[str, Var], shapes: Mapping[str, Sequence[Any]])
 
 
 def _folded(op: Operation, new: Rebuild) -> list[Var] | None:
-    """Only an op that depends on the shapes is folded, so that a tile of a constant stays as small as it was."""
+    """Only an op that depends on the shapes is folded, so that a tile of a constant stays small."""
     if op.blocks or op.outputs[0].val is not None or not all(map(is_numeric, op.outputs)):
         return None
     outputs = new.copy(op)

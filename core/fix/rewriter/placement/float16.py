@@ -1,4 +1,4 @@
-"""Computes in float16. Masks are made finite first, and what would overflow is rescaled or left in float32."""
+"""Computes in float16. Masks are made finite, and what would overflow is rescaled or left in float32."""
 
 from collections.abc import Sequence
 

@@ -97,7 +97,7 @@ class Narrower:
         return (0, 1) if var.dtype == types.bool else self.ranges.get(var)
 
     def _unguarded(self, var: Var) -> Var:
-        """Looks past the converter's wrapping of negative indices, where there are none, and past its casts."""
+        """Looks past the converter's casts, and its wrapping of negative indices where there are none."""
         while True:
             select, cast = made_by(var, "select"), made_by(var, "cast")
             test = made_by(select.cond, "greater_equal") if select else None

@@ -21,6 +21,8 @@ struct HttpRequest {
   std::function<void(std::string_view)> receive;
   // Is called at least once a second with the bytes transferred. Either callback may throw to abort.
   std::function<void(std::int64_t)> on_progress;
+  // A download asks only for the bytes from here on. A server that cannot do that gives the status 416.
+  std::int64_t resume_from = 0;
 };
 
 // Says how to verify a server's certificate. If neither file is set, the system's authorities are used.
@@ -32,6 +34,8 @@ struct TlsTrust {
 struct HttpResponse {
   long status = 0;
   std::string body;
+  // A download has the Link header, by which a long list names its next page.
+  std::string link;
 
   bool is_success() const { return status / 100 == 2; }
 };

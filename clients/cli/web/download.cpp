@@ -1,10 +1,10 @@
-#include "clients/cli/suite/download.hpp"
+#include "clients/cli/web/download.hpp"
 
 #include <fcntl.h>
 
-#include "clients/cli/client/http_client.hpp"
 #include "clients/cli/local/environment.hpp"
 #include "clients/cli/terminal/status_line.hpp"
+#include "clients/cli/web/http_client.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/system/files.hpp"
 #include "core/system/platform.hpp"

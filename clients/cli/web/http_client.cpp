@@ -1,10 +1,12 @@
-#include "clients/cli/client/http_client.hpp"
+#include "clients/cli/web/http_client.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <curl/curl.h>
 #include <fcntl.h>
 
 #include <array>
 
+#include "clients/cli/local/environment.hpp"
 #include "clients/cli/terminal/exit_status.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/packaged_file.hpp"
@@ -45,6 +47,15 @@ std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, Transfe
     }
   });
   return taken ? size : 0;
+}
+
+std::size_t take_header(const char* data, std::size_t /*one*/, std::size_t size, Transfer* transfer) {
+  const std::string_view line(data, size);
+  return transfer->attempt([&] {
+    if (boost::algorithm::istarts_with(line, "link:")) transfer->response.link = line;
+  })
+             ? size
+             : 0;
 }
 
 std::size_t give_body(char* buffer, std::size_t /*one*/, std::size_t room, Transfer* transfer) {
@@ -160,13 +171,17 @@ HttpResponse HttpClient::send(const HttpRequest& request, const TlsTrust& trust)
 HttpResponse HttpClient::download(const HttpRequest& request) {
   constexpr long stalled_s = 60;
   Transfer transfer{.handle = handle_.get(), .request = request};
-  set_trust(transfer.handle, {});
+  set_trust(transfer.handle, {.authority_file = environment_value("SSL_CERT_FILE")});
   curl_easy_setopt(transfer.handle, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(transfer.handle, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(transfer.handle, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
   curl_easy_setopt(transfer.handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(transfer.handle, CURLOPT_LOW_SPEED_TIME, stalled_s);
+  curl_easy_setopt(transfer.handle, CURLOPT_RESUME_FROM_LARGE, static_cast<curl_off_t>(request.resume_from));
+  curl_easy_setopt(transfer.handle, CURLOPT_HEADERFUNCTION, take_header);
+  curl_easy_setopt(transfer.handle, CURLOPT_HEADERDATA, &transfer);
   const CURLcode outcome = perform(transfer);
+  if (outcome == CURLE_RANGE_ERROR) return {.status = 416};
   if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR)
     throw Error(ErrorCode::invalid_path, "{}", curl_easy_strerror(outcome));
   return std::move(transfer.response);

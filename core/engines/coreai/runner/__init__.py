@@ -1,0 +1,1 @@
+"""Does one launch of the coreai engine, since Core AI has an API for Python but none for C."""
