@@ -166,6 +166,12 @@ need_browser() {
   ANEPROF_TEST_BROWSER=$root/tools/unpacked_chromium.sh
 }
 
+# On a Mac, Selenium fetches Firefox itself.
+need_firefox() {
+  need_python firefox
+  on_macos || install_conda_environment "$root/environments/firefox.yml" "$build/env-firefox"
+}
+
 add_torch_from_conda() {
   local packages=$root/environments/torch.txt prefix=$build/env-python
   is_current "$packages" "$prefix/torch" && return

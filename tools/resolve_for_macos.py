@@ -35,7 +35,9 @@ def environments() -> dict[str, list[str]]:
     return found | {peer: [requirement] for peer, requirement in PEERS.items()}
 
 
-def obstacle_to(requirements: list[str], *, needs_wheels: bool = True, macos: str = OLDEST_MACOS) -> str | None:
+def obstacle_to(
+    requirements: list[str], *, needs_wheels: bool = True, macos: str = OLDEST_MACOS
+) -> str | None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "-"]
     command += ["--python-platform", "aarch64-apple-darwin", "--python-version", "3.12"]
     command += ["--only-binary", ":all:"] if needs_wheels else []
@@ -49,7 +51,11 @@ def obstacle_to(requirements: list[str], *, needs_wheels: bool = True, macos: st
 def main() -> int:
     status = 0
     for name, requirements in environments().items():
-        obstacle = obstacle_to(requirements, needs_wheels=name not in SOURCE_ONLY_PEERS, macos=NEWER_MACOS.get(name, OLDEST_MACOS))
+        obstacle = obstacle_to(
+            requirements,
+            needs_wheels=name not in SOURCE_ONLY_PEERS,
+            macos=NEWER_MACOS.get(name, OLDEST_MACOS),
+        )
         print(f"{name}: {'resolved' if obstacle is None else obstacle}", flush=True)
         if obstacle is not None:
             status = 1

@@ -16,6 +16,8 @@ def photograph(url: str) -> None:
         browser = playwright.chromium.launch(executable_path=os.environ.get("ANEPROF_TEST_BROWSER") or None)
         page = browser.new_page(viewport={"width": 1160, "height": 800}, locale="en-GB")
         page.goto(url)
+        page.get_by_role("link", name="The model's page").click()
+        page.get_by_role("button", name="A19").wait_for()
         page.get_by_text("Device switches").wait_for()
         last_card = page.get_by_role("region", name="Why ops are off the Neural Engine").bounding_box()
         assert last_card is not None

@@ -85,6 +85,7 @@ repeat_areas() {
 
 run_slow_suites() {
   need_python torch converters resolver
+  need_firefox
   need_servers
   run_pytest tests-full -rP tests/full
 }

@@ -21,7 +21,8 @@ class FlatBuffer {
   template <class Number>
   Number number_at(std::uint64_t position) const {
     Number value{};
-    std::memcpy(&value, slice(position, sizeof value).data(), sizeof value);
+    const std::string_view source = slice(position, sizeof value);
+    std::memcpy(&value, source.data(), source.size());
     return value;
   }
 

@@ -47,6 +47,7 @@ struct Job {
   JobRequest request;
   std::optional<Failure> error;
   std::optional<JobResult> result;
+  Omittable<std::string> batch;
   Omittable<bool> recorded;
   Omittable<std::vector<Warning>> warnings;
   // This is set once retention has removed the job's ops, samples and events.

@@ -72,6 +72,24 @@ bool differ_as_images(const Feature& one, const Feature& other) {
   return is_image != (other.kind == FeatureKind::image) || (is_image && one.color_space != other.color_space);
 }
 
+// Gives one side the values of the other, which is the one whose values were given or have a role.
+std::optional<std::string> share_values(InputPlan& lead, InputPlan& plan) {
+  if (lead.role == InputRole::indices && plan.role == InputRole::indices)
+    lead.high = plan.high = std::min(lead.high, plan.high);
+  const bool leads = !is_given(plan) && (is_given(lead) || lead.role || !plan.role);
+  InputPlan& source = leads ? lead : plan;
+  InputPlan& taker = leads ? plan : lead;
+  // A float16 represents every integer exactly only up to 2048.
+  constexpr double last_consecutive_half = 2048;
+  if (source.role == InputRole::indices && taker.type == DataType::float16)
+    source.high = std::min(source.high, last_consecutive_half);
+  if (!can_take_values(taker, source))
+    return fmt::format("Input {:?} is {} in one model, which cannot hold the other's values.", taker.name,
+                       name_of(taker.type));
+  take_values(taker, source);
+  return std::nullopt;
+}
+
 // The values are the same, and not their meaning: a mask that the candidate reads the other way is a fault.
 std::optional<std::string> tie_values(const Feature& lead_feature, InputPlan& lead, const Feature& feature,
                                       InputPlan& plan) {
@@ -86,19 +104,7 @@ std::optional<std::string> tie_values(const Feature& lead_feature, InputPlan& le
   if (!is_given(lead) || !is_given(plan)) {
     if (differ_as_images(lead_feature, feature))
       return fmt::format("Input {:?} is not the same kind of image in both models.", plan.name);
-    if (lead.role == InputRole::indices && plan.role == InputRole::indices)
-      lead.high = plan.high = std::min(lead.high, plan.high);
-    const bool leads = !is_given(plan) && (is_given(lead) || lead.role || !plan.role);
-    InputPlan& source = leads ? lead : plan;
-    InputPlan& taker = leads ? plan : lead;
-    // A float16 represents every integer exactly only up to 2048.
-    constexpr double last_consecutive_half = 2048;
-    if (source.role == InputRole::indices && taker.type == DataType::float16)
-      source.high = std::min(source.high, last_consecutive_half);
-    if (!can_take_values(taker, source))
-      return fmt::format("Input {:?} is {} in one model, which cannot hold the other's values.", taker.name,
-                         name_of(taker.type));
-    take_values(taker, source);
+    if (std::optional<std::string> obstacle = share_values(lead, plan)) return obstacle;
   }
   lead.is_whole = plan.is_whole =
       lead.is_whole || plan.is_whole || !is_floating(lead.type) || !is_floating(plan.type);

@@ -57,6 +57,11 @@ void excuse_silence(HardCase hard_case, SimulatedSample& sample) {
     sample.harm.clear();
 }
 
+void predict_on(LoadedModel& model, const Sample& sample) {
+  model.set_inputs(sample.values);
+  model.predict();
+}
+
 }  // namespace
 
 LaunchResult simulate_numbers(const LaunchRequest& request, const SimulationHooks& hooks) {
@@ -89,10 +94,8 @@ LaunchResult simulate_numbers(const LaunchRequest& request, const SimulationHook
                  : make_hard_sample(source, hard_cases.at(index - usual_count).first);
     if (!sample) continue;
     try {
-      for (LoadedModel* one : {wide.get(), rounded.get()}) {
-        one->set_inputs(sample->values);
-        one->predict();
-      }
+      predict_on(*wide, *sample);
+      predict_on(*rounded, *sample);
     } catch (const Error&) {
       // Only the first made-up sample is known to suit the model.
       if (index == 0 || is_real) throw;

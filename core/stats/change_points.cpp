@@ -1,6 +1,7 @@
 #include "core/stats/change_points.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <utility>
 
@@ -14,6 +15,20 @@ struct Revision {
   const HistoryPoint* first = nullptr;
   std::vector<double> values;
 };
+
+// Returns the run that is nearest to the level, among the few revisions from `from` towards `to`. Those
+// further off may differ in other ways too.
+std::string typical_job(const std::vector<Revision>& revisions, std::size_t from, std::size_t to,
+                        double level) {
+  constexpr int most_tried = 5;
+  const HistoryPoint* best = revisions[from].first;
+  for (int tried = 1; tried < most_tried && from != to; ++tried) {
+    from = from < to ? from + 1 : from - 1;
+    if (std::abs(revisions[from].first->value - level) < std::abs(best->value - level))
+      best = revisions[from].first;
+  }
+  return best->job;
+}
 
 std::vector<Revision> revisions_of(const Series& series) {
   std::vector<const HistoryPoint*> ordered;
@@ -60,8 +75,12 @@ std::vector<ChangePoint> find_change_points(const Series& series, const FactsOfP
   }
 
   std::vector<ChangePoint> changes;
-  for (const LevelShift& shift :
-       is_exact(series.metric) ? find_exact_shifts(values) : find_level_shifts(values)) {
+  const std::vector<LevelShift> shifts =
+      is_exact(series.metric) ? find_exact_shifts(values) : find_level_shifts(values);
+  for (std::size_t number = 0; number < shifts.size(); ++number) {
+    const LevelShift& shift = shifts[number];
+    const std::size_t start = number == 0 ? 0 : shifts[number - 1].index;
+    const std::size_t stop = number + 1 == shifts.size() ? revisions.size() : shifts[number + 1].index;
     const HistoryPoint& last = *revisions[shift.index - 1].first;
     const HistoryPoint& first = *revisions[shift.index].first;
     const HistoryPoint& end = *revisions[shift.last_index.value_or(shift.index)].first;
@@ -70,6 +89,10 @@ std::vector<ChangePoint> find_change_points(const Series& series, const FactsOfP
          .commit = first.commit,
          .previous_commit = last.commit,
          .time = first.time,
+         .previous_time = last.time,
+         .typical_job_before = typical_job(revisions, shift.index - 1, start, shift.before),
+         .typical_job_after =
+             typical_job(revisions, shift.last_index.value_or(shift.index), stop - 1, shift.after),
          .before = shift.before,
          .after = shift.after,
          .percent = shift.before > 0 ? std::optional(((shift.after / shift.before) - 1) * 100) : std::nullopt,

@@ -36,6 +36,9 @@ class ModelLibrary {
   std::vector<Digest> ids_named(const std::string& name, std::int64_t most) const {
     return store_.ids_named(name, most);
   }
+  std::vector<ModelDescription> search(const std::string& part, std::int64_t most) const {
+    return store_.search(part, most);
+  }
   void note_names(const ModelList& list, const std::string& sender);
 
   // Throws missing_blob if a file of the model is gone or damaged. It downloads none of a fleet's files.

@@ -20,7 +20,7 @@ TEXTS = [
 class Embedder(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.bert = transformers.AutoModel.from_pretrained(NAME, attn_implementation="eager")
+        self.bert = transformers.AutoModel.from_pretrained(NAME)
 
     def forward(self, ids, mask):
         hidden = self.bert(ids, mask, torch.zeros_like(ids), torch.arange(TOKENS)[None]).last_hidden_state

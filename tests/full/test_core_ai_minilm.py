@@ -51,9 +51,7 @@ def test_minilm_agrees_with_onnx_runtime(tmp_path):
             daemon.profile(converted, reference={"path": str(source)}, min_snr_db=60, **options)
         )
         (output,) = measurement["accuracy"]["outputs"]
-        print(
-            f"\n{output['snr_db']:.1f} dB, {measurement['predict']['median_ms']:.0f} ms"
-        )
+        print(f"\n{output['snr_db']:.1f} dB, {measurement['predict']['median_ms']:.0f} ms")
         assert measurement["accuracy"]["passed"]
         assert [series["engine"] for series in daemon.history(project="core-ai")] == ["coreai"]
     finally:

@@ -1,7 +1,9 @@
 """Whether the coreai engine reports what a bare Python loop on the same runtime does."""
 
+import os
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -41,9 +43,20 @@ def reported_ms(daemon: Daemon, model: str) -> float:
     return float(daemon.measure(model, {"engine": "coreai", **options})["predict"]["median_ms"])
 
 
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """The runtime hands each call between threads, whose cost depends on the cores that they get."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def beside_a_bare_loop() -> Iterator[Figure]:
     python = python_of("coreai")
-    with new_daemon() as daemon, tempfile.TemporaryDirectory() as folder:
+    with on_one_core(), new_daemon() as daemon, tempfile.TemporaryDirectory() as folder:
         output_of([python, Path(__file__).parents[1] / "coreai_models.py", folder])
         path = Path(folder, "dense.aimodel")
         ours = partial(reported_ms, daemon, daemon.add_model(path))

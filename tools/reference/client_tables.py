@@ -30,11 +30,11 @@ def python_tables(tables: Mapping[str, Any], fields: list[RequestField]) -> str:
     for constant, is_folder in (("FOLDER_FORMATS", True), ("FILE_FORMATS", False)):
         endings = [f".{name}" for name, one in tables["formats"].items() if one["is_folder"] == is_folder]
         text += f"{constant} = ({one_a_line(endings)})\n"
-    foreign = (
-        f"{json.dumps(ending)}: ({json.dumps(kind)}, {json.dumps(advice)}),\n"
-        for ending, (kind, advice) in tables["foreign_formats"].items()
-    )
-    text += f"FOREIGN_FORMATS = {{\n{''.join(foreign)}}}\n"
+    text += "FOREIGN_FORMATS = {\n"
+    for ending, (kind, advice) in tables["foreign_formats"].items():
+        text += f"    {json.dumps(ending)}: (\n"
+        text += f"        {json.dumps(kind)},\n        {json.dumps(advice)},\n    ),\n"
+    text += "}\n"
     text += f"Metric = Literal[{one_a_line(tables['metrics'])}]\n"
     for kind in KINDS_WITH_A_CALL:
         text += f"\n\nclass {kind.title()}Fields(TypedDict, total=False):\n"

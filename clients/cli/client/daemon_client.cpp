@@ -226,6 +226,10 @@ ComparisonReport DaemonClient::compare_jobs(const QueryParameters& query) {
   return fetch<ComparisonReport>({.url = with_query("/v1/compare", query)});
 }
 
+ModelList DaemonClient::list_models(const QueryParameters& filters) {
+  return fetch<ModelList>({.url = with_query("/v1/models", filters)});
+}
+
 ChangeList DaemonClient::list_changes(const QueryParameters& filters) {
   return fetch<ChangeList>({.url = with_query("/v1/changes", filters)});
 }

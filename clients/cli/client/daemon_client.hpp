@@ -49,6 +49,7 @@ class DaemonClient {
 
   ModelDescription get_model(const Digest& id);
 
+  ModelList list_models(const QueryParameters& filters);
   ModelDiff diff_models(const Digest& candidate, const QueryParameters& query);
   Fallback predict_fallback(const Digest& model, const QueryParameters& query);
   void note_sent(const Digest& id, SentItem item) { sent_[id] = std::move(item); }

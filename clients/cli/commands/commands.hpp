@@ -16,6 +16,7 @@ void add_suite_command(CommandGroup& commands);
 void add_fallback_command(CommandGroup& commands);
 void add_coreml_cli_command(CommandGroup& commands);
 void add_inspect_command(CommandGroup& commands);
+void add_models_command(CommandGroup& commands);
 void add_jobs_command(CommandGroup& commands);
 void add_batch_command(CommandGroup& commands);
 void add_import_command(CommandGroup& commands);
@@ -36,12 +37,12 @@ void add_service_command(CommandGroup& commands);
 
 // The help lists the commands in this order.
 constexpr std::array all_commands = {
-    add_check_command,   add_fix_command,      add_profile_command,  add_compare_command,
-    add_diff_command,    add_suite_command,    add_fallback_command, add_coreml_cli_command,
-    add_inspect_command, add_jobs_command,     add_batch_command,    add_import_command,
-    add_cancel_command,  add_history_command,  add_changes_command,  add_mark_command,
-    add_mcp_command,     add_doctor_command,   add_machines_command, add_queue_command,
-    add_delete_command,  add_clean_up_command, add_backup_command,   add_token_command,
-    add_tools_command,   add_service_command};
+    add_check_command,   add_fix_command,    add_profile_command,  add_compare_command,
+    add_diff_command,    add_suite_command,  add_fallback_command, add_coreml_cli_command,
+    add_inspect_command, add_models_command, add_jobs_command,     add_batch_command,
+    add_import_command,  add_cancel_command, add_history_command,  add_changes_command,
+    add_mark_command,    add_mcp_command,    add_doctor_command,   add_machines_command,
+    add_queue_command,   add_delete_command, add_clean_up_command, add_backup_command,
+    add_token_command,   add_tools_command,  add_service_command};
 
 }  // namespace aneprof

@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { session, signOut } from "./api/session";
 import { ComparisonView } from "./comparison/comparison-view";
-import { PredictionView } from "./fallback/prediction-view";
 import { HistoryView } from "./history/history-view";
 import { BatchView } from "./jobs/batch-view";
 import { JobListView } from "./jobs/job-list-view";
@@ -15,14 +14,32 @@ import { linkTo, route, type Route } from "./route";
 import { SignInView } from "./sign-in-view";
 import { useStore } from "./store";
 import { theme, toggleTheme } from "./theme";
+import { apiPath, get } from "./api/client";
+import type { SignedIn } from "./api/types";
+import { useLoaded } from "./api/use-loaded";
+import { ModelListView } from "./models/model-list-view";
+import { ModelView } from "./models/model-view";
+import { ProjectListView, ProjectView } from "./projects/project-view";
+import { RunView } from "./run/run-view";
+import { UploadTray } from "./upload/upload-tray";
 
-const SECTIONS = { "": "Overview", jobs: "Jobs", history: "History", compare: "Compare", api: "API" };
+const SECTIONS = {
+  "": "Overview",
+  projects: "Projects",
+  models: "Models",
+  jobs: "Jobs",
+  history: "History",
+  compare: "Compare",
+  api: "API",
+};
 
 function viewOf({ view, id, query }: Route): JSX.Element {
   if (view === "") return <OverviewView />;
   if (view === "jobs") return id ? <JobView id={id} query={query} /> : <JobListView query={query} />;
   if (view === "batches" && id) return <BatchView id={id} />;
-  if (view === "models" && id) return <PredictionView id={id} query={query} />;
+  if (view === "projects") return id ? <ProjectView name={id} /> : <ProjectListView />;
+  if (view === "models") return id ? <ModelView id={id} query={query} /> : <ModelListView />;
+  if (view === "run" && id) return <RunView id={id} query={query} />;
   if (view === "history") return <HistoryView query={query} />;
   if (view === "compare") return <ComparisonView query={query} />;
   if (view === "api") return <ReferenceView opened={query.route} />;
@@ -36,9 +53,19 @@ function viewOf({ view, id, query }: Route): JSX.Element {
   );
 }
 
+function Account({ token }: { token: string }): JSX.Element {
+  const { value } = useLoaded(() => get<SignedIn>(apiPath("session")), token);
+  return (
+    <>
+      {value && <span class="muted small">{`Signed in as ${value.name ?? "the owner"}`}</span>}
+      <button onClick={signOut}>Sign out</button>
+    </>
+  );
+}
+
 export function App(): JSX.Element {
   const current = useStore(route);
-  const { token, refusal } = useStore(session);
+  const { token, refusal, wasTokenRefused = false } = useStore(session);
   const isDark = useStore(theme) === "dark";
   const page = `${current.view}/${current.id}`;
 
@@ -64,12 +91,13 @@ export function App(): JSX.Element {
           ))}
         </nav>
         <div class="row">
-          {token !== null && <button onClick={signOut}>Sign out</button>}
+          {token !== null && <Account token={token} />}
           <button onClick={toggleTheme}>{isDark ? "Light theme" : "Dark theme"}</button>
         </div>
       </header>
       <main ref={main} class="stack" tabIndex={-1} key={`${page} ${token ?? ""}`}>
-        {refusal === null ? viewOf(current) : <SignInView refusal={refusal} hasToken={token !== null} />}
+        <UploadTray />
+        {refusal === null ? viewOf(current) : <SignInView refusal={refusal} hasToken={wasTokenRefused} />}
       </main>
     </>
   );

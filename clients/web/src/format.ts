@@ -85,3 +85,9 @@ export function moment(time: string): string {
 export function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
+
+export function shapesText(shapes: Record<string, number[]> = {}): string {
+  return Object.entries(shapes)
+    .map(([name, shape]) => `${name} ${shape.join("×")}`)
+    .join(", ");
+}

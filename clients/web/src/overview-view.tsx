@@ -1,6 +1,15 @@
 import type { JSX } from "preact";
 import { apiPath, get } from "./api/client";
-import type { ChangeList, FleetMachine, Job, JobList, Machine, MachineList, Queue } from "./api/types";
+import type {
+  Change,
+  ChangeList,
+  FleetMachine,
+  Job,
+  JobList,
+  Machine,
+  MachineList,
+  Queue,
+} from "./api/types";
 import { useLoaded } from "./api/use-loaded";
 import { count } from "./format";
 import { RecentChanges } from "./history/recent-changes";
@@ -12,6 +21,7 @@ import { Card, PageTitle } from "./parts/layout";
 import { Await, Empty } from "./parts/notices";
 import { linkTo } from "./route";
 import { DropZone } from "./upload/drop-zone";
+import { ProjectsCard } from "./projects/project-view";
 
 const LISTED_JOBS = 8;
 
@@ -74,12 +84,35 @@ function QueueCard(activity: Activity): JSX.Element {
   );
 }
 
+function isTheSameElsewhere(one: Change, other: Change): boolean {
+  const [key, otherKey] = [one, other].map(({ series, change_point }) =>
+    JSON.stringify([{ ...series, machine: "" }, change_point.commit, change_point.is_worse]),
+  );
+  return key === otherKey && one.change_point.commit !== null;
+}
+
+/** Gives the largest change of each benchmark, with the unmarked regressions first. */
+function worstOf(changes: Change[]): Change[] {
+  const badness = ({ change_point: { is_worse, mark, percent } }: Change): number =>
+    is_worse && mark === "none" ? Math.abs(percent ?? 100) : 0;
+  const worst = new Map<string, Change>();
+  for (const change of changes.toSorted((one, other) => badness(other) - badness(one))) {
+    const key = JSON.stringify([change.series.project, change.series.benchmark]);
+    const first = worst.get(key);
+    if (!first) worst.set(key, { ...change, series: { ...change.series } });
+    else if (isTheSameElsewhere(first, change)) first.series.machine += `, ${change.series.machine}`;
+  }
+  return [...worst.values()].slice(0, 6);
+}
+
 /** Finding change points reads every series, so it is done again only when a job has ended. */
 function ChangesCard({ latestJob }: { latestJob: string }): JSX.Element {
-  const changes = useLoaded(() => get<ChangeList>(apiPath("changes"), { limit: 6 }), latestJob);
+  const changes = useLoaded(() => get<ChangeList>(apiPath("changes"), { limit: 200 }), latestJob);
   return (
     <Card title="Recent changes">
-      <Await loaded={changes}>{(list) => <RecentChanges list={list} />}</Await>
+      <Await loaded={changes}>
+        {(list) => <RecentChanges list={{ ...list, changes: worstOf(list.changes) }} />}
+      </Await>
     </Card>
   );
 }
@@ -103,6 +136,7 @@ export function OverviewView(): JSX.Element {
                 )}
                 {prompt}
                 <QueueCard {...activity} />
+                <ProjectsCard key={activity.ended[0]?.id} />
                 <ChangesCard latestJob={activity.ended[0]?.id ?? ""} />
                 <Card
                   title="Latest results"

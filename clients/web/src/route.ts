@@ -1,6 +1,6 @@
 // Views live after the #, so that the page works under any path of a proxy.
 
-import { Store } from "./store";
+import { Store, useStore } from "./store";
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
@@ -33,6 +33,22 @@ export function withQuery(path: string, query: Query): string {
 
 export function linkTo(view: string, id = "", query: Query = {}): string {
   return withQuery(id ? `#/${view}/${encodeURIComponent(id)}` : `#/${view}`, query);
+}
+
+/** Keeps a choice within a view in the address, without a step in the browser's history. */
+export function remember(changes: Query): void {
+  history.replaceState(null, "", linkWith(changes));
+  route.set(readRoute());
+}
+
+/** Links gather parameters such as utm_source, which the daemon would refuse. */
+export function only(query: Route["query"], names: readonly string[]): Route["query"] {
+  return Object.fromEntries(Object.entries(query).filter(([name]) => names.includes(name)));
+}
+
+export function useParameter(name: string, usual = ""): [string, (value: string) => void] {
+  const value = useStore(route).query[name] ?? usual;
+  return [value, (next) => remember({ [name]: next === usual ? "" : next })];
 }
 
 /** The current view, with some of its parameters changed. */

@@ -13,7 +13,13 @@ export function SignInView({ refusal, hasToken }: { refusal: string; hasToken: b
   return (
     <form class="card stack sign-in" onSubmit={submit}>
       <PageTitle title="Sign in" />
-      <Notice kind={hasToken ? "error" : "note"}>{refusal}</Notice>
+      {hasToken ? (
+        <Notice kind="error">{refusal}</Notice>
+      ) : (
+        <Notice kind="note">
+          This daemon needs a token. An admin makes one with `aneprof token create`.
+        </Notice>
+      )}
       <p class="muted">Enter a token here. It is kept in this browser until you sign out.</p>
       <label class="field">
         <span>Token</span>

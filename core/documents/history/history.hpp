@@ -49,6 +49,10 @@ struct ChangePoint {
   std::optional<std::string> commit;
   std::optional<std::string> previous_commit;
   Timestamp time;
+  Timestamp previous_time;
+  // These are the runs that are nearest to each level, since the two beside the change may be outliers.
+  std::string typical_job_before;
+  std::string typical_job_after;
   double before = 0;
   double after = 0;
   std::optional<double> percent;
@@ -90,6 +94,8 @@ struct ChangeList {
 
 struct MarkRequest {
   ChangeMark mark = ChangeMark::none;
+  Omittable<bool> every_machine;
+  Omittable<bool> filtered;
 };
 
 struct History {

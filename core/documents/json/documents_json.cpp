@@ -4,6 +4,7 @@
 #include "core/documents/history/history.hpp"
 #include "core/documents/history/imported_result.hpp"
 #include "core/documents/history/job_outcome.hpp"
+#include "core/documents/history/project.hpp"
 #include "core/documents/job.hpp"
 #include "core/documents/lab/fleet.hpp"
 #include "core/documents/lab/problem.hpp"
@@ -63,7 +64,12 @@ ANEPROF_DOCUMENT(MarkRequest);
 ANEPROF_DOCUMENT(ModelDescription);
 ANEPROF_DOCUMENT(ModelDiff);
 ANEPROF_DOCUMENT(ModelList);
+ANEPROF_DOCUMENT(ModelListQuery);
 ANEPROF_DOCUMENT(ModelSubmission);
+ANEPROF_DOCUMENT(ProjectList);
+ANEPROF_DOCUMENT(ProjectQuery);
+ANEPROF_DOCUMENT(ProjectSummary);
+ANEPROF_DOCUMENT(SignedIn);
 ANEPROF_DOCUMENT(Problem);
 ANEPROF_DOCUMENT(Progress);
 ANEPROF_DOCUMENT(QueueStatus);

@@ -91,6 +91,19 @@ struct ChangesQuery {
   std::int64_t limit = 0;
 };
 
+struct ModelListQuery {
+  std::string search;
+  std::int64_t limit = 0;
+};
+
+struct ProjectQuery {
+  Metric metric = Metric::predict_ms;
+  std::string search;
+  // The value is "worst" or "name".
+  std::string order;
+  std::int64_t limit = 0;
+};
+
 struct JobListQuery {
   std::optional<JobState> state;
   std::optional<JobKind> kind;

@@ -29,6 +29,12 @@ struct AccessToken {
   Omittable<std::string> token;
 };
 
+// The name is null until tokens are in use.
+struct SignedIn {
+  std::optional<std::string> name;
+  Scope scope = Scope::read;
+};
+
 struct TokenList {
   std::vector<AccessToken> tokens;
 };

@@ -237,6 +237,17 @@ std::vector<CheckFinding> findings_on_any_chip(const std::vector<Fallback>& fall
   return findings;
 }
 
+std::string details_by_chip(const std::vector<Fallback>& fallbacks) {
+  if (!fallbacks.front().base && !fallbacks.front().operations) return "  For the fixes, name one chip.\n";
+  std::string text;
+  for (const Fallback& fallback : fallbacks) {
+    text += fallback.operations
+                ? '\n' + fallback_text(fallback)
+                : fmt::format("\n  {}\n{}", upper_name(fallback.chip.value()), change_text(fallback));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string fallback_text(const Fallback& fallback) {
@@ -297,18 +308,11 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
       }
     }
   }
-  std::string text =
+  const std::string text =
       fmt::format("{}: predicted from the graph, and not measured\n{}", title_of(fallbacks.front()),
                   findings_summary(findings_on_any_chip(fallbacks)) + table.text("  ") +
                       other_functions_text(fallbacks.front()));
-  if (!fallbacks.front().base && !fallbacks.front().operations)
-    return text + "  For the fixes, name one chip.\n";
-  for (const Fallback& fallback : fallbacks) {
-    text += fallback.operations
-                ? '\n' + fallback_text(fallback)
-                : fmt::format("\n  {}\n{}", upper_name(fallback.chip.value()), change_text(fallback));
-  }
-  return text;
+  return text + details_by_chip(fallbacks);
 }
 
 }  // namespace aneprof

@@ -2,7 +2,7 @@
 function __aneprof_is_at
     set -l typed aneprof
     for word in (commandline -opc)[2..-1]
-        contains -- "$typed $word" 'aneprof' 'aneprof check' 'aneprof fix' 'aneprof profile' 'aneprof compare' 'aneprof diff' 'aneprof suite' 'aneprof fallback' 'aneprof coreml-cli' 'aneprof inspect' 'aneprof jobs' 'aneprof batch' 'aneprof import' 'aneprof cancel' 'aneprof history' 'aneprof changes' 'aneprof mark' 'aneprof mcp' 'aneprof doctor' 'aneprof machines' 'aneprof queue' 'aneprof delete' 'aneprof clean-up' 'aneprof backup' 'aneprof token' 'aneprof token create' 'aneprof token list' 'aneprof token confirm' 'aneprof token revoke' 'aneprof tools' 'aneprof tools install' 'aneprof tools list' 'aneprof tools remove' 'aneprof service' 'aneprof service install' 'aneprof service uninstall' 'aneprof service start' 'aneprof service stop' 'aneprof service status' 'aneprof service logs'; and set typed "$typed $word"
+        contains -- "$typed $word" 'aneprof' 'aneprof check' 'aneprof fix' 'aneprof profile' 'aneprof compare' 'aneprof diff' 'aneprof suite' 'aneprof fallback' 'aneprof coreml-cli' 'aneprof inspect' 'aneprof models' 'aneprof jobs' 'aneprof batch' 'aneprof import' 'aneprof cancel' 'aneprof history' 'aneprof changes' 'aneprof mark' 'aneprof mcp' 'aneprof doctor' 'aneprof machines' 'aneprof queue' 'aneprof delete' 'aneprof clean-up' 'aneprof backup' 'aneprof token' 'aneprof token create' 'aneprof token list' 'aneprof token confirm' 'aneprof token revoke' 'aneprof tools' 'aneprof tools install' 'aneprof tools list' 'aneprof tools remove' 'aneprof service' 'aneprof service install' 'aneprof service uninstall' 'aneprof service start' 'aneprof service stop' 'aneprof service status' 'aneprof service logs'; and set typed "$typed $word"
     end
     test "$typed" = "$argv"
 end
@@ -15,6 +15,7 @@ complete -c aneprof -n '__aneprof_is_at aneprof' -f -a suite -d 'Record the benc
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a fallback -d 'Say why ops are off the Neural Engine, with or without a Mac'
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a coreml-cli -d 'Stand in for coreml-cli, with its flags and its JSON'
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a inspect -d 'Describe a model without running it'
+complete -c aneprof -n '__aneprof_is_at aneprof' -f -a models -d 'List the stored models, or find one by a part of its name'
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a jobs -d 'List jobs, newest first, or report on some'
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a batch -d 'Report on a suite\'s run'
 complete -c aneprof -n '__aneprof_is_at aneprof' -f -a import -d 'Add results that were measured elsewhere'
@@ -276,6 +277,11 @@ complete -c aneprof -n '__aneprof_is_at aneprof inspect' -l help -d 'Print this 
 complete -c aneprof -n '__aneprof_is_at aneprof inspect' -l url -d 'The daemon. By default ANEPROF_URL, or else a local one, started if need be'
 complete -c aneprof -n '__aneprof_is_at aneprof inspect' -l ca-file -d 'The certificate that signed the daemon\'s. By default ANEPROF_CA_FILE'
 complete -c aneprof -n '__aneprof_is_at aneprof inspect' -l json -d 'Print JSON'
+complete -c aneprof -n '__aneprof_is_at aneprof models' -l help -d 'Print this help message and exit'
+complete -c aneprof -n '__aneprof_is_at aneprof models' -l url -d 'The daemon. By default ANEPROF_URL, or else a local one, started if need be'
+complete -c aneprof -n '__aneprof_is_at aneprof models' -l ca-file -d 'The certificate that signed the daemon\'s. By default ANEPROF_CA_FILE'
+complete -c aneprof -n '__aneprof_is_at aneprof models' -l json -d 'Print JSON'
+complete -c aneprof -n '__aneprof_is_at aneprof models' -l limit -d 'The most to list'
 complete -c aneprof -n '__aneprof_is_at aneprof jobs' -l help -d 'Print this help message and exit'
 complete -c aneprof -n '__aneprof_is_at aneprof jobs' -l url -d 'The daemon. By default ANEPROF_URL, or else a local one, started if need be'
 complete -c aneprof -n '__aneprof_is_at aneprof jobs' -l ca-file -d 'The certificate that signed the daemon\'s. By default ANEPROF_CA_FILE'

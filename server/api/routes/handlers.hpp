@@ -33,6 +33,7 @@ BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& d
                         const BlobStore& blobs);
 Reply add_models(const Call& call, const RequestRules& rules, ModelLibrary& models, ModelIntake& intake,
                  Janitor& janitor);
+Reply list_models(const Call& call, ModelLibrary& models);
 Reply get_model(const Call& call, ModelLibrary& models);
 Reply get_archive(const Call& call, ModelLibrary& models, const BlobStore& blobs,
                   const DataDirectory& directory);
@@ -84,6 +85,8 @@ Reply import_results(const Call& call, const Limits& limits, const RequestRules&
 Reply get_history(const Call& call, const DataDirectory& directory, Database& database,
                   RightOfWay& right_of_way);
 Reply list_changes(const Call& call, Database& database, RightOfWay& right_of_way);
+Reply get_projects(const Call& call, Database& database);
+Reply get_project(const Call& call, Database& database, RightOfWay& right_of_way);
 Reply put_mark(const Call& call, const RequestRules& rules, Database& database);
 
 // compare.cpp
@@ -97,6 +100,7 @@ Reply drain_queue(const Call& call, const JobReader& jobs, JobQueue& queue, Watc
 
 // tokens.cpp
 Reply create_token(const Call& call, const RequestRules& rules, TokenStore& tokens);
+Reply get_session(const Call& call);
 Reply list_tokens(const Call& call, TokenStore& tokens);
 Reply revoke_token(const Call& call, TokenStore& tokens);
 Reply confirm_token(const Call& call, TokenStore& tokens);

@@ -3,6 +3,7 @@
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
 #include "server/store/history/history_store.hpp"
+#include "server/store/history/project_summary.hpp"
 
 namespace aneprof {
 namespace {
@@ -56,7 +57,16 @@ Reply list_changes(const Call& call, Database& database, RightOfWay& right_of_wa
 
 Reply put_mark(const Call& call, const RequestRules& rules, Database& database) {
   const auto request = from_json_text<MarkRequest>(rules.check_body(call.body, "mark-request.json"));
-  return json_response(Status::ok, mark_change(database, call.path_parameter, request.mark));
+  return json_response(Status::ok, mark_change(database, call.path_parameter, request));
+}
+
+Reply get_projects(const Call& /*call*/, Database& database) {
+  return json_response(Status::ok, list_projects(database));
+}
+
+Reply get_project(const Call& call, Database& database, RightOfWay& right_of_way) {
+  return json_response(Status::ok, summarise_project(database, call.path_parameter,
+                                                     call.query<ProjectQuery>(), giving_way(right_of_way)));
 }
 
 }  // namespace aneprof

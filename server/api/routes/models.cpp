@@ -73,13 +73,18 @@ BodyLimit expect_models(Call& call, const Limits& limits, const DataDirectory& d
 Reply add_models(const Call& call, const RequestRules& rules, ModelLibrary& models, ModelIntake& intake,
                  Janitor& janitor) {
   const ModelList list = store_models(call, rules, intake, janitor);
-  if (call.caller.name) models.note_names(list, *call.caller.name);
+  models.note_names(list, call.caller.name.value_or(""));
   return json_response(Status::created, list);
 }
 
 Reply delete_model(const Call& call, Janitor& janitor) {
   janitor.delete_model(Digest::parse(call.path_parameter));
   return Response{.status = Status::no_content};
+}
+
+Reply list_models(const Call& call, ModelLibrary& models) {
+  const auto query = call.query<ModelListQuery>();
+  return json_response(Status::ok, ModelList{.models = models.search(query.search, query.limit)});
 }
 
 Reply get_model(const Call& call, ModelLibrary& models) {

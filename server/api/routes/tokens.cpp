@@ -14,6 +14,10 @@ Reply create_token(const Call& call, const RequestRules& rules, TokenStore& toke
   return response;
 }
 
+Reply get_session(const Call& call) {
+  return json_response(Status::ok, SignedIn{.name = call.caller.name, .scope = call.caller.scope});
+}
+
 Reply list_tokens(const Call& /*call*/, TokenStore& tokens) {
   return json_response(Status::ok, tokens.list());
 }

@@ -60,6 +60,31 @@ std::vector<Digest> ModelStore::ids_named(const std::string& name, std::int64_t 
   return ids;
 }
 
+std::vector<ModelDescription> ModelStore::search(const std::string& part, std::int64_t most) const {
+  std::string pattern = "%";
+  for (const char letter : part) {
+    if (letter == '%' || letter == '_' || letter == '!') pattern += '!';
+    pattern += letter;
+  }
+  std::vector<ModelDescription> models;
+  database_.read([&](Connection& connection) {
+    models.clear();
+    for (const Row& row : connection.query(
+             R"sql(
+        SELECT * FROM (
+          SELECT description, used_at, CASE WHEN LOWER(name) LIKE LOWER(?1) ESCAPE '!' THEN name ELSE (
+            SELECT MIN(other.name) FROM model_names AS other
+            WHERE model_id = models.id AND LOWER(other.name) LIKE LOWER(?1) ESCAPE '!') END AS found_name
+          FROM models) AS named
+        WHERE found_name IS NOT NULL ORDER BY used_at DESC LIMIT ?2)sql",
+             {pattern + '%', most})) {
+      models.emplace_back(from_json_text<ModelDescription>(row["description"].text())).name =
+          row["found_name"].text();
+    }
+  });
+  return models;
+}
+
 void ModelStore::save(const ModelDescription& description, const std::vector<ManifestFile>& files) {
   leases_.renew_if(description.id, [] { return true; });
   database_.write([&](Connection& connection) {

@@ -28,6 +28,10 @@ class ModelStore {
   // Returns the models that were ever sent under the name, starting with the one that was used last.
   std::vector<Digest> ids_named(const std::string& name, std::int64_t most) const;
 
+  // Returns the models that have `part` in a name, each under such a name, starting with the one that was
+  // used last.
+  std::vector<ModelDescription> search(const std::string& part, std::int64_t most) const;
+
   // A model keeps the first name that it was saved under.
   void save(const ModelDescription& description, const std::vector<ManifestFile>& files);
   // `sender` is a token's name.

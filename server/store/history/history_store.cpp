@@ -161,6 +161,18 @@ std::vector<Change> changes_of(Series series) {
   return changes;
 }
 
+ChangePoint standing_for(const HistoryPoint& point, const std::string& id) {
+  return {.id = id,
+          .job = point.job,
+          .commit = point.commit,
+          .time = point.time,
+          .previous_time = point.time,
+          .typical_job_before = point.job,
+          .typical_job_after = point.job,
+          .before = point.value,
+          .after = point.value};
+}
+
 }  // namespace
 
 HistoryPoint to_point(const Row& row) {
@@ -286,7 +298,21 @@ ChangeList read_changes(Database& database, const ChangesQuery& query, const Ser
   return list;
 }
 
-Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
+void for_each_series_of(Database& database, const std::string& project, Metric metric, std::int64_t points,
+                        const SeriesReading& before_each,
+                        const std::function<void(Connection&, Series)>& visit) {
+  std::int64_t points_read = 0;
+  for_each_series(database, select_series({.metric = metric, .project = project}), [&](const Row& row) {
+    before_each(points_read);
+    database.read([&](Connection& connection) {
+      Series series = read_series(connection, row, Selection(), points);
+      points_read += std::ssize(series.points);
+      if (!series.points.empty()) visit(connection, std::move(series));
+    });
+  });
+}
+
+Change mark_change(Database& database, const std::string& id, const MarkRequest& request) {
   const std::int64_t sequence = std::strtoll(id.c_str(), nullptr, 10);
   std::vector<Change> changes;
   database.read([&](Connection& connection) {
@@ -296,21 +322,31 @@ Change mark_change(Database& database, const std::string& id, ChangeMark mark) {
     changes = changes_of(read_series(connection, *row, Selection(), recent_points));
     std::ranges::move(changes_of(read_series(connection, *row, Selection(), most_points)),
                       std::back_inserter(changes));
+    // Some of a series' points can show a change that all of them do not.
+    const std::optional<Row> point = connection.query_one(
+        "SELECT * FROM points WHERE job_id = ? AND series = ?", {id.substr(id.find('.') + 1), sequence});
+    if (point && request.filtered == true)
+      changes.push_back({.series = to_series(*row), .change_point = standing_for(to_point(*point), id)});
   });
   const auto change = std::ranges::find(changes, id, [](const Change& one) { return one.change_point.id; });
   if (change == changes.end())
     throw Error(ErrorCode::not_found,
                 "There is no change point {:?}. `aneprof changes` and GET /v1/changes list them.", id);
-
   ChangePoint& point = change->change_point;
   database.write([&](Connection& connection) {
     connection.execute(
         R"sql(
-        INSERT INTO change_marks (series, revision, mark) VALUES (?, ?, ?)
+        INSERT INTO change_marks (series, revision, mark)
+        SELECT other.sequence, ?2, ?3 FROM series AS own JOIN series AS other
+          ON (own.metric, own.project, own.benchmark, own.engine, own.engine_options, own.compute_units,
+              own.function_name, own.shapes, own.branch)
+           = (other.metric, other.project, other.benchmark, other.engine, other.engine_options,
+              other.compute_units, other.function_name, other.shapes, other.branch)
+        WHERE own.sequence = ?1 AND (other.sequence = ?1 OR ?4 = 1)
         ON CONFLICT (series, revision) DO UPDATE SET mark = excluded.mark)sql",
-        {sequence, point.commit.value_or(point.job), mark});
+        {sequence, point.commit.value_or(point.job), request.mark, request.every_machine == true ? 1 : 0});
   });
-  point.mark = mark;
+  point.mark = request.mark;
   return *change;
 }
 

@@ -48,7 +48,13 @@ class HistoryPage {
 
 // Returns the newest change first.
 ChangeList read_changes(Database& database, const ChangesQuery& query, const SeriesReading& before_each);
-// Throws not_found unless that change point is still detected in the series.
-Change mark_change(Database& database, const std::string& id, ChangeMark mark);
+// Visits each of a project's series of one metric, with its latest points and their change points. The visits
+// are inside a transaction, which they may use.
+void for_each_series_of(Database& database, const std::string& project, Metric metric, std::int64_t points,
+                        const SeriesReading& before_each,
+                        const std::function<void(Connection&, Series)>& visit);
+
+// Throws not_found unless that change point is still detected in the series, or the request is `filtered`.
+Change mark_change(Database& database, const std::string& id, const MarkRequest& request);
 
 }  // namespace aneprof

@@ -103,6 +103,7 @@ Job to_job(const Row& row) {
           .finished_at = row["finished_at"].optional_time(),
           .model = {.id = row["model_id"].digest(), .name = row["model_name"].text()},
           .request = from_json_text<JobRequest>(row["request"].text())};
+  if (!row["batch_id"].is_null()) job.batch = row["batch_id"].text();
   if (!row["progress"].is_null()) job.progress = from_json_text<Progress>(row["progress"].text());
   if (!row["detail_bytes"].is_null() && row["detail_bytes"].integer() == 0) job.details_removed = true;
   if (row["is_record"].integer() != 0 && job.state != JobState::failed && job.state != JobState::canceled)

@@ -17,6 +17,11 @@ def chromium():
         yield playwright.chromium.launch(executable_path=os.environ.get("ANEPROF_TEST_BROWSER") or None)
 
 
+def is_expected(message):
+    """An upload asks whether the daemon has each file, and a browser logs every 404."""
+    return "/v1/blobs/" in message.location["url"] and "404" in message.text
+
+
 @contextmanager
 def dashboard(browser, daemon, width=1280, scheme="light"):
     """Gives a page. A test that provokes refusals clears `page.complaints`."""
@@ -28,7 +33,7 @@ def dashboard(browser, daemon, width=1280, scheme="light"):
         page = context.new_page()
         page.complaints = []
         page.on("pageerror", lambda error: page.complaints.append(str(error)))
-        page.on("console", lambda message: page.complaints.append(message.text))
+        page.on("console", lambda message: is_expected(message) or page.complaints.append(message.text))
         page.on(
             "request",
             lambda request: request.url.startswith(daemon.url) or page.complaints.append(request.url),

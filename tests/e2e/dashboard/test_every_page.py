@@ -43,7 +43,7 @@ def test_the_page_is_small_and_its_policy_forbids_markup_from_strings(page, daem
     files = re.findall(r'"(assets/.*?)"', reply.body.decode())
     size = sum(len(gzip.compress(daemon.get(f"/{name}").body)) for name in ["", *files])
     print(f"bundle: {size} bytes gzipped")
-    assert (len(files), size < 200_000) == (3, True)
+    assert (len(files), size < 120_000) == (3, True)
     assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
     assert "unsafe" not in reply.headers["Content-Security-Policy"]
     daemon.get("/assets/..%2Fopenapi.json").problem(404, "not_found")
@@ -63,7 +63,7 @@ def test_it_asks_for_a_token_and_says_why_one_is_refused(page, daemon, relu):
         page.get_by_label("Token").press("Enter")
 
     page.goto("/#/history")
-    expect(page.locator("form")).to_contain_text(daemon.holding(None).get("/v1/jobs").json(401)["detail"])
+    expect(page.locator("form")).to_contain_text("This daemon needs a token. An admin makes one")
     sign_in("anp_wrong")
     expect(page.get_by_role("alert")).to_contain_text("The token is not one of this daemon's.")
     sign_in(f" {reader.token} ")

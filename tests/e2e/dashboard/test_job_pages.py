@@ -97,13 +97,13 @@ def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
 
 def test_a_job_shows_what_it_did_not_use(page, daemon, relu):
     page.goto(f"/#/jobs/{daemon.profile(relu, pairs=3)['id']}")
-    expect(page.locator(".notice.warning").first).to_contain_text("`pairs` was not used.")
+    expect(page.locator(".notice.warning").first).to_contain_text("pairs was not used.")
 
 
 def test_a_prediction_has_its_links_name_and_says_which_function_it_covers(page, daemon, tmp_path):
     model = daemon.add_model(coreml_models.multifunction(tmp_path))
     page.goto(f"/#/models/{model['id']}?{urlencode({'name': HTML})}")
-    page.get_by_label("Chip").select_option("m2")
+    page.get_by_label("Chip", exact=True).select_option("m2")
     expect(card(page, CAUSES)).to_contain_text("predicted for an M2")
     expect(card(page, CAUSES)).to_contain_text("only the function prefill. The model also has decode.")
     expect(page.get_by_role("heading", level=1)).to_have_text(HTML)

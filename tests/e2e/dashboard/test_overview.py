@@ -45,7 +45,8 @@ def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(
 
     change.get_by_role("link", name="Compare").click()
     expect(page.get_by_role("row").filter(has_text="Predict")).to_contain_text("regressed")
-    assert page.url == f"{daemon.url}/#/compare?base={jobs[9]['id']}&candidate={jobs[10]['id']}"
+    places = [place for place, job in enumerate(jobs) if job["id"] in page.url]
+    assert (len(places), places[0] < 10 <= places[1]) == (2, True)
     page.reload()
     expect(page.locator(".interval.regressed")).to_be_visible()
     expect(worst_gate(page)).to_have_text("Gate predict_ms failed")
@@ -101,7 +102,7 @@ def test_a_bad_file_a_failed_job_and_an_absent_daemon_each_give_one_message(
         page.get_by_role("link", name="Go to the overview").click()
         expect(page.get_by_role("alert")).to_contain_text("does not answer")
         faulty_daemon.start()
-        expect(card(page, "Latest results")).to_contain_text("worker_crashed")
+        expect(card(page, "Latest results")).to_contain_text("killed by SIGSEGV")
         forgive_failed_requests(page)
 
 

@@ -44,7 +44,7 @@ def test_a_running_daemon_finds_a_tool_once_it_is_installed(start_daemon, accoun
 
     assert run_cli("tools", "install", "coremltools", **account).stdout == "coremltools 9.0 is installed.\n"
     assert "already" in run_cli("tools", "install", "coremltools", **account).stdout
-    assert states(**account) == {"coremltools": "installed", "iree": "absent"}
+    assert states(**account) == {"coremltools": "installed", "coreai": "absent", "iree": "absent"}
     assert daemon.get("/v1/machine").json()["tools"][0] == {
         "name": "coremltools",
         "state": "installed",

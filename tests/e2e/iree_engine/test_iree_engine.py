@@ -70,6 +70,10 @@ def stand_in(folder, tool, script):
     return f"{folder},{IREE_TOOLS}"
 
 
+def iree_of(machine):
+    return next(engine for engine in machine["engines"] if engine["name"] == "iree")
+
+
 def test_without_the_tools_a_job_is_told_how_to_get_them(daemon, mlir, tmp_path):
     (engine,) = [one for one in daemon.get("/v1/machine").json()["engines"] if one["name"] == "iree"]
     assert not engine["available"]
@@ -86,7 +90,7 @@ def test_without_an_importer_only_its_format_is_withheld(start_daemon, dense, tm
     for tool in ("iree-compile", "iree-opt", "iree-benchmark-module", "iree-run-module"):
         (tmp_path / "bin" / tool).symlink_to(IREE_TOOLS / tool)
     daemon = start_daemon("--tool-folders", tmp_path / "bin")
-    assert daemon.get("/v1/machine").json()["engines"][-1]["formats"] == ["mlir"]
+    assert iree_of(daemon.get("/v1/machine").json())["formats"] == ["mlir"]
     assert "iree-import-onnx is not" in daemon.post_job(dense, engine="iree").problem(
         422, "engine_unavailable"
     )
@@ -107,9 +111,7 @@ def test_a_function_is_profiled_and_joins_the_history(iree, mlir):
     assert measurement["cold_compile_ms"] > steps["compile_ms"]
     assert measurement["warm_compile_ms"] == steps["load_ms"]
     assert measurement["peak_memory_bytes"] > steps["module_size_bytes"] > 0
-    assert (
-        measurement["tools"]["versions"]["iree-compile"] == job["result"]["machine"]["engines"][-1]["version"]
-    )
+    assert measurement["tools"]["versions"]["iree-compile"] == iree_of(job["result"]["machine"])["version"]
     (series,) = iree.history(engine="iree")
     assert series["points"][0]["value"] == measurement["predict"]["median_ms"]
     assert "not Core ML's timings: iree 3." in iree.cli("jobs", job["id"]).stdout

@@ -54,7 +54,8 @@ def upload_model(
                 description = {**description, "origin": _origin_of(bundle)}
             if bundle.hub:
                 # Every commit of a model belongs to one history, so its origin leaves the commit out.
-                description |= {"hub": bundle.hub, "origin": re.sub("^hf:/|@[0-9a-f]{40}", "", bundle.hub)}
+                origin = re.sub("^hf:/|@[0-9a-f]{40}", "", bundle.hub)
+                description = {**description, "hub": bundle.hub, "origin": origin}
     for note in description["warnings"]:
         if note["code"] == "outside_partitions":
             warnings.warn(note["message"], AneprofWarning, stacklevel=2)

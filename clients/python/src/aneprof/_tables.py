@@ -55,12 +55,30 @@ FOREIGN_FORMATS = {
         "a PyTorch checkpoint",
         "Load it in PyTorch, and convert that with coremltools.convert or coreai-torch, or export it to ONNX.",
     ),
-    ".h5": ("a Keras model", "Convert it with coremltools.convert, or to a .tflite."),
-    ".keras": ("a Keras model", "Convert it with coremltools.convert, or to a .tflite."),
-    ".pb": ("a TensorFlow graph", "Convert it with coremltools.convert, or to a .tflite."),
-    ".ort": ("a model in ONNX Runtime's own format", "Give the .onnx that it was made from."),
-    ".engine": ("a TensorRT engine", "Give the .onnx that it was made from."),
-    ".mlperf": ("a performance report from Xcode", "Add it to the history with `aneprof import`."),
+    ".h5": (
+        "a Keras model",
+        "Convert it with coremltools.convert, or to a .tflite.",
+    ),
+    ".keras": (
+        "a Keras model",
+        "Convert it with coremltools.convert, or to a .tflite.",
+    ),
+    ".pb": (
+        "a TensorFlow graph",
+        "Convert it with coremltools.convert, or to a .tflite.",
+    ),
+    ".ort": (
+        "a model in ONNX Runtime's own format",
+        "Give the .onnx that it was made from.",
+    ),
+    ".engine": (
+        "a TensorRT engine",
+        "Give the .onnx that it was made from.",
+    ),
+    ".mlperf": (
+        "a performance report from Xcode",
+        "Add it to the history with `aneprof import`.",
+    ),
 }
 Metric = Literal[
     "predict_ms",

@@ -1,5 +1,5 @@
 import { type Query, withQuery } from "../route";
-import { credentials, session } from "./session";
+import { credentials, noteRefusal } from "./session";
 import type { Problem } from "./types";
 
 export class Unreachable extends Error {
@@ -15,7 +15,7 @@ export function readAnswer(status: number, contentType: string | null, body: str
   const document: unknown = JSON.parse(body);
   if (status < 400) return document;
   const { detail } = document as Problem;
-  if (status === 401) session.set({ ...session.value, refusal: detail });
+  if (status === 401) noteRefusal(detail);
   throw new Error(detail);
 }
 

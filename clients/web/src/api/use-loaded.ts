@@ -6,6 +6,8 @@ export interface Loaded<T> {
   error?: string;
   /** Keeps the value in view until the new one has come. */
   reload: () => void;
+  /** The value for an earlier key, which a list shows while it is searched or made longer. */
+  earlier?: T;
 }
 
 const RETRY_MS = 3000;
@@ -48,5 +50,12 @@ export function useLoaded<T>(
     return () => left.abort();
   }, [key, round]);
 
-  return state?.key === key ? { value: state.value, error: state.error, reload } : { reload };
+  return state?.key === key
+    ? { value: state.value, error: state.error, reload }
+    : { earlier: state?.value, reload };
+}
+
+/** Keeps the page as it is until the new value has come, so that the reader's place is not lost. */
+export function steady<T>(loaded: Loaded<T>): Loaded<T> {
+  return { ...loaded, value: loaded.value ?? loaded.earlier };
 }

@@ -1,11 +1,14 @@
 import type { JSX } from "preact";
-import { apiPath, download } from "../api/client";
-import type { Fix } from "../api/types";
+import { apiPath, download, get } from "../api/client";
+import type { Fix, Model } from "../api/types";
 import { useAction } from "../api/use-action";
-import { DASH, milliseconds, percent } from "../format";
+import { bytes, DASH, milliseconds, percent } from "../format";
 import { Card, Table } from "../parts/layout";
 import { Notice, TestDoubleNotice } from "../parts/notices";
 import { CheckCard } from "./findings";
+import { Prose } from "../parts/prose";
+import { linkTo } from "../route";
+import { useLoaded } from "../api/use-loaded";
 
 function closeness(output: Fix["agreement"]): string {
   if (output?.exact) return "identical";
@@ -42,7 +45,17 @@ function BeforeAndAfter({ fix }: { fix: Fix }): JSX.Element {
       Download {name}
     </button>
   ));
+  const ids = [fix.before.model.id, ...fix.models.map(({ id }) => id)];
+  const { value: [before, ...after] = [] } = useLoaded(
+    () => Promise.all(ids.map((id) => get<Model>(apiPath("models", id)))),
+    ids.join(),
+  );
   const rows = [
+    [
+      "Size",
+      bytes(before?.size_bytes),
+      bytes(before && after.reduce((sum, { size_bytes }) => sum + size_bytes, 0)),
+    ],
     ["Findings", String(fix.before.findings.length), String(fix.after.findings.length)],
     ["Cost on the ANE, predicted", percent(fix.before.ane_percent), percent(fix.after.ane_percent)],
     ["Outputs against the original in float32", closeness(fix.original_agreement), closeness(fix.agreement)],
@@ -58,6 +71,14 @@ function BeforeAndAfter({ fix }: { fix: Fix }): JSX.Element {
           </tr>
         ))}
       </Table>
+      <p class="row">
+        {fix.models.map(({ id, name }) => (
+          <a href={linkTo("models", id, { name })}>Open {name}</a>
+        ))}
+      </p>
+      <p class="muted small">
+        Outputs agree from about 40 dB up. Every rewrite that was kept passed that proof.
+      </p>
       <Speed fix={fix} />
       {fix.notes.map((note) => (
         <Notice kind="note">{note}</Notice>
@@ -84,7 +105,9 @@ export function FixReport({ fix }: { fix: Fix }): JSX.Element {
                 <td>{status.replace("_", " ")}</td>
                 <td>{closeness(float32_agreement)}</td>
                 <td>{closeness(agreement)}</td>
-                <td class="prose">{[reason, ...limits].join(" ")}</td>
+                <td class="prose">
+                  <Prose>{[reason, ...limits].join(" ")}</Prose>
+                </td>
               </tr>
             ))}
           </Table>

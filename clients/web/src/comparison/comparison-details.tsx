@@ -6,6 +6,7 @@ import { Card, Table } from "../parts/layout";
 import { LongTable } from "../parts/long-table";
 import { Empty, Notice } from "../parts/notices";
 import { IntervalPlot } from "./interval-plot";
+import { DiffCard } from "./diff-card";
 
 const METHODS = {
   interleaved: "Pairs of fresh processes took turns.",
@@ -33,7 +34,7 @@ function MetricRow({ of }: { of: Comparison }): JSX.Element {
   return (
     <tr>
       <th scope="row">
-        {title} {of.gated && <Tag>decides</Tag>}
+        {title} {of.gated && <Tag>is a gate</Tag>}
         <p class="muted small">{!isOfWholeModel && settingAt(of)}</p>
       </th>
       <td>
@@ -100,6 +101,7 @@ export function ComparisonDetails({
           <Notice kind="warning">{warning}</Notice>
         ))}
       </Card>
+      {comparison.diff && !comparison.same_model && <DiffCard diff={comparison.diff} />}
       <Card
         title="Ops that moved"
         aside={

@@ -7,9 +7,10 @@ import { Gates } from "../gates/gates";
 import { ProvenanceNotices } from "../jobs/provenance";
 import { Commit } from "../parts/labels";
 import { Facts, PageTitle } from "../parts/layout";
-import { Await, Empty } from "../parts/notices";
+import { Await, Notice } from "../parts/notices";
 import { linkTo, type Route } from "../route";
 import { ComparisonDetails } from "./comparison-details";
+import { RunChoice } from "./run-choice";
 
 function Side({ job }: { job: Job }): JSX.Element {
   const { commit, repository, commit_time: time = job.created_at } = job.request.context ?? {};
@@ -55,7 +56,7 @@ function StoredComparison({ base, candidate }: { base: string; candidate: string
   );
 }
 
-export function ComparisonView({ query: { base, candidate } }: Pick<Route, "query">): JSX.Element {
+export function ComparisonView({ query: { base, candidate, typical } }: Pick<Route, "query">): JSX.Element {
   if (base && candidate) {
     return (
       <>
@@ -64,37 +65,20 @@ export function ComparisonView({ query: { base, candidate } }: Pick<Route, "quer
             Swap the sides
           </a>
         </PageTitle>
+        {typical !== undefined && (
+          <Notice kind="note">
+            These are typical runs from before and after the change, since the two right beside it may be
+            outliers.
+          </Notice>
+        )}
         <StoredComparison base={base} candidate={candidate} />
       </>
     );
   }
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    const fields = [...(event.currentTarget as HTMLFormElement).querySelectorAll("input")];
-    location.hash = linkTo(
-      "compare",
-      "",
-      Object.fromEntries(fields.map(({ name, value }) => [name, value.trim()])),
-    );
-  };
   return (
     <>
       <PageTitle title="Comparison" />
-      <form class="card stack" onSubmit={submit}>
-        <Empty>
-          Pick two points in the <a href={linkTo("history")}>history</a>, open a{" "}
-          <a href={linkTo("jobs", "", { kind: "compare" })}>compare job</a>, or give the ids of two profiles.
-        </Empty>
-        <div class="row filters">
-          {Object.entries({ base, candidate }).map(([name, id]) => (
-            <label class="field grows">
-              <span>{name}</span>
-              <input name={name} required defaultValue={id ?? ""} />
-            </label>
-          ))}
-          <button class="primary">Compare</button>
-        </div>
-      </form>
+      <RunChoice base={base} candidate={candidate} />
     </>
   );
 }

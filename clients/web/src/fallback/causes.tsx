@@ -4,6 +4,7 @@ import { count, integer, milliseconds, percent } from "../format";
 import { EngineTag, Tag } from "../parts/labels";
 import { Facts } from "../parts/layout";
 import { Empty, Notice } from "../parts/notices";
+import { Prose } from "../parts/prose";
 
 type Reason = Fallback["reasons"][number];
 
@@ -26,11 +27,25 @@ export function SourceTag({ of }: { of: Fallback }): JSX.Element {
   );
 }
 
-function Cause({ reason }: { reason: Reason }): JSX.Element {
+/** A cause that gains nothing alone is shown with those that it needs. */
+function Gain({ reason, now }: { reason: Reason; now: number }): JSX.Element | null {
+  const { together, code, ane_percent_if_fixed: alone } = reason;
+  const share = together?.ane_percent ?? alone;
+  if (share === null) return null;
+  const others = together?.causes.filter((other) => other !== code).join(" and ");
+  const lead = others === undefined ? "then" : `with ${others} fixed too,`;
+  return (
+    <Tag
+      tone={share > now ? "good" : "plain"}
+    >{`${lead} ${percent(share)} of the ops would be on the ANE`}</Tag>
+  );
+}
+
+function Cause({ reason, now }: { reason: Reason; now: number }): JSX.Element {
   const types = Object.entries(reason.op_types).sort(([, one], [, other]) => other - one);
   const figures = [
     count(reason.count, "op"),
-    reason.cost_percent !== null && `${percent(reason.cost_percent)} of the cost`,
+    reason.cost_percent !== null && `${percent(reason.cost_percent)} of the estimated cost`,
     reason.estimated_cpu_ms !== null && `about ${milliseconds(reason.estimated_cpu_ms)} on the CPU`,
     reason.confidence && `${reason.confidence} confidence`,
   ];
@@ -43,10 +58,7 @@ function Cause({ reason }: { reason: Reason }): JSX.Element {
       </div>
       {isCause(reason) && <p>{reason.message}</p>}
       <p>
-        <strong>Fix:</strong> {reason.fix}{" "}
-        {reason.ane_percent_if_fixed !== null && (
-          <Tag tone="good">{`then ${percent(reason.ane_percent_if_fixed)} on the ANE, as predicted`}</Tag>
-        )}
+        <strong>Fix:</strong> <Prose>{reason.fix}</Prose> <Gain reason={reason} now={now} />
       </p>
       <p class="muted small">
         {someOf(
@@ -74,6 +86,8 @@ export function Causes({ of }: { of: Fallback }): JSX.Element {
         isLarge
         of={[
           ["Ops on the ANE", percent(of.placement.by_count.ane)],
+          ["Cost on the ANE", of.placement.by_cost && percent(of.placement.by_cost.ane)],
+          ["ANE regions", of.ane_regions?.toString()],
           ["On the CPU", `${integer(of.counts.cpu)} of ${integer(of.counts.total)}`],
           ["On the GPU", of.counts.gpu > 0 && integer(of.counts.gpu)],
           ["Device switches", integer(of.device_switches)],
@@ -84,7 +98,7 @@ export function Causes({ of }: { of: Fallback }): JSX.Element {
       ) : (
         <ul class="stack">
           {reasons.map((reason) => (
-            <Cause reason={reason} />
+            <Cause reason={reason} now={of.placement.by_count.ane} />
           ))}
         </ul>
       )}

@@ -6,7 +6,7 @@ import { Card } from "../parts/layout";
 import { Await, Notice } from "../parts/notices";
 import { linkTo } from "../route";
 import { Causes, SourceTag } from "./causes";
-import { CHIPS, usePrediction } from "./prediction-view";
+import { CHIPS, usePrediction } from "./use-prediction";
 
 /** For a profile, on the chip that measured it if that has rules. */
 export function PredictedCauses({ job, machine }: { job: Job; machine: Machine }): JSX.Element {
@@ -30,6 +30,15 @@ export function PredictedCauses({ job, machine }: { job: Job; machine: Machine }
       <a class="end" href={linkTo("models", job.model.id, { ...query, name: job.model.name })}>
         Every op, and other chips
       </a>
+      {job.result?.model?.format === "mlpackage" &&
+        loaded.value.reasons.some(({ rewrites }) => rewrites?.length) && (
+          <a
+            class="button"
+            href={linkTo("run", job.model.id, { ...query, kind: "fix", name: job.model.name })}
+          >
+            Mend it for me
+          </a>
+        )}
       {canMeasure && (
         <button disabled={action.isBusy} onClick={measure}>
           Ask Core ML

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Gate } from "../api/types";
 import { Commit, Status } from "../parts/labels";
+import { Prose } from "../parts/prose";
 
 interface Props {
   /** The worst comes first. */
@@ -47,7 +48,10 @@ export function GateList({ gates, repository }: Props): JSX.Element {
       {gates.map((gate) => (
         <li>
           <GateTag gate={gate} />
-          <Acceptance gate={gate} repository={repository} /> <span class="muted">{gate.detail}</span>
+          <Acceptance gate={gate} repository={repository} />{" "}
+          <span class="muted">
+            <Prose>{gate.detail}</Prose>
+          </span>
         </li>
       ))}
     </ul>
@@ -65,7 +69,9 @@ export function Gates({ gates: [worst, ...others], repository }: Props): JSX.Ele
         {titleOf(worst)}
         <Acceptance gate={worst} repository={repository} />
       </h2>
-      <p>{worst.detail}</p>
+      <p>
+        <Prose>{worst.detail}</Prose>
+      </p>
       <GateList gates={others} repository={repository} />
     </section>
   );

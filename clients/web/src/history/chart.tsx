@@ -9,11 +9,16 @@ import { CHART_HEIGHT, chartData, chartOptions, lineStyle } from "./chart-option
 import { drawMarks, type Pick } from "./marks";
 import { pointName, type Timeline } from "./timeline";
 
+const RECENT_POINTS = 20;
+
 interface Props {
   timeline: Timeline;
   metric: Metric;
   picks: Pick[];
   onPick: (pick: Pick) => void;
+  /** The first and the last place to show when it is first drawn. */
+  zoom: [number, number];
+  onZoom: (from: number, to: number) => void;
 }
 
 function nearestTo(chart: uPlot, { lines }: Timeline): Pick | null {
@@ -62,7 +67,7 @@ export function Chart(props: Props): JSX.Element {
   const latest = useRef(props);
   latest.current = props;
   const [pointed, setPointed] = useState<Pick | null>(null);
-  const [shown, setShown] = useState<[number, number]>([0, last]);
+  const [shown, setShown] = useState(props.zoom);
   const currentTheme = useStore(theme);
 
   useLayoutEffect(() => {
@@ -71,7 +76,13 @@ export function Chart(props: Props): JSX.Element {
     const hooks: uPlot.Hooks.Arrays = {
       draw: [(self) => drawMarks(self, timeline, latest.current.picks)],
       setCursor: [(self) => setPointed(nearestTo(self, timeline))],
-      setScale: [({ scales: { x } }) => setShown([Math.round(x?.min ?? 0), Math.round(x?.max ?? last)])],
+      setScale: [
+        ({ scales: { x } }) => {
+          const range: [number, number] = [Math.round(x?.min ?? 0), Math.round(x?.max ?? last)];
+          setShown(range);
+          latest.current.onZoom(...range);
+        },
+      ],
     };
     const created = new uPlot(
       { ...chartOptions(timeline, metric), width: element.clientWidth, hooks },
@@ -149,6 +160,9 @@ export function Chart(props: Props): JSX.Element {
         <p class="caption grows" role="status">
           <Readout timeline={timeline} metric={metric} at={pointed} />
         </p>
+        {last >= RECENT_POINTS && (
+          <button onClick={() => show(last, RECENT_POINTS - 1)}>Latest {RECENT_POINTS}</button>
+        )}
         <button disabled={to - from <= 2} onClick={() => zoom(0.5)}>
           Zoom in
         </button>

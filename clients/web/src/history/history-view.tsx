@@ -6,12 +6,13 @@ import { useLoaded } from "../api/use-loaded";
 import { METRICS, setting } from "../format";
 import { anyOf, PageTitle, Select, setParameter } from "../parts/layout";
 import { Await, Empty } from "../parts/notices";
-import { linkTo, linkWith, type Route } from "../route";
+import { ShowMore, useLimit } from "../parts/show-more";
+import { linkTo, only, type Query, type Route } from "../route";
 import { SeriesCard } from "./series-card";
 import { groupSeries } from "./timeline";
 
 const FILTERS = ["project", "benchmark", "branch", "machine", "compute_units", "engine"] as const;
-const SERIES_AT_A_TIME = 20;
+const BENCHMARKS_AT_A_TIME = 5;
 
 function Filters({ query, known }: Pick<Route, "query"> & { known: Series[] }): JSX.Element {
   return (
@@ -58,61 +59,75 @@ function Filters({ query, known }: Pick<Route, "query"> & { known: Series[] }): 
   );
 }
 
-/** The daemon ends a page early once it is full of points, so the series that were asked for may take several. */
-async function readSeries(filters: Route["query"]): Promise<History> {
-  const wanted = Number(filters.page_size ?? SERIES_AT_A_TIME);
-  let history = await get<History>(apiPath("history"), { page_size: wanted, ...filters });
-  while (history.next_page_token && history.series.length < wanted) {
-    const page = await get<History>(apiPath("history"), {
-      ...filters,
-      page_size: wanted - history.series.length,
-      page_token: history.next_page_token,
-    });
-    history = { ...page, series: [...history.series, ...page.series] };
-  }
-  return history;
+/** The daemon ends a page early once it is full of points, so even a few series may take several. */
+async function readSeries(filters: Query): Promise<Series[]> {
+  const series: Series[] = [];
+  let token = "";
+  do {
+    const page = await get<History>(apiPath("history"), { ...filters, page_size: 1000, page_token: token });
+    series.push(...page.series);
+    token = page.next_page_token;
+  } while (token);
+  return series;
+}
+
+/** A benchmark's series are read together, so that each chart has every machine. */
+function BenchmarkCharts({ filters, overlays }: { filters: Query; overlays: boolean }): JSX.Element {
+  const loaded = useLoaded(() => readSeries(filters), JSON.stringify(filters));
+  const groups = useMemo(() => [...groupSeries(loaded.value ?? [], overlays)], [loaded.value, overlays]);
+  return (
+    <Await loaded={loaded}>
+      {() =>
+        groups.map(([key, group]) => <SeriesCard key={key} id={key} group={group} reload={loaded.reload} />)
+      }
+    </Await>
+  );
 }
 
 export function HistoryView({ query }: Pick<Route, "query">): JSX.Element {
-  const { machines, ...filters } = query;
+  const filters = only(query, [...FILTERS, "metric", "model", "os_build", "since", "until", "max_points"]);
+  const limit = useLimit(BENCHMARKS_AT_A_TIME);
   const known = useLoaded(
     () => get<History>(apiPath("history"), { metric: query.metric, max_points: 1, page_size: 1000 }),
     query.metric ?? "",
   );
-  const loaded = useLoaded(() => readSeries(filters), JSON.stringify(filters));
-  const groups = useMemo(
-    () => [...groupSeries(loaded.value?.series ?? [], machines !== "apart")],
-    [loaded.value, machines],
-  );
+  const matching = useLoaded(() => readSeries({ ...filters, max_points: 1 }), JSON.stringify(filters));
   const isFiltered = Object.keys(filters).length > 0;
   return (
     <>
       <PageTitle title="History">
-        {isFiltered && (
-          <a class="end" href={linkTo("history")}>
-            Clear the filters
-          </a>
-        )}
+        <div class="row end">
+          <a href={linkTo("projects", query.project)}>What got worse</a>
+          {isFiltered && <a href={linkTo("history")}>Clear the filters</a>}
+        </div>
       </PageTitle>
       <Filters query={query} known={known.value?.series ?? []} />
-      <Await loaded={loaded}>
-        {({ series, next_page_token: more }) => (
-          <>
-            {groups.map(([key, group]) => (
-              <SeriesCard key={key} group={group} reload={loaded.reload} />
-            ))}
-            {groups.length === 0 && (
-              <Empty>
-                {isFiltered ? "No history matches." : "There is no history yet. Each profile adds a point."}
-              </Empty>
-            )}
-            {more && (
-              <a href={linkWith({ page_size: Math.min(series.length + SERIES_AT_A_TIME, 1000) })}>
-                Show more series
-              </a>
-            )}
-          </>
-        )}
+      <Await loaded={matching}>
+        {(series) => {
+          const benchmarks = new Map(
+            series.map(({ project, benchmark }) => [
+              JSON.stringify([project, benchmark]),
+              { project, benchmark },
+            ]),
+          );
+          return (
+            <>
+              {[...benchmarks].slice(0, limit.value).map(([key, names]) => (
+                <BenchmarkCharts
+                  key={key}
+                  filters={{ ...filters, ...names }}
+                  overlays={query.machines !== "apart"}
+                />
+              ))}
+              {series.length === 0 && (
+                <Empty>
+                  {isFiltered ? "No history matches." : "There is no history yet. Each profile adds a point."}
+                </Empty>
+              )}
+              {benchmarks.size > limit.value && <ShowMore limit={limit} what="benchmarks" />}
+            </>
+          );
+        }}
       </Await>
     </>
   );

@@ -10,6 +10,18 @@ export interface Pick {
   place: number;
 }
 
+export function jobsOf({ lines }: Timeline, picks: Pick[]): string {
+  return picks.map(({ line, place }) => lines[line]?.points[place]?.job).join(" ");
+}
+
+export function picksOf({ lines }: Timeline, jobs: string): Pick[] {
+  return jobs.split(" ").flatMap((job) => {
+    const line = lines.findIndex(({ placeOfJob }) => placeOfJob.has(job));
+    const place = lines[line]?.placeOfJob.get(job);
+    return place === undefined ? [] : [{ line, place }];
+  });
+}
+
 interface Rule {
   place: number;
   color: string;

@@ -1,24 +1,18 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { apiPath, get, post } from "../api/client";
+import { apiPath, get } from "../api/client";
 import type { ChangePoint, Job, Point, Series } from "../api/types";
-import { useAction } from "../api/use-action";
 import { useLoaded } from "../api/use-loaded";
 import { count, METRICS, moment } from "../format";
 import { Commit, EngineTag, Tag } from "../parts/labels";
 import { Card, Table } from "../parts/layout";
-import { Notice } from "../parts/notices";
-import { linkTo } from "../route";
+import { linkTo, useParameter } from "../route";
 import { ChangeSize } from "./change-size";
 import { Chart } from "./chart";
-import type { Pick } from "./marks";
+import { causeOf, CompareLink, MarkButtons, rangeOf } from "./change-parts";
+import { jobsOf, type Pick, picksOf } from "./marks";
 import { type Line, pointName, timelineOf, variantOf } from "./timeline";
 
-const CAUSES: Record<string, string> = {
-  model: "a new model",
-  placement: "a new placement",
-  os_build: "a new OS build",
-};
 const LISTED_CHANGES = 4;
 
 /** A point does not say where its commit lives, but its job does. */
@@ -41,58 +35,62 @@ function ChangeRow(props: {
     change,
     line: { series },
   } = props;
-  const action = useAction();
-  const before = series.points[series.points.findIndex(({ job }) => job === change.job) - 1];
-  const mark = (name: string): void =>
-    action.run(() =>
-      post(apiPath("changes", change.id, "mark"), { mark: change.mark === name ? "none" : name }).then(
-        props.reload,
-      ),
-    );
   return (
     <tr>
-      <td class="name">
+      <td class="prose">
         {change.drift && `A slow drift over ${change.drift.commits} commits, from `}
         <PointName of={change} />
         {props.namesMachine && <span class="muted"> on {series.machine}</span>}
+        <p class="muted small">{rangeOf(change)}</p>
       </td>
       <td>
         <ChangeSize of={change} metric={series.metric} />
       </td>
-      <td class="muted">
-        {change.changed_with.map((cause) => CAUSES[cause]).join(", ") || "nothing known"}
+      <td class="muted prose">
+        {causeOf(change)}
         {change.diff?.summary && <p class="small">{change.diff.summary}</p>}
       </td>
       <td>
-        <a
-          href={linkTo("compare", "", { base: before?.job, candidate: change.drift?.last_job ?? change.job })}
-        >
-          Compare
-        </a>
+        <CompareLink change={change} />
       </td>
       <td>
-        {["intended", "noise"].map((name) => (
-          <button class="toggle" aria-pressed={change.mark === name} onClick={() => mark(name)}>
-            {name}
-          </button>
-        ))}
-        {action.error !== null && <Notice kind="error">{action.error}</Notice>}
+        <MarkButtons change={change} reload={props.reload} />
       </td>
     </tr>
   );
 }
 
+/** Gives a short name for a card's own parameters in the address. */
+function tagOf(key: string): string {
+  let hash = 0;
+  for (const letter of key) hash = (hash * 31 + letter.charCodeAt(0)) >>> 0;
+  return hash.toString(36);
+}
+
 export function SeriesCard({
+  id,
   group,
   reload,
 }: {
+  id: string;
   group: [Series, ...Series[]];
   reload: () => void;
 }): JSX.Element {
   const [first] = group;
   const { format } = METRICS[first.metric];
   const timeline = useMemo(() => timelineOf(group), [group]);
-  const [picks, setPicks] = useState<Pick[]>([]);
+  // The address names points by their jobs, which stay true when more runs arrive.
+  const [pickedJobs, setPickedJobs] = useParameter(`picks-${tagOf(id)}`);
+  const [zoom, setZoom] = useParameter(`zoom-${tagOf(id)}`);
+  const picks = useMemo(() => picksOf(timeline, pickedJobs), [timeline, pickedJobs]);
+  const setPicks = (next: Pick[]): void => setPickedJobs(jobsOf(timeline, next));
+  const [from, to] = picksOf(timeline, zoom);
+  const last = timeline.places.length - 1;
+  const keepZoom = (start: number, end: number): void => {
+    const jobs =
+      start <= 0 && end >= last ? "" : [start, end].map((place) => timeline.places[place]?.job).join(" ");
+    if (jobs !== zoom) setZoom(jobs);
+  };
   const [listsAll, setListsAll] = useState(false);
 
   const pick = (next: Pick): void => {
@@ -133,7 +131,14 @@ export function SeriesCard({
   );
   return (
     <Card title={first.benchmark} aside={aside}>
-      <Chart timeline={timeline} metric={first.metric} picks={picks} onPick={pick} />
+      <Chart
+        timeline={timeline}
+        metric={first.metric}
+        picks={picks}
+        onPick={pick}
+        zoom={[from?.place ?? 0, to?.place ?? last]}
+        onZoom={keepZoom}
+      />
       {picked.length > 0 && (
         <div class="row picks">
           {picked.map((point) => (
@@ -154,7 +159,7 @@ export function SeriesCard({
         </div>
       )}
       {changes.length > 0 && (
-        <Table headings={["Change point", "Level", "Came with", "Before and after", "Mark as"]}>
+        <Table headings={["Change point", "Level", "Why", "Before and after", "Mark as"]}>
           {changes.slice(0, listsAll ? undefined : LISTED_CHANGES).map(({ line, change }) => (
             <ChangeRow
               key={change.id}

@@ -60,7 +60,12 @@ function keyed(points: Point[]): [string, Point][] {
 
 export function timelineOf(group: Series[]): Timeline {
   const keyedPoints = group.map((series) => keyed(series.points));
-  const axis = [...new Map(keyedPoints.flat())].sort(
+  // A commit stands where it was first measured, so that a machine that runs it later moves no other's points.
+  const earliest = new Map<string, Point>();
+  for (const [key, point] of keyedPoints.flat()) {
+    if (point.time < (earliest.get(key)?.time ?? "~")) earliest.set(key, point);
+  }
+  const axis = [...earliest].sort(
     ([, one], [, other]) => Number(one.time > other.time) - Number(one.time < other.time),
   );
   const lines = group.map((series, index): Line => {

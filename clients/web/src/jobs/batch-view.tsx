@@ -9,7 +9,9 @@ import { Card, Facts, PageTitle, Table } from "../parts/layout";
 import { Await, Notice } from "../parts/notices";
 import { linkTo } from "../route";
 import { hasEnded } from "./job-progress";
-import { Outcome } from "./job-table";
+import { Outcome, variantOfJob } from "./job-table";
+import { VariantsCard } from "../comparison/variants-card";
+import { Prose } from "../parts/prose";
 
 type Entry = Batch["entries"][number];
 
@@ -35,6 +37,7 @@ function EntryRow({ entry, job, repository }: { entry: Entry; job?: Job; reposit
         {job ? <a href={linkTo("jobs", job.id)}>{entry.benchmark}</a> : entry.benchmark}
         {entry.engine !== undefined && <span class="muted"> with {entry.engine}</span>}
         {entry.chip !== undefined && <span class="muted"> on {entry.chip}</span>}
+        {job && <p class="muted small">{variantOfJob(job)}</p>}
       </td>
       <td>
         <Status of={job?.state ?? STATES[entry.action] ?? "skipped"} />
@@ -44,7 +47,11 @@ function EntryRow({ entry, job, repository }: { entry: Entry; job?: Job; reposit
       </td>
       <td class="prose">
         {job && <Outcome job={job} />}
-        {isRemarkNew && <p class="muted small">{remark}</p>}
+        {isRemarkNew && (
+          <p class="muted small">
+            <Prose>{remark}</Prose>
+          </p>
+        )}
         {job?.warnings?.map(({ message }) => (
           <Notice kind="warning">{message}</Notice>
         ))}
@@ -72,6 +79,7 @@ function BatchReport({ batch }: { batch: Batch }): JSX.Element {
           ["Submitted", moment(batch.created_at)],
         ]}
       />
+      {batch.variants && <VariantsCard variants={batch.variants} />}
       <Card title="Benchmarks">
         <Table headings={["Benchmark", "State", "Gates", "Result"]}>
           {batch.entries.map((entry) => (
@@ -95,7 +103,9 @@ export function BatchView({ id }: { id: string }): JSX.Element {
   );
   return (
     <div class={loaded.value?.passed ? "stack" : "stack not-passed"}>
-      <PageTitle title="Suite run">{loaded.value && <Status of={statusOf(loaded.value)} />}</PageTitle>
+      <PageTitle title={loaded.value?.variants ? "Variants" : "Suite run"}>
+        {loaded.value && <Status of={statusOf(loaded.value)} />}
+      </PageTitle>
       <Await loaded={loaded}>{(batch) => <BatchReport batch={batch} />}</Await>
     </div>
   );

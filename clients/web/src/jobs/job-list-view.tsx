@@ -5,7 +5,7 @@ import type { JobList } from "../api/types";
 import { useLoaded } from "../api/use-loaded";
 import { anyOf, PageTitle, Select, setParameter } from "../parts/layout";
 import { Await, Empty } from "../parts/notices";
-import { linkWith, type Route } from "../route";
+import { linkWith, only, type Route } from "../route";
 import { hasEnded } from "./job-progress";
 import { JobTable } from "./job-table";
 
@@ -13,11 +13,12 @@ const CHOICES = {
   state: ["queued", "running", "succeeded", "failed", "canceled"],
   kind: JOB_KINDS,
 };
-const NAMES = ["project", "benchmark", "branch", "submitter"];
+const NAMES = ["project", "benchmark", "branch", "submitter", "model"];
+const PARAMETERS = [...Object.keys(CHOICES), ...NAMES, "commit", "since", "until", "page_size", "page_token"];
 
 export function JobListView({ query }: Pick<Route, "query">): JSX.Element {
   const loaded = useLoaded(
-    () => get<JobList>(apiPath("jobs"), query),
+    () => get<JobList>(apiPath("jobs"), only(query, PARAMETERS)),
     JSON.stringify(query),
     ({ jobs }) => (jobs.every(hasEnded) ? 10_000 : 2000),
   );

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Job } from "../api/types";
 import { willNotLoad } from "../check/findings";
-import { count, milliseconds, moment, percent, rise, setting } from "../format";
+import { count, milliseconds, moment, percent, rise, setting, shapesText, shortened } from "../format";
 import { allPassed, GateTag, isNotable } from "../gates/gates";
 import { gatesOf } from "../gates/job-gates";
 import { Commit, EngineTag, Status, Tag } from "../parts/labels";
@@ -9,11 +9,17 @@ import { Table } from "../parts/layout";
 import { linkTo } from "../route";
 import { hasEnded, progressText } from "./job-progress";
 import { fastestOf } from "./settings-table";
+import { Prose } from "../parts/prose";
 
 /** A job's result in a few words. */
 export function Outcome({ job }: { job: Job }): JSX.Element {
   if (!hasEnded(job)) return <span class="muted">{progressText(job)}</span>;
-  if (job.error || !job.result) return <span class="muted">{job.state === "failed" && job.error?.code}</span>;
+  if (job.error || !job.result)
+    return (
+      <span class="muted" title={job.error?.detail}>
+        <Prose>{job.state === "failed" && shortened(job.error?.detail ?? "", 70)}</Prose>
+      </span>
+    );
   const { check, fix, fallback, comparison, comparisons, measurements, imported } = job.result;
   if (fix) return <>{count(fix.rewrites.filter(({ status }) => status === "kept").length, "rewrite")} kept</>;
   if (check && job.kind === "check") return <>{count(check.findings.length, "finding")}</>;
@@ -22,7 +28,7 @@ export function Outcome({ job }: { job: Job }): JSX.Element {
   if (fallback) {
     return (
       <>
-        {percent(fallback.placement.by_count.ane)} on the ANE{" "}
+        {percent(fallback.placement.by_count.ane)} of the ops on the ANE{" "}
         {fallback.source === "predicted" ? (
           <Tag tone="doubt">predicted</Tag>
         ) : (
@@ -53,8 +59,17 @@ export function Outcome({ job }: { job: Job }): JSX.Element {
   );
 }
 
+/** An imported result was claimed by no machine, but names the one that measured it. */
+function machineOf(job: Job): string | null {
+  return job.result?.imported ? job.result.machine.name : job.machine;
+}
+
+export function variantOfJob({ request }: Job): string {
+  return [request.function, shapesText(request.shapes)].filter(Boolean).join(", ");
+}
+
 export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
-  const hasSeveralMachines = new Set(jobs.flatMap((job) => job.machine ?? [])).size > 1;
+  const hasSeveralMachines = new Set(jobs.flatMap((job) => machineOf(job) ?? [])).size > 1;
   const where = hasSeveralMachines ? ["Machine"] : [];
   return (
     <Table headings={["Model", "State", "Result", ...where, "Kind", "Branch", "Commit", "Submitted"]}>
@@ -68,14 +83,15 @@ export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
               <a href={linkTo("jobs", job.id)} title={job.model.name}>
                 {job.model.name}
               </a>
+              <p class="muted small">{variantOfJob(job)}</p>
             </td>
             <td>
               <Status of={job.state} />
             </td>
-            <td>
+            <td class="prose">
               {worst && <GateTag gate={worst} />} <Outcome job={job} />
             </td>
-            {hasSeveralMachines && <td class="name short">{job.machine}</td>}
+            {hasSeveralMachines && <td class="name short">{machineOf(job)}</td>}
             <td>{job.kind}</td>
             <td class="name short" title={branch}>
               {branch}

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { apiPath, get, post } from "../api/client";
-import type { Job } from "../api/types";
+import type { Job, Queue } from "../api/types";
 import { useAction } from "../api/use-action";
 import { useLoaded } from "../api/use-loaded";
 import { CheckCard, Findings } from "../check/findings";
 import { FixReport } from "../check/fix-report";
 import { ComparisonDetails } from "../comparison/comparison-details";
 import { FallbackReport } from "../fallback/fallback-report";
-import { bytes, moment } from "../format";
+import { bytes, moment, shapesText } from "../format";
 import { allPassed, Gates } from "../gates/gates";
 import { gatesOf } from "../gates/job-gates";
 import { Commit, Status } from "../parts/labels";
@@ -17,6 +17,8 @@ import { linkTo, type Route } from "../route";
 import { hasEnded, JobProgress } from "./job-progress";
 import { ProfileReport } from "./profile-report";
 import { ProvenanceNotices } from "./provenance";
+import { canRunAgain } from "../run/run-view";
+import { Prose } from "../parts/prose";
 
 function JobFacts({ job }: { job: Job }): JSX.Element {
   const {
@@ -35,8 +37,11 @@ function JobFacts({ job }: { job: Job }): JSX.Element {
           "Model",
           model && [model.format, model.precision, bytes(model.size_bytes)].filter(Boolean).join(", "),
         ],
+        ["From", job.request.model.hub],
+        ["Shapes", shapesText(job.request.shapes)],
         ["Function", job.request.function],
         ["Machine", machine && [machine.name, machine.chip].filter(Boolean).join(", ")],
+        ["Part of", job.batch !== undefined && <a href={linkTo("batches", job.batch)}>the whole run</a>],
         ["Branch", branch],
         ["Commit", commit !== undefined && <Commit commit={commit} repository={repository} />],
         ["Submitted", moment(job.created_at) + (job.submitter === null ? "" : ` by ${job.submitter}`)],
@@ -53,8 +58,35 @@ function JobFacts({ job }: { job: Job }): JSX.Element {
   );
 }
 
+function Actions({ job }: { job: Job }): JSX.Element | null {
+  if (job.result?.imported || job.kind === "doctor") return null;
+  const { id, name } = job.model;
+  return (
+    <div class="row end">
+      {hasEnded(job) && canRunAgain(job) && (
+        <a class={job.error ? "button primary" : "button"} href={linkTo("run", id, { from: job.id })}>
+          Run again with options
+        </a>
+      )}
+      {job.kind === "profile" && job.state === "succeeded" && (
+        <a class="button" href={linkTo("compare", "", { candidate: job.id })}>
+          Compare with another run
+        </a>
+      )}
+      <a class="button" href={linkTo("models", id, { name })}>
+        The model's page
+      </a>
+    </div>
+  );
+}
+
 function Unfinished({ job, reload }: { job: Job; reload: () => void }): JSX.Element {
   const action = useAction();
+  const queue = useLoaded(
+    () => get<Queue>(apiPath("queue")),
+    job.id,
+    () => 2000,
+  );
   const cancel = (): void => action.run(() => post(apiPath("jobs", job.id, "cancel")).then(reload));
   return (
     <Card
@@ -66,6 +98,9 @@ function Unfinished({ job, reload }: { job: Job; reload: () => void }): JSX.Elem
       }
     >
       <JobProgress job={job} />
+      {job.state === "queued" && queue.value?.state === "paused" && (
+        <Notice kind="warning">The queue is paused, so this job waits until an admin resumes it.</Notice>
+      )}
       {action.error !== null && <Notice kind="error">{action.error}</Notice>}
     </Card>
   );
@@ -92,7 +127,9 @@ function Result({ job, query }: { job: Job } & Pick<Route, "query">): JSX.Elemen
               <Status of={check.status} />
             </td>
             <td class="prose">
-              {check.finding} {check.advice}
+              <Prose>
+                {check.finding} {check.advice}
+              </Prose>
             </td>
           </tr>
         ))}
@@ -112,6 +149,7 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
     <div class={allPassed(gates) ? "stack" : "stack not-passed"}>
       <PageTitle title={loaded.value?.model.name ?? "Job"}>
         {loaded.value && <Status of={loaded.value.state} />}
+        {loaded.value && <Actions job={loaded.value} />}
       </PageTitle>
       <Await loaded={loaded}>
         {(job) => (
@@ -121,6 +159,12 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
             {!hasEnded(job) && <Unfinished job={job} reload={loaded.reload} />}
             {job.error && (
               <Notice kind={job.state === "canceled" ? "note" : "error"}>{job.error.detail}</Notice>
+            )}
+            {job.state === "failed" && canRunAgain(job) && (
+              <p>
+                To give its inputs other shapes or values,{" "}
+                <a href={linkTo("run", job.model.id, { from: job.id })}>open the form</a>.
+              </p>
             )}
             {job.warnings?.map(({ message }) => (
               <Notice kind="warning">{message}</Notice>

@@ -42,7 +42,11 @@ function Doubts({ job, measurements }: { job: Job; measurements: Measurement[] }
 
 function TensorsCard({ of }: { of: Measurement }): JSX.Element {
   const rows = [
-    ...of.inputs.map((input) => ({ ...input, side: "Input", values: input.source })),
+    ...of.inputs.map((input) => ({
+      ...input,
+      side: "Input",
+      values: [input.source, [...new Set(input.range)].join(" to ")].join(" "),
+    })),
     ...of.outputs.map((output) => {
       const bad = output.nan_count + output.infinity_count;
       return { ...output, side: "Output", values: bad > 0 ? `${count(bad, "value")} not finite` : "finite" };
@@ -91,6 +95,16 @@ export function ProfileReport({
     <>
       <Card title="Settings">
         <SettingsTable measurements={measurements} shown={shown} />
+        {shown.ane_regions !== undefined && <p>It has {count(shown.ane_regions, "ANE region")}.</p>}
+        {shown.partitions && (
+          <p>
+            Core ML took {count(shown.partitions.count, "partition")}. On ONNX Runtime's CPU stayed:{" "}
+            {Object.entries(shown.partitions.cpu_nodes)
+              .map(([type, nodes]) => `${type} ×${nodes}`)
+              .join(", ") || "nothing"}
+            .
+          </p>
+        )}
         <Doubts job={job} measurements={measurements} />
       </Card>
       {shown.breakdown && (
@@ -107,7 +121,9 @@ export function ProfileReport({
           <OpExplorer
             key={shown.compute_units}
             ops={ops}
-            remarks={shown.engine === "coreml" ? "The ANE's refusal" : "Time"}
+            remarks={
+              shown.engine === "coreml" || shown.ane_regions !== undefined ? "The ANE's refusal" : "Time"
+            }
           />
         </Card>
       )}

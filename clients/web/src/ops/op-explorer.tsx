@@ -8,6 +8,7 @@ import { Empty } from "../parts/notices";
 import { DEVICES } from "../parts/share-bar";
 import type { Op } from "./op";
 import { OpStrip } from "./op-strip";
+import { useParameter } from "../route";
 
 function cellsOf(op: Op): JSX.Element {
   return (
@@ -31,11 +32,13 @@ function cellsOf(op: Op): JSX.Element {
 /** `remarks` is the heading of the last column. */
 export function OpExplorer({ ops, remarks }: { ops: Op[]; remarks: string }): JSX.Element {
   const hasCosts = useMemo(() => ops.some((op) => op.costPercent), [ops]);
-  const [search, setSearch] = useState("");
-  const [device, setDevice] = useState("");
-  const [order, setOrder] = useState("execution");
-  const [size, setSize] = useState(hasCosts ? "cost" : "count");
-  const [selected, setSelected] = useState<Op>();
+  const [search, setSearch] = useParameter("search");
+  const [device, setDevice] = useParameter("device");
+  const [order, setOrder] = useParameter("order", "execution");
+  const [size, setSize] = useParameter("strip", hasCosts ? "cost" : "count");
+  const [number, setNumber] = useParameter("op");
+  const selected = useMemo(() => ops.find((op) => String(op.number) === number), [ops, number]);
+  const setSelected = (op?: Op): void => setNumber(String(op?.number ?? ""));
   const [pointed, setPointed] = useState<Op>();
 
   const rows = useMemo(() => {

@@ -113,6 +113,25 @@ export function Select(props: {
   );
 }
 
+export function TextField(props: {
+  label: string;
+  value: string;
+  placeholder?: string;
+  onInput: (value: string) => void;
+}): JSX.Element {
+  return (
+    <label class="field grows">
+      <span>{props.label}</span>
+      <input
+        value={props.value}
+        placeholder={props.placeholder}
+        autocomplete="off"
+        onInput={(event) => props.onInput(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
 /** A new filter starts at the first page. */
 export function setParameter(name: string, value: string): void {
   location.hash = linkWith({ [name]: value, page_token: "" });

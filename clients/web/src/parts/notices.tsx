@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Loaded } from "../api/use-loaded";
+import { Prose } from "./prose";
 
 export function Notice(props: {
   kind: "note" | "warning" | "error";
@@ -11,7 +12,9 @@ export function Notice(props: {
       <span class="sign" role="img" aria-label={props.kind}>
         {sign}
       </span>
-      <div>{props.children}</div>
+      <div>
+        <Prose>{props.children}</Prose>
+      </div>
     </div>
   );
 }

@@ -17,6 +17,7 @@ export interface Parameter {
   $ref?: string;
   name: string;
   in: string;
+  required?: boolean;
   description: string;
   schema: Schema;
 }
@@ -24,7 +25,7 @@ export interface Parameter {
 export interface Body {
   $ref?: string;
   description?: string;
-  content?: Record<string, { schema?: Schema }>;
+  content?: Record<string, { schema?: Schema; example?: unknown }>;
 }
 
 export interface Operation {

@@ -7,7 +7,7 @@ import { PageTitle } from "../parts/layout";
 import { Await } from "../parts/notices";
 import { linkTo } from "../route";
 import { Described, Field, Fields } from "./fields";
-import { type Body, type OpenApi, type Operation, resolved, shapeOf } from "./openapi";
+import { type Body, type OpenApi, type Operation, type Parameter, resolved, shapeOf } from "./openapi";
 
 function BodySection({
   title,
@@ -34,7 +34,31 @@ function BodySection({
   );
 }
 
-function OperationDetails({ operation, document }: { operation: Operation; document: OpenApi }): JSX.Element {
+function exampleOf(method: string, path: string, parameters: Parameter[], body?: Body): string {
+  const needed = parameters
+    .filter((one) => one.in === "query" && one.required)
+    .map(({ name }) => `${name}={${name}}`);
+  const target = [path, needed.join("&")]
+    .filter(Boolean)
+    .join("?")
+    .replace(/\{(\w+)\}/g, (_, name: string) => `$${name.toUpperCase()}`);
+  const example = body?.content?.["application/json"]?.example;
+  const data = example === undefined ? " --data-binary @FILE" : ` -d '${JSON.stringify(example)}'`;
+  const url = new URL(target.slice(1), location.href).href;
+  return `curl ${method === "get" ? "" : `-X ${method.toUpperCase()} `}"${url}"${body ? data : ""}`;
+}
+
+function OperationDetails({
+  method,
+  path,
+  operation,
+  document,
+}: {
+  method: string;
+  path: string;
+  operation: Operation;
+  document: OpenApi;
+}): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => box.current?.parentElement?.scrollIntoView({ block: "nearest" }), []);
   const parameters = (operation.parameters ?? []).map((parameter) => resolved(parameter, document));
@@ -45,14 +69,15 @@ function OperationDetails({ operation, document }: { operation: Operation; docum
           <Described text={operation.description} />
         </p>
       )}
+      <pre aria-label="Example">{exampleOf(method, path, parameters, operation.requestBody)}</pre>
       {parameters.length > 0 && (
         <div class="stack tight">
           <h3>Parameters</h3>
           <ul class="fields">
-            {parameters.map(({ name, in: place, description, schema }) => (
+            {parameters.map(({ name, in: place, required, description, schema }) => (
               <Field
                 name={name}
-                note={`in the ${place}`}
+                note={`in the ${place}${required ? " · required" : ""}`}
                 schema={{ ...schema, description }}
                 document={document}
               />
@@ -110,7 +135,14 @@ export function ReferenceView({ opened }: { opened?: string }): JSX.Element {
                           <Tag>{scope === undefined ? "open to all" : `scope ${scope}`}</Tag>
                         </span>
                       </a>
-                      {isOpen && <OperationDetails operation={operation} document={document} />}
+                      {isOpen && (
+                        <OperationDetails
+                          method={method}
+                          path={path}
+                          operation={operation}
+                          document={document}
+                        />
+                      )}
                     </li>
                   );
                 }),

@@ -1,4 +1,7 @@
-import type { NamedFile } from "./tar";
+export interface NamedFile {
+  path: string;
+  file: Blob;
+}
 
 async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
   const reader = folder.createReader();

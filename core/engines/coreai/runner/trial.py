@@ -10,12 +10,12 @@ VECTOR = TensorType((256,), np.float16)
 RESULT = TensorType((256,), np.float16, name="y")
 
 
+def main(b: Annotated[Value, VECTOR], a: Annotated[Value, VECTOR]) -> Annotated[Value, RESULT]:
+    return sub(b, a)
+
+
 def write_trial_model(path: str) -> None:
     module = Module.create()
     with module:
-
-        @graph
-        def main(b: Annotated[Value, VECTOR], a: Annotated[Value, VECTOR]) -> Annotated[Value, RESULT]:
-            return sub(b, a)
-
+        graph(main)
     AIProgram(module).save_asset(Path(path))

@@ -67,13 +67,13 @@ def test_a_crash_or_a_hang_fails_the_job_and_leaves_nothing(start_daemon, wide, 
         environment=with_altered_rewriter(tmp_path / "tools", "package", AFTER_WRITING.format(fault=fault))
     )
     daemon.add_model(wide)
-    stored = daemon.stored_files()
+    stored = set(daemon.stored_files())
     (tmp_path / "out").mkdir()
     limit = ["--launch-timeout-s", "8"] if "wait" in fault else []
     done = daemon.cli("fix", wide, "-o", tmp_path / "out/fixed.mlpackage", *limit, status=1)
 
     assert words in done.stderr
-    assert (list((tmp_path / "out").iterdir()), daemon.stored_files()) == ([], stored)
+    assert (list((tmp_path / "out").iterdir()), set(daemon.stored_files())) == ([], stored)
     assert list(daemon.data.rglob("*.mlpackage")) == []
     left = [
         one

@@ -1,0 +1,18 @@
+import { type ComponentChildren, type JSX, toChildArray } from "preact";
+
+// The daemon's messages also serve those who call it over HTTP, whose advice is of no use on a page.
+const ADVICE_FOR_HTTP =
+  /(?<=[.?] )(?:[^.?]|\.\S)*(?:(?:GET|POST|PUT) \/v1\/|Prefer: wait)(?:[^.?]|\.\S)*[.?]/g;
+const LONGEST_SEARCHED = 2000;
+
+/** Shows the code spans of a message as code. */
+export function Prose({ children }: { children: ComponentChildren }): JSX.Element {
+  const parts = toChildArray(children).map((child) =>
+    typeof child === "string"
+      ? (child.length > LONGEST_SEARCHED ? child : child.replace(ADVICE_FOR_HTTP, ""))
+          .split(/`([^`]+)`/)
+          .map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))
+      : child,
+  );
+  return <>{parts}</>;
+}
