@@ -72,7 +72,7 @@ layer(server/store server/store/imports server/store/postgres server/store/share
 layer(server/runtime core/protocol core/tools)
 layer(server/launch server/runtime)
 layer(server/models server/launch server/store core/bundle)
-layer(server/fleet server/runtime server/store)
+layer(server/fleet server/launch server/store)
 layer(server/engines/host server/models)
 layer(server/engines/* server/engines/host)
 layer(server/engines server/engines/*)

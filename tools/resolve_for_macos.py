@@ -10,6 +10,7 @@ from bench.peers import REQUIREMENTS as PEERS
 
 ROOT = Path(__file__).resolve().parents[1]
 NEWEST_ONNXRUNTIME = ROOT / "environments/python/newest-onnxruntime.txt"
+EXECUTORCH = ROOT / "environments/python/executorch.txt"
 # Any other package must have a wheel, since a source package resolves whether or not it builds on a Mac.
 SOURCE_ONLY_PEERS = {"lnt"}
 # A wheel's tag has only the major version of the oldest macOS that aneprof supports.
@@ -26,8 +27,9 @@ def environments() -> dict[str, list[str]]:
     client = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())
     extras = [one for extra in client["project"]["optional-dependencies"].values() for one in extra]
     found = {
-        "the tests": lines_of(*sorted(set(NEWEST_ONNXRUNTIME.parent.glob("*.txt")) - {NEWEST_ONNXRUNTIME})),
+        "the tests": lines_of(*sorted(set(NEWEST_ONNXRUNTIME.parent.glob("*.txt")) - {NEWEST_ONNXRUNTIME, EXECUTORCH})),
         "the newest ONNX Runtime": lines_of(NEWEST_ONNXRUNTIME),
+        "ExecuTorch": lines_of(EXECUTORCH),
         "the Python client": client["build-system"]["requires"] + extras,
     }
     for file in sorted((ROOT / "core/tools/requirements").glob("*.txt")):

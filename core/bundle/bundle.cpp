@@ -10,6 +10,7 @@
 
 #include "core/bundle/foreign_formats.hpp"
 #include "core/text/suggestion.hpp"
+#include "core/bundle/wrapper_formats.hpp"
 
 namespace aneprof {
 namespace {
@@ -63,8 +64,10 @@ std::map<fs::path, ModelFormat> folders_known_by_their_files(const std::vector<s
     if (const auto next = sorted.lower_bound(data);
         path.filename() == "Manifest.json" && next != sorted.end() && next->starts_with(data))
       folders[folder] = ModelFormat::mlpackage;
-    if (path.filename() == "main.mlirb") folders[folder] = ModelFormat::aimodel;
-    if (path.filename() == "coremldata.bin") folders[folder] = ModelFormat::mlmodelc;
+    for (const ModelFormat format : every<ModelFormat>()) {
+      const char* marker = definition_of(format).marker_file;
+      if (marker != nullptr && path.filename() == marker) folders[folder] = format;
+    }
   }
   return folders;
 }
@@ -169,8 +172,10 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name) {
 }
 
 std::optional<std::string> contents_name_of_archive(const std::string& file_name) {
+  if (const WrapperFormat* wrapper = wrapper_format_of(file_name))
+    return file_name.substr(0, file_name.size() - wrapper->extension.size());
   for (const std::string_view extension : {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz",
-                                           ".tar.zst", ".tbz2", ".txz", ".tzst", ".pte"}) {
+                                           ".tar.zst", ".tbz2", ".txz", ".tzst"}) {
     if (boost::algorithm::iends_with(file_name, extension))
       return file_name.substr(0, file_name.size() - extension.size());
   }

@@ -240,11 +240,7 @@ class ProgramReader {
 
 }  // namespace
 
-bool is_named_as_executorch(const std::string& file_name) {
-  return boost::algorithm::iends_with(file_name, ".pte");
-}
-
-std::vector<CoreMlPartition> read_core_ml_partitions(std::string_view file, std::size_t most_files) {
+std::vector<CoreMlPartition> read_executorch_partitions(std::string_view file, std::size_t most_files) {
   refuse_lfs_pointer(file, "The file");
   if (file.size() < 8 || file.substr(4, 4) != "ET12")
     throw Error(ErrorCode::invalid_model,

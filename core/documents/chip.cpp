@@ -69,7 +69,7 @@ std::optional<Chip> chip_of_device(const std::string& name) {
 }
 
 bool can_measure_fallback(const Machine& machine, const ModelDescription& model) {
-  const auto engine = std::ranges::find(machine.engines, placing_engine_of(model.format), &EngineInfo::name);
+  const auto engine = std::ranges::find(machine.engines, runtime_of(model.format).engine, &EngineInfo::name);
   return (model.runnable || model.weights_withheld) && engine != machine.engines.end() && engine->available &&
          std::ranges::count(engine->devices, Device::ane) > 0 &&
          std::ranges::count(engine->formats, model.format) > 0;

@@ -38,13 +38,7 @@ std::optional<Chip> chip_of(const Machine& machine);
 // Takes the model name of a phone, or of a tablet or a Mac that has its chip in its name.
 std::optional<Chip> chip_of_device(const std::string& name);
 
-// Returns the engine whose placement of such a model's ops a fallback job asks for.
-constexpr std::string_view placing_engine_of(ModelFormat format) {
-  return is_for_core_ai(format) ? coreai_engine_name : coreml_engine_name;
-}
-
-// Returns whether that engine on this machine can report which of the model's ops would run on a Neural
-// Engine.
+// Returns whether the model's runtime on this machine can report which ops would run on a Neural Engine.
 bool can_measure_fallback(const Machine& machine, const ModelDescription& model);
 
 }  // namespace aneprof

@@ -26,8 +26,7 @@ constexpr bool allows_neural_engine(ComputeUnits units) {
   return units != ComputeUnits::cpu_only && units != ComputeUnits::cpu_and_gpu;
 }
 
-constexpr std::string_view coreml_engine_name = "coreml";
-constexpr std::string_view coreai_engine_name = "coreai";
+constexpr std::string_view coreml_engine_name = core_ml_runtime.engine;
 constexpr std::string_view onnxruntime_engine_name = "onnxruntime";
 
 // Describes an engine that needs more than itself to go beyond the CPU.
@@ -69,6 +68,8 @@ struct ToolInfo {
   std::string name;
   ToolState state = ToolState::absent;
   std::string version;
+
+  bool operator==(const ToolInfo&) const = default;
 };
 
 struct ToolList {

@@ -110,15 +110,14 @@ std::vector<FallbackOperation> operations_of(std::vector<Step> steps) {
   return operations;
 }
 
-Fallback explain_core_ai(const LaunchRequest& request) {
+Fallback explain_without_rules(const LaunchRequest& request) {
+  const PlacingRuntime runtime = runtime_of(request.model.format);
   if (!request.measured)
-    throw Error(ErrorCode::unsupported_model,
-                "Our rules are Core ML's, so nothing is predicted for Core AI. On macOS 27, `aneprof "
-                "fallback` measures it. "
-                "For an iPhone, run `aneprof check --chip` on a Mac with Xcode.");
+    throw Error(ErrorCode::unsupported_model, "Our rules are Core ML's, so nothing is predicted for {}. {}",
+                runtime.title, runtime.how_to_measure);
   std::vector<Step> steps = measured_steps(*request.measured, request.compute_units, {});
   Fallback fallback{.source = FallbackSource::measured,
-                    .engine = std::string(coreai_engine_name),
+                    .engine = std::string(runtime.engine),
                     .function = request.job.function,
                     .compute_units = request.compute_units,
                     .findings = std::vector<CheckFinding>(),
@@ -142,8 +141,8 @@ Fallback analyse_fallback(const LaunchRequest& request) {
 }
 
 void analyse_fallback(const LaunchRequest& request, const std::function<void(Fallback)>& deliver) {
-  if (is_for_core_ai(request.model.format)) {
-    deliver(explain_core_ai(request));
+  if (has_its_own_runtime(request.model.format)) {
+    deliver(explain_without_rules(request));
     return;
   }
   if (!holds_core_ml_ops(request.model.format)) refuse_to_predict(name_of(request.model.format));

@@ -61,6 +61,9 @@ Traits offers_of(const FleetMachine& machine) {
   for (const std::string& label : machine.labels) {
     offers.insert(Trait(TraitKind::label, label));
   }
+  for (const ToolInfo& tool : machine.tools.value_or(std::vector<ToolInfo>())) {
+    if (tool.state == ToolState::installed) offers.insert(Trait(TraitKind::tool, tool.name));
+  }
   add_engine_offers(machine.engines, offers);
   return offers;
 }

@@ -8,7 +8,7 @@ namespace aneprof {
 
 // These names are stored. `default_engine` is the engine that a machine picks for a format when a job names
 // none.
-BOOST_DEFINE_ENUM_CLASS(TraitKind, neural_engine, os_version, chip, engine, default_engine, label, name)
+BOOST_DEFINE_ENUM_CLASS(TraitKind, neural_engine, os_version, chip, engine, default_engine, label, name, tool)
 
 // A trait is something that a machine offers and a job may need. A machine must offer all that a job needs.
 struct Trait {

@@ -96,11 +96,11 @@ std::vector<Gate> parts_of_ane_budget(const Budget& budget, const JobRequest& re
     if (one.placement) {
       parts.push_back(judge_figure(
           budget, limit, one.placement->by_cost.value_or(one.placement->by_count).ane,
-          fmt::format("With {}, the share of the cost on the Neural Engine", name_of(one.compute_units))));
+          fmt::format("With the setting {}, the share of the cost on the Neural Engine", name_of(one.compute_units))));
     } else {
       parts.push_back(
           {.name = budget.name,
-           .detail = fmt::format("With {}, it is not known where the ops ran.", name_of(one.compute_units))});
+           .detail = fmt::format("With the setting {}, it is not known where the ops ran.", name_of(one.compute_units))});
     }
   }
   if (!parts.empty()) return parts;
@@ -131,13 +131,13 @@ std::vector<Gate> parts_of_budget(const Budget& budget, const JobRequest& reques
         value && !measurement.error) {
       const std::string engine = measurement.engine == coreml_engine_name ? "" : " on " + measurement.engine;
       parts.push_back(
-          judge_figure(budget, limit, *value, fmt::format("{} with {}{}", definition.title, title, engine)));
+          judge_figure(budget, limit, *value, fmt::format("{} with the setting {}{}", definition.title, title, engine)));
       continue;
     }
     const auto reason = measurement.unmeasured.find(name_of(budget.metric));
     const std::string unmeasured = reason == measurement.unmeasured.end() ? "" : reason->second;
     parts.push_back({.name = budget.name,
-                     .detail = fmt::format("It was not measured with {}. {}", title,
+                     .detail = fmt::format("It was not measured with the setting {}. {}", title,
                                            measurement.error ? measurement.error->detail : unmeasured)});
   }
   if (!definition.needs_cold_launches) add_gap_in_the_range(parts, budget.name, request, result);
@@ -178,10 +178,10 @@ Gate gate_of_accuracy(const Accuracy& accuracy, const std::string& setting, doub
     if (broken != accuracy.outputs.end())
       example = fmt::format(" Output {:?} has NaN or infinite values.", broken->name);
     return gate(GateStatus::failed,
-                fmt::format("With {}, not every output reaches {:g} dB.{}", setting, least, example));
+                fmt::format("With the setting {}, not every output reaches {:g} dB.{}", setting, least, example));
   }
   if (const std::optional<std::string> gap = gap_in(accuracy.outputs))
-    return gate(GateStatus::unchecked, fmt::format("It was not checked with {}. {}", setting, *gap));
+    return gate(GateStatus::unchecked, fmt::format("It was not checked with the setting {}. {}", setting, *gap));
   return gate(
       GateStatus::unchecked,
       "The weights are compressed, and the model itself in float32 has the same damage. Give the original as "
@@ -200,7 +200,7 @@ Gate accuracy_gate_of(const JobRequest& request, const JobResult& result) {
         (measurement.status == MeasurementStatus::skipped && !request.compute_units))
       continue;
     parts.push_back({.name = accuracy_gate,
-                     .detail = fmt::format("It was not checked with {}. {}", title,
+                     .detail = fmt::format("It was not checked with the setting {}. {}", title,
                                            why_accuracy_is_unknown(measurement))});
   }
   if (!request.dataset) add_gap_in_the_range(parts, accuracy_gate, request, result);

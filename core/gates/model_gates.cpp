@@ -24,7 +24,7 @@ Gate gate_of_agreement(const OutputAgreement& agreement, WeightChange weights, b
     return Gate{
         .name = outputs_gate,
         .status = status,
-        .detail = fmt::format("With {}, {}", setting_text(agreement.compute_units, agreement.shapes), words)};
+        .detail = fmt::format("With the setting {}, {}", setting_text(agreement.compute_units, agreement.shapes), words)};
   };
   if (agreement.error)
     return gate(GateStatus::unchecked, "the outputs were not compared. " + *agreement.error);

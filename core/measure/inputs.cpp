@@ -82,7 +82,7 @@ Inputs make_inputs(const LaunchRequest& request, const Engine& engine) {
       inputs.warnings.push_back(make_warning(
           WarningCode::assumed_shape,
           fmt::format(
-              "The model leaves the shape of {:?} open, so {} was used. Set it with `shapes` or --shape.",
+              "The model leaves the shape of {:?} open, so {} was used. To choose another, give its shape (`shapes`, --shape).",
               plan.name, plan.shape)));
     }
     Tensor tensor = plan.file ? std::move(*plan.file) : random_tensor(plan, request.job.seed.value_or(0), 0);

@@ -60,12 +60,17 @@ std::optional<std::filesystem::path> programs_of(PythonTool tool) {
   return environment_of(tool) / "bin";
 }
 
-std::filesystem::path require_python_of(PythonTool tool) {
-  if (const auto programs = programs_of(tool)) return *programs / "python";
+void require_installed(const ToolInfo& tool) {
+  if (tool.state == ToolState::installed) return;
   throw Error(ErrorCode::tool_missing,
               "This needs the tool {0}, which is {1} on the daemon's machine. There, and as the daemon's "
               "account, run: aneprof tools install {0}",
-              name_of(tool), describe_tool(tool).state == ToolState::outdated ? "outdated" : "not installed");
+              tool.name, tool.state == ToolState::outdated ? "outdated" : "not installed");
+}
+
+std::filesystem::path require_python_of(PythonTool tool) {
+  require_installed(describe_tool(tool));
+  return environment_of(tool) / "bin/python";
 }
 
 }  // namespace aneprof

@@ -29,7 +29,8 @@ std::vector<ToolInfo> list_tools();
 
 // Returns the tool's folder of programs, or nullopt unless it is installed.
 std::optional<std::filesystem::path> programs_of(PythonTool tool);
-// Throws Error(tool_missing), which names the command that installs it.
+// These two throw Error(tool_missing), which names the command that installs the tool.
+void require_installed(const ToolInfo& tool);
 std::filesystem::path require_python_of(PythonTool tool);
 
 }  // namespace aneprof

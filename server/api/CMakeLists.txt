@@ -8,5 +8,5 @@ add_embedded_files(agent_guide FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES llms.txt
 add_subdirectory(rules)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp requests/*.cpp routes/*.cpp)
 add_part(api SOURCES ${sources}
-  USES agent_guide bundle dashboard_files documents import python_tools queue report rules store system upkeep spdlog::spdlog)
+  USES agent_guide bundle dashboard_files documents import queue report rules store system upkeep spdlog::spdlog)
 set_target_properties(api PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

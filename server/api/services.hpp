@@ -21,7 +21,7 @@ namespace aneprof {
 // Lists every service that a handler can use. The daemon owns them for as long as it serves. No handler sees
 // this list: each names the few that it uses as its parameters, and the router passes those.
 using Services =
-    std::tuple<const Limits&, const RequestRules&, const DataDirectory&, const Lab&, const Machine&,
+    std::tuple<const Limits&, const RequestRules&, const DataDirectory&, const Lab&, ToolWatch&,
                MachineStore&, Database&, const BlobStore&, ModelLibrary&, ModelIntake&, FallbackAnalyser&,
                ModelDiffer&, const JobReader&, JobQueue&, Watchers&, const HostCheck&, TokenStore&, Leases&,
                RightOfWay&, Janitor&, const Backups&, Metrics&>;

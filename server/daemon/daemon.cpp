@@ -16,6 +16,7 @@
 #include "server/http/server.hpp"
 #include "server/launch/process_launcher.hpp"
 #include "server/queue/job_runner.hpp"
+#include "core/tools/python_tools.hpp"
 
 namespace aneprof {
 namespace {
@@ -120,6 +121,8 @@ void tell_local_clients(const DataDirectory& directory, const Server& server, co
 void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
   put_first_on_the_path(settings.tool_folders);
+  // Workers inherit the variable.
+  if (!settings.tools_directory.empty()) ::setenv("ANEPROF_TOOLS_DIR", std::filesystem::absolute(settings.tools_directory).c_str(), 1);
   const DataDirectory directory(settings.data_directory, settings.database_file);
   give_workers_their_own_cache(settings, directory);
   const std::unique_ptr<Database> opened = open_database(settings, directory);
@@ -146,10 +149,13 @@ void run_daemon(const Settings& settings) {
                                   .metrics = metrics},
                                  shutdown);
   Inspector inspector(launcher, right_of_way, limits.max_launch_s, settings.allowed_engines);
+  std::vector<ToolInfo> first_tools = list_tools();
   const LaunchResult probed = probe(inspector, settings);
   const std::unique_ptr<Lab> lab =
       open_lab(settings, directory, database, named_machine(probed.machine.value(), settings, directory));
-  const Machine& machine = lab->own_machine();
+  ToolWatch tools(*lab, inspector, std::move(first_tools));
+  Machine machine = lab->own_machine();
+  machine.tools = tools.tools();
   require_known_engines(settings.allowed_engines, machine);
   const EngineHosts engines({.compiled_models = directory.compiled(),
                              .lock_file = settings.lock_file,
@@ -195,9 +201,9 @@ void run_daemon(const Settings& settings) {
                               .is_on_a_mac = probed.folders.has_value()},
                              inspector, workspace, fallbacks, differ, neighbours, *lab);
   QueueNews news(database, watchers, shutdown);
-  JobQueue queue(database, admission, news);
+  JobQueue queue(database, admission, tools, news);
 
-  const Services services(limits, rules, directory, *lab, machine, machines, database, blobs, models, intake,
+  const Services services(limits, rules, directory, *lab, tools, machines, database, blobs, models, intake,
                           fallbacks, differ, jobs, queue, watchers, hosts, tokens, leases, right_of_way,
                           janitor, backups, metrics);
   Server server({.address = settings.listen,
@@ -214,15 +220,16 @@ void run_daemon(const Settings& settings) {
   if (!settings.no_worker) {
     own = join(machines, machine, settings, directory);
     lab->rename_own_machine(own->machine.name);
+    tools.keep_current(*own);
   }
-  Heartbeat heartbeat(machines, own, news, shutdown);
+  Heartbeat heartbeat(machines, tools, news, shutdown);
   lab->start(heartbeat);
   std::optional<JobRunner> runner;
   if (own) {
     runner.emplace(
         database, own->machine_session(), std::move(machine_lock),
         JobRunner::Dependencies{
-            .executor = executor, .lab = *lab, .news = news, .metrics = metrics, .shutdown = shutdown});
+            .executor = executor, .lab = *lab, .tools = tools, .news = news, .metrics = metrics, .shutdown = shutdown});
     runner->start();
   }
   news.tell_of_work();

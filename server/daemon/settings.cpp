@@ -88,6 +88,9 @@ void add_engines(CLI::App& app, Settings& settings) {
   add_list(app, "--allow-engines", settings.allowed_engines,
            "Engines to switch on: ane, which uses a private API");
   add_list(app, "--tool-folders", settings.tool_folders, "Where to look for IREE's tools before the PATH");
+  app.add_option("--tools-dir", settings.tools_directory,
+                 "The folder that `aneprof tools install` fills. By default $ANEPROF_TOOLS_DIR, or ~/.aneprof/tools")
+      ->type_name("DIR");
 }
 
 void add_fleet(CLI::App& app, Settings& settings) {

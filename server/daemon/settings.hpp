@@ -24,6 +24,7 @@ struct Settings {
   std::vector<std::string> labels;
   std::vector<std::string> allowed_engines;
   std::vector<std::string> tool_folders;
+  std::string tools_directory;
   bool no_worker = false;
   double lease_s = 30;
   SharedFileSettings shared_files;

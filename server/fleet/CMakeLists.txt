@@ -1,1 +1,1 @@
-add_part(fleet USES documents runtime store traits spdlog::spdlog)
+add_part(fleet USES documents launch python_tools runtime store traits spdlog::spdlog)

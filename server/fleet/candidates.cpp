@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/fleet/engine_choice.hpp"
+#include "core/tools/python_tools.hpp"
 
 namespace aneprof {
 namespace {
@@ -23,7 +24,7 @@ Candidates::Candidates(const MachineChoice& choice, const Lab& lab) : lab_(lab),
   });
   for (FleetMachine& machine : fleet) {
     if (!suits(machine, choice)) continue;
-    candidates_.push_back({.machine = {.name = machine.name, .engines = std::move(machine.engines)},
+    candidates_.push_back({.machine = {.name = machine.name, .engines = std::move(machine.engines), .tools = std::move(machine.tools)},
                            .is_online = machine.is_online()});
   }
   if (candidates_.empty() && !needs_.empty()) {
@@ -66,6 +67,15 @@ bool Candidates::keep_runners_of(std::string_view engine) {
   if (std::ranges::all_of(candidates_, lacks_it)) return false;
   std::erase_if(candidates_, lacks_it);
   return true;
+}
+
+void Candidates::keep_holders_of(PythonTool tool) {
+  keep_passing([&](const Machine& machine) {
+    const std::vector<ToolInfo> tools = machine.tools.value_or(std::vector<ToolInfo>());
+    const auto found = std::ranges::find(tools, name_of(tool), &ToolInfo::name);
+    require_installed(found == tools.end() ? ToolInfo{.name = name_of(tool)} : *found);
+  });
+  implied_needs_.emplace(TraitKind::tool, name_of(tool));
 }
 
 EngineInfo Candidates::settle_engine(const JobRequest& request, ModelFormat format) {

@@ -22,9 +22,8 @@ class Candidates {
   bool keep_measurers_of_fallback(const ModelDescription& model);
   // Keeps the machines that have this engine. It returns false and keeps every machine if none has.
   bool keep_runners_of(std::string_view engine);
-  bool is_only(const Machine& machine) const {
-    return candidates_.size() == 1 && candidates_.front().machine.name == machine.name;
-  }
+  // Keeps the machines that have this tool. If none has, it throws tool_missing.
+  void keep_holders_of(PythonTool tool);
   // Returns the engine that the best machine would use for the job, and drops machines that would not use it.
   EngineInfo settle_engine(const JobRequest& request, ModelFormat format);
 

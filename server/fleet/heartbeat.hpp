@@ -8,14 +8,13 @@
 
 namespace aneprof {
 
+class ToolWatch;
+
 // Does the periodic work of a daemon in a fleet: it renews the machine's lease, takes jobs back from machines
 // whose leases ran out, and makes up for lost notifications.
 class Heartbeat {
  public:
-  // A daemon with no worker has no `machine`.
-  Heartbeat(MachineStore& machines, std::optional<Registration> machine, QueueNews& news,
-            const Shutdown& shutdown)
-      : machines_(machines), machine_(std::move(machine)), news_(news), shutdown_(shutdown) {}
+  Heartbeat(MachineStore& machines, const ToolWatch& tools, QueueNews& news, const Shutdown& shutdown);
   Heartbeat(const Heartbeat&) = delete;
   Heartbeat& operator=(const Heartbeat&) = delete;
   ~Heartbeat() { stop(); }
@@ -29,6 +28,8 @@ class Heartbeat {
   void beat();
 
   MachineStore& machines_;
+  const ToolWatch& tools_;
+  // A daemon with no worker has no machine.
   std::optional<Registration> machine_;
   QueueNews& news_;
   const Shutdown& shutdown_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "core/documents/history/job_outcome.hpp"
 #include "core/fleet/traits.hpp"
 #include "server/fleet/heartbeat.hpp"
@@ -17,7 +19,14 @@ class Lab {
   Lab& operator=(const Lab&) = delete;
   virtual ~Lab() = default;
 
-  const Machine& own_machine() const { return own_machine_; }
+  Machine own_machine() const {
+    const std::scoped_lock lock(mutex_);
+    return own_machine_;
+  }
+  void replace_own_engines(std::vector<EngineInfo> engines) {
+    const std::scoped_lock lock(mutex_);
+    own_machine_.engines = std::move(engines);
+  }
   // Call this only before other threads use the lab.
   void rename_own_machine(std::string name) { own_machine_.name = std::move(name); }
   MachineStore& machines() const { return *machines_; }
@@ -39,6 +48,7 @@ class Lab {
   virtual void drop_undelivered() const = 0;
 
  private:
+  mutable std::mutex mutex_;
   Machine own_machine_;
   std::unique_ptr<MachineStore> machines_;
 };

@@ -24,11 +24,12 @@ std::int64_t bytes_of_a_report(const ModelDescription& model) {
   return ops * bytes_of_an_op;
 }
 
-std::string core_ai_gap(FindingKind kind) {
-  if (kind == FindingKind::load) return "Our rules are Core ML's. A profile shows whether Core AI loads it.";
-  return kind == FindingKind::ane
-             ? "Our rules are Core ML's. With `chip` (--chip), a Mac with Xcode asks Core AI's compiler."
-             : "Our rules are Core ML's. Profile the model, with a `reference` for its numbers.";
+std::string gap_for(const PlacingRuntime& runtime, FindingKind kind) {
+  if (kind == FindingKind::load)
+    return fmt::format("Our rules are Core ML's. A profile shows whether {} loads it.", runtime.title);
+  return fmt::format("Our rules are Core ML's. {}",
+                     kind == FindingKind::ane ? runtime.how_to_measure
+                                              : "Profile the model, with a `reference` for its numbers.");
 }
 
 }  // namespace
@@ -83,8 +84,8 @@ ModelCheck FallbackAnalyser::check_graph(const ModelDescription& model, const Jo
     for (const FindingKind kind : {FindingKind::load, FindingKind::ane, FindingKind::numbers}) {
       check.not_checked.push_back(
           {.what = kind,
-           .why = is_for_core_ai(model.format)
-                      ? core_ai_gap(kind)
+           .why = has_its_own_runtime(model.format)
+                      ? gap_for(runtime_of(model.format), kind)
                       : fmt::format(
                             "Only an ML Program, or a pipeline of those, can be checked, and this model's "
                             "type is {}. Convert it with convert_to=\"mlprogram\".",

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "core/bundle/executorch.hpp"
+#include "core/bundle/wrapper_formats.hpp"
 #include "core/system/mapped_file.hpp"
 #include "server/models/archive_reader.hpp"
 
@@ -169,7 +169,7 @@ ModelDescription ModelIntake::add_local(const Bundle& bundle, const std::vector<
 
 ModelList ModelIntake::add_archive(const std::string& file_name, const fs::path& file,
                                    Submission& submission) {
-  if (is_named_as_executorch(file_name)) return add_partitions(file_name, file, submission);
+  if (wrapper_format_of(file_name) != nullptr) return add_partitions(file_name, file, submission);
   const ArchiveReader archive(file, file_name, limits_, right_of_way_);
   const std::string name = contents_name_of_archive(file_name).value();
   // Errors that the names alone reveal are thrown before anything is stored.
@@ -185,7 +185,7 @@ ModelList ModelIntake::add_partitions(const std::string& file_name, const fs::pa
   const MappedFile program(submission.staged.fetch(stage_copy(file, submission.staged)).path);
   std::vector<CoreMlPartition> partitions;
   try {
-    partitions = read_core_ml_partitions(program.bytes(), limits_.max_model_files);
+    partitions = wrapper_format_of(file_name)->read(program.bytes(), limits_.max_model_files);
   } catch (const Error& error) {
     throw Error(error.code(), "{}: {}", file_name, error.what());
   }

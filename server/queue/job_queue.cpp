@@ -14,6 +14,7 @@ std::string JobQueue::submit(const JobRequest& request, const std::optional<Idem
           writer_.check_submission(idempotency, request.supersede.has_value()))
     return *earlier;
 
+  tools_.notice_changes();
   NewJob job = admit(request, admission_);
   job.idempotency = idempotency;
   std::string id = writer_.add(job);
@@ -25,6 +26,7 @@ std::string JobQueue::submit_batch(const BatchRequest& request,
                                    const std::optional<Idempotency>& idempotency) {
   if (const std::optional<std::string> earlier = writer_.check_batch(idempotency)) return *earlier;
 
+  tools_.notice_changes();
   NewBatch batch = admit_batch(request, admission_);
   batch.idempotency = idempotency;
   std::string id = writer_.add_batch(batch, request);

@@ -6,14 +6,15 @@
 #include "server/fleet/queue_news.hpp"
 #include "server/jobs/admission/admission.hpp"
 #include "server/store/jobs/job_writer.hpp"
+#include "server/fleet/tool_watch.hpp"
 
 namespace aneprof {
 
 // Provides the operations that clients perform on the queue.
 class JobQueue {
  public:
-  JobQueue(Database& database, const AdmissionContext& admission, QueueNews& news)
-      : writer_(database, admission.limits.max_queued_jobs), admission_(admission), news_(news) {}
+  JobQueue(Database& database, const AdmissionContext& admission, ToolWatch& tools, QueueNews& news)
+      : writer_(database, admission.limits.max_queued_jobs), admission_(admission), tools_(tools), news_(news) {}
 
   // Returns the job's id once the job and its model are on disk.
   std::string submit(const JobRequest& request, const std::optional<Idempotency>& idempotency);
@@ -28,6 +29,7 @@ class JobQueue {
 
   JobWriter writer_;
   const AdmissionContext& admission_;
+  ToolWatch& tools_;
   QueueNews& news_;
 };
 

@@ -48,6 +48,8 @@ void JobRunner::serve() {
       const std::uint64_t work_count = news_.work_count();
       // This is checked while the queue is idle too, so that trouble shows before a job comes.
       executor_.workspace().blobs.require_fit_for_jobs();
+      // In a fleet, each heartbeat wakes this loop, so the other daemons soon learn of a new tool here.
+      tools_.notice_changes();
       const bool has_run = attempts_.has_jobs_to_start() && run_next();
       last_fault.clear();
       if (has_run) continue;

@@ -9,6 +9,7 @@
 #include "server/queue/machine_lock.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/store/jobs/attempts.hpp"
+#include "server/fleet/tool_watch.hpp"
 
 namespace aneprof {
 
@@ -18,6 +19,7 @@ class JobRunner {
   struct Dependencies {
     const JobExecutor& executor;
     const Lab& lab;
+    ToolWatch& tools;
     QueueNews& news;
     Metrics& metrics;
     const Shutdown& shutdown;
@@ -30,6 +32,7 @@ class JobRunner {
         attempts_(database, session),
         executor_(dependencies.executor),
         lab_(dependencies.lab),
+        tools_(dependencies.tools),
         news_(dependencies.news),
         metrics_(dependencies.metrics),
         shutdown_(dependencies.shutdown) {}
@@ -58,6 +61,7 @@ class JobRunner {
   Attempts attempts_;
   const JobExecutor& executor_;
   const Lab& lab_;
+  ToolWatch& tools_;
   QueueNews& news_;
   Metrics& metrics_;
   const Shutdown& shutdown_;

@@ -54,6 +54,30 @@ def whisper():
     return Calling(encoder, lambda net, x: net(x).last_hidden_state), {"x": torch.rand(1, 80, 3000) * 2 - 1}
 
 
+class KeywordSpotter(torch.nn.Module):
+    """It has the layers of the example model, which is written in MIL and so has no PyTorch form of its own."""
+
+    def __init__(self):
+        super().__init__()
+        self.convs = torch.nn.ModuleList(
+            torch.nn.Conv1d(inputs, outputs, 5, stride, padding=2)
+            for inputs, outputs, stride in [(40, 64, 2), (64, 96, 1), (96, 96, 1)]
+        )
+        self.lstm, self.scores = torch.nn.LSTM(96, 96), torch.nn.Linear(96, 12)
+        # PyTorch's own weights are so small that every input would give nearly the same probabilities.
+        for weight in self.parameters():
+            torch.nn.init.normal_(weight, std=weight[0].numel() ** -0.5)
+
+    def forward(self, x):
+        for conv in self.convs:
+            x = conv(x).relu()
+        return self.scores(self.lstm(x.permute(2, 0, 1))[1][0][0]).softmax(-1)
+
+
+def keyword_spotter():
+    return KeywordSpotter(), {"x": torch.randn(1, 40, 100)}
+
+
 def snr_against(daemon, path, inputs, expected):
     """With every float16 value rounded, as a device would."""
     sample = {
@@ -73,7 +97,7 @@ def daemon(tmp_path):
 
 @pytest.mark.parametrize(
     ("make", "precision"),
-    [(minilm, "float16"), (minilm, "float32"), (resnet, "float32"), (vit, "float16"), (whisper, "float16")],
+    [(minilm, "float16"), (minilm, "float32"), (resnet, "float32"), (vit, "float16"), (whisper, "float16"), (keyword_spotter, "float16")],
 )
 @torch.no_grad()
 def test_a_stock_conversion_reaches_the_ane(daemon, tmp_path, make, precision):

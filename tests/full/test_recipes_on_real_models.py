@@ -45,16 +45,36 @@ class Advice:
         return self.code[name]
 
 
+def converted(build, advice, path):
+    network, examples, options = build(advice)
+    traced = torch.jit.trace(network.eval(), tuple(examples.values()), check_trace=False)
+    ct.convert(traced, minimum_deployment_target=ct.target.iOS18, skip_model_load=True, **options).save(path)
+    return network
+
+
+def assert_promises_are_kept(daemon, folder, build, first_check):
+    """Cures each cause of the first model alone, or with those that it needs, and compares with its promise."""
+    reasons = daemon.predict(folder / "round-0.mlpackage")["reasons"]
+    promising = [one for one in reasons if one.get("ane_cost_percent_if_fixed") is not None and one["code"] in {finding["code"] for finding in first_check["findings"]}]
+    for reason in promising:
+        together = reason.get("together")
+        codes = set(together["causes"]) if together else {reason["code"]}
+        promised = together["ane_cost_percent"] if together else reason["ane_cost_percent_if_fixed"]
+        advice, path = Advice(), folder / f"without-{reason['code']}.mlpackage"
+        advice.learn({"findings": [one for one in first_check["findings"] if one["code"] in codes]})
+        converted(build, advice, path)
+        got = daemon.predict(path)["placement"]["by_cost"]["ane"]
+        print(f"\nCuring {sorted(codes)} promised {promised:.2f}%, and gave {got:.2f}%.")
+        assert got >= promised - 0.5
+    return len(promising)
+
+
 def follow_advice(daemon, folder, build):
     """Rebuilds a model until its check has nothing new to say. Returns the last network and every check."""
     advice, checks = Advice(), []
     while not checks or advice.learn(checks[-1]):
-        network, examples, options = build(advice)
-        traced = torch.jit.trace(network.eval(), tuple(examples.values()), check_trace=False)
         path = folder / f"round-{len(checks)}.mlpackage"
-        ct.convert(traced, minimum_deployment_target=ct.target.iOS18, skip_model_load=True, **options).save(
-            path
-        )
+        network = converted(build, advice, path)
         checks.append(daemon.cli_json("model-check", "check", path, "--graph-only"))
         printed = {
             one["code"]: [recipe["name"] for recipe in one.get("recipes", [])]
@@ -178,5 +198,6 @@ def test_a_stateful_distilgpt2_step_reaches_the_ane(daemon, tmp_path):
     network, checks = follow_advice(daemon, tmp_path, build)
 
     assert_cured(checks)
+    assert assert_promises_are_kept(daemon, tmp_path, build, checks[0]) > 0
     steps = [network(*network.inputs_for(token, place).values()) for place, token in enumerate(ids)]
     torch.testing.assert_close(torch.cat(steps, 1), gpt(torch.tensor([ids])).logits, atol=1e-3, rtol=1e-4)

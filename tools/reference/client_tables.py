@@ -30,6 +30,10 @@ def python_tables(tables: Mapping[str, Any], fields: list[RequestField]) -> str:
     for constant, is_folder in (("FOLDER_FORMATS", True), ("FILE_FORMATS", False)):
         endings = [f".{name}" for name, one in tables["formats"].items() if one["is_folder"] == is_folder]
         text += f"{constant} = ({one_a_line(endings)})\n"
+    text += f"WRAPPER_FORMATS = {json.dumps(tables['wrapper_formats'])}\n"
+    markers = {file: f".{name}" for file, name in tables["marker_files"].items()}
+    text += f"MARKER_FILES = {json.dumps(markers)}\n"
+    text += f"RUNTIME_TITLES = {json.dumps(tables['runtime_titles'])}\n"
     text += "FOREIGN_FORMATS = {\n"
     for ending, (kind, advice) in tables["foreign_formats"].items():
         text += f"    {json.dumps(ending)}: (\n"
@@ -52,5 +56,6 @@ def dashboard_tables(tables: Mapping[str, Any]) -> str:
         f"// {NOTICE}\n\n"
         f"export const JOB_KINDS = {json.dumps(tables['job_kinds'])};\n\n"
         f"export const MODEL_ENDINGS = {json.dumps([f'.{name}' for name in tables['formats']])};\n\n"
+        f"export const WRAPPER_ENDINGS = {json.dumps(tables['wrapper_formats'])};\n\n"
         f"export const METRIC_TABLE = {{\n{metrics}}} as const;\n"
     )

@@ -12,6 +12,7 @@
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
 #include "core/values/error.hpp"
+#include "core/tools/python_tools.hpp"
 
 namespace aneprof {
 namespace {
@@ -31,13 +32,11 @@ std::filesystem::path lasting_program_directory() {
 }  // namespace
 
 std::vector<std::string> ServiceLayout::daemon_command() const {
-  return {lasting_program_directory() / "aneprofd",
-          "--data-dir",
-          data,
-          "--config",
-          config(),
-          "--log-file",
-          log()};
+  std::vector<std::string> command = {
+      lasting_program_directory() / "aneprofd", "--data-dir", data, "--config", config(), "--log-file", log()};
+  // A service does not inherit the shell's variables.
+  if (environment_value("ANEPROF_TOOLS_DIR")) command.insert(command.end(), {"--tools-dir", tools_directory()});
+  return command;
 }
 
 std::filesystem::path home_directory() {

@@ -11,7 +11,8 @@ FleetMachine fleet_machine_of(const Machine& machine, const std::vector<std::str
           .os_build = machine.os_build,
           .labels = labels,
           .aneprof_version = machine.aneprof_version,
-          .engines = machine.engines};
+          .engines = machine.engines,
+.tools = machine.tools};
 }
 
 }  // namespace aneprof

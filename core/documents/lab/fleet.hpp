@@ -26,6 +26,7 @@ struct FleetMachine {
   std::vector<std::string> labels;
   std::string aneprof_version;
   std::vector<EngineInfo> engines;
+  Omittable<std::vector<ToolInfo>> tools;
 
   bool is_online() const { return state != MachineStatus::stopped && state != MachineStatus::lost; }
 };

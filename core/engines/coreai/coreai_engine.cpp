@@ -24,7 +24,7 @@ class CoreAiEngine : public Engine {
     if (programs_of(PythonTool::coreai)) return;
     throw Error(ErrorCode::engine_unavailable,
                 "Apple's coreai-core is not installed. On the daemon's machine, run `aneprof tools install "
-                "coreai`, and restart the daemon.");
+                "coreai`.");
   }
 
   EngineInfo info() const override {
@@ -80,7 +80,7 @@ class CoreAiEngine : public Engine {
 }  // namespace
 
 EngineKind coreai_engine() {
-  return {.name = std::string(coreai_engine_name),
+  return {.name = std::string(core_ai_runtime.engine),
           .formats = {ModelFormat::aimodel, ModelFormat::aimodelc},
           .start = []() -> std::unique_ptr<Engine> { return std::make_unique<CoreAiEngine>(); },
           .describe = coreai::describe};

@@ -44,7 +44,7 @@ void require_whole_program(const fs::path& asset) {
 }  // namespace
 
 std::optional<ModelDescription> describe(const fs::path& path, ModelFormat format) {
-  if (!is_for_core_ai(format)) return std::nullopt;
+  if (runtime_of(format).engine != core_ai_runtime.engine) return std::nullopt;
   require_whole_program(path);
   CoreAiRunner runner(path.parent_path());
   auto description = from_json_text<ModelDescription>(

@@ -61,7 +61,7 @@ ModelDescription describe_text(std::string_view text, ModelFormat format) {
 }  // namespace
 
 std::optional<ModelDescription> describe(const std::filesystem::path& path, ModelFormat format) {
-  if (definition_of(format).family != FormatFamily::imported) return std::nullopt;
+  if (format != ModelFormat::mlir && format != ModelFormat::tflite) return std::nullopt;
   const MappedFile file(path);
   refuse_lfs_pointer(file.bytes(), "The file");
   if (format == ModelFormat::mlir && !outline_of(without_byte_order_mark(file.bytes())).functions.empty())

@@ -37,8 +37,8 @@ std::string title_of(const Fallback& fallback) {
          (fallback.function ? ", function " + printable(*fallback.function) : "");
 }
 
-const char* runtime_of(const Fallback& fallback) {
-  return fallback.engine == coreai_engine_name ? "Core AI" : "Core ML";
+std::string_view runtime_of(const Fallback& fallback) {
+  return runtime_title_of(fallback.engine.value_or(""));
 }
 
 std::string heading(const Fallback& fallback) {

@@ -202,7 +202,7 @@ std::string result_text(const Job& job) {
       '\n';
   if (std::ranges::any_of(result.measurements, &Measurement::test_double)) {
     text += fmt::format("  TEST DOUBLE: a stand-in for {} made up these figures. None is a measurement.\n",
-                        result.measurements.at(0).engine == coreai_engine_name ? "Core AI" : "Core ML");
+                        runtime_title_of(result.measurements.at(0).engine));
   }
   text += fmt::format("{}\n{}{}{}{}", measurements_table(result.measurements),
                       quickest_setting_text(result.measurements), notes_text(result.measurements),

@@ -1,4 +1,3 @@
-#include "core/tools/python_tools.hpp"
 #include "core/values/version.hpp"
 #include "server/api/requests/responses.hpp"
 #include "server/api/routes/handlers.hpp"
@@ -12,9 +11,10 @@ Reply get_health(const Call& /*call*/, Database& database) {
   return json_response(Status::ok, Health{.status = "ok", .version = version()});
 }
 
-Reply get_machine(const Call& /*call*/, const Machine& machine) {
-  Machine current = machine;
-  current.tools = list_tools();
+Reply get_machine(const Call& /*call*/, const Lab& lab, ToolWatch& tools) {
+  tools.notice_changes();
+  Machine current = lab.own_machine();
+  current.tools = tools.tools();
   return json_response(Status::ok, current);
 }
 

@@ -50,7 +50,7 @@ Fallback predict_for(const JobRequest& wanted, const ModelDescription& model, co
 }  // namespace
 
 // The ops of only one chip are in memory at a time.
-Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
+Reply get_fallback(const Call& call, const DataDirectory& directory, const Lab& lab,
                    const RequestRules& rules, ModelLibrary& models, FallbackAnalyser& fallbacks) {
   const auto query = call.query<FallbackQuery>();
   const ModelDescription model = models.get(Digest::parse(call.path_parameter), call.caller.name);
@@ -61,7 +61,7 @@ Reply get_fallback(const Call& call, const DataDirectory& directory, const Machi
     return predict_for(wanted, model, query, call.caller, models, fallbacks);
   };
   if (query.format == "coreml-cli")
-    return typed_response(Status::ok, "application/json", coreml_cli_json(machine, chips, predict));
+    return typed_response(Status::ok, "application/json", coreml_cli_json(lab.own_machine(), chips, predict));
   const bool is_text = query.format == "text";
   const std::string plain_text = "text/plain; charset=utf-8";
   if (chips.size() == 1) {

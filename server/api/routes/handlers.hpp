@@ -20,12 +20,12 @@ Reply get_agent_guide(const Call& call);
 
 // discovery.cpp
 Reply get_health(const Call& call, Database& database);
-Reply get_machine(const Call& call, const Machine& machine);
+Reply get_machine(const Call& call, const Lab& lab, ToolWatch& tools);
 Reply get_openapi(const Call& call);
 Reply get_schema(const Call& call);
 
 // machines.cpp
-Reply list_machines(const Call& call, MachineStore& machines);
+Reply list_machines(const Call& call, MachineStore& machines, ToolWatch& tools);
 Reply forget_machine(const Call& call, MachineStore& machines);
 
 // models.cpp
@@ -40,7 +40,7 @@ Reply get_archive(const Call& call, ModelLibrary& models, const BlobStore& blobs
 Reply delete_model(const Call& call, Janitor& janitor);
 
 // fallback.cpp
-Reply get_fallback(const Call& call, const DataDirectory& directory, const Machine& machine,
+Reply get_fallback(const Call& call, const DataDirectory& directory, const Lab& lab,
                    const RequestRules& rules, ModelLibrary& models, FallbackAnalyser& fallbacks);
 Reply get_check(const Call& call, const RequestRules& rules, ModelLibrary& models,
                 FallbackAnalyser& fallbacks);
@@ -107,7 +107,7 @@ Reply confirm_token(const Call& call, TokenStore& tokens);
 
 // upkeep.cpp
 Reply clean_up(const Call& call, Janitor& janitor);
-Reply prepare_backup(const Call& call, const Machine& machine, const Backups& backups);
+Reply prepare_backup(const Call& call, const Lab& lab, const Backups& backups);
 Reply get_database_copy(const Call& call, const Backups& backups);
 Reply delete_database_copy(const Call& call, const Backups& backups);
 

@@ -3,7 +3,8 @@
 
 namespace aneprof {
 
-Reply list_machines(const Call& /*call*/, MachineStore& machines) {
+Reply list_machines(const Call& /*call*/, MachineStore& machines, ToolWatch& tools) {
+  tools.notice_changes();
   return json_response(Status::ok, Fleet{machines.list()});
 }
 

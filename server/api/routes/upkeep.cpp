@@ -7,8 +7,8 @@ Reply clean_up(const Call& /*call*/, Janitor& janitor) {
   return json_response(Status::ok, janitor.clean_up());
 }
 
-Reply prepare_backup(const Call& /*call*/, const Machine& machine, const Backups& backups) {
-  return json_response(Status::created, backups.prepare(machine.name));
+Reply prepare_backup(const Call& /*call*/, const Lab& lab, const Backups& backups) {
+  return json_response(Status::created, backups.prepare(lab.own_machine().name));
 }
 
 Reply delete_database_copy(const Call& call, const Backups& backups) {

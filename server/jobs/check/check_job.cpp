@@ -47,7 +47,7 @@ NewJob admit_check(Admission& admission) {
   admission.find_model(ModelNeed::graph);
   const ModelDescription& model = admission.model();
   const AdmissionContext& context = admission.context();
-  if (model.format == ModelFormat::aimodel && request.chip) {
+  if (definition_of(model.format).compiles_for_other_chips && request.chip) {
     admission.check_run();
     return admission.queued_job();
   }
@@ -80,7 +80,7 @@ JobOutcome run_check_job(const Job& job, const JobRun& run) {
   ModelDescription model = run.workspace.models.get(job.model.id);
   model.name = job.model.name;
   ModelCheck check = run.fallbacks.check_graph(model, job.request, true);
-  if (is_for_core_ai(model.format)) {
+  if (definition_of(model.format).compiles_for_other_chips) {
     ask_the_compiler(check, model, run);
   } else {
     simulate(check, model, job.request, run);

@@ -76,7 +76,7 @@ NewJob admit_fallback(Admission& admission) {
   request.cold = request.cold.value_or(false);
   admission.find_model(ModelNeed::graph);
   const bool names_another_engine =
-      request.engine && *request.engine != placing_engine_of(admission.model().format);
+      request.engine && *request.engine != runtime_of(admission.model().format).engine;
   if (names_another_engine || !admission.candidates().keep_measurers_of_fallback(admission.model())) {
     check_prediction(admission);
     return admission.ended_job(predicted_outcome(request, admission.model(), admission.context()));

@@ -5,7 +5,6 @@
 #include "core/documents/rewrite.hpp"
 #include "core/gates/budget_gates.hpp"
 #include "core/gates/check_gates.hpp"
-#include "core/tools/python_tools.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
 #include "server/jobs/fix/fix_cases.hpp"
 #include "server/jobs/fix/races.hpp"
@@ -84,9 +83,7 @@ NewJob admit_fix(Admission& admission) {
     admission.context().models.check_inputs(request_of_case(asked, one), model);
   }
   request = asked;
-  // Another machine's tools are known only when the job reaches it.
-  if (admission.candidates().is_only(admission.context().lab.own_machine()))
-    require_python_of(PythonTool::coremltools);
+  admission.candidates().keep_holders_of(PythonTool::coremltools);
   return admission.queued_job();
 }
 

@@ -103,6 +103,15 @@ bool MachineStore::join(const Registration& registration, Takeover takeover) {
   return has_joined;
 }
 
+void MachineStore::update_offers(const Registration& registration) {
+  database_.write([&](Connection& connection) {
+    if (connection.query_one(
+            "UPDATE machines SET description = ? WHERE name = ? AND session = ? RETURNING name",
+            {to_json_text(registration.machine), registration.machine.name, registration.session}))
+      write_offers(connection, registration.machine);
+  });
+}
+
 bool MachineStore::renew(const MachineSession& session) {
   std::optional<Row> row;
   database_.change_rows(

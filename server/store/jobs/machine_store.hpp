@@ -43,6 +43,8 @@ class MachineStore {
 
   // Returns false if the name is taken. Requeues or ends any job that the name's last holder left running.
   bool join(const Registration& registration, Takeover takeover);
+  // Stores the engines and tools that a machine has now. It leaves the running job alone.
+  void update_offers(const Registration& registration);
   // Returns false if the machine was forgotten, or another daemon has taken its name.
   bool renew(const MachineSession& session);
   // While a machine is in trouble, the jobs whose home it is go to other machines.

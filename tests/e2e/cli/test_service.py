@@ -102,6 +102,19 @@ def test_the_plist_parses_and_keeps_awkward_paths(account):
     }
 
 
+@on_both
+def test_the_service_finds_the_tools_where_the_shell_keeps_them(account, tmp_path):
+    environment = tmp_path / "my tools/iree"
+    (environment / "bin").mkdir(parents=True)
+    (environment / "bin/python").touch()
+    (environment / "installed.txt").write_text("iree-base-compiler==0.1\n")
+    account.environment["ANEPROF_TOOLS_DIR"] = str(environment.parent)
+    account.service("install")
+    del account.environment["ANEPROF_TOOLS_DIR"]
+    (machine,) = json.loads(account.cli("machines", "--json").stdout)["machines"]
+    assert {"name": "iree", "state": "outdated", "version": "0.1"} in machine["tools"]
+
+
 def test_each_command_makes_the_launchctl_calls_that_it_should(account):
     domain = f"gui/{os.getuid()}"
     enable, bootout, kickstart = ([verb, f"{domain}/{LABEL}"] for verb in ("enable", "bootout", "kickstart"))

@@ -218,8 +218,18 @@ Session.load = load
     assert all(one.status() == psutil.STATUS_ZOMBIE for one in psutil.wait_procs(survivors, timeout=10)[1])
 
 
-def test_without_the_tool_the_command_is_named(start_daemon, assets, tmp_path):
-    daemon = start_daemon(environment={"ANEPROF_TOOLS_DIR": str(tmp_path / "none")})
-    assert (
-        "aneprof tools install coreai" in daemon.cli("profile", assets / "dense.aimodel", status=None).stderr
-    )
+def test_a_running_daemon_has_the_engine_for_as_long_as_the_tool_is_there(start_daemon, assets, tmp_path):
+    def is_offered():
+        (listed,) = daemon.get("/v1/machines").json()["machines"]
+        assert listed["engines"] == daemon.get("/v1/machine").json()["engines"]
+        return next(one["available"] for one in listed["engines"] if one["name"] == "coreai")
+
+    tools, model = tmp_path / "tools", assets / "dense.aimodel"
+    daemon = start_daemon("--tools-dir", tools, environment={"USE_LOCAL_COREAI": "1"})
+    assert "aneprof tools install coreai" in daemon.cli("profile", model, status=None).stderr
+    tools.symlink_to(TOOLS)
+    assert only_measurement(daemon.profile(model, engine="coreai"))["engine"] == "coreai"
+    assert is_offered()
+    tools.unlink()
+    assert not is_offered()
+    assert "aneprof tools install coreai" in daemon.cli("profile", model, status=None).stderr

@@ -8,7 +8,7 @@ from browser import card, dashboard
 from coreml_double import fault
 from dashboard_steps import CAUSES, HTML, green_things, worst_gate
 from harness import EXAMPLE
-from model_builders import save_products
+from model_builders import save_onnx, save_products
 from playwright.sync_api import expect
 
 
@@ -43,7 +43,17 @@ def test_a_job_leads_with_its_worst_gate_and_is_green_only_if_all_passed(page, d
         assert (bool(green_things(page)), page.locator("main :is(img, b)").count()) == (passed, 0), title
     page.goto("/#/jobs")
     expect(page.locator("tbody tr").first).to_contain_text("accuracy unchecked")
-    assert green_things(page).count("✓ succeeded") == 3
+    expect(page.locator("tbody tr").first).to_contain_text("not fully checked")
+    expect(page.get_by_role("row").filter(has_text="accuracy failed")).to_contain_text("did not pass")
+    assert green_things(page).count("✓ succeeded") == page.get_by_text("succeeded").count() - page.locator("option", has_text="succeeded").count() == 3
+
+
+def test_a_page_names_no_flag_and_leads_with_the_ane_where_core_ml_timed_nothing(page, daemon, tmp_path):
+    page.goto(f"/#/jobs/{daemon.profile(EXAMPLE)['id']}")
+    expect(page.get_by_role("region").first).to_have_accessible_name(CAUSES)
+    open_shape = save_onnx(tmp_path / "open.onnx", shape=("n", "m"))
+    page.goto(f"/#/jobs/{daemon.profile(open_shape)['id']}")
+    expect(page.locator("main")).to_contain_text("To choose another, give its shape.")
 
 
 def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):

@@ -10,6 +10,7 @@ from fleet import eventually
 from harness import EXAMPLE, QUICK_FLAGS, WAIT, refusal
 from model_builders import save_onnx
 from project import Project
+from python_tools import with_coremltools
 
 
 @pytest.fixture
@@ -33,6 +34,17 @@ def test_machines_are_listed_until_they_are_forgotten(macs):
     assert 'aneprof_machines{state="stopped"} 1' in old.get("/metrics").body.decode()
     assert "M4" not in old.cli("machines", "--forget", "new").stdout
     old.delete("/v1/machines/new").problem(404, "not_found")
+
+
+def test_a_fix_goes_to_the_machine_that_has_since_got_the_tool(fleet, tmp_path):
+    front = fleet.add("front")
+    fleet.add("back", "--tools-dir", tmp_path / "tools", lease_s=6)
+    request = {"kind": "fix", "model": {"path": str(EXAMPLE)}, "only": ["linear_as_conv"]}
+    assert "aneprof tools install coremltools" in front.post("/v1/jobs", request).problem(422, "tool_missing")
+    (tmp_path / "tools").symlink_to(with_coremltools()["ANEPROF_TOOLS_DIR"])
+    eventually(lambda: front.get("/v1/machines").json()["machines"][0]["tools"][0]["state"] == "installed")
+    job = front.post("/v1/jobs", request, WAIT).json(200)
+    assert (job["machine"], job["state"]) == ("back", "succeeded")
 
 
 def test_a_machine_that_a_queued_job_needs_is_not_forgotten(macs, relu):

@@ -5,6 +5,7 @@
 #include "core/documents/job_request.hpp"
 #include "core/gates/budget_gates.hpp"
 #include "server/api/router.hpp"
+#include "core/bundle/wrapper_formats.hpp"
 
 namespace aneprof {
 namespace {
@@ -24,6 +25,11 @@ nlohmann::ordered_json list_tables() {
   }
   for (const ModelFormat format : every<ModelFormat>()) {
     tables["formats"][name_of(format)] = {{"is_folder", is_folder(format)}};
+    if (const char* marker = definition_of(format).marker_file) tables["marker_files"][marker] = name_of(format);
+    tables["runtime_titles"][runtime_of(format).engine] = runtime_of(format).title;
+  }
+  for (const WrapperFormat& format : wrapper_formats()) {
+    tables["wrapper_formats"].push_back(format.extension);
   }
   for (const ForeignFormat& format : foreign_formats()) {
     tables["foreign_formats"][format.extension] = {format.kind, format.advice};

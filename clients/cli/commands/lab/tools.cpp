@@ -15,7 +15,7 @@ struct ToolsOptions : ClientOptions {
 };
 
 void add_tool_names(CLI::App& app, ToolsOptions& options) {
-  app.add_option("name", options.names, "coremltools, which `fix` needs, or iree")->required();
+  app.add_option("name", options.names, "coremltools, which `fix` needs, or coreai or iree for that engine")->required();
 }
 
 ExitStatus run_tools_install(const ToolsOptions& options) {
@@ -24,10 +24,7 @@ ExitStatus run_tools_install(const ToolsOptions& options) {
   for (const PythonTool tool : to_enumerators<PythonTool>("The tool", options.names)) {
     const bool is_new = install_tool(tool, print_notice);
     const ToolInfo& info = done.tools.emplace_back(describe_tool(tool));
-    text += fmt::format("{} {} is installed{}.{}\n", info.name, info.version, is_new ? "" : " already",
-                        is_new && tool != PythonTool::coremltools
-                            ? " A running daemon offers its engine once restarted."
-                            : "");
+    text += fmt::format("{} {} is installed{}.\n", info.name, info.version, is_new ? "" : " already");
   }
   print_document(options, done, text);
   return ExitStatus::fine;

@@ -11,7 +11,7 @@ from pathlib import Path
 from ._blobs import unreadable
 from ._errors import RequestError
 from ._quantities import some_of
-from ._tables import FILE_FORMATS, FOLDER_FORMATS, FOREIGN_FORMATS
+from ._tables import FILE_FORMATS, FOLDER_FORMATS, FOREIGN_FORMATS, MARKER_FILES, WRAPPER_FORMATS
 
 ARCHIVE_ENDINGS = (
     ".zip",
@@ -24,7 +24,7 @@ ARCHIVE_ENDINGS = (
     ".txz",
     ".tar.zst",
     ".tzst",
-    ".pte",
+    *WRAPPER_FORMATS,
 )
 ARCHIVE = "archive"
 EXPECTED = (
@@ -135,14 +135,9 @@ def _bundles_among(folder: Path, files: list[Path]) -> Iterator[Bundle]:
 
 def _folder_format(folder: Path, paths: Mapping[str, Path]) -> str | None:
     # A bundle's folder may have been renamed.
-    if "coremldata.bin" in paths:
-        by_contents = ".mlmodelc"
-    elif "main.mlirb" in paths:
-        by_contents = ".aimodel"
-    elif "Manifest.json" in paths and any(path.startswith("Data/") for path in paths):
+    by_contents = next((ending for file, ending in MARKER_FILES.items() if file in paths), None)
+    if not by_contents and "Manifest.json" in paths and any(path.startswith("Data/") for path in paths):
         by_contents = ".mlpackage"
-    else:
-        by_contents = None
     # Unpacking a.mlpackage.zip may put the bundle inside a folder of the same name.
     encloses_a_bundle = not by_contents and any(
         "/" in path and path.partition("/")[0].lower().endswith(FOLDER_FORMATS) for path in paths

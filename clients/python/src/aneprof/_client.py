@@ -31,7 +31,8 @@ from ._options import (
     given,
     listed,
 )
-from ._parts import CORE_ML, Document, read_model, read_warnings
+from ._parts import Document, read_model, read_warnings
+from ._tables import RUNTIME_TITLES
 from ._profile import Profile, read_profile
 from ._reference import with_accuracy_fields
 from ._variants import Variants, read_variants
@@ -442,7 +443,7 @@ def _id_to_look_for(link: Link, model: ModelSource) -> str:
 
 def _can_measure_fallback(link: Link, model: Document) -> bool:
     return bool(model["runnable"] or model.get("weights_withheld")) and any(
-        engine["name"] in (CORE_ML, "coreai")
+        engine["name"] in RUNTIME_TITLES
         and engine["available"]
         and "ane" in engine["devices"]
         and model["format"] in engine["formats"]

@@ -11,6 +11,7 @@ from ._check import Finding, finding_blocks, read_findings, read_recipes
 from ._page import Block, Caveat, Hyperlink, Report, Table, Title
 from ._parts import TEST_DOUBLE, Document, Model, Operation, fields_from, read_operations
 from ._quantities import ABSENT, percent_text, some_of
+from ._tables import RUNTIME_TITLES
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Fallback(Report):
             return Caveat(f"Predicted for {chip} from the graph, and not measured.")
         if self.test_double:
             return TEST_DOUBLE
-        runtime = "Core AI" if self.raw.get("engine") == "coreai" else "Core ML"
+        runtime = RUNTIME_TITLES.get(self.raw.get("engine", ""), "Core ML")
         return f"Measured: as {runtime} placed it on {chip}, with {self.raw['compute_units']}."
 
 

@@ -4,6 +4,8 @@ export const JOB_KINDS = ["profile", "doctor", "fallback", "compare", "check", "
 
 export const MODEL_ENDINGS = [".mlpackage", ".mlmodel", ".mlmodelc", ".onnx", ".mil", ".chain", ".mlir", ".tflite", ".aimodel", ".aimodelc"];
 
+export const WRAPPER_ENDINGS = [".pte"];
+
 export const METRIC_TABLE = {
   predict_ms: { title: "Predict", unit: "ms" },
   cold_compile_ms: { title: "Cold compile", unit: "ms" },

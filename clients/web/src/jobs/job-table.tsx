@@ -8,6 +8,7 @@ import { Commit, EngineTag, Status, Tag } from "../parts/labels";
 import { Table } from "../parts/layout";
 import { linkTo } from "../route";
 import { hasEnded, progressText } from "./job-progress";
+import { JobStatus } from "./job-status";
 import { fastestOf } from "./settings-table";
 import { Prose } from "../parts/prose";
 
@@ -86,7 +87,7 @@ export function JobTable({ jobs }: { jobs: Job[] }): JSX.Element {
               <p class="muted small">{variantOfJob(job)}</p>
             </td>
             <td>
-              <Status of={job.state} />
+              <JobStatus job={job} />
             </td>
             <td class="prose">
               {worst && <GateTag gate={worst} />} <Outcome job={job} />

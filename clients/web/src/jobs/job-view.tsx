@@ -15,6 +15,7 @@ import { Card, Facts, PageTitle, Table } from "../parts/layout";
 import { Await, Notice } from "../parts/notices";
 import { linkTo, type Route } from "../route";
 import { hasEnded, JobProgress } from "./job-progress";
+import { JobStatus } from "./job-status";
 import { ProfileReport } from "./profile-report";
 import { ProvenanceNotices } from "./provenance";
 import { canRunAgain } from "../run/run-view";
@@ -148,7 +149,7 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
   return (
     <div class={allPassed(gates) ? "stack" : "stack not-passed"}>
       <PageTitle title={loaded.value?.model.name ?? "Job"}>
-        {loaded.value && <Status of={loaded.value.state} />}
+        {loaded.value && <JobStatus job={loaded.value} />}
         {loaded.value && <Actions job={loaded.value} />}
       </PageTitle>
       <Await loaded={loaded}>

@@ -91,8 +91,14 @@ export function ProfileReport({
       <EngineTag engine={shown.engine} isDouble={shown.test_double} />
     </>
   );
+  const causes = model?.type === "ml_program" && !imported && shown.engine !== "ane" && (
+    <PredictedCauses job={job} machine={result.machine} />
+  );
+  // Another engine's times say nothing of a device, so the prediction for the Neural Engine leads.
+  const isTimedByCoreMl = shown.engine === "coreml";
   return (
     <>
+      {!isTimedByCoreMl && causes}
       <Card title="Settings">
         <SettingsTable measurements={measurements} shown={shown} />
         {shown.ane_regions !== undefined && <p>It has {count(shown.ane_regions, "ANE region")}.</p>}
@@ -107,6 +113,7 @@ export function ProfileReport({
         )}
         <Doubts job={job} measurements={measurements} />
       </Card>
+      {isTimedByCoreMl && causes}
       {shown.breakdown && (
         <BreakdownCard whole={shown.breakdown} programs={shown.programs ?? []} aside={label} />
       )}
@@ -126,9 +133,6 @@ export function ProfileReport({
             }
           />
         </Card>
-      )}
-      {model?.type === "ml_program" && !imported && shown.engine !== "ane" && (
-        <PredictedCauses job={job} machine={result.machine} />
       )}
       {shown.accuracy && <AccuracyCard accuracy={shown.accuracy} leastSnr={job.request.min_snr_db} />}
       {shown.inputs.length + shown.outputs.length > 0 && <TensorsCard of={shown} />}

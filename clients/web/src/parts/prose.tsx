@@ -3,13 +3,15 @@ import { type ComponentChildren, type JSX, toChildArray } from "preact";
 // The daemon's messages also serve those who call it over HTTP, whose advice is of no use on a page.
 const ADVICE_FOR_HTTP =
   /(?<=[.?] )(?:[^.?]|\.\S)*(?:(?:GET|POST|PUT) \/v1\/|Prefer: wait)(?:[^.?]|\.\S)*[.?]/g;
+// A page has a form in place of the field and the flag that a message names.
+const FIELD_AND_FLAG = / \(`\w+`, --[\w-]+\)|(?<=`\w+`) \(--[\w-]+\)/g;
 const LONGEST_SEARCHED = 2000;
 
 /** Shows the code spans of a message as code. */
 export function Prose({ children }: { children: ComponentChildren }): JSX.Element {
   const parts = toChildArray(children).map((child) =>
     typeof child === "string"
-      ? (child.length > LONGEST_SEARCHED ? child : child.replace(ADVICE_FOR_HTTP, ""))
+      ? (child.length > LONGEST_SEARCHED ? child : child.replace(ADVICE_FOR_HTTP, "").replace(FIELD_AND_FLAG, ""))
           .split(/`([^`]+)`/)
           .map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))
       : child,

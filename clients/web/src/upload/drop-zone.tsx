@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 
-import { MODEL_ENDINGS } from "../api/tables";
+import { MODEL_ENDINGS, WRAPPER_ENDINGS } from "../api/tables";
 import { chosenFiles, droppedFiles } from "./files";
 import { uploadAndProfile } from "./uploads";
 
@@ -13,7 +13,7 @@ export function DropZone({ children }: { children: (prompt: JSX.Element) => JSX.
     <section class="drop" aria-label="Profile a model">
       <div>
         <strong>Drop a model here to profile it</strong>
-        <p class="muted">{MODEL_ENDINGS.join(", ")}, a zip or tar of them, or a .pte</p>
+        <p class="muted">{[...MODEL_ENDINGS, ...WRAPPER_ENDINGS].join(", ")}, or a zip or tar of models</p>
       </div>
       <div class="row">
         <Chooser label="Choose files" isFolder={false} onChoice={choose} />
