@@ -1,5 +1,6 @@
 """Every recipe computes what the plain form does, converts, and cures its fault without causing another."""
 
+import json
 import re
 from itertools import islice
 from pathlib import Path
@@ -7,8 +8,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from harness import ROOT
 from recipe_book import LINKS, PRINTED, convert, faults_of, saved
 from recipe_cases import CASES, CAUSES, CLIFFS, OVERFLOWS, RULES, SINES
+from recipe_cases_of_rules import IN_A_RUN, IN_THE_GRAPH
+
+# No PyTorch code, option of ct.convert or utility of coremltools cures these.
+WITHOUT_A_RECIPE = {
+    # The file is damaged or incomplete, and must be saved or downloaded again.
+    "weights_unreadable",
+    # Another program wrote the op wrongly. coremltools demands every argument, and infers every result.
+    "argument_missing",
+    "declared_shape_wrong",
+    "declared_type_wrong",
+    # Another program wrote the op, since coremltools makes no `resize` from PyTorch.
+    "resize_shape_with_zero",
+}
 
 
 def name_of(case):
@@ -46,10 +61,20 @@ def test_every_recipe_is_linked_and_every_link_has_its_recipe():
 
 
 def test_every_recipe_is_tried():
-    whole_models = Path(__file__).with_name("test_recipes_of_whole_models.py").read_text()
-    assert {case.recipe for case in CASES} | set(re.findall(r'recipe\("(\w+)"\)', whole_models)) == set(
-        PRINTED
-    )
+    tried = {case.recipe for case in CASES + IN_THE_GRAPH + IN_A_RUN}
+    for file in Path(__file__).parent.glob("test_recipes_of_*.py"):
+        tried |= set(re.findall(r'recipe\("(\w+)"\)', file.read_text()))
+    assert tried == set(PRINTED)
+
+
+def test_every_rule_has_a_recipe_unless_its_cure_is_to_get_the_model_again():
+    codes = {
+        rule["code"]
+        for file in (ROOT / "core/check").glob("*/rules.json")
+        for rule in json.loads(file.read_text())
+        if not rule.get("recipes")
+    }
+    assert codes == WITHOUT_A_RECIPE
 
 
 def test_every_recipe_is_short_enough_to_print():
@@ -59,7 +84,7 @@ def test_every_recipe_is_short_enough_to_print():
         assert max(map(len, lines)) < 90, name
 
 
-@pytest.mark.parametrize("case", CASES, ids=name_of)
+@pytest.mark.parametrize("case", CASES + IN_THE_GRAPH + IN_A_RUN, ids=name_of)
 def test_a_recipe_computes_what_the_plain_form_does(case):
     function, inputs = case.form(is_cured=True)
     got = function(*inputs)
