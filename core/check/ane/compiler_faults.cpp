@@ -32,11 +32,6 @@ Found conv_stride_five_or_seven(const Node& node, const Subject& /*subject*/) {
   return strides == Shape{5, 5} || strides == Shape{7, 7};
 }
 
-Found conv_just_over_width_limit(const Node& node, const Subject& /*subject*/) {
-  return is_between_width_limits(node.in("x")) && is_between_width_limits(node.out()) &&
-         node.in("x").size(1) > 1;
-}
-
 Found computed_conv_weight_with_batch(const Node& node, const Subject& /*subject*/) {
   return node.out().is_half() && !node.in("weight").is_fixed && node.in("x").size(0) > 1;
 }
@@ -98,7 +93,6 @@ Detectors compiler_detectors() {
   return {
       .of_ops = {{"long_strided_conv", {"conv"}, long_strided_conv},
                  {"conv_stride_five_or_seven", {"conv"}, conv_stride_five_or_seven},
-                 {"conv_just_over_width_limit", {"conv"}, conv_just_over_width_limit},
                  {"computed_conv_weight_with_batch", {"conv"}, computed_conv_weight_with_batch},
                  {"attention_too_long", {"scaled_dot_product_attention", "softmax"}, attention_too_long},
                  {"identity_layer_norm_fork", {"layer_norm"}, identity_layer_norm_fork},

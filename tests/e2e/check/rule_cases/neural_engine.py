@@ -140,13 +140,6 @@ def conv_stride_five_or_seven(bad):
     )
 
 
-@case(chip="m1")
-def conv_just_over_width_limit(bad):
-    p = Program()
-    x = p.input(1, 2, 16385 if bad else 16384)
-    return p.giving(p.convolve(x, ones(2, 2, 1), x.shape))
-
-
 @case
 def computed_conv_weight_with_batch(bad):
     p = Program()

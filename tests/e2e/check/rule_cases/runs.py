@@ -125,4 +125,4 @@ def int8_weight_ceiling(bad):
 def slice_offset_ceiling(bad):
     p = Program()
     start = 32 if bad else 0
-    return p.giving(p.suspect("slice_by_size", (1, 32), x=up_to(p, 8000), begin=[0, start], size=[1, 32]))
+    return p.giving(p.suspect("slice_by_size", (1, 32), x=up_to(p, -8000), begin=[0, start], size=[1, 32]))
