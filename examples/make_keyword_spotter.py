@@ -6,10 +6,9 @@ Its weights are random, so it is good for timing and recognises nothing.
     pip install coremltools && python examples/make_keyword_spotter.py
 
 It also writes the two variants of the demo's history: one that hears two seconds, and one with the LSTM
-spelled out, as docs/ane-loop.md explains. With `--unrolled PATH` it writes only the latter, there.
+spelled out as convolutions.
 """
 
-import argparse
 from itertools import pairwise
 from pathlib import Path
 
@@ -101,11 +100,6 @@ def save(path: Path, frames: int = FRAMES, is_unrolled: bool = False) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--unrolled", metavar="PATH", type=Path)
-    if unrolled_path := parser.parse_args().unrolled:
-        save(unrolled_path, is_unrolled=True)
-        return
     examples = Path(__file__).parent
     save(examples / "keyword-spotter.mlpackage")
     save(examples / "variants/two-seconds.mlpackage", frames=2 * FRAMES)

@@ -27,7 +27,9 @@ def environments() -> dict[str, list[str]]:
     client = tomllib.loads((ROOT / "clients/python/pyproject.toml").read_text())
     extras = [one for extra in client["project"]["optional-dependencies"].values() for one in extra]
     found = {
-        "the tests": lines_of(*sorted(set(NEWEST_ONNXRUNTIME.parent.glob("*.txt")) - {NEWEST_ONNXRUNTIME, EXECUTORCH})),
+        "the tests": lines_of(
+            *sorted(set(NEWEST_ONNXRUNTIME.parent.glob("*.txt")) - {NEWEST_ONNXRUNTIME, EXECUTORCH})
+        ),
         "the newest ONNX Runtime": lines_of(NEWEST_ONNXRUNTIME),
         "ExecuTorch": lines_of(EXECUTORCH),
         "the Python client": client["build-system"]["requires"] + extras,

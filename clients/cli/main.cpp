@@ -12,16 +12,14 @@ namespace {
 
 ExitStatus run_command_line(std::vector<const char*> arguments) {
   CommandGroup::Choice choice{.client = {.url = environment_value("ANEPROF_URL").value_or("")}};
-  CLI::App app("Profiles Core ML models through an aneprofd.", "aneprof");
+  CLI::App app("Checks, fixes and profiles Core ML models. The daemon aneprofd does the work.", "aneprof");
   app.footer(
       "A token is read from ANEPROF_TOKEN. The exit status is 1 if a job failed, 2 for bad input, 3 if a "
       "gate failed, 4 if there is no daemon, and 5 if a gate could not be checked.");
   add_self_description(app);
   app.require_subcommand(0, 1);
   CommandGroup commands(app, choice, add_client_options);
-  for (const auto add_command : all_commands) {
-    add_command(commands);
-  }
+  add_all_commands(commands);
 
   if (!arguments.empty() && std::filesystem::path(arguments.front()).filename() == "coreml-cli")
     arguments.insert(arguments.begin() + 1, "coreml-cli");

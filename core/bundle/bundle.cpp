@@ -9,8 +9,8 @@
 #include <set>
 
 #include "core/bundle/foreign_formats.hpp"
-#include "core/text/suggestion.hpp"
 #include "core/bundle/wrapper_formats.hpp"
+#include "core/text/suggestion.hpp"
 
 namespace aneprof {
 namespace {
@@ -174,8 +174,8 @@ std::optional<ModelFormat> format_of_name(const std::string& file_name) {
 std::optional<std::string> contents_name_of_archive(const std::string& file_name) {
   if (const WrapperFormat* wrapper = wrapper_format_of(file_name))
     return file_name.substr(0, file_name.size() - wrapper->extension.size());
-  for (const std::string_view extension : {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz",
-                                           ".tar.zst", ".tbz2", ".txz", ".tzst"}) {
+  for (const std::string_view extension :
+       {".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tbz2", ".txz", ".tzst"}) {
     if (boost::algorithm::iends_with(file_name, extension))
       return file_name.substr(0, file_name.size() - extension.size());
   }

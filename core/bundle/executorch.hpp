@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "core/bundle/wrapper_formats.hpp"
 
 namespace aneprof {

@@ -6,8 +6,8 @@
 
 namespace aneprof {
 
-// Returns a single file's digest, or for a bundle the digest of its sorted paths and digests. docs/api.md has
-// the recipe.
+// Returns a single file's digest, or for a bundle the digest of its sorted paths and digests.
+// docs/reference/api.md has the recipe.
 Digest model_id(std::vector<ManifestFile> files);
 
 }  // namespace aneprof

@@ -1,6 +1,7 @@
 #include "core/bundle/wrapper_formats.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
+
 #include <array>
 
 #include "core/bundle/executorch.hpp"
@@ -8,7 +9,8 @@
 namespace aneprof {
 
 std::span<const WrapperFormat> wrapper_formats() {
-  static constexpr std::array formats = {WrapperFormat{.extension = ".pte", .read = read_executorch_partitions}};
+  static constexpr std::array formats = {
+      WrapperFormat{.extension = ".pte", .read = read_executorch_partitions}};
   return formats;
 }
 

@@ -23,12 +23,11 @@ struct CoreMlPartition {
   std::string left_out;
 };
 
-
 // Describes a file of another runtime that has Core ML models inside it.
 struct WrapperFormat {
   std::string_view extension;
-  // Throws invalid_model if the file is damaged, unsupported_model if it holds no Core ML, and too_large if it
-  // holds more than `most_files` files in all.
+  // Throws invalid_model if the file is damaged, unsupported_model if it holds no Core ML, and too_large if
+  // it holds more than `most_files` files in all.
   std::vector<CoreMlPartition> (*read)(std::string_view file, std::size_t most_files);
 };
 

@@ -156,7 +156,7 @@ inline bool have_same_content(const ModelDescription& one, const ModelDescriptio
 
 // Stored descriptions and predictions from another version are recomputed. Raise this number when the output
 // of the model readers or of the rules in core/check and core/fallback changes.
-constexpr int analyser_version = 9;
+constexpr int analyser_version = 10;
 
 struct ModelList {
   std::vector<ModelDescription> models;

@@ -23,10 +23,11 @@ struct PlacingRuntime {
 };
 
 constexpr PlacingRuntime core_ml_runtime{.engine = "coreml", .title = "Core ML"};
-constexpr PlacingRuntime core_ai_runtime{
-    .engine = "coreai",
-    .title = "Core AI",
-    .how_to_measure = "On macOS 27, `aneprof fallback` measures it. For an iPhone, run `aneprof check --chip` on a Mac with Xcode."};
+constexpr PlacingRuntime core_ai_runtime{.engine = "coreai",
+                                         .title = "Core AI",
+                                         .how_to_measure =
+                                             "On macOS 27, `aneprof fallback` measures it. For an iPhone, "
+                                             "run `aneprof check --chip` on a Mac with Xcode."};
 
 struct FormatDefinition {
   FormatFamily family;
@@ -56,10 +57,17 @@ constexpr FormatDefinition definition_of(ModelFormat format) {
     case ModelFormat::onnx: return {.family = FormatFamily::onnx};
     case ModelFormat::mlir: return {.family = FormatFamily::read_by_its_engine, .needs_given_shapes = true};
     case ModelFormat::aimodel:
-      return {.family = FormatFamily::read_by_its_engine, .is_folder = true, .notes_file = "metadata.json", .marker_file = "main.mlirb",
-              .runtime = core_ai_runtime, .compiles_for_other_chips = true};
+      return {.family = FormatFamily::read_by_its_engine,
+              .is_folder = true,
+              .notes_file = "metadata.json",
+              .marker_file = "main.mlirb",
+              .runtime = core_ai_runtime,
+              .compiles_for_other_chips = true};
     case ModelFormat::aimodelc:
-      return {.family = FormatFamily::read_by_its_engine, .is_folder = true, .notes_file = "metadata.json", .runtime = core_ai_runtime};
+      return {.family = FormatFamily::read_by_its_engine,
+              .is_folder = true,
+              .notes_file = "metadata.json",
+              .runtime = core_ai_runtime};
     case ModelFormat::tflite: break;
   }
   return {.family = FormatFamily::read_by_its_engine};
@@ -77,7 +85,8 @@ constexpr PlacingRuntime runtime_of(ModelFormat format) {
   return definition_of(format).runtime;
 }
 
-// Returns whether another runtime than Core ML places the format's ops, so that our rules say nothing of them.
+// Returns whether another runtime than Core ML places the format's ops, so that our rules say nothing of
+// them.
 constexpr bool has_its_own_runtime(ModelFormat format) {
   return runtime_of(format).engine != core_ml_runtime.engine;
 }

@@ -10,7 +10,7 @@ namespace aneprof {
 namespace {
 
 // These figures are fitted to the estimates and the choices that Core ML recorded on an M1 and an M4.
-// docs/fallback.md has the method.
+// docs/reference/fallback.md has the method.
 
 constexpr double ms_at_one_giga = 1e-6;
 

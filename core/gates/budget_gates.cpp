@@ -94,13 +94,14 @@ std::vector<Gate> parts_of_ane_budget(const Budget& budget, const JobRequest& re
         !has_neural_engine(one) || one.status == MeasurementStatus::skipped)
       continue;
     if (one.placement) {
-      parts.push_back(judge_figure(
-          budget, limit, one.placement->by_cost.value_or(one.placement->by_count).ane,
-          fmt::format("With the setting {}, the share of the cost on the Neural Engine", name_of(one.compute_units))));
-    } else {
       parts.push_back(
-          {.name = budget.name,
-           .detail = fmt::format("With the setting {}, it is not known where the ops ran.", name_of(one.compute_units))});
+          judge_figure(budget, limit, one.placement->by_cost.value_or(one.placement->by_count).ane,
+                       fmt::format("With the setting {}, the share of the cost on the Neural Engine",
+                                   name_of(one.compute_units))));
+    } else {
+      parts.push_back({.name = budget.name,
+                       .detail = fmt::format("With the setting {}, it is not known where the ops ran.",
+                                             name_of(one.compute_units))});
     }
   }
   if (!parts.empty()) return parts;
@@ -130,8 +131,8 @@ std::vector<Gate> parts_of_budget(const Budget& budget, const JobRequest& reques
     if (const std::optional<double> value = definition.of_measurement(measurement);
         value && !measurement.error) {
       const std::string engine = measurement.engine == coreml_engine_name ? "" : " on " + measurement.engine;
-      parts.push_back(
-          judge_figure(budget, limit, *value, fmt::format("{} with the setting {}{}", definition.title, title, engine)));
+      parts.push_back(judge_figure(budget, limit, *value,
+                                   fmt::format("{} with the setting {}{}", definition.title, title, engine)));
       continue;
     }
     const auto reason = measurement.unmeasured.find(name_of(budget.metric));
@@ -177,11 +178,12 @@ Gate gate_of_accuracy(const Accuracy& accuracy, const std::string& setting, doub
     std::string example = worst != nullptr ? fmt::format(" Output {}.", figures_text(*worst)) : "";
     if (broken != accuracy.outputs.end())
       example = fmt::format(" Output {:?} has NaN or infinite values.", broken->name);
-    return gate(GateStatus::failed,
-                fmt::format("With the setting {}, not every output reaches {:g} dB.{}", setting, least, example));
+    return gate(GateStatus::failed, fmt::format("With the setting {}, not every output reaches {:g} dB.{}",
+                                                setting, least, example));
   }
   if (const std::optional<std::string> gap = gap_in(accuracy.outputs))
-    return gate(GateStatus::unchecked, fmt::format("It was not checked with the setting {}. {}", setting, *gap));
+    return gate(GateStatus::unchecked,
+                fmt::format("It was not checked with the setting {}. {}", setting, *gap));
   return gate(
       GateStatus::unchecked,
       "The weights are compressed, and the model itself in float32 has the same damage. Give the original as "

@@ -21,10 +21,10 @@ bool draws_random_numbers(const ModelDescription& model) {
 
 Gate gate_of_agreement(const OutputAgreement& agreement, WeightChange weights, bool is_random) {
   const auto gate = [&](GateStatus status, const std::string& words) {
-    return Gate{
-        .name = outputs_gate,
-        .status = status,
-        .detail = fmt::format("With the setting {}, {}", setting_text(agreement.compute_units, agreement.shapes), words)};
+    return Gate{.name = outputs_gate,
+                .status = status,
+                .detail = fmt::format("With the setting {}, {}",
+                                      setting_text(agreement.compute_units, agreement.shapes), words)};
   };
   if (agreement.error)
     return gate(GateStatus::unchecked, "the outputs were not compared. " + *agreement.error);

@@ -11,7 +11,7 @@
 
 namespace aneprof {
 
-// These names are part of the API, and docs/api.md lists them.
+// These names are part of the API, and docs/reference/api.md lists them.
 BOOST_DEFINE_ENUM_CLASS(ErrorCode, bad_request, invalid_json, invalid_request, forbidden, not_found,
                         method_not_allowed, too_large, headers_too_large, too_many_connections, queue_full,
                         idempotency_conflict, no_result, digest_mismatch, missing_blob, invalid_path,

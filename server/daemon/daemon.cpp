@@ -9,6 +9,7 @@
 #include "core/json/json_text.hpp"
 #include "core/system/files.hpp"
 #include "core/text/suggestion.hpp"
+#include "core/tools/python_tools.hpp"
 #include "server/api/router.hpp"
 #include "server/daemon/storage.hpp"
 #include "server/fleet/fleet_lab.hpp"
@@ -16,7 +17,6 @@
 #include "server/http/server.hpp"
 #include "server/launch/process_launcher.hpp"
 #include "server/queue/job_runner.hpp"
-#include "core/tools/python_tools.hpp"
 
 namespace aneprof {
 namespace {
@@ -122,7 +122,8 @@ void run_daemon(const Settings& settings) {
   const Limits& limits = settings.limits;
   put_first_on_the_path(settings.tool_folders);
   // Workers inherit the variable.
-  if (!settings.tools_directory.empty()) ::setenv("ANEPROF_TOOLS_DIR", std::filesystem::absolute(settings.tools_directory).c_str(), 1);
+  if (!settings.tools_directory.empty())
+    ::setenv("ANEPROF_TOOLS_DIR", std::filesystem::absolute(settings.tools_directory).c_str(), 1);
   const DataDirectory directory(settings.data_directory, settings.database_file);
   give_workers_their_own_cache(settings, directory);
   const std::unique_ptr<Database> opened = open_database(settings, directory);
@@ -226,10 +227,13 @@ void run_daemon(const Settings& settings) {
   lab->start(heartbeat);
   std::optional<JobRunner> runner;
   if (own) {
-    runner.emplace(
-        database, own->machine_session(), std::move(machine_lock),
-        JobRunner::Dependencies{
-            .executor = executor, .lab = *lab, .tools = tools, .news = news, .metrics = metrics, .shutdown = shutdown});
+    runner.emplace(database, own->machine_session(), std::move(machine_lock),
+                   JobRunner::Dependencies{.executor = executor,
+                                           .lab = *lab,
+                                           .tools = tools,
+                                           .news = news,
+                                           .metrics = metrics,
+                                           .shutdown = shutdown});
     runner->start();
   }
   news.tell_of_work();

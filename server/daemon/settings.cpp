@@ -69,47 +69,58 @@ void add_places(CLI::App& app, Settings& settings) {
       ->type_name("DIR");
   app.add_option_function<std::string>(
          "--database", [&](const std::string& url) { read_database_url(url, settings); },
-         "postgresql://USER@HOST/DATABASE to join a fleet, or sqlite://FILE for a file outside the data "
-         "folder")
+         "The database: postgresql://USER@HOST/DATABASE to join a fleet, or sqlite://FILE for a file outside "
+         "the data folder")
       ->type_name("URL");
-  app.add_option("--machine", settings.machine_name, "This machine's name in results. By default the host's")
+  app.add_option("--machine", settings.machine_name,
+                 "This machine's name in results. By default the host name")
       ->type_name("NAME");
-  app.add_option("--lock-file", settings.lock_file, "Daemons that share this file measure one at a time")
+  app.add_option("--lock-file", settings.lock_file,
+                 "The lock file for measurements. Daemons that share it measure one at a time")
       ->type_name("FILE")
       ->capture_default_str();
   app.add_option("--log-file", settings.log_file, "Log to this file, which rotates, instead of to stderr")
       ->type_name("FILE");
-  app.add_option("--worker", settings.worker_program, "The worker. By default the one beside this program")
+  app.add_option("--worker", settings.worker_program,
+                 "The worker program, which loads and runs models. By default the aneprof-worker in this "
+                 "program's folder")
       ->type_name("FILE");
 }
 
 void add_engines(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Engines");
   add_list(app, "--allow-engines", settings.allowed_engines,
-           "Engines to switch on: ane, which uses a private API");
-  add_list(app, "--tool-folders", settings.tool_folders, "Where to look for IREE's tools before the PATH");
+           "Enable engines that are off by default: ane, which uses a private API");
+  add_list(app, "--tool-folders", settings.tool_folders,
+           "Folders to search for IREE's tools, before the PATH");
   app.add_option("--tools-dir", settings.tools_directory,
-                 "The folder that `aneprof tools install` fills. By default $ANEPROF_TOOLS_DIR, or ~/.aneprof/tools")
+                 "The folder in which `aneprof tools install` puts tools. By default $ANEPROF_TOOLS_DIR, or "
+                 "~/.aneprof/tools")
       ->type_name("DIR");
 }
 
 void add_fleet(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Fleet");
-  add_list(app, "--labels", settings.labels, "Words by which a job can ask for this machine");
+  add_list(app, "--labels", settings.labels, "Labels by which a job can ask for this machine");
   app.add_flag("--no-worker", settings.no_worker, "Serve the API, and leave the measuring to other machines");
   add_number(app, "--lease-s", settings.lease_s,
-             "The seconds of silence after which this machine loses its job");
+             "If this machine sends no heartbeat for this many seconds, its job is given to another machine");
   add_number(app, "--max-cache-bytes", settings.shared_files.max_cache_bytes,
-             "The size of this machine's copies of the fleet's models", Zero::allowed);
+             "The maximum size of this machine's cache of the fleet's model files", Zero::allowed);
   BucketAddress& bucket = settings.shared_files.bucket;
-  app.add_option("--s3-url", bucket.url, "A bucket to keep models in, as https://HOST/BUCKET")
+  app.add_option("--s3-url", bucket.url, "The S3 bucket in which to keep models, as https://HOST/BUCKET")
       ->type_name("URL");
-  app.add_option("--s3-region", bucket.region, "Its region. By default AWS_REGION, or us-east-1")
+  app.add_option("--s3-region", bucket.region, "The S3 bucket's region. By default AWS_REGION, or us-east-1")
       ->type_name("NAME");
-  app.add_option("--s3-access-key", bucket.access_key, "By default AWS_ACCESS_KEY_ID")->type_name("ID");
-  app.add_option("--s3-secret-key", bucket.secret_key, "By default AWS_SECRET_ACCESS_KEY")->type_name("KEY");
+  app.add_option("--s3-access-key", bucket.access_key,
+                 "The access key id for the S3 bucket. By default AWS_ACCESS_KEY_ID")
+      ->type_name("ID");
+  app.add_option("--s3-secret-key", bucket.secret_key,
+                 "The secret key for the S3 bucket. By default AWS_SECRET_ACCESS_KEY")
+      ->type_name("KEY");
   app.add_option("--copy-to", settings.copy_to_url,
-                 "Copy this data folder's lab into that PostgreSQL, and exit")
+                 "Copy the data folder's jobs, models, tokens and history into the PostgreSQL database at "
+                 "this URL, and exit")
       ->type_name("URL")
       ->configurable(false);
 }
@@ -145,17 +156,19 @@ void complete_fleet(Settings& settings) {
 void add_access(CLI::App& app, Settings& settings) {
   app.option_defaults()->group("Access");
   app.add_option("--listen", settings.listen,
-                 "Any address but loopback needs a token first. Port 0 picks a free port")
+                 "The address to listen on. Create a token before using any address but loopback. Port 0 "
+                 "picks a free port")
       ->type_name("HOST:PORT")
       ->capture_default_str();
   CLI::Option* certificate = app.add_option("--tls-certificate", settings.tls_certificate,
                                             "A PEM certificate with its chain, to serve HTTPS")
                                  ->type_name("FILE");
-  certificate->needs(app.add_option("--tls-key", settings.tls_key, "Its key, with no password")
-                         ->type_name("FILE")
-                         ->needs(certificate));
+  certificate->needs(
+      app.add_option("--tls-key", settings.tls_key, "The TLS certificate's private key, with no password")
+          ->type_name("FILE")
+          ->needs(certificate));
   add_list(app, "--allowed-hosts", settings.allowed_hosts,
-           "More names that clients may call it by, such as a proxy's");
+           "Further host names by which clients may reach the daemon, such as a proxy's name");
   add_list(app, "--path-roots", settings.path_roots,
            "The folders under which a model may be submitted by path");
 }
@@ -163,23 +176,27 @@ void add_access(CLI::App& app, Settings& settings) {
 void add_limits(CLI::App& app, Limits& limits) {
   app.option_defaults()->group("Limits. A size may have a unit, such as 500MB or 2GiB");
   limits.max_worker_memory_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 4 * 3;
-  add_number(app, "--max-json-bytes", limits.max_json_bytes, "The size of a JSON body");
-  add_number(app, "--max-json-depth", limits.max_json_depth, "The nesting of a JSON body");
-  add_number(app, "--max-import-bytes", limits.max_import_bytes, "The size of one import");
-  add_number(app, "--max-import-results", limits.max_import_results, "The results in one import");
-  add_number(app, "--max-model-bytes", limits.max_model_bytes, "The size of a model, and of one upload");
-  add_number(app, "--max-model-files", limits.max_model_files, "The files in a model");
-  add_number(app, "--max-queued-jobs", limits.max_queued_jobs, "The jobs that wait");
-  add_number(app, "--max-connections", limits.max_connections, "The open connections");
-  add_number(app, "--max-subscribers", limits.max_subscribers, "The open event streams");
+  add_number(app, "--max-json-bytes", limits.max_json_bytes, "The maximum size of a JSON request body");
+  add_number(app, "--max-json-depth", limits.max_json_depth,
+             "The maximum nesting depth of a JSON request body");
+  add_number(app, "--max-import-bytes", limits.max_import_bytes, "The maximum size of one import of results");
+  add_number(app, "--max-import-results", limits.max_import_results,
+             "The maximum number of results in one import");
+  add_number(app, "--max-model-bytes", limits.max_model_bytes,
+             "The maximum size of a model, and of one upload");
+  add_number(app, "--max-model-files", limits.max_model_files, "The maximum number of files in a model");
+  add_number(app, "--max-queued-jobs", limits.max_queued_jobs, "The maximum number of jobs in the queue");
+  add_number(app, "--max-connections", limits.max_connections, "The maximum number of open connections");
+  add_number(app, "--max-subscribers", limits.max_subscribers, "The maximum number of open event streams");
   add_number(app, "--client-timeout-s", limits.client_timeout_s,
-             "The seconds that a client may be idle, or stall");
-  add_number(app, "--max-job-s", limits.max_job_s, "The seconds that a job may run");
-  add_number(app, "--max-launch-s", limits.max_launch_s, "The seconds that one worker process may run");
+             "The maximum seconds that a client's connection may be idle or stalled");
+  add_number(app, "--max-job-s", limits.max_job_s, "The maximum seconds that a job may run");
+  add_number(app, "--max-launch-s", limits.max_launch_s,
+             "The maximum seconds that one worker process may run");
   add_number(app, "--max-cooldown-s", limits.max_cooldown_s,
-             "The seconds that a job may wait for a quiet machine", Zero::allowed);
+             "The maximum seconds that a job may wait for the machine to be idle and cool", Zero::allowed);
   add_number(app, "--max-worker-memory-bytes", limits.max_worker_memory_bytes,
-             "A worker's memory. By default three quarters of the machine's");
+             "The maximum memory of a worker process. By default three quarters of the machine's memory");
   add_number(app, "--min-free-bytes", limits.min_free_bytes, "The disk space that uploads must leave free",
              Zero::allowed);
 }
@@ -187,27 +204,31 @@ void add_limits(CLI::App& app, Limits& limits) {
 void add_retention(CLI::App& app, Retention& retention) {
   app.option_defaults()->group("Retention");
   add_number(app, "--keep-models-days", retention.keep_models_days,
-             "How long a model stays after its last use", Zero::allowed);
+             "How many days to keep a model after its last use", Zero::allowed);
   add_number(app, "--keep-models-bytes", retention.keep_models_bytes,
-             "The size of all models, beyond which the least recently used go", Zero::allowed);
+             "The maximum total size of stored models. Above it, the least recently used are deleted",
+             Zero::allowed);
   add_number(app, "--keep-main-commits", retention.keep_main_commits,
-             "How many of a benchmark's latest commits on main, or on a branch that a suite records, keep "
-             "their models regardless",
+             "Always keep the models of this many of each benchmark's latest commits on main, or on any "
+             "branch that a suite records",
              Zero::allowed);
   add_number(app, "--keep-bases-days", retention.keep_bases_days,
-             "How long a model stays regardless after a branch last had it as its base", Zero::allowed);
+             "Always keep a model for this many days after a branch last used it as its base", Zero::allowed);
   add_list(app, "--main-branches", retention.main_branches, "The branches that count as main");
   add_number(app, "--keep-details-days", retention.keep_details_days,
-             "How long a job keeps its ops, samples and events", Zero::allowed);
+             "How many days to keep a job's ops, samples and events", Zero::allowed);
   add_number(app, "--keep-details-bytes", retention.keep_details_bytes,
-             "The size of all those, beyond which the oldest go", Zero::allowed);
-  add_number(app, "--keep-logs-days", retention.keep_logs_days, "How long the older files of the log stay",
+             "The maximum total size of all jobs' ops, samples and events. Above it, the oldest are deleted",
              Zero::allowed);
-  add_number(app, "--keep-logs-bytes", retention.keep_logs_bytes, "The size of the log with its older files");
+  add_number(app, "--keep-logs-days", retention.keep_logs_days, "How many days to keep rotated log files",
+             Zero::allowed);
+  add_number(app, "--keep-logs-bytes", retention.keep_logs_bytes,
+             "The maximum total size of the log and its rotated files");
   add_number(app, "--keep-unused-s", retention.keep_unused_s,
-             "The seconds after its last use in which nothing is removed", Zero::allowed);
+             "Clean-up never deletes anything that was used within this many seconds", Zero::allowed);
   add_number(app, "--clean-up-interval-s", retention.clean_up_interval_s,
-             "The seconds between clean-ups. With 0, only an admin starts one", Zero::allowed);
+             "The seconds between automatic clean-ups. With 0, only an admin starts a clean-up",
+             Zero::allowed);
 }
 
 void parse(CLI::App& app, const Arguments& arguments) try {
@@ -236,9 +257,13 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   CLI::App app("Queues and measures profiles of Core ML models, and serves them over HTTP.", "aneprofd");
   app.footer("Each option is also a variable: --max-job-s is ANEPROF_MAX_JOB_S.");
   add_self_description(app);
-  app.add_option("--config", "A TOML file of these options")->type_name("FILE")->configurable(false);
+  app.add_option("--config", "A TOML file from which to read the daemon's options")
+      ->type_name("FILE")
+      ->configurable(false);
   const CLI::Option* print_config =
-      app.add_flag("--print-config", "Print such a file, with every default and its meaning")
+      app.add_flag(
+             "--print-config",
+             "Print a TOML configuration file that lists every option, with its default and its meaning")
           ->configurable(false);
   add_places(app, settings);
   add_access(app, settings);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "server/fleet/engine_choice.hpp"
 #include "core/tools/python_tools.hpp"
+#include "server/fleet/engine_choice.hpp"
 
 namespace aneprof {
 namespace {
@@ -24,7 +24,9 @@ Candidates::Candidates(const MachineChoice& choice, const Lab& lab) : lab_(lab),
   });
   for (FleetMachine& machine : fleet) {
     if (!suits(machine, choice)) continue;
-    candidates_.push_back({.machine = {.name = machine.name, .engines = std::move(machine.engines), .tools = std::move(machine.tools)},
+    candidates_.push_back({.machine = {.name = machine.name,
+                                       .engines = std::move(machine.engines),
+                                       .tools = std::move(machine.tools)},
                            .is_online = machine.is_online()});
   }
   if (candidates_.empty() && !needs_.empty()) {

@@ -3,11 +3,13 @@
 #include <spdlog/spdlog.h>
 
 #include <utility>
+
 #include "server/fleet/tool_watch.hpp"
 
 namespace aneprof {
 
-Heartbeat::Heartbeat(MachineStore& machines, const ToolWatch& tools, QueueNews& news, const Shutdown& shutdown)
+Heartbeat::Heartbeat(MachineStore& machines, const ToolWatch& tools, QueueNews& news,
+                     const Shutdown& shutdown)
     : machines_(machines), tools_(tools), machine_(tools.registration()), news_(news), shutdown_(shutdown) {}
 
 void Heartbeat::start() {
@@ -42,8 +44,8 @@ void Heartbeat::serve() {
 }
 
 void Heartbeat::beat() {
-  const bool has_its_name =
-      !machine_ || machines_.renew(machine_->machine_session()) || machines_.join(tools_.registration().value(), {});
+  const bool has_its_name = !machine_ || machines_.renew(machine_->machine_session()) ||
+                            machines_.join(tools_.registration().value(), {});
   const std::vector<std::string> abandoned = machines_.sweep();
   for (const std::string& id : abandoned) {
     spdlog::warn("Job {} was taken from a machine whose lease had run out", id);

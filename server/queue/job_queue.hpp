@@ -4,9 +4,9 @@
 #include <string>
 
 #include "server/fleet/queue_news.hpp"
+#include "server/fleet/tool_watch.hpp"
 #include "server/jobs/admission/admission.hpp"
 #include "server/store/jobs/job_writer.hpp"
-#include "server/fleet/tool_watch.hpp"
 
 namespace aneprof {
 
@@ -14,7 +14,10 @@ namespace aneprof {
 class JobQueue {
  public:
   JobQueue(Database& database, const AdmissionContext& admission, ToolWatch& tools, QueueNews& news)
-      : writer_(database, admission.limits.max_queued_jobs), admission_(admission), tools_(tools), news_(news) {}
+      : writer_(database, admission.limits.max_queued_jobs),
+        admission_(admission),
+        tools_(tools),
+        news_(news) {}
 
   // Returns the job's id once the job and its model are on disk.
   std::string submit(const JobRequest& request, const std::optional<Idempotency>& idempotency);

@@ -5,11 +5,11 @@
 #include <thread>
 
 #include "server/fleet/queue_news.hpp"
+#include "server/fleet/tool_watch.hpp"
 #include "server/jobs/job_executor.hpp"
 #include "server/queue/machine_lock.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/store/jobs/attempts.hpp"
-#include "server/fleet/tool_watch.hpp"
 
 namespace aneprof {
 

@@ -89,8 +89,8 @@ double time_first_prediction(LoadedModel& model, const LaunchRequest& request,
   for (const Feature& input : signature_of(request.model, request.job.function).inputs) {
     const auto used = std::ranges::find(result.inputs, input.name, &InputSummary::name);
     if (input.shape_range && used != result.inputs.end())
-      detail += fmt::format("{:?} had the shape {}, and you can give another (`shapes`, --shape). ", input.name,
-                            used->shape);
+      detail += fmt::format("{:?} had the shape {}, and you can give another (`shapes`, --shape). ",
+                            input.name, used->shape);
   }
   throw Error(error.code(), "{}{}", detail, error.what());
 }

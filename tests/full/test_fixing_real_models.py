@@ -97,7 +97,14 @@ def daemon(tmp_path):
 
 @pytest.mark.parametrize(
     ("make", "precision"),
-    [(minilm, "float16"), (minilm, "float32"), (resnet, "float32"), (vit, "float16"), (whisper, "float16"), (keyword_spotter, "float16")],
+    [
+        (minilm, "float16"),
+        (minilm, "float32"),
+        (resnet, "float32"),
+        (vit, "float16"),
+        (whisper, "float16"),
+        (keyword_spotter, "float16"),
+    ],
 )
 @torch.no_grad()
 def test_a_stock_conversion_reaches_the_ane(daemon, tmp_path, make, precision):

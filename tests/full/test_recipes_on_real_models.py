@@ -55,7 +55,12 @@ def converted(build, advice, path):
 def assert_promises_are_kept(daemon, folder, build, first_check):
     """Cures each cause of the first model alone, or with those that it needs, and compares with its promise."""
     reasons = daemon.predict(folder / "round-0.mlpackage")["reasons"]
-    promising = [one for one in reasons if one.get("ane_cost_percent_if_fixed") is not None and one["code"] in {finding["code"] for finding in first_check["findings"]}]
+    promising = [
+        one
+        for one in reasons
+        if one.get("ane_cost_percent_if_fixed") is not None
+        and one["code"] in {finding["code"] for finding in first_check["findings"]}
+    ]
     for reason in promising:
         together = reason.get("together")
         codes = set(together["causes"]) if together else {reason["code"]}

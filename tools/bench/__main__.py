@@ -1,5 +1,6 @@
 import argparse
 import sys
+import time
 from collections.abc import Callable, Iterator
 
 from . import (
@@ -15,6 +16,7 @@ from . import (
     lowering,
     project_page,
     queueing,
+    suite,
     table,
     upload,
 )
@@ -34,6 +36,8 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "check": analysis.check_beside_coremltools,
     "coreai": core_ai.beside_a_bare_loop,
     "fix": fixing.beside_loading_and_saving,
+    "loop": fixing.whole_loop,
+    "suite": suite.with_one_of_twenty_changed,
     "prediction-upload": upload.for_a_prediction,
     "large-graph": analysis.ten_times_the_ops,
     "project-page": project_page.with_ten_times_the_benchmarks,
@@ -53,11 +57,13 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
 
 def figures_of(row: str) -> Iterator[Figure]:
     """A fault costs its own row, and not the whole run."""
+    start = time.monotonic()
     try:
         yield from ROWS[row]()
     except (BenchError, OSError) as error:
         print(f"{row}: {error}", file=sys.stderr)
         yield Figure(f"`{row}`", "", Target(""), [], "It could not be run")
+    print(f"{row} took {time.monotonic() - start:.0f} s", file=sys.stderr)
 
 
 def main() -> int:

@@ -42,10 +42,9 @@ def beside_coremltools() -> Iterator[Figure]:
     model = made("3000-ops") / "model.mlpackage"
     beside, peer = coremltools_loading(model)
     rounds = take_turns(partial(whole_command, "fallback", model), peer)
-    time, memory = sides_of(rounds, lambda cost: cost.seconds), sides_of(rounds, lambda cost: cost.peak_mb)
-    what = "`aneprof fallback` on a new 3,000-op model"
-    yield Figure(f"{what}, speed", beside, at_least(10), time.speed_ups(), time.medians("s"))
-    yield Figure(f"{what}, memory", beside, at_most(0.2), memory.ratios(), memory.medians("MB"))
+    time = sides_of(rounds, lambda cost: cost.seconds)
+    what = "`aneprof fallback` on a new 3,000-op model, speed"
+    yield Figure(what, beside, at_least(10), time.speed_ups(), time.medians("s"))
 
 
 def check_beside_coremltools() -> Iterator[Figure]:

@@ -21,9 +21,9 @@ class Cost:
     peak_mb: float
 
 
-def output_of(command: Command, folder: Path | None = None) -> str:
+def output_of(command: Command, folder: Path | None = None, statuses: Sequence[int] = (0,)) -> str:
     done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
-    if done.returncode != 0:
+    if done.returncode not in statuses:
         raise BenchError(f"{Path(command[0]).name} ended with {done.returncode}: {done.stderr[-2000:]}")
     return done.stdout
 

@@ -1,12 +1,13 @@
-"""Rewriting a model."""
+"""Checking and rewriting a stock transformer."""
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from .commands import BenchError, cost_of
+from .commands import BenchError, cost_of, output_of
 from .daemon import new_daemon
-from .figures import Figure, at_most, sides_of, take_turns
+from .figures import Figure, at_most, compare, seconds_of, sides_of, take_turns
 from .models import made
 from .python_tools import python_of
 
@@ -26,9 +27,51 @@ coremltools.convert(
 """
 
 
+BESIDE = "coremltools loading and saving it"
+
+
+def loading_and_saving_s(model: Path) -> float:
+    """It is the coremltools that a fix uses. It runs none of its passes, which would slow it down."""
+    python = python_of("coremltools")
+    with tempfile.TemporaryDirectory() as folder:
+        return cost_of([python, "-c", LOAD_AND_SAVE, model, Path(folder, "saved.mlpackage")]).seconds
+
+
+def whole_loop() -> Iterator[Figure]:
+    model = made("flexible-minilm") / "model.mlpackage"
+    python_of("coremltools")
+
+    def ours() -> tuple[float, float]:
+        with new_daemon() as daemon, tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "fixed.mlpackage")
+            # The model's mask gives NaN, so the first check must fail, and the second must pass.
+            first = seconds_of(partial(output_of, daemon.cli("check", model), statuses=[3]))
+            fixing = seconds_of(
+                partial(output_of, daemon.cli("fix", model, "-o", output, "--shape=ids=1,128"))
+            )
+            return first, first + fixing + seconds_of(partial(output_of, daemon.cli("check", output)))
+
+    def theirs() -> tuple[float, float]:
+        seconds = loading_and_saving_s(model)
+        return seconds, seconds
+
+    rounds = take_turns(ours, theirs)
+    check, loop = sides_of(rounds, lambda both: both[0]), sides_of(rounds, lambda both: both[1])
+    yield Figure(
+        "`aneprof check` on a new MiniLM, with its simulated run",
+        BESIDE,
+        at_most(1),
+        check.ratios(),
+        check.medians("s"),
+    )
+    yield Figure(
+        "`check`, `fix` and `check` again on that model", BESIDE, at_most(5), loop.ratios(), loop.medians("s")
+    )
+
+
 def beside_loading_and_saving() -> Iterator[Figure]:
-    """Both sides use the same coremltools. The peer runs none of its passes, which would slow it down."""
-    model, python = made("flexible-minilm") / "model.mlpackage", python_of("coremltools")
+    model = made("flexible-minilm") / "model.mlpackage"
+    python_of("coremltools")
 
     def ours() -> float:
         with new_daemon() as daemon, tempfile.TemporaryDirectory() as folder:
@@ -38,10 +81,6 @@ def beside_loading_and_saving() -> Iterator[Figure]:
                 raise BenchError("The fix wrote nothing.")
         return seconds
 
-    def theirs() -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            return cost_of([python, "-c", LOAD_AND_SAVE, model, Path(folder, "saved.mlpackage")]).seconds
-
-    time = sides_of(take_turns(ours, theirs), lambda seconds: seconds)
-    what, beside = "`aneprof fix` on MiniLM with a flexible length, time", "coremltools loading and saving it"
-    yield Figure(what, beside, at_most(3), time.ratios(), time.medians("s"))
+    time = compare(ours, partial(loading_and_saving_s, model))
+    what = "`aneprof fix` on MiniLM with a flexible length, time"
+    yield Figure(what, BESIDE, at_most(3), time.ratios(), time.medians("s"))

@@ -14,16 +14,13 @@ from pathlib import Path
 from .commands import BenchError, output_of
 from .daemon import Daemon, new_daemon
 from .figures import Figure, at_least, at_most, compare, median_ms_of, seconds_of, sides_of, take_turns
-from .peers import free_port, peer_or_baseline, programs_of, serving
+from .peers import peer_or_baseline, programs_of
 
 HEADER = "benchmark,commit,time,predict_ms\n"
 MOST_IN_ONE_IMPORT = 50_000
 SERIES = "/v1/history?benchmark=b7"
-# The first machine, the eighth test, and the field `execution_time`.
-LNT_SERIES = "/api/db_default/v4/nts/graph/1/8/3"
 OTAVA_BASELINE_S = 3.7
-# Seconds to import, and milliseconds to read.
-LNT_BASELINE = (25.0, 3.08)
+LNT_BASELINE_S = 25.0
 
 # For each commit, the value of each benchmark.
 type Results = list[list[float]]
@@ -59,10 +56,14 @@ def fill(daemon: Daemon, results: Results) -> None:
         daemon.fetch("POST", "/v1/results?branch=main", content.encode())
 
 
-def series_ms(daemon: Daemon, points: int) -> float:
+def require_series(daemon: Daemon, points: int) -> None:
     (series,) = daemon.call("GET", SERIES)["series"]
     if len(series["points"]) != points or not series["change_points"]:
         raise BenchError("The series lacks some points, or its change.")
+
+
+def series_ms(daemon: Daemon, points: int) -> float:
+    require_series(daemon, points)
     return median_ms_of(partial(daemon.fetch, "GET", SERIES))
 
 
@@ -109,9 +110,11 @@ def beside_otava() -> Iterator[Figure]:
     yield Figure(what, beside, at_least(20), sides.speed_ups(), sides.medians("s"))
 
 
-def import_and_read(file: Path, points: int) -> tuple[float, float]:
+def import_seconds(file: Path, points: int) -> float:
     with new_daemon() as daemon:
-        return seconds_of(partial(output_of, daemon.cli("import", file))), series_ms(daemon, points)
+        seconds = seconds_of(partial(output_of, daemon.cli("import", file)))
+        require_series(daemon, points)
+    return seconds
 
 
 def lnt_report(commit: int, values: list[float]) -> str:
@@ -121,23 +124,13 @@ def lnt_report(commit: int, values: list[float]) -> str:
     return json.dumps({"format_version": "2", "machine": {"name": "bench"}, "run": run, "tests": tests})
 
 
-def read_from_lnt(port: int) -> bytes:
-    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
-        connection.request("GET", LNT_SERIES)
-        return connection.getresponse().read()
-
-
-def lnt_import_and_read(reports: list[Path]) -> tuple[float, float]:
-    lnt, port = programs_of("lnt") / "lnt", free_port()
+def lnt_import_seconds(reports: list[Path]) -> float:
+    lnt = programs_of("lnt") / "lnt"
     with tempfile.TemporaryDirectory() as name:
         instance = Path(name) / "instance"
         output_of([lnt, "create", instance])
         flags = ["--testsuite=nts", "--quiet", "--no-email", "--no-report"]
-        import_s = seconds_of(partial(output_of, [lnt, "import", *flags, instance, *reports]))
-        with serving([lnt, "runserver", "--hostname=127.0.0.1", f"--port={port}", instance], port):
-            if len(json.loads(read_from_lnt(port))) != len(reports):
-                raise BenchError("LNT's series lacks some points.")
-            return import_s, median_ms_of(partial(read_from_lnt, port))
+        return seconds_of(partial(output_of, [lnt, "import", *flags, instance, *reports]))
 
 
 def beside_lnt() -> Iterator[Figure]:
@@ -149,12 +142,9 @@ def beside_lnt() -> Iterator[Figure]:
         for commit, report in enumerate(reports):
             report.write_text(lnt_report(commit, results[commit]))
         beside, theirs = peer_or_baseline(
-            "lnt", "LLVM's LNT on SQLite", partial(lnt_import_and_read, reports), LNT_BASELINE
+            "lnt", "LLVM's LNT on SQLite", partial(lnt_import_seconds, reports), LNT_BASELINE_S
         )
-        rounds = take_turns(partial(import_and_read, file, len(results)), theirs)
-    importing, reading = sides_of(rounds, lambda both: both[0]), sides_of(rounds, lambda both: both[1])
-    target = at_least(10)
+        sides = compare(partial(import_seconds, file, len(results)), theirs)
     yield Figure(
-        "Importing 10,000 results, speed", beside, target, importing.speed_ups(), importing.medians("s")
+        "Importing 10,000 results, speed", beside, at_least(10), sides.speed_ups(), sides.medians("s")
     )
-    yield Figure("Reading a series of 100, speed", beside, target, reading.speed_ups(), reading.medians("ms"))

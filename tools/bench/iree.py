@@ -16,8 +16,7 @@ from .places import PUBLIC_MODELS
 TOOLS = Path(sys.executable).parent
 SECONDS = 0.5
 WARMUP_S = 0.2
-REPETITIONS = 25
-ROUNDS = 41
+ROUNDS = 21
 PRODUCT = """func.func @main(%a: tensor<256x256xf32>, %b: tensor<256x256xf32>) -> tensor<256x256xf32> {
   %y = stablehlo.dot %a, %b : (tensor<256x256xf32>, tensor<256x256xf32>) -> tensor<256x256xf32>
   return %y : tensor<256x256xf32>
@@ -35,21 +34,18 @@ def compile_by_hand(mlir: bytes, folder: Path) -> None:
 def by_hand_ms(folder: Path, driver: str, inputs: list[str]) -> float:
     module = ["--module=model.vmfb", f"--device={driver}", "--function=main"]
     module += [f"--input={one}" for one in inputs]
-    timing = [f"--benchmark_min_warmup_time={WARMUP_S}", f"--benchmark_min_time={SECONDS / REPETITIONS}s"]
-    timing += [
-        f"--benchmark_repetitions={REPETITIONS}",
-        "--benchmark_time_unit=ms",
-        "--benchmark_format=json",
-    ]
+    timing = [f"--benchmark_min_warmup_time={WARMUP_S}", f"--benchmark_min_time={SECONDS}s"]
+    timing += ["--benchmark_time_unit=ms", "--benchmark_format=json"]
     report = output_of([TOOLS / "iree-benchmark-module", *module, *timing], folder)
-    (median,) = (row for row in json.loads(report)["benchmarks"] if row.get("aggregate_name") == "median")
-    return float(median["real_time"])
+    (row,) = json.loads(report)["benchmarks"]
+    return float(row["real_time"])
 
 
 def reported_ms(daemon: Daemon, model: str, driver: str) -> float:
+    """The tool's own figure is a mean, so ours is too."""
     options: dict[str, Any] = {"launches": 1, "budget_s": SECONDS, "warmup_s": WARMUP_S, "cooldown_s": 0}
     options |= {"cold": False, "engine": "iree", "engine_options": {"driver": driver}}
-    return float(daemon.measure(model, options)["predict"]["median_ms"])
+    return float(daemon.measure(model, options)["predict"]["mean_ms"])
 
 
 def mlir_of(daemon: Daemon, path: Path) -> bytes:
@@ -73,6 +69,6 @@ def beside_its_own_tool() -> Iterator[Figure]:
             compile_by_hand(mlir_of(daemon, path), folder)
             ours = partial(reported_ms, daemon, daemon.add_model(path), driver)
             sides = compare(ours, partial(by_hand_ms, folder, driver, inputs), ROUNDS)
-            what = f"Reported predict time with IREE's {driver}, {title}"
+            what = f"Reported mean predict time with IREE's {driver}, {title}"
             beside = "`iree-benchmark-module` by hand"
             yield Figure(what, beside, within_percent(10), sides.ratios(), sides.medians("ms"))

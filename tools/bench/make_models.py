@@ -158,6 +158,19 @@ def products_of_32_mib(count: int, x: Var) -> Var:
     return x
 
 
+def save_suite(folder: Path) -> None:
+    """Twenty models of 8 MB with weights of their own, and a retrained one to take the place of the first."""
+
+    def four_layers(x: Var) -> Var:
+        for _ in range(4):
+            x = Builder.tanh(x=Builder.linear(x=x, weight=random_weights(1024, 1024) / 2))
+        return x
+
+    for name in [*map(str, range(20)), "retrained"]:
+        (folder / name).mkdir()
+        save_program(lambda x: Builder.identity(x=four_layers(x), name="y"), (16, 1024), folder / name)
+
+
 MAKERS: dict[str, Callable[[Path], None]] = {
     "short": lambda folder: export(layers(4, 128), torch.rand(128, 128), folder),
     "short-and-a-half": lambda folder: export(layers(6, 128), torch.rand(128, 128), folder),
@@ -168,6 +181,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "unet": partial(save_image_twins, UNet),
     "minilm": lambda folder: save_twins(Encoder(), torch.randint(1, 30000, (1, TOKENS)), folder),
     "flexible-minilm": save_flexible_encoder,
+    "suite": save_suite,
     "heavy": lambda folder: save_twins(
         layers(12, 2048), torch.rand(1, 2048), folder, compute_precision=ct.precision.FLOAT32
     ),

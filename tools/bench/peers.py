@@ -1,4 +1,4 @@
-"""Installs the Python peers, each apart, and runs the peers that are servers."""
+"""Installs the Python peers, each apart."""
 
 import socket
 import subprocess
@@ -13,7 +13,6 @@ from .places import KEPT
 
 # coremltools is alone too, because beside PyTorch it would spend seconds importing that.
 REQUIREMENTS = {"coremltools": "coremltools==9.*", "lnt": "llvm-lnt==0.4.*", "otava": "apache-otava==0.8.*"}
-START_TIMEOUT_S = 60
 
 
 def programs_of(peer: str) -> Path:
@@ -37,28 +36,3 @@ def peer_or_baseline[T](
         print(error, file=sys.stderr)
         return f"**a baseline from another run**, since {peer} did not install", lambda: baseline
     return label, measure
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-def is_listening(port: int) -> bool:
-    with socket.socket() as caller:
-        return caller.connect_ex(("127.0.0.1", port)) == 0
-
-
-@contextmanager
-def serving(command: Command, port: int) -> Iterator[str]:
-    """Yields the server's URL."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            deadline = time.monotonic() + START_TIMEOUT_S
-            while not is_listening(port):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise BenchError(f"{Path(command[0]).name} did not start.")
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()

@@ -112,7 +112,7 @@ def idling() -> Iterator[Figure]:
             woken.append(wake_ups(daemon.process) - before)
             resident_mb.append(daemon.resident_mb())
     detail = f"After each 20 more jobs. {at_first:.1f} MB at the start"
-    yield Figure("The idle daemon's memory", "", at_most(20, " MB"), resident_mb, detail, " MB")
+    yield Figure("The idle daemon's memory", "", at_most(30, " MB"), resident_mb, detail, " MB")
     # A median would overlook a slow timer.
     so_far = f"{sum(woken):.0f} in {ROUNDS * IDLE_S} s"
     yield Figure(

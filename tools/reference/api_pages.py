@@ -43,7 +43,7 @@ def route_parts(schemas: Schemas) -> Iterator[str]:
 
 
 def routes_page(schemas: Schemas) -> str:
-    opening = "[The HTTP API](../api.md) says how they work together. "
+    opening = "[The HTTP API](api.md) says how they work together. "
     opening += f"Any refusal is a [problem]({FIELDS_PAGE}#problem)."
     return page("Routes", opening, route_parts(schemas))
 

@@ -29,8 +29,8 @@ def generated_references(root: Path, programs: Path) -> dict[Path, str]:
         "docs/reference/fields.md": fields_page(schemas),
     }
     for name, other, guide in (
-        ("aneprof", "aneprofd", "[The command line](../cli.md)"),
-        ("aneprofd", "aneprof", "[Running the daemon](../daemon.md)"),
+        ("aneprof", "aneprofd", "[The command line](cli.md)"),
+        ("aneprofd", "aneprof", "[Running the daemon](daemon.md)"),
     ):
         program = read_program(programs / name)
         files[f"docs/reference/{name}.md"] = markdown_page(program, guide)

@@ -62,7 +62,7 @@ def write_metrics(files: Mapping[str, JsonText], metrics: Mapping[str, Any], bud
 
 def write_fields(files: Mapping[str, JsonText], fields: list[RequestField]) -> None:
     keys = {
-        field.name: {"description": "As in a job.", "$ref": field.reference}
+        field.name: {"description": f"Sets `{field.name}` in the benchmark's job.", "$ref": field.reference}
         for field in fields
         if any(field.is_offered("suite", kind) for kind in KINDS_OF_A_SUITE)
     }

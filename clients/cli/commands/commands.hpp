@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "clients/cli/flags/command_group.hpp"
 
 namespace aneprof {
@@ -35,14 +33,19 @@ void add_token_command(CommandGroup& commands);
 void add_tools_command(CommandGroup& commands);
 void add_service_command(CommandGroup& commands);
 
-// The help lists the commands in this order.
-constexpr std::array all_commands = {
-    add_check_command,   add_fix_command,    add_profile_command,  add_compare_command,
-    add_diff_command,    add_suite_command,  add_fallback_command, add_coreml_cli_command,
-    add_inspect_command, add_models_command, add_jobs_command,     add_batch_command,
-    add_import_command,  add_cancel_command, add_history_command,  add_changes_command,
-    add_mark_command,    add_mcp_command,    add_doctor_command,   add_machines_command,
-    add_queue_command,   add_delete_command, add_clean_up_command, add_backup_command,
-    add_token_command,   add_tools_command,  add_service_command};
+// The help lists the commands in these groups, and in this order.
+inline void add_all_commands(CommandGroup& commands) {
+  commands.add_section("EVERYDAY COMMANDS", {add_check_command, add_fix_command, add_profile_command,
+                                             add_compare_command, add_suite_command});
+  commands.add_section("LOOKING INTO A MODEL",
+                       {add_fallback_command, add_inspect_command, add_diff_command, add_models_command});
+  commands.add_section("JOBS AND HISTORY",
+                       {add_jobs_command, add_batch_command, add_cancel_command, add_history_command,
+                        add_changes_command, add_mark_command, add_import_command});
+  commands.add_section("SETTING UP", {add_tools_command, add_doctor_command, add_service_command,
+                                      add_mcp_command, add_coreml_cli_command});
+  commands.add_section("RUNNING A LAB", {add_token_command, add_queue_command, add_machines_command,
+                                         add_backup_command, add_clean_up_command, add_delete_command});
+}
 
 }  // namespace aneprof

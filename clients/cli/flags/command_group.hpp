@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -47,6 +48,17 @@ class CommandGroup {
                          const AddSharedFlags& add_shared_flags = nullptr) {
     return {*app_.add_subcommand(name, summary), choice_,
             add_shared_flags ? add_shared_flags : add_shared_flags_};
+  }
+
+  // Adds commands that the help lists together, under a title.
+  void add_section(const char* title, std::initializer_list<void (*)(CommandGroup&)> adders) {
+    const auto earlier = static_cast<std::ptrdiff_t>(app_.get_subcommands(nullptr).size());
+    for (const auto add_command : adders) {
+      add_command(*this);
+    }
+    const std::vector<CLI::App*> commands = app_.get_subcommands(std::function<bool(CLI::App*)>());
+    std::for_each(commands.begin() + earlier, commands.end(),
+                  [&](CLI::App* command) { command->group(title); });
   }
 
  private:

@@ -65,12 +65,13 @@ void add_compute_units(CLI::App& app, JobRequest& request, const std::string& me
 }
 
 void add_drop_in_flags(CLI::App& app, JobRequest& request, bool& debug) {
-  add_compute_units(app, request,
-                    "Some of all, cpu_only, cpu_and_gpu, cpu_and_neural_engine, neural_engine, with commas. "
-                    "By default all that the engine has");
+  add_compute_units(
+      app, request,
+      "The compute units to measure, separated by commas: all, cpu_only, cpu_and_gpu, cpu_and_neural_engine "
+      "or neural_engine. By default every setting that the engine offers");
   app.add_flag_callback(
       "-f,--fallback", [&request] { request.kind = JobKind::fallback; },
-      "Time nothing, and say why ops are off the Neural Engine");
+      "Explain why ops are off the Neural Engine, instead of timing the model");
   app.add_flag("--debug", debug, "Print each stage to stderr");
 }
 
@@ -92,7 +93,7 @@ void add_input_options(CLI::App& app, InputFlags& flags) {
   add_shape_option(app, flags.shapes);
   add("--input", flags.inputs, "NAME=VALUES",
       "An input's values: FILE.npy, a number, or a range such as 0..999");
-  add("--text", flags.texts, "NAME=TEXT", "The text for an input of strings");
+  add("--text", flags.texts, "NAME=TEXT", "The text for a string input");
 }
 
 void add_base_input_options(CLI::App& app, InputFlags& flags) {
@@ -113,14 +114,14 @@ void add_base_input_options(CLI::App& app, InputFlags& flags) {
 
 void add_accuracy_options(CLI::App& app, AccuracySources& sources) {
   app.add_option("--reference", sources.references,
-                 "Where the right outputs come from: the original model, an output's NAME=FILE.npy, a "
-                 "dataset, or self for the model's own float32")
+                 "Where the correct outputs come from: the original model, NAME=FILE.npy for one output, a "
+                 "dataset, or self for the model itself in float32")
       ->type_name("SOURCE")
       ->allow_extra_args(false)
       ->group("Inputs and outputs");
   app.add_option("--dataset", sources.dataset,
-                 "Real samples to check the outputs on: a folder for each, with NAME.npy for its inputs and "
-                 "any expected outputs")
+                 "A folder of real samples to check the outputs on. Each sample is a subfolder with a "
+                 "NAME.npy for each input and any expected output")
       ->type_name("DIR")
       ->group("Inputs and outputs");
 }
@@ -139,8 +140,9 @@ void add_machine_option(CLI::App& app, JobRequest& request, bool* on_each_chip) 
   };
   app.add_option_function<std::vector<std::string>>(
          "--on", read,
-         fmt::format("Where to run: chip=m4, os=15.2, label=NAME or machine=NAME{}. It may be repeated",
-                     on_each_chip != nullptr ? ", or each-chip" : ""))
+         fmt::format(
+             "Which machine runs the job: chip=m4, os=15.2, label=NAME or machine=NAME{}. It may be repeated",
+             on_each_chip != nullptr ? ", or each-chip for one job on each chip" : ""))
       ->type_name("WHERE")
       ->allow_extra_args(false)
       ->group("Queue");
@@ -157,7 +159,7 @@ void add_accept_option(CLI::App& app, JobRequest& request) {
            const std::set distinct(names.begin(), names.end());
            request.accept.emplace(distinct.begin(), distinct.end());
          },
-         "Gates that pass whatever is found, because the change is intended, with commas")
+         "Treat these gates as passed, because the change is intended. Separate them with commas")
       ->type_name("GATE")
       ->delimiter(',')
       ->allow_extra_args(false);
@@ -170,32 +172,36 @@ void add_name_option(CLI::App& app, JobRequest& request) {
 void add_report_options(CLI::App& app, ReportOptions& options) {
   app.add_option_function<std::string>(
          "--format", [&options](const std::string& name) { options.format = report_format(name).name; },
-         fmt::format("One of {}", fmt::join(report_format_names(), ", ")))
+         fmt::format("The report's format: one of {}", fmt::join(report_format_names(), ", ")))
       ->excludes("--json");
   app.add_option_function<std::vector<std::string>>(
          "--report",
          [&options](const auto& arguments) {
            std::ranges::transform(arguments, std::back_inserter(options.report_files), to_report_file);
          },
-         "Also write the report in that format to a file")
+         "Also write the report to FILE, in FORMAT")
       ->type_name("FORMAT=FILE")
       ->allow_extra_args(false);
 }
 
 void add_context_options(CLI::App& app, JobContext& context) {
   app.option_defaults()->group("History");
-  add_field(app, "--project", context.project, "A group of benchmarks");
+  add_field(app, "--project", context.project,
+            "The project, or group of benchmarks, that the result belongs to");
   add_field(app, "--branch", context.branch, "The branch that made the model");
   add_field(app, "--commit", context.commit, "The commit that made the model");
   app.add_option_function<std::string>(
       "--commit-time", [&context](const std::string& text) { context.commit_time = Timestamp::parse(text); },
-      "The result's place in the history. By default Git's time for a hash that it knows here, or else now");
-  add_field(app, "--repository", context.repository, "Its web address, for the dashboard's links to commits")
+      "The commit's time, which orders the result in the history. By default the time in the local Git "
+      "repository, or else now");
+  add_field(app, "--repository", context.repository,
+            "The repository's web address, for the dashboard's links to commits")
       ->type_name("URL");
 }
 
 void add_benchmark_option(CLI::App& app, JobContext& context) {
-  add_field(app, "--benchmark", context.benchmark, "What is followed over time. By default the model's name");
+  add_field(app, "--benchmark", context.benchmark,
+            "The name under which the model's results are kept in the history. By default the model's name");
 }
 
 }  // namespace aneprof

@@ -11,8 +11,8 @@
 #include "clients/cli/local/external_command.hpp"
 #include "core/system/platform.hpp"
 #include "core/system/stopwatch.hpp"
-#include "core/values/error.hpp"
 #include "core/tools/python_tools.hpp"
+#include "core/values/error.hpp"
 
 namespace aneprof {
 namespace {
@@ -32,10 +32,16 @@ std::filesystem::path lasting_program_directory() {
 }  // namespace
 
 std::vector<std::string> ServiceLayout::daemon_command() const {
-  std::vector<std::string> command = {
-      lasting_program_directory() / "aneprofd", "--data-dir", data, "--config", config(), "--log-file", log()};
+  std::vector<std::string> command = {lasting_program_directory() / "aneprofd",
+                                      "--data-dir",
+                                      data,
+                                      "--config",
+                                      config(),
+                                      "--log-file",
+                                      log()};
   // A service does not inherit the shell's variables.
-  if (environment_value("ANEPROF_TOOLS_DIR")) command.insert(command.end(), {"--tools-dir", tools_directory()});
+  if (environment_value("ANEPROF_TOOLS_DIR"))
+    command.insert(command.end(), {"--tools-dir", tools_directory()});
   return command;
 }
 

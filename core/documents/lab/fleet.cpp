@@ -12,7 +12,7 @@ FleetMachine fleet_machine_of(const Machine& machine, const std::vector<std::str
           .labels = labels,
           .aneprof_version = machine.aneprof_version,
           .engines = machine.engines,
-.tools = machine.tools};
+          .tools = machine.tools};
 }
 
 }  // namespace aneprof

@@ -117,9 +117,8 @@ std::string gist_of(const fs::path& log) {
 
 std::optional<std::string> lack_of(const Tool& tool) {
   if (find_on_path(tool)) return std::nullopt;
-  return fmt::format(
-      "{} is not installed. On the daemon's machine, run `aneprof tools install iree`.{}",
-      tool.name, tool.needs_linux ? " That package is published only for Linux." : "");
+  return fmt::format("{} is not installed. On the daemon's machine, run `aneprof tools install iree`.{}",
+                     tool.name, tool.needs_linux ? " That package is published only for Linux." : "");
 }
 
 std::optional<std::string> version_of(const Tool& tool) {

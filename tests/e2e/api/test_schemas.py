@@ -116,6 +116,6 @@ def test_the_daemon_and_jsonschema_agree_on_which_requests_are_valid(module_daem
 def test_the_docs_list_every_error_code_and_limit():
     names = [name for flag in read_program(PROGRAMS / "aneprofd").flags for name in flag.names]
     flags = [name for name in names if name.startswith("--max-")]
-    docs = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("api", "daemon", "fleet"))
+    docs = "".join((ROOT / f"docs/reference/{page}.md").read_text() for page in ("api", "daemon", "fleet"))
     assert flags
     assert [name for name in read_tables(PROGRAMS)["error_codes"] + flags if f"`{name}`" not in docs] == []

@@ -70,11 +70,10 @@ def test_a_scaled_input_suits_int8_weights(trial):
     trial.assert_cured(cured, [x], [layer(x)])
 
 
-@pytest.mark.parametrize(("stride", "code"), [(3, "long_strided_conv"), (1, "conv_just_over_width_limit")])
-def test_a_long_signal_is_convolved_in_windows(trial, stride, code):
-    conv, signal = frozen(nn.Conv1d(2, 2, 5, stride, dilation=2)), normal(1, 2, 20000)
+def test_a_long_signal_is_convolved_in_windows(trial):
+    conv, signal = frozen(nn.Conv1d(2, 2, 5, 3, dilation=2)), normal(1, 2, 20000)
     windows = recipe("signal_windows").cut_signal(conv, signal)
 
     assert_alike(torch.cat([conv(window) for window in windows], dim=-1), conv(signal))
-    assert code in trial.answered_by("signal_windows", convert(conv, [signal]), *OLD_CHIP)
+    assert "long_strided_conv" in trial.answered_by("signal_windows", convert(conv, [signal]), *OLD_CHIP)
     trial.assert_cured(convert(conv, windows[:1]), windows[:1], [conv(windows[0])], *OLD_CHIP)

@@ -59,8 +59,7 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
             assert finding.startswith("0.0% of keyword-spotter's ops are on the ANE, as predicted for an M4.")
             assert step.startswith("Next: Unroll the recurrent layer")
 
-            script = ROOT / "examples/make_keyword_spotter.py"
-            subprocess.run([sys.executable, script, "--unrolled", fixed], check=True, capture_output=True)
+            shutil.copytree(ROOT / "examples/variants/unrolled.mlpackage", fixed)
             finding, step, report = await lead("fallback", path=fixed, base=str(EXAMPLE), chip="m4")
             assert finding.startswith("100.0% of unrolled's ops")
             assert step.startswith("Next: Call compare")

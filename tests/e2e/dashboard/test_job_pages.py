@@ -45,7 +45,11 @@ def test_a_job_leads_with_its_worst_gate_and_is_green_only_if_all_passed(page, d
     expect(page.locator("tbody tr").first).to_contain_text("accuracy unchecked")
     expect(page.locator("tbody tr").first).to_contain_text("not fully checked")
     expect(page.get_by_role("row").filter(has_text="accuracy failed")).to_contain_text("did not pass")
-    assert green_things(page).count("✓ succeeded") == page.get_by_text("succeeded").count() - page.locator("option", has_text="succeeded").count() == 3
+    assert (
+        green_things(page).count("✓ succeeded")
+        == page.get_by_text("succeeded").count() - page.locator("option", has_text="succeeded").count()
+        == 3
+    )
 
 
 def test_a_page_names_no_flag_and_leads_with_the_ane_where_core_ml_timed_nothing(page, daemon, tmp_path):

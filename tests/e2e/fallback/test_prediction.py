@@ -317,4 +317,6 @@ def test_every_rule_has_its_chips_its_evidence_and_a_cause_that_the_manual_lists
         assert set(rule.get("seen_on", [])) <= set(rule["chips"]) <= set(CHIPS), rule
         assert rule["evidence"], rule
         assert rule.get("cause") in codes | {None}, rule
-    assert [code for code in codes if f"`{code}`" not in (ROOT / "docs/fallback.md").read_text()] == []
+    assert [
+        code for code in codes if f"`{code}`" not in (ROOT / "docs/reference/fallback.md").read_text()
+    ] == []

@@ -113,4 +113,6 @@ def test_the_table_of_rewrites_has_a_file_a_case_and_known_cures_for_each():
     cures = set(re.findall(r'\{"(\w+)"(?:\}|,\s+\{)', re.sub(r'",\s+\{"[^{}]*\}\}', '"}', table)))
     assert len(cures) > 40
     assert cures <= known
-    assert {name for name, _ in rows} <= set(re.findall(r"`(\w+)`", (ROOT / "docs/fix.md").read_text()))
+    assert {name for name, _ in rows} <= set(
+        re.findall(r"`(\w+)`", (ROOT / "docs/reference/fix.md").read_text())
+    )

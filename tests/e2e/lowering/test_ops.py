@@ -155,4 +155,4 @@ def test_all_of_coremltools_ops_are_lowered_but_those_that_the_manual_names(cove
 
 
 def test_the_manual_has_the_current_table(coverage_table):
-    assert (ROOT / "docs/onnxruntime.md").read_text().endswith(coverage_table), "run ./dev docs"
+    assert (ROOT / "docs/reference/onnxruntime.md").read_text().endswith(coverage_table), "run ./dev docs"

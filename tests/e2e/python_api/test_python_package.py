@@ -80,7 +80,9 @@ def test_once_installed_it_runs_the_manuals_example_on_a_converted_model(
     environment, daemon, request, requirement
 ):
     environment.install(request.getfixturevalue(requirement))
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/python.md").read_text(), re.DOTALL
+    )
     assert ("ct.convert(" in example, ".save(" in example) == (True, False)
     printed = environment.run("-c", example, ANEPROF_URL=daemon.url)
 

@@ -97,7 +97,7 @@ def test_every_option_is_one_of_the_apis_and_is_in_the_manual(module_daemon):
     ]
     options = {name for kind in kinds for name in kind.__annotations__}
     assert options <= known
-    manual = (ROOT / "docs/python.md").read_text()
+    manual = (ROOT / "docs/reference/python.md").read_text()
     queries = {*_options.HistoryOptions.__annotations__, *_options.ChangesOptions.__annotations__}
     assert [name for name in options | queries if f"`{name}`" not in manual] == []
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PROGRAMS, ROOT
+from harness import PROGRAMS, ROOT, run_cli
 from markdown_it import MarkdownIt
 from reference.generated import generated_references, generated_sources
 
@@ -45,7 +45,7 @@ def links_of(page):
                 yield target
 
 
-def test_every_link_of_the_manual_leads_somewhere_and_the_readme_reaches_every_page():
+def test_every_link_of_the_manual_leads_somewhere_and_every_page_is_two_links_from_the_readme():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     broken = []
     for page in pages:
@@ -55,5 +55,16 @@ def test_every_link_of_the_manual_leads_somewhere_and_the_readme_reaches_every_p
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {link}")
     assert broken == []
-    listed = {ROOT / link for link in links_of(ROOT / "README.md")}
-    assert set(pages) - listed == {ROOT / "README.md"}
+
+    def linked_from(page):
+        return {(page.parent / link.partition("#")[0]).resolve() for link in links_of(page)} & set(pages)
+
+    listed = linked_from(ROOT / "README.md")
+    assert len(listed) <= 16
+    assert listed.union(*map(linked_from, listed)) == set(pages)
+
+
+def test_the_help_lists_the_everyday_commands_first():
+    sections = re.findall(r"^([A-Z ]+):\n +(\S+)", run_cli("--help").stdout, re.MULTILINE)
+    assert sections[1] == ("EVERYDAY COMMANDS", "check")
+    assert "SUBCOMMANDS" not in dict(sections)

@@ -1,60 +1,58 @@
-"""The commands that the README and the tutorials show."""
+"""The commands that the README and the guides show. Those that download a model are in tests/full."""
 
-import os
-import re
+import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, ROOT, TIMEOUT_S
-
-
-def steps_of(page):
-    """Each block of commands, with the block of text that follows it."""
-    return re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", (ROOT / page).read_text(), re.DOTALL)
+from manual import Reader, steps_of
+from python_tools import WITH_UV, with_coremltools
+from service_account import STAND_IN, Account
 
 
 @pytest.fixture
-def shell(daemon, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    path = os.pathsep.join([str(PROGRAMS), str(Path(sys.executable).parent), os.environ["PATH"]])
-
-    def run(commands):
-        done = subprocess.run(
-            ["sh", "-ec", commands.replace("build/bin/", "").replace("localhost:7468", daemon.url)],
-            cwd=tmp_path,
-            env=os.environ | {"PATH": path, "ANEPROF_URL": daemon.url, "no_proxy": "*"},
-            capture_output=True,
-            text=True,
-            timeout=3 * TIMEOUT_S,
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
+def reader(start_daemon, tmp_path):
+    daemon = start_daemon(environment=with_coremltools())
+    variables = with_coremltools() | WITH_UV | {"ANEPROF_URL": daemon.url, "no_proxy": "*"}
+    return Reader(tmp_path, variables, {"localhost:7468": daemon.url})
 
 
-def test_the_ane_loop_goes_as_the_tutorial_shows(shell):
-    steps = steps_of("docs/ane-loop.md")
-    assert sum(bool(shown) for _, shown in steps) == 2
-    for commands, shown in steps:
-        printed = shell(commands)
-        assert shown in printed
-    assert "The two sides' outputs agree" in printed
-
-
-def test_getting_started_goes_as_it_says(shell):
-    profile, fallback, comparison, history = (
-        shell(commands) for commands, _ in steps_of("docs/getting-started.md")
-    )
+def test_getting_started_goes_as_it_says(reader):
+    check, _, _, profile, comparison = reader.follow("docs/getting-started.md")
+    assert "unsupported_op" in check
     assert "slowest first" in profile
-    assert "Fix: Unroll" in fallback
     assert "two-seconds against keyword-spotter" in comparison
+
+
+def test_the_readmes_call_gives_a_job(reader):
+    _, call, _ = steps_of("README.md")[-1]
+    assert '"state":"succeeded"' in reader.type(call)
+
+
+def test_finding_why_a_model_got_slower(reader):
+    _, history, diff, comparison = reader.follow("docs/guides/finding-a-slowdown.md")
     assert "commit-8" in history
+    assert "lstm" in diff
+    assert "regressed" in comparison
 
 
-def test_the_readmes_report_is_what_its_command_prints_and_its_call_gives_a_job(shell):
-    (report, shown), _, (call, _) = steps_of("README.md")
-    assert shown in shell(report)
-    assert '"state":"succeeded"' in shell(call)
+def test_ci_with_a_lab_mac(tmp_path):
+    account = Account(tmp_path, "launchd")
+    settings = account.data / "aneprofd.toml"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    replacements = {
+        "bench.example.com": "localhost",
+        "0.0.0.0": "127.0.0.1",
+        "7468": str(port),
+        # The account's file already has a `listen`, so that no test takes the default port.
+        "cat >>": "cat >",
+    }
+    try:
+        outputs = Reader(tmp_path, account.environment | {"no_proxy": "*"}, replacements).follow(
+            "docs/guides/ci-with-a-lab-mac.md"
+        )
+    finally:
+        subprocess.run([sys.executable, STAND_IN, "stop"], env=account.environment, check=True)
+    assert "tls-certificate" in settings.read_text()
+    assert f"https://localhost:{port}/#/batches/" in outputs[-1]

@@ -2,7 +2,7 @@
 
 #include "core/engines/onnxruntime/lowering/ops.hpp"
 
-// Prints the table of docs/onnxruntime.md.
+// Prints the table of docs/reference/onnxruntime.md.
 int main() try {
   fmt::print("| Family | Ops |\n|---|---|\n");
   for (const auto& [family, types] : aneprof::op_types_by_family()) {

@@ -2,10 +2,10 @@
 
 #include "clients/cli/terminal/exit_status.hpp"
 #include "core/bundle/foreign_formats.hpp"
+#include "core/bundle/wrapper_formats.hpp"
 #include "core/documents/job_request.hpp"
 #include "core/gates/budget_gates.hpp"
 #include "server/api/router.hpp"
-#include "core/bundle/wrapper_formats.hpp"
 
 namespace aneprof {
 namespace {
@@ -25,7 +25,8 @@ nlohmann::ordered_json list_tables() {
   }
   for (const ModelFormat format : every<ModelFormat>()) {
     tables["formats"][name_of(format)] = {{"is_folder", is_folder(format)}};
-    if (const char* marker = definition_of(format).marker_file) tables["marker_files"][marker] = name_of(format);
+    if (const char* marker = definition_of(format).marker_file)
+      tables["marker_files"][marker] = name_of(format);
     tables["runtime_titles"][runtime_of(format).engine] = runtime_of(format).title;
   }
   for (const WrapperFormat& format : wrapper_formats()) {

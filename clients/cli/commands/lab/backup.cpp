@@ -34,25 +34,26 @@ struct BackupOptions : DataFolderOptions {
 };
 
 void add_backup_flags(CLI::App& app, BackupOptions& options) {
-  app.add_option("folder", options.paths, "The backup. One that is there gains a generation")
+  app.add_option("folder", options.paths,
+                 "The backup's folder. If it already holds a backup, a new generation is added")
       ->required()
       ->expected(1);
-  CLI::Option* restore =
-      app.add_flag("--restore", options.restore, "Copy the backup into a new data folder instead")
-          ->excludes("--url");
+  CLI::Option* restore = app.add_flag("--restore", options.restore,
+                                      "Restore the backup into a new data folder, instead of making a backup")
+                             ->excludes("--url");
   app.add_option("--generation", options.generation,
                  "The generation to restore, as --list names it. By default the latest")
       ->type_name("NAME")
       ->needs(restore);
-  CLI::Option* list =
-      app.add_flag("--list", options.list_generations, "List the backup's generations instead")
-          ->excludes(restore);
+  CLI::Option* list = app.add_flag("--list", options.list_generations,
+                                   "List the backup's generations, instead of making a backup")
+                          ->excludes(restore);
   app.add_option("--keep", options.keep_backups, "How many of the latest generations to keep")
       ->check(CLI::PositiveNumber)
       ->capture_default_str()
       ->excludes(restore, list);
   app.add_option("--keep-days", options.keep_backup_days,
-                 "For how many days to keep each day's last generation too")
+                 "Also keep the last generation of each day, for this many days")
       ->check(CLI::Range(0, 100'000))
       ->capture_default_str()
       ->excludes(restore, list);
@@ -276,8 +277,8 @@ ExitStatus run_backup(const BackupOptions& options) {
 }  // namespace
 
 void add_backup_command(CommandGroup& commands) {
-  commands.add("backup", "Copy all of a running daemon's data to a folder, or restore it", run_backup,
-               add_backup_flags);
+  commands.add("backup", "Back up all of a running daemon's data to a folder, or restore a backup",
+               run_backup, add_backup_flags);
 }
 
 }  // namespace aneprof

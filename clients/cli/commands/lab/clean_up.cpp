@@ -15,7 +15,7 @@ ExitStatus run_clean_up(const ClientOptions& options) {
 }  // namespace
 
 void add_clean_up_command(CommandGroup& commands) {
-  commands.add("clean-up", "Remove now what retention no longer keeps", run_clean_up);
+  commands.add("clean-up", "Delete the data that is past the retention limits now", run_clean_up);
 }
 
 }  // namespace aneprof

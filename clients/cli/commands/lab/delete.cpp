@@ -11,7 +11,7 @@ struct DeleteOptions : ClientOptions {
 };
 
 void add_delete_flags(CLI::App& app, DeleteOptions& options) {
-  app.add_option("id", options.ids, "Jobs that have ended, or models")->required();
+  app.add_option("id", options.ids, "The ids of models, or of jobs that have ended")->required();
 }
 
 ExitStatus run_delete(const DeleteOptions& options) {
@@ -39,7 +39,7 @@ ExitStatus run_delete(const DeleteOptions& options) {
 }  // namespace
 
 void add_delete_command(CommandGroup& commands) {
-  commands.add("delete", "Delete jobs or models for good", run_delete, add_delete_flags);
+  commands.add("delete", "Delete jobs or models permanently", run_delete, add_delete_flags);
 }
 
 }  // namespace aneprof

@@ -11,7 +11,8 @@ struct MachinesOptions : ClientOptions {
 };
 
 void add_machines_flags(CLI::App& app, MachinesOptions& options) {
-  app.add_option("--forget", options.machine_to_forget, "First remove this one, which is gone for good")
+  app.add_option("--forget", options.machine_to_forget,
+                 "Remove a machine that is permanently gone, and then list the others")
       ->type_name("NAME");
 }
 

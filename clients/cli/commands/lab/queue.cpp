@@ -12,10 +12,12 @@ struct QueueOptions : ClientOptions {
 };
 
 void add_queue_flags(CLI::App& app, QueueOptions& options) {
-  app.add_option("action", options.action,
-                 "pause starts no more jobs. drain takes no more, and waits for the rest. resume undoes both")
+  app.add_option(
+         "action", options.action,
+         "pause: start no more jobs. drain: refuse new jobs, and finish the queued ones. resume: undo either")
       ->check(CLI::IsMember({"pause", "resume", "drain"}));
-  app.add_flag("--no-wait", options.no_wait, "Do not wait until the queue is still");
+  app.add_flag("--no-wait", options.no_wait,
+               "Return at once, without waiting for jobs to finish after pause or drain");
 }
 
 ExitStatus run_queue(const QueueOptions& options) {

@@ -23,10 +23,10 @@ struct ServiceOptions : ClientOptions {
 };
 
 void add_log_flags(CLI::App& app, ServiceOptions& options) {
-  app.add_option("-n,--lines", options.log_lines, "How many lines")
+  app.add_option("-n,--lines", options.log_lines, "How many lines of the log to show")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
-  app.add_flag("-f,--follow", options.follow_log, "Go on printing as the log grows")->excludes("--json");
+  app.add_flag("-f,--follow", options.follow_log, "Keep printing as the log grows")->excludes("--json");
 }
 
 namespace fs = std::filesystem;
@@ -141,18 +141,21 @@ void add_service_command(CommandGroup& commands) {
                          [is_system_service](CLI::App& app, ClientOptions& client) {
                            app.add_flag_callback(
                                "--system", [is_system_service] { *is_system_service = true; },
-                               "A LaunchDaemon, which starts at boot with nobody logged in. Needs sudo");
+                               "Use a LaunchDaemon, which starts at boot with nobody logged in. Needs sudo");
                            add_json_flag(app, client);
                          });
   const auto share = [is_system_service](CLI::App& /*app*/, ServiceOptions& options) {
     options.is_system_service = is_system_service;
   };
   group.add("install", "Start the daemon now, at each login, and after a crash", run_service_install, share);
-  group.add("uninstall", "Stop it and remove the service. The data stays", run_service_uninstall, share);
-  group.add("start", "Start it, and wait until it answers", run_service_start, share);
-  group.add("stop", "Stop it until the next start or login. Its jobs wait", run_service_stop, share);
-  group.add("status", "Say whether it runs, and where its files are", run_service_status, share);
-  group.add("logs", "Show the end of its log", run_service_logs,
+  group.add("uninstall", "Stop the daemon and remove the service. The data is kept", run_service_uninstall,
+            share);
+  group.add("start", "Start the daemon, and wait until it answers", run_service_start, share);
+  group.add("stop", "Stop the daemon until the next start or login. Its jobs stay in the queue",
+            run_service_stop, share);
+  group.add("status", "Show whether the daemon is running, and where its files are", run_service_status,
+            share);
+  group.add("logs", "Show the end of the daemon's log", run_service_logs,
             [share](CLI::App& app, ServiceOptions& options) {
               share(app, options);
               add_log_flags(app, options);

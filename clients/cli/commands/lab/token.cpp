@@ -17,21 +17,22 @@ struct TokenOptions : DataFolderOptions {
 };
 
 void add_token_create_flags(CLI::App& app, TokenOptions& options) {
-  app.add_option("name,--name", options.name, "Whose it is, such as ci-asr")->required();
-  add_choice(app, "--scope", options.scope, "read, submit (the default) or admin");
+  app.add_option("name,--name", options.name, "The token's name, which says who uses it, such as ci-asr")
+      ->required();
+  add_choice(app, "--scope", options.scope, "What the token allows: read, submit (the default) or admin");
   add_data_directory(app, options);
 }
 
 void add_token_confirm_flags(CLI::App& app, TokenOptions& options) {
   app.add_option("name", options.names,
-                 "Their names or ids. In a lab without tokens, `owner` lets the daemon's own account call "
-                 "without one again")
+                 "The tokens' names or ids. If the daemon has no tokens, confirm `owner` to let its own "
+                 "account call without a token again")
       ->required();
   add_data_directory(app, options);
 }
 
 void add_token_revoke_flags(CLI::App& app, TokenOptions& options) {
-  app.add_option("name,--name", options.name, "Its name or id")->required();
+  app.add_option("name,--name", options.name, "The token's name or id")->required();
   add_data_directory(app, options);
 }
 
@@ -81,11 +82,15 @@ ExitStatus run_token_revoke(const TokenOptions& options) {
 
 void add_token_command(CommandGroup& commands) {
   CommandGroup group = commands.add_group("token", "Manage who may call the daemon");
-  group.add("create", "Make a token and print it, this once. From the first on, every client needs one",
-            run_token_create, add_token_create_flags);
+  group.add(
+      "create",
+      "Create a token and print it. It is shown only once. Once any token exists, every client needs one",
+      run_token_create, add_token_create_flags);
   group.add("list", "List the tokens' names and scopes", run_token_list, add_data_directory);
-  group.add("confirm", "Let tokens work again after a restore", run_token_confirm, add_token_confirm_flags);
-  group.add("revoke", "Refuse a token from now on", run_token_revoke, add_token_revoke_flags);
+  group.add("confirm", "Re-enable tokens after restoring a backup", run_token_confirm,
+            add_token_confirm_flags);
+  group.add("revoke", "Revoke a token, so that the daemon refuses it from now on", run_token_revoke,
+            add_token_revoke_flags);
 }
 
 }  // namespace aneprof

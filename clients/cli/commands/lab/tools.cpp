@@ -15,7 +15,9 @@ struct ToolsOptions : ClientOptions {
 };
 
 void add_tool_names(CLI::App& app, ToolsOptions& options) {
-  app.add_option("name", options.names, "coremltools, which `fix` needs, or coreai or iree for that engine")->required();
+  app.add_option("name", options.names,
+                 "The tools: coremltools, which `fix` needs, or coreai or iree, for the engine of that name")
+      ->required();
 }
 
 ExitStatus run_tools_install(const ToolsOptions& options) {
@@ -61,10 +63,11 @@ void add_tools_command(CommandGroup& commands) {
       "tools", "Manage the Python environments that this account's daemons use, on this machine",
       add_json_flag);
   group.add("install",
-            "Make a tool's environment, with pinned versions. It is safe to interrupt, and to repeat",
+            "Install a tool in its own Python environment, with pinned versions. It is safe to interrupt, "
+            "and to repeat",
             run_tools_install, add_tool_names);
   group.add("list", "List the tools, and whether each is installed", run_tools_list);
-  group.add("remove", "Delete a tool's environment", run_tools_remove, add_tool_names);
+  group.add("remove", "Delete a tool's Python environment", run_tools_remove, add_tool_names);
 }
 
 }  // namespace aneprof

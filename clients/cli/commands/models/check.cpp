@@ -33,11 +33,12 @@ void add_check_flags(CLI::App& app, CheckOptions& options) {
   add_request_flags(app, options.request, JobKind::check);
   app.add_flag_callback(
          "--graph-only", [&options] { options.request.simulate = false; },
-         "Do not run the model, and send no weights")
+         "Check only the graph: do not run the model or upload its weights")
       ->excludes("--simulate");
   add_input_options(app, options.input_flags);
   app.add_option("--dataset", options.samples.dataset,
-                 "Real samples to run the model on: a folder for each, with NAME.npy for its inputs")
+                 "A folder of real samples to run the model on. Each sample is a subfolder with a NAME.npy "
+                 "for each input")
       ->type_name("DIR")
       ->group("Inputs and outputs");
   add_name_option(app, options.request);
@@ -101,7 +102,7 @@ ExitStatus run_check(const CheckOptions& options) {
 void add_check_command(CommandGroup& commands) {
   commands.add(
       "check",
-      "Say whether a model will load, stay on the Neural Engine and give right numbers, on any machine",
+      "Check whether a model will load, stay on the Neural Engine and give correct outputs. It needs no Mac",
       run_check, add_check_flags);
 }
 

@@ -45,7 +45,7 @@ Metric to_comparable_metric(std::string_view flag, const std::string& name) {
 std::vector<std::string> to_gates(const std::vector<std::string>& names) {
   if (names == std::vector<std::string>{"none"}) return {};
   std::vector<std::string> known = names_of(comparable_metrics());
-  known.insert(known.end(), {outputs_gate, placement_gate, interface_gate});
+  known.insert(known.end(), {outputs_gate, placement_gate, check_gate, interface_gate});
   for (const std::string& name : names) {
     if (std::ranges::count(known, name) == 0)
       throw Error(ErrorCode::invalid_request, "--gate cannot be {:?}. {}", name, suggest(name, known));
@@ -72,10 +72,11 @@ void set_floor(JobRequest& request, const std::string& argument) {
 void add_gate_options(CLI::App& app, JobRequest& request) {
   app.add_option_function<double>(
       "--floor-percent", [&request](double value) { floor_of(request, Metric::predict_ms).percent = value; },
-      "The least change of predict time that counts. By default 2");
+      "The smallest change in predict time that counts, in percent. By default 2");
   app.add_option_function<double>(
       "--floor-ms", [&request](double value) { floor_of(request, Metric::predict_ms).absolute = value; },
-      "The same in milliseconds. A change must pass both");
+      "The smallest change in predict time that counts, in milliseconds. A change must also exceed "
+      "--floor-percent");
   app.add_option_function<std::vector<std::string>>(
          "--floor",
          [&request](const auto& arguments) {
@@ -83,12 +84,13 @@ void add_gate_options(CLI::App& app, JobRequest& request) {
              set_floor(request, argument);
            }
          },
-         "The same for any metric, such as size_bytes.percent=5 or warm_compile_ms.absolute=20")
+         "The smallest change that counts for any metric, such as size_bytes.percent=5 or "
+         "warm_compile_ms.absolute=20")
       ->allow_extra_args(false);
   app.add_option_function<std::vector<std::string>>(
          "--gate", [&request](const auto& names) { request.gates = to_gates(names); },
-         "The gates that decide, with commas: metrics, outputs, placement and interface, or none. By default "
-         "predict_ms, outputs and placement")
+         "The gates that the candidate must pass, separated by commas: any metric, outputs, placement, check "
+         "or interface, or none. By default predict_ms and outputs, plus placement and check for ML Programs")
       ->delimiter(',')
       ->allow_extra_args(false);
 }
@@ -96,21 +98,23 @@ void add_gate_options(CLI::App& app, JobRequest& request) {
 void add_compare_flags(CLI::App& app, CompareOptions& options) {
   JobRequest& request = options.request;
   app.add_option("base-and-candidate", options.paths,
-                 "The base and one or more models to hold against it, or the ids of two stored jobs")
+                 "The base and one or more models to compare with it, or the ids of two stored jobs")
       ->required()
       ->expected(2, most_models);
-  add_compute_units(app, request, "The settings to compare, with commas. By default every one");
+  add_compute_units(app, request,
+                    "The compute units to compare, separated by commas. By default every setting");
   add_request_flags(app, request, JobKind::compare);
   add_gate_options(app, request);
   add_accept_option(app, request);
-  add_field(app, "--base-engine", options.base.engine, "The base's own engine");
+  add_field(app, "--base-engine", options.base.engine,
+            "The engine that runs the base, if it differs from the candidate's");
   add_base_engine_options(app, options.base_engine_options);
   app.add_option_function<std::vector<std::string>>(
          "--base-units",
          [&options](const auto& names) {
            options.base.compute_units = to_enumerators<ComputeUnits>("--base-units", names);
          },
-         "The base's own setting, or one for each of the candidate's")
+         "The compute units for the base: one setting, or one for each of the candidate's settings")
       ->delimiter(',')
       ->allow_extra_args(false);
   add_report_options(app, options);
@@ -268,8 +272,8 @@ ExitStatus run_compare(const CompareOptions& options) {
 
 void add_compare_command(CommandGroup& commands) {
   commands.add("compare",
-               "Say whether a model may replace its base, or rank several. Exits with 3 if a gate fails, and "
-               "5 if one is unchecked",
+               "Check whether a changed model can replace its base, or rank several. Exits with 3 if a gate "
+               "fails, and 5 if one could not be checked",
                run_compare, add_compare_flags);
 }
 

@@ -119,8 +119,9 @@ ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
 }  // namespace
 
 void add_coreml_cli_command(CommandGroup& commands) {
-  commands.add("coreml-cli", "Stand in for coreml-cli, with its flags and its JSON", run_coreml_cli,
-               add_coreml_cli_flags);
+  commands.add("coreml-cli",
+               "Act as a drop-in replacement for coreml-cli, with the same flags and JSON output",
+               run_coreml_cli, add_coreml_cli_flags);
 }
 
 }  // namespace aneprof

@@ -20,7 +20,8 @@ void add_diff_flags(CLI::App& app, DiffOptions& options) {
       ->expected(2);
   add_choice(app, "--chip", options.chip, "The chip for which to predict where the ops run. By default m4");
   add_field(app, "--function", options.function,
-            "The function for which to predict that. Every function's ops are compared");
+            "The function for which to predict where the ops run. The ops of every function are compared "
+            "regardless");
 }
 
 ExitStatus run_diff(const DiffOptions& options) {

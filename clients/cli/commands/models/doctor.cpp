@@ -63,7 +63,8 @@ ExitStatus run_doctor(const DoctorOptions& options) {
 }  // namespace
 
 void add_doctor_command(CommandGroup& commands) {
-  commands.add("doctor", "Check that the daemon's machine is fit to measure", run_doctor, add_doctor_flags);
+  commands.add("doctor", "Check that the daemon's machine can give reliable measurements", run_doctor,
+               add_doctor_flags);
 }
 
 }  // namespace aneprof

@@ -48,21 +48,28 @@ void add_fallback_flags(CLI::App& app, FallbackOptions& options) {
       ->required();
   app.add_option_function<std::string>(
       "--chip", [&options](const std::string& name) { options.chips = to_chips(name); },
-      "Predict for m1 to m6, a14 to a19, or all. Without a Neural Engine, the default is m4");
+      "Predict for this chip: m1 to m6, a14 to a19, or all. If the daemon has no Neural Engine, the default "
+      "is m4");
   add_shape_option(app, options.shapes);
-  app.add_flag("--predict", options.predict, "Predict even where Core ML could be asked");
-  app.add_option("--base", options.base_path,
-                 "An earlier model: show which causes are gone, new and unchanged");
-  app.add_option("--min-ane-percent", options.min_ane_percent,
-                 "Exit with 3 if a smaller share of the ops, or of their cost, is on the Neural Engine")
+  app.add_flag("--predict", options.predict,
+               "Predict the placement from the graph, even if Core ML could measure it");
+  app.add_option(
+      "--base", options.base_path,
+      "An earlier model to compare with, to show which causes of fallback are gone, new and unchanged");
+  app.add_option(
+         "--min-ane-percent", options.min_ane_percent,
+         "Exit with 3 if less than this percentage of the ops, or of their cost, is on the Neural Engine")
       ->check(CLI::Range(0.0, 100.0))
       ->check([](const std::string& text) {
         return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it must be a number" : "";
       });
-  app.add_option("--max-cpu-ops", options.max_cpu_ops, "Exit with 3 if more ops are on the CPU")
+  app.add_option("--max-cpu-ops", options.max_cpu_ops,
+                 "Exit with 3 if more than this many ops are on the CPU")
       ->check(CLI::Range(0, INT32_MAX));
   app.add_flag("--ops", options.request.ops, "Give every cause in full, and list the ops");
-  add_compute_units(app, options.request, "Where Core ML is asked: all, or by default cpu_and_neural_engine");
+  add_compute_units(app, options.request,
+                    "The compute units with which Core ML measures the placement: cpu_and_neural_engine (the "
+                    "default) or all");
   add_request_flags(app, options.request, JobKind::fallback);
   add_name_option(app, options.request);
   add_machine_option(app, options.request);

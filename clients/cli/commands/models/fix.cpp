@@ -50,33 +50,39 @@ void add_fix_flags(CLI::App& app, FixOptions& options) {
     (rewrite.group == RewriteGroup::on_request ? on_request : usual).push_back(rewrite.name);
   }
   JobRequest& request = options.request;
-  app.add_option("path", options.path, "An .mlpackage, or the id of a fix job whose result is to be written")
+  app.add_option("path", options.path,
+                 "The .mlpackage to fix, or the id of an earlier fix job, to write its result")
       ->required();
-  app.add_option("-o,--output", options.output, "The new .mlpackage. With nothing to fix, it is not written")
+  app.add_option("-o,--output", options.output,
+                 "Where to write the new .mlpackage. Nothing is written if there is nothing to fix")
       ->required();
   app.add_flag("--force", options.force, "Replace the output if it exists");
-  add_choice(app, "--chip", request.chip, "The chip to fix it for. By default the daemon's own, or else m4");
+  add_choice(app, "--chip", request.chip,
+             "The chip to fix the model for. By default the daemon's own chip, or else m4");
   add_rewrite_list(
       app, "--only", request.only,
-      fmt::format("Try no rewrites but these, with commas. By default: {}", fmt::join(usual, ", ")));
-  add_rewrite_list(app, "--skip", request.skip, "Do not try these rewrites, with commas");
+      fmt::format("Try only these rewrites, separated by commas. By default: {}", fmt::join(usual, ", ")));
+  add_rewrite_list(app, "--skip", request.skip, "Do not try these rewrites, separated by commas");
   add_rewrite_list(app, "--allow", request.allow,
-                   fmt::format("Also try these, which lose accuracy or change the interface: {}",
+                   fmt::format("Also try these rewrites, which lose accuracy or change the interface: {}",
                                fmt::join(on_request, ", ")));
   add_request_flags(app, request, JobKind::fix);
   add_field(app, "--min-snr", request.min_snr_db,
-            "How close the outputs must stay to the original's, in dB. By default 40, or as close as its own "
-            "float16 is")
+            "The minimum SNR of the new outputs against the original's, in dB. By default 40, or what the "
+            "original reaches in float16 if that is lower")
       ->group("Rewrites");
   add_input_options(app, options.input_flags);
   app.get_option("--shape")->description(
-      "The shape to fix a flexible input at, such as ids=1,128. Repeat a name to get a function for each "
-      "shape");
+      "The static shape to give a flexible input, such as ids=1,128. Repeat an input's name to get one "
+      "function for each shape");
   app.add_option("--dataset", options.samples.dataset,
-                 "Real samples to prove the rewrites on: a folder for each, with NAME.npy for its inputs")
+                 "A folder of real samples to verify the rewrites on. Each sample is a subfolder with a "
+                 "NAME.npy for each input")
       ->type_name("DIR")
       ->group("Inputs and outputs");
-  add_compute_units(app, request, "The setting to race with, on a Mac. By default cpu_and_neural_engine");
+  add_compute_units(
+      app, request,
+      "The compute units with which to time the rewrites on a Mac. By default cpu_and_neural_engine");
   add_machine_option(app, request);
   add_name_option(app, request);
 }
@@ -152,8 +158,7 @@ ExitStatus run_fix(const FixOptions& options) {
 
 void add_fix_command(CommandGroup& commands) {
   commands.add(
-      "fix",
-      "Rewrite a converted model to cure what `check` finds, and prove that it still computes the same",
+      "fix", "Rewrite a converted model to cure what `check` finds, and verify that its outputs still match",
       run_fix, add_fix_flags);
 }
 

@@ -91,7 +91,8 @@ ExitStatus run_mcp(const ClientOptions& options) {
 }  // namespace
 
 void add_mcp_command(CommandGroup& commands) {
-  commands.add("mcp", "Serve these tools to a coding agent, by MCP on stdin and stdout", run_mcp);
+  commands.add("mcp", "Serve aneprof's tools to a coding agent, as an MCP server on stdin and stdout",
+               run_mcp);
 }
 
 }  // namespace aneprof

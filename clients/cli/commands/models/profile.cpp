@@ -32,7 +32,8 @@ void add_profile_flags(CLI::App& app, ProfileOptions& options) {
   app.add_option("path", options.paths, "Models, or folders of them")->required();
   add_drop_in_flags(app, request, options.debug);
   add_request_flags(app, request, JobKind::profile);
-  app.add_flag("--no-wait", options.no_wait, "Print the queued jobs and return");
+  app.add_flag("--no-wait", options.no_wait,
+               "Print the queued jobs and exit, without waiting for their results");
   add_report_options(app, options);
   add_engine_options(app, request.engine_options);
   add_input_options(app, options.input_flags);

@@ -30,23 +30,27 @@ struct SuiteOptions : ReportOptions {
 };
 
 void add_suite_flags(CLI::App& app, SuiteOptions& options) {
-  app.add_option("file", options.paths, "By default aneprof.toml, here or in a folder above")->expected(0, 1);
+  app.add_option("file", options.paths,
+                 "The suite file. By default aneprof.toml, in the current folder or a folder above it")
+      ->expected(0, 1);
   app.add_option("--tag", options.chosen_tags, "Only the benchmarks with one of these tags")
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--benchmark", options.chosen_benchmarks, "Only this benchmark. It may be repeated")
       ->allow_extra_args(false);
   app.add_option("--base", options.run.base_revision,
-                 "Compare with the merge base of this revision, on any branch");
-  app.add_flag("--record", options.run.record, "Record, on any branch and whatever state the checkout is in")
+                 "Compare with the merge base of HEAD and this revision, whichever branch is checked out");
+  app.add_flag("--record", options.run.record,
+               "Record the results in the history, on any branch and whatever state the checkout is in")
       ->excludes("--base");
   add_accept_option(app, options.run.request);
   app.add_flag("--compare-unchanged", options.run.compare_unchanged,
-               "Do not skip a model that is the same as its base");
+               "Compare a model even if it is the same as its base, instead of skipping it");
   app.add_flag("--check", options.check_only,
-               "Only check the file and say what would be done, without a daemon. Engines, inputs and the "
-               "token are not checked");
-  app.add_flag("--no-wait", options.no_wait, "Print the queued batch and return");
+               "Only validate the suite file and show what would be done, without a daemon. Engines, inputs "
+               "and the token are not checked");
+  app.add_flag("--no-wait", options.no_wait,
+               "Print the queued batch and exit, without waiting for its results");
   add_report_options(app, options);
   app.get_option("--check")->excludes("--format", "--report");
   add_machine_option(app, options.run.request, &options.on_each_chip);
@@ -243,8 +247,10 @@ ExitStatus run_suite(const SuiteOptions& options) {
 }  // namespace
 
 void add_suite_command(CommandGroup& commands) {
-  commands.add("suite", "Record the benchmarks of an aneprof.toml, or on a branch compare them", run_suite,
-               add_suite_flags);
+  commands.add("suite",
+               "Run the benchmarks of an aneprof.toml: record them on the main branch, or compare them with "
+               "their bases on another branch",
+               run_suite, add_suite_flags);
 }
 
 }  // namespace aneprof

@@ -11,7 +11,7 @@ struct BatchOptions : ReportOptions {
 };
 
 void add_batch_flags(CLI::App& app, BatchOptions& options) {
-  app.add_option("id", options.ids, "The batch that `suite` submitted")->required()->expected(1);
+  app.add_option("id", options.ids, "The id of the batch that `suite` submitted")->required()->expected(1);
   add_report_options(app, options);
 }
 

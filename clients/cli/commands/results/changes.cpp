@@ -17,7 +17,7 @@ void add_changes_flags(CLI::App& app, ChangesOptions& options) {
   add_filter(app, options.filters, "benchmark", "Only this benchmark");
   add_filter(app, options.filters, "branch", "Only this branch");
   add_filter(app, options.filters, "since", "Only from this time or date on, in UTC");
-  add_filter(app, options.filters, "limit", "The most to list");
+  add_filter(app, options.filters, "limit", "The maximum number of changes to list");
 }
 
 ExitStatus run_changes(const ChangesOptions& options) {
@@ -30,7 +30,8 @@ ExitStatus run_changes(const ChangesOptions& options) {
 }  // namespace
 
 void add_changes_command(CommandGroup& commands) {
-  commands.add("changes", "List the commits at which a metric moved", run_changes, add_changes_flags);
+  commands.add("changes", "List the change points: the commits at which a metric moved to a new level",
+               run_changes, add_changes_flags);
 }
 
 }  // namespace aneprof

@@ -17,14 +17,14 @@ struct HistoryOptions : ClientOptions {
 
 void add_history_flags(CLI::App& app, HistoryOptions& options) {
   add_filter(app, options.filters, "metric",
-             alternatives_text(names_of(every<Metric>())) + ". By default the first");
+             alternatives_text(names_of(every<Metric>())) + ": the metric to show. By default predict_ms");
   add_shared_filters(app, options.filters);
-  add_filter(app, options.filters, "compute_units", "Only this setting");
+  add_filter(app, options.filters, "compute_units", "Only this compute-unit setting");
   add_filter(app, options.filters, "engine", "Only this engine");
   add_filter(app, options.filters, "machine", "Only this machine");
-  add_filter(app, options.filters, "os_build", "Only this build of the system");
-  add_filter(app, options.filters, "max_points", "How many of each series' latest points to show");
-  app.add_option("--format", options.format, "text or csv")
+  add_filter(app, options.filters, "os_build", "Only this OS build");
+  add_filter(app, options.filters, "max_points", "How many of the latest points to show for each series");
+  app.add_option("--format", options.format, "The output format: text or csv")
       ->check(CLI::IsMember({"text", "csv"}))
       ->excludes("--json");
 }

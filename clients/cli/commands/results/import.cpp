@@ -22,15 +22,19 @@ struct ImportOptions : ClientOptions {
 
 void add_import_flags(CLI::App& app, ImportOptions& options) {
   app.add_option("file", options.paths,
-                 "Xcode's .mlperf, CSV, or the JSON of aneprof, coreml-cli or Google Benchmark. - is stdin")
+                 "The files to import: an Xcode .mlperf report, CSV, or JSON from aneprof, coreml-cli or "
+                 "Google Benchmark. Give - for stdin")
       ->required();
   for (const char* field : {"project", "benchmark", "branch", "commit", "commit_time", "repository",
                             "machine", "os_build", "engine", "compute_units"}) {
-    add_filter(app, options.filters, field, "For every result, in place of what the file says");
+    add_filter(app, options.filters, field,
+               fmt::format("Set `{}` for every imported result, in place of the value in the file", field));
   }
   app.add_option("--model", options.model,
-                 "The model of an .mlperf, whose predicted placement is then scored against it");
-  add_filter(app, options.filters, "chip", "The chip of an .mlperf's device, if its name does not tell");
+                 "The model that an .mlperf report describes. Its predicted placement is then scored against "
+                 "the report");
+  add_filter(app, options.filters, "chip",
+             "The chip of the device in an .mlperf report, if the device's name does not identify it");
 }
 
 std::string import_summary(const std::string& file, const JobList& list) {

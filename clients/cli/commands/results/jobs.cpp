@@ -18,18 +18,20 @@ struct JobsOptions : ReportOptions {
 
 void add_jobs_flags(CLI::App& app, JobsOptions& options) {
   CLI::Option* ids = app.add_option("id", options.job_ids, "Report on these jobs instead of listing");
-  app.add_flag_callback("--ops", [&] { options.view["ops"] = "true"; }, "List their ops")->needs(ids);
+  app.add_flag_callback("--ops", [&] { options.view["ops"] = "true"; }, "List each job's ops")->needs(ids);
   app.add_flag_callback(
-         "--samples", [&] { options.view["samples"] = "true"; }, "With --json, give each prediction's time")
+         "--samples", [&] { options.view["samples"] = "true"; },
+         "With --json, include each prediction's time")
       ->needs(ids);
   add_filter(app, options.filters, "state", "Only queued, running, succeeded, failed or canceled jobs");
   add_filter(app, options.filters, "kind",
              fmt::format("Only {} jobs", alternatives_text(names_of(every<JobKind>()))));
   add_filter(app, options.filters, "commit", "Only this commit");
-  add_filter(app, options.filters, "submitter", "Only this token's or submitter's");
+  add_filter(app, options.filters, "submitter", "Only jobs from this submitter or token name");
   add_shared_filters(app, options.filters);
-  add_filter(app, options.filters, "page_size", "The most jobs to list");
-  add_filter(app, options.filters, "page_token", "Go on where an earlier list ended");
+  add_filter(app, options.filters, "page_size", "The maximum number of jobs to list");
+  add_filter(app, options.filters, "page_token",
+             "Continue an earlier list, from the page token that it printed");
   add_report_options(app, options);
 }
 
@@ -58,7 +60,7 @@ ExitStatus run_jobs(const JobsOptions& options) {
 }  // namespace
 
 void add_jobs_command(CommandGroup& commands) {
-  commands.add("jobs", "List jobs, newest first, or report on some", run_jobs, add_jobs_flags);
+  commands.add("jobs", "List jobs, newest first, or report on the given jobs", run_jobs, add_jobs_flags);
 }
 
 }  // namespace aneprof

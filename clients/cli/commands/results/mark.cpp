@@ -14,7 +14,7 @@ struct MarkOptions : ClientOptions {
 
 void add_mark_flags(CLI::App& app, MarkOptions& options) {
   app.add_option("change", options.change_id, "A change point's id")->required();
-  add_choice(app, "mark", options.mark, "intended, noise or none")->required();
+  add_choice(app, "mark", options.mark, "The mark: intended, noise, or none to remove a mark")->required();
 }
 
 ExitStatus run_mark(const MarkOptions& options) {
@@ -26,7 +26,7 @@ ExitStatus run_mark(const MarkOptions& options) {
 }  // namespace
 
 void add_mark_command(CommandGroup& commands) {
-  commands.add("mark", "Mark such a change as intended, or as noise", run_mark, add_mark_flags);
+  commands.add("mark", "Mark a change point as intended, or as noise", run_mark, add_mark_flags);
 }
 
 }  // namespace aneprof

@@ -15,8 +15,8 @@ struct ModelsOptions : ClientOptions {
 void add_models_flags(CLI::App& app, ModelsOptions& options) {
   app.add_option_function<std::string>(
       "search", [&options](const std::string& part) { options.filters["search"] = part; },
-      "Only the models that have this in a name, in any case");
-  add_filter(app, options.filters, "limit", "The most to list");
+      "Only models with a name that contains this text, ignoring case");
+  add_filter(app, options.filters, "limit", "The maximum number of models to list");
 }
 
 ExitStatus run_models(const ModelsOptions& options) {

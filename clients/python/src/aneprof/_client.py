@@ -32,9 +32,9 @@ from ._options import (
     listed,
 )
 from ._parts import Document, read_model, read_warnings
-from ._tables import RUNTIME_TITLES
 from ._profile import Profile, read_profile
 from ._reference import with_accuracy_fields
+from ._tables import RUNTIME_TITLES
 from ._variants import Variants, read_variants
 
 if TYPE_CHECKING:

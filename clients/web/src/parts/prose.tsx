@@ -11,7 +11,10 @@ const LONGEST_SEARCHED = 2000;
 export function Prose({ children }: { children: ComponentChildren }): JSX.Element {
   const parts = toChildArray(children).map((child) =>
     typeof child === "string"
-      ? (child.length > LONGEST_SEARCHED ? child : child.replace(ADVICE_FOR_HTTP, "").replace(FIELD_AND_FLAG, ""))
+      ? (child.length > LONGEST_SEARCHED
+          ? child
+          : child.replace(ADVICE_FOR_HTTP, "").replace(FIELD_AND_FLAG, "")
+        )
           .split(/`([^`]+)`/)
           .map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))
       : child,

@@ -1,0 +1,33 @@
+"""Writes compressed copies of a Core ML model into the current folder.
+
+python examples/compress.py model.mlpackage int8 int4 palette6
+"""
+
+import argparse
+
+import coremltools as ct
+from coremltools.optimize import coreml as optimize
+
+METHODS = {
+    "int8": (optimize.linear_quantize_weights, optimize.OpLinearQuantizerConfig(dtype="int8")),
+    "int4": (
+        optimize.linear_quantize_weights,
+        optimize.OpLinearQuantizerConfig(dtype="int4", granularity="per_block", block_size=32),
+    ),
+    "palette6": (optimize.palettize_weights, optimize.OpPalettizerConfig(mode="uniform", nbits=6)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("model", help="an .mlpackage. int4 needs one that was converted for iOS 18")
+    parser.add_argument("methods", nargs="+", choices=METHODS)
+    options = parser.parse_args()
+    model = ct.models.MLModel(options.model, skip_model_load=True)
+    for name in options.methods:
+        compress, settings = METHODS[name]
+        compress(model, optimize.OptimizationConfig(settings)).save(f"{name}.mlpackage")
+
+
+if __name__ == "__main__":
+    main()
