@@ -94,7 +94,6 @@ class StepWithRecipes(Step):
         return self.decode(*inputs)
 
 
-@torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("output", help="the .mlpackage to write")
@@ -117,4 +116,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with torch.no_grad():
+        main()

@@ -1,4 +1,4 @@
-"""Converts the sentence encoder all-MiniLM-L6-v2 in the usual way, and writes a few real samples for it.
+"""Converts the sentence encoder all-MiniLM-L6-v2 with eager attention, and writes a few real samples for it.
 
     pip install coremltools torch transformers && python examples/convert_minilm.py minilm.mlpackage
 
@@ -50,7 +50,6 @@ def write_samples(encoder: SentenceEncoder, folder: Path) -> None:
             np.save(folder / str(number) / name, values.numpy())
 
 
-@torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("output", help="the .mlpackage to write")
@@ -76,4 +75,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with torch.no_grad():
+        main()

@@ -9,9 +9,9 @@
 namespace aneprof {
 
 std::span<const WrapperFormat> wrapper_formats() {
-  static constexpr std::array formats = {
+  static constexpr std::array wrappers = {
       WrapperFormat{.extension = ".pte", .read = read_executorch_partitions}};
-  return formats;
+  return wrappers;
 }
 
 const WrapperFormat* wrapper_format_of(const std::string& file_name) {

@@ -19,7 +19,7 @@ struct PlacingRuntime {
   std::string_view engine;
   std::string_view title;
   // Our rules predict only Core ML. For another runtime, this says where its placement can be measured.
-  std::string_view how_to_measure = {};
+  std::string_view how_to_measure;
 };
 
 constexpr PlacingRuntime core_ml_runtime{.engine = "coreml", .title = "Core ML"};

@@ -28,6 +28,18 @@ CheckFinding finding_of_cause(const FallbackReason& reason) {
   return finding;
 }
 
+// A run shows only that an op gives NaN. If the graph has shown why, that finding's cure is the one to print.
+void take_the_known_cure(CheckFinding& finding, const std::vector<CheckFinding>& earlier) {
+  const auto cause = std::ranges::find_if(earlier, [&](const CheckFinding& one) {
+    return one.kind == FindingKind::numbers && one.function == finding.function && !finding.ops.empty() &&
+           std::ranges::count(one.ops, finding.ops.front()) > 0;
+  });
+  if (cause == earlier.end()) return;
+  finding.fix = cause->fix;
+  finding.recipes = cause->recipes;
+  finding.rewrites = cause->rewrites;
+}
+
 }  // namespace
 
 void add_prediction(ModelCheck& check, const Fallback& prediction, bool adds_causes) {
@@ -49,6 +61,7 @@ void add_findings(ModelCheck& check, std::vector<CheckFinding> findings,
                   const Omittable<std::string>& function) {
   for (CheckFinding& finding : findings) {
     finding.function = function;
+    if (finding.code == "nan_result") take_the_known_cure(finding, check.findings);
     check.findings.push_back(std::move(finding));
   }
 }

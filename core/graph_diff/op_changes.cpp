@@ -117,11 +117,20 @@ void add_op_changes(ModelDiff& diff, const OpGraph& base, const OpGraph& candida
       note(PartChange::removed, counts.removed, base.nodes[place]);
   }
 
-  for (const PartChange change :
-       {PartChange::changed, PartChange::added, PartChange::removed, PartChange::retyped}) {
-    std::ranges::move(lists[change], std::back_inserter(diff.ops));
+  // Each kind of change has a share of the list, so that many added ops do not hide the one that was removed.
+  constexpr std::array kinds = {PartChange::changed, PartChange::added, PartChange::removed,
+                                PartChange::retyped};
+  constexpr std::size_t share = most_listed_changes / kinds.size();
+  std::size_t spare = most_listed_changes;
+  for (const PartChange change : kinds) {
+    spare -= std::min(lists[change].size(), share);
   }
-  diff.ops.resize(std::min(diff.ops.size(), most_listed_changes));
+  for (const PartChange change : kinds) {
+    std::vector<OpChange>& list = lists[change];
+    list.resize(std::min(list.size(), share + spare));
+    spare -= list.size() - std::min(list.size(), share);
+    std::ranges::move(list, std::back_inserter(diff.ops));
+  }
   diff.graph = counts.added + counts.removed + counts.changed > 0 ? GraphChange::changed : GraphChange::same;
   diff.op_counts = counts;
 }

@@ -213,6 +213,11 @@ class FunctionReader {
       if (value != values_.end()) node.inputs.push_back(value->second.node);
       return;
     }
+    if (const std::optional<OpSetting> order =
+            parameter == "perm" ? as_a_permutation(*source) : std::nullopt) {
+      node.settings[parameter] = *order;
+      return;
+    }
     // An unrolled loop uses one weight many times, and it is read only once.
     const auto [known, is_new] = read_.try_emplace({source->literal, source->maker, source->output});
     if (is_new)
@@ -226,6 +231,18 @@ class FunctionReader {
       weight.is_surely_learned =
           is_always_learned(node.type, parameter) || is_among(node.type, {"matmul", "einsum"});
     }
+  }
+
+  // coremltools counts an axis from either end, and changes its choice when it compresses a model.
+  std::optional<OpSetting> as_a_permutation(const Constants::Source& source) const try {
+    if (source.literal == nullptr || source.type().element != DataType::int32) return std::nullopt;
+    std::vector<std::int64_t> axes = constants_->value_of(source).integers();
+    for (std::int64_t& axis : axes) {
+      if (axis < 0) axis += std::ssize(axes);
+    }
+    return setting_of(Tensor::of_integers({std::ssize(axes)}, axes));
+  } catch (const Error&) {
+    return std::nullopt;
   }
 
   std::optional<OpSetting> as_a_setting(const Constant& constant, bool is_learned) const try {

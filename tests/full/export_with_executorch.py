@@ -1,4 +1,4 @@
-"""Writes programs with ExecuTorch's exporter, and takes their packages out again with ExecuTorch's own code."""
+"""Writes programs with ExecuTorch's exporter, and takes their packages out with its own code."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,7 @@ for name, left_out in {"whole": [], "split": ["aten.sigmoid.default"]}.items():
     partitioner = CoreMLPartitioner(skip_ops_for_coreml_delegation=left_out)
     edge = to_edge_transform_and_lower(torch.export.export(network, (x,)), partitioner=[partitioner])
     for place, (_, partition) in enumerate(edge.exported_program().graph_module.named_children()):
-        assert executorchcoreml.unflatten_directory_contents(
-            partition.processed_bytes, str(folder / f"{name}-{place}")
-        )
+        unpacked = folder / f"{name}-{place}"
+        unpacked.mkdir()
+        assert executorchcoreml.unflatten_directory_contents(partition.processed_bytes, str(unpacked))
     (folder / f"{name}.pte").write_bytes(edge.to_executorch().buffer)

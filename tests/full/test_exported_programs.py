@@ -23,7 +23,7 @@ def exported(tmp_path_factory):
 
 def test_each_partition_has_the_description_and_the_outputs_of_its_package(daemon, exported):
     def package(name):
-        (path,) = (exported / name).glob("*.mlpackage")
+        (path,) = (exported / name).glob("*/*.mlpackage")
         return path
 
     def described(model):

@@ -55,7 +55,7 @@ def whisper():
 
 
 class KeywordSpotter(torch.nn.Module):
-    """It has the layers of the example model, which is written in MIL and so has no PyTorch form of its own."""
+    """It has the layers of the example model, which is written in MIL and so has no PyTorch form."""
 
     def __init__(self):
         super().__init__()

@@ -1,7 +1,9 @@
 """The README's opening and the guides that download a public model."""
 
+import re
+
 import pytest
-from harness import Daemon
+from harness import ROOT, Daemon
 from history.test_xcode_reports import op_of, report_of, saved
 from manual import Reader, assert_shows, steps_of
 from python_tools import WITH_UV, with_tool
@@ -28,18 +30,23 @@ def test_shipping_to_iphones(reader):
 
 
 def test_a_transformer_onto_the_neural_engine(reader):
-    reader.follow("docs/guides/transformer.md")
+    check, *_, step, better = reader.follow("docs/guides/transformer.md")
+    assert "guarded_sqrt" not in check
+    assert "def write_cache" in step
+    assert "100.0% on the ANE" in better
 
 
 def test_choosing_a_compression(reader):
-    reader.follow("docs/guides/compression.md")
+    _, ranking, _ = reader.follow("docs/guides/compression.md")
+    assert re.search(r"int8 .* passed\n.*int4 .* accuracy failed, placement unchecked", ranking)
 
 
 def test_ci_without_a_mac(reader):
     reader.follow("docs/guides/ci-without-a-mac.md")
     comment = (reader.folder / "search/comment.md").read_text()
-    print(comment)
+    for quoted in re.findall(r"^> \**(.+?)\**$", (ROOT / "README.md").read_text(), re.MULTILINE):
+        assert_shows(comment, quoted)
 
 
 def test_core_ml_against_core_ai(reader):
-    reader.follow("docs/guides/core-ml-or-core-ai.md")
+    assert "The two sides' outputs agree" in reader.follow("docs/guides/core-ml-or-core-ai.md")[-1]

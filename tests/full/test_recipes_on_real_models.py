@@ -53,7 +53,7 @@ def converted(build, advice, path):
 
 
 def assert_promises_are_kept(daemon, folder, build, first_check):
-    """Cures each cause of the first model alone, or with those that it needs, and compares with its promise."""
+    """Cures each cause of the first model alone, or with those that it needs, and checks its promise."""
     reasons = daemon.predict(folder / "round-0.mlpackage")["reasons"]
     promising = [
         one

@@ -1,19 +1,17 @@
 """Importing and reading histories, and finding their change points."""
 
-import http.client
 import json
 import random
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
 from .commands import BenchError, output_of
 from .daemon import Daemon, new_daemon
-from .figures import Figure, at_least, at_most, compare, median_ms_of, seconds_of, sides_of, take_turns
+from .figures import Figure, at_least, at_most, compare, median_ms_of, seconds_of
 from .peers import peer_or_baseline, programs_of
 
 HEADER = "benchmark,commit,time,predict_ms\n"

@@ -1,14 +1,10 @@
 """Installs the Python peers, each apart."""
 
-import socket
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from .commands import BenchError, Command, output_of
+from .commands import BenchError, output_of
 from .places import KEPT
 
 # coremltools is alone too, because beside PyTorch it would spend seconds importing that.

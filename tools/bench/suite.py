@@ -1,7 +1,9 @@
 """What a pull request waits for, when it changes one model of many."""
 
+import json
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -35,8 +37,9 @@ def with_one_of_twenty_changed() -> Iterator[Figure]:
         git(folder, "checkout", "-b", "retrained")
         shutil.copytree(changed, folder / "models/0.mlpackage", dirs_exist_ok=True)
         git(folder, "commit", "--all", "--message=Retrain one model")
-        if output_of(daemon.cli("suite", "--check", "--json"), folder).count('"compared"') != 1:
-            raise BenchError("The suite would not compare exactly one model.")
+        entries = json.loads(output_of(daemon.cli("suite", "--json"), folder, STATUSES))["entries"]
+        if Counter(entry["action"] for entry in entries) != {"compared": 1, "unchanged": 19}:
+            raise BenchError("The suite did not compare one model and skip the others.")
 
         # A suite simulates a changed model by default, so the lone comparison does too.
         alone = daemon.cli("compare", base, changed, "--engine=onnxruntime", "--threads=1", "--simulate")

@@ -53,8 +53,12 @@ class RoleFinder {
 
   // The narrowest use wins, since values that suit it also suit the others.
   std::optional<ValueHint> hint() const {
+    // A decoder's position also indexes its table of embeddings, which may be longer than its cache.
+    constexpr double last_made_up_position = 3;
+    if (roles_.contains(InputRole::position) &&
+        highest_index_.value_or(last_made_up_position) >= last_made_up_position)
+      return ValueHint{.role = InputRole::position};
     if (highest_index_) return ValueHint{.role = InputRole::indices, .high = *highest_index_};
-    if (roles_.contains(InputRole::position)) return ValueHint{.role = InputRole::position};
     if (roles_.contains(InputRole::length))
       return ValueHint{.role = InputRole::length, .low = length_, .high = length_};
     // A mask is also used as data where it weighs a mean, so its penalty on the scores settles the matter.

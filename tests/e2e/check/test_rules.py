@@ -1,8 +1,10 @@
 import json
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from harness import ROOT, WAIT
+from programs import Program
 from rule_cases import CASES
 
 RULES = [
@@ -50,3 +52,12 @@ def test_the_good_twin_passes(module_daemon, tmp_path, case):
     findings = findings_of(module_daemon, case, case.build(bad=False).save(tmp_path / "good.mlpackage"))
     faults = [one for one in findings.values() if one["code"] == case.code or one["severity"] == "error"]
     assert [fault["message"] for fault in faults] == []
+
+
+def test_a_nan_gets_the_cure_of_its_known_cause(module_daemon, tmp_path):
+    p = Program()
+    hidden = p.sub((1, 8), x=1.0, y=p.cast(p.input(1, 8, name="mask", dtype="int32"), "float16"))
+    path = p.giving(p.suspect("mul", x=hidden, y=-np.inf)).save(tmp_path / "mask.mlpackage")
+    job = module_daemon.post("/v1/jobs", {"kind": "check", "model": {"path": str(path)}}, WAIT).json()
+    cures = {one["code"]: (one["fix"], one.get("recipes")) for one in job["result"]["check"]["findings"]}
+    assert cures["nan_result"] == cures["zero_times_infinity"]

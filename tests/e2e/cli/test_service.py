@@ -2,7 +2,6 @@ import getpass
 import json
 import os
 import plistlib
-import shlex
 import shutil
 import subprocess
 import sys

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 from browser import card, dashboard, forgive_failed_requests
 from dashboard_steps import CAUSES, choose, green_things, worst_gate
-from harness import EXAMPLE, QUICK
+from harness import EXAMPLE, QUICK, WAIT
 from model_builders import save_onnx, save_onnx_text
 from playwright.sync_api import expect
 
@@ -115,6 +115,15 @@ def test_a_failed_accuracy_gate_leaves_nothing_green(page, daemon):
     expect(worst_gate(page)).to_have_text("Gate accuracy failed")
     expect(card(page, CAUSES)).to_contain_text("Fix:")
     assert green_things(page) == []
+
+
+def test_a_fix_that_mended_nothing_is_not_green(browser, fixer):
+    request = {"kind": "fix", "model": {"path": str(EXAMPLE)}, "only": ["power_by_exp"]}
+    job = fixer.post("/v1/jobs", request, WAIT).json()
+    with dashboard(browser, fixer) as page:
+        page.goto(f"/#/jobs/{job['id']}")
+        expect(page.get_by_text("nothing was mended")).to_be_visible()
+        assert green_things(page) == []
 
 
 def test_fixes_that_need_each_other_say_what_they_give_together(browser, daemon):

@@ -73,8 +73,27 @@ def model_using(folder, given, statements):
             "position",
             {0},
         ),
+        (
+            "tensor<int32, [1]>",
+            [
+                f"tensor<fp32, [1]> place = gather(indices = given, x = {TABLE})",
+                f"tensor<fp32, [2]> part = slice_by_size(begin = given, size = {TWO}, x = {TABLE})",
+                "tensor<fp32, [2]> y = add(x = part, y = place)",
+            ],
+            "position",
+            {0},
+        ),
     ],
-    ids=["ids", "shifted ids as floats", "mask", "padding mask", "additive mask", "length", "position"],
+    ids=[
+        "ids",
+        "shifted ids as floats",
+        "mask",
+        "padding mask",
+        "additive mask",
+        "length",
+        "position",
+        "position that is also an index",
+    ],
 )
 def test_an_input_gets_values_that_suit_its_use(module_daemon, tmp_path, given, statements, role, values):
     summary, used = chosen(module_daemon, model_using(tmp_path, given, statements))

@@ -1,5 +1,6 @@
 """The commands that the README and the guides show. Those that download a model are in tests/full."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_the_readmes_call_gives_a_job(reader):
 def test_finding_why_a_model_got_slower(reader):
     _, history, diff, comparison = reader.follow("docs/guides/finding-a-slowdown.md")
     assert "commit-8" in history
-    assert "lstm" in diff
+    assert re.search("removed +lstm", diff)
     assert "regressed" in comparison
 
 

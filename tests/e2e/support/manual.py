@@ -30,7 +30,7 @@ def assert_shows(printed, shown):
 
 
 class Reader:
-    """A terminal in a folder that has the examples. `replacements` adapt the commands to the test's daemon."""
+    """A terminal in a folder that has the examples. `replacements` adapt the commands to the test."""
 
     def __init__(self, folder, environment, replacements=()):
         self.folder, self.replacements = folder / "reader", dict(replacements)

@@ -6,7 +6,8 @@ import aneprof
 import coremltools as ct
 import numpy as np
 import pytest
-from coreml_models import multifunction, pipeline, save
+from coreml_models import convert, multifunction, pipeline, save
+from coremltools.converters.mil import Builder
 from coremltools.optimize import coreml as optimize
 from networks import save_layers, weights
 from team import copy_model
@@ -138,3 +139,19 @@ def test_functions_pipelines_and_formats_are_compared_as_far_as_they_can_be(modu
     assert diff(module_daemon, stages, stages)["op_counts"]["same"] > 0
     other = diff(module_daemon, stages, save_layers(tmp_path / "layers.onnx", weights(0)))
     assert (other["graph"], other["weights"], "op_counts" in other) == ("unknown", "unknown", False)
+
+
+def test_a_permutation_is_the_same_from_either_end(module_daemon, tmp_path):
+    def transposing(*perm):
+        model = convert(
+            lambda x: Builder.transpose(x=x, perm=perm, name="y"),
+            Builder.TensorSpec((2, 2, 2)),
+            pass_pipeline=ct.PassPipeline.EMPTY,
+        )
+        return save(model, tmp_path / f"{perm}.mlpackage")
+
+    base = transposing(0, 2, 1)
+    assert diff(module_daemon, base, transposing(0, -1, -2))["graph"] == "same"
+    assert (
+        "perm went from [0, 2, 1] to [2, 0, 1]" in diff(module_daemon, base, transposing(-1, 0, 1))["summary"]
+    )

@@ -145,3 +145,9 @@ def test_cold_compile_can_be_a_gate(module_daemon, tmp_path):
         True,
         result["measurements"][0]["cold_compile_ms"],
     )
+
+
+def test_the_flag_takes_every_gate_of_a_model(module_daemon, case):
+    names = ["check", "interface", "outputs", "placement"]
+    result = compare(module_daemon, case("mask-float"), case("mask-float"), gates=",".join(names))
+    assert sorted(gate["name"] for gate in result["comparison"]["gates"]) == names

@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(TestLab, "a comparison times one cold load for a budget") {
 TEST_CASE_FIXTURE(TestMac, "the least ANE share is held against Core ML's own plan") {
   const Job job = run(package(R"({"min_ane_percent": 100})"));
   CHECK(status_of(job, "min_ane_percent") == GateStatus::passed);
-  CHECK(has(gates_of(job).at(0).detail, "With cpu_and_neural_engine"));
+  CHECK(has(gates_of(job).at(0).detail, "With the setting cpu_and_neural_engine"));
 }
 
 TEST_SUITE_END();

@@ -18,6 +18,9 @@ FILE_FORMATS = (
     ".mlir",
     ".tflite",
 )
+WRAPPER_FORMATS = [".pte"]
+MARKER_FILES = {"coremldata.bin": ".mlmodelc", "main.mlirb": ".aimodel"}
+RUNTIME_TITLES = {"coreml": "Core ML", "coreai": "Core AI"}
 FOREIGN_FORMATS = {
     ".gguf": (
         "a GGUF model, for llama.cpp",

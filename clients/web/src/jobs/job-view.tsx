@@ -15,7 +15,7 @@ import { Card, Facts, PageTitle, Table } from "../parts/layout";
 import { Await, Notice } from "../parts/notices";
 import { linkTo, type Route } from "../route";
 import { hasEnded, JobProgress } from "./job-progress";
-import { JobStatus } from "./job-status";
+import { JobStatus, mendedNothing } from "./job-status";
 import { ProfileReport } from "./profile-report";
 import { ProvenanceNotices } from "./provenance";
 import { canRunAgain } from "../run/run-view";
@@ -155,7 +155,9 @@ export function JobView({ id, query }: Pick<Route, "id" | "query">): JSX.Element
       <Await loaded={loaded}>
         {(job) => (
           <>
-            <Gates gates={gates} repository={job.request.context?.repository} />
+            {!(mendedNothing(job) && allPassed(gates)) && (
+              <Gates gates={gates} repository={job.request.context?.repository} />
+            )}
             <JobFacts job={job} />
             {!hasEnded(job) && <Unfinished job={job} reload={loaded.reload} />}
             {job.error && (
