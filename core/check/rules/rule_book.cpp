@@ -1,6 +1,7 @@
 #include "core/check/rules/rule_book.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/json/json_reading.hpp"
 
@@ -29,11 +30,23 @@ bool applies_to(const Rule& rule, Chip chip) {
   return rule.chips.empty() || std::ranges::count(rule.chips, chip) > 0;
 }
 
+// The recipes are sorted into folders by subject, and a rule names only the file.
+std::string_view recipe_file(const std::string& name) {
+  static const auto by_name = [] {
+    std::map<std::string, std::string_view> files;
+    for (const auto& [path, text] : check_data()) {
+      if (path.starts_with("recipes/")) files.emplace(std::filesystem::path(path).stem(), text);
+    }
+    return files;
+  }();
+  return by_name.at(name);
+}
+
 Omittable<std::vector<Recipe>> recipes_named(const std::vector<std::string>& names) {
   if (names.empty()) return std::nullopt;
   std::vector<Recipe> recipes;
   for (const std::string& name : names) {
-    const std::string_view file = check_data().at("recipes/" + name + ".py");
+    const std::string_view file = recipe_file(name);
     // Two empty lines end the imports, which every reader already has.
     recipes.push_back({.name = name, .code = std::string(file.substr(file.find("\n\n\n") + 3))});
   }

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from harness import ROOT
 from torch import nn
 
-FILES = sorted((ROOT / "core/check/recipes").glob("*.py"))
+FILES = sorted((ROOT / "core/check/recipes").glob("*/*.py"))
 PRINTED = {file.stem: file.read_text().partition("\n\n\n")[2] for file in FILES}
 
 
