@@ -1,7 +1,7 @@
 class Aneprof < Formula
   desc "Profiling daemon for Core ML models on a shared Mac"
   # The tap is aneprof's own repository, so that is what is built. Homebrew reads the version from the tag.
-  url "file://#{File.dirname(__dir__)}", using: :git, tag: "v0.1.0"
+  url "file://#{File.dirname(__dir__)}", using: :git, tag: "v0.2.0"
   license "MIT"
   head "file://#{File.dirname(__dir__)}", using: :git, branch: "main"
 

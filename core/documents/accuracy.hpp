@@ -38,6 +38,8 @@ struct OutputAccuracy {
   Omittable<std::string> expected_name;
   // This is set if there are no expected values for this output.
   Omittable<bool> unpaired;
+  // This is set if the reference has no values for this output, so the model in float32 stood in for it.
+  Omittable<bool> against_itself;
   // This says why the expected values do not fit the output, which then has no figures.
   Omittable<std::string> not_comparable;
 };

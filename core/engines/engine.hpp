@@ -21,6 +21,8 @@ class Engine {
   virtual bool has_defaults_for_optional_inputs() const { return false; }
   // Compiles into the folder `destination`, which later launches load. Returns the compile time in ms.
   virtual double compile(const LaunchRequest& request, const std::filesystem::path& destination);
+  // Does whatever must precede a timed load, but is no part of its time.
+  virtual void prepare_timed_load(const LaunchRequest& /*request*/) {}
   // A cold or prime launch fills the request's cache directory, and the other launches load from that cache.
   virtual std::unique_ptr<LoadedModel> load(const LaunchRequest& request) = 0;
   // Loads for a reference or an accuracy launch. An engine that cannot look inside a model gives no readings.

@@ -158,16 +158,15 @@ Gate gate_of_accuracy(const Accuracy& accuracy, const std::string& setting, doub
     return Gate{.name = accuracy_gate, .status = status, .detail = std::move(detail)};
   };
   if (accuracy.passed == true) {
-    std::vector<std::string> left_out;
+    std::vector<std::string> stood_in;
     for (const OutputAccuracy& output : accuracy.outputs) {
-      if (output.unpaired) left_out.push_back(output.name);
+      if (output.against_itself) stood_in.push_back(output.name);
     }
-    return gate(
-        GateStatus::passed,
-        left_out.empty()
-            ? fmt::format("Every output reaches {:g} dB.", least)
-            : fmt::format("Every output that has expected values reaches {:g} dB. There are none for {}.",
-                          least, left_out));
+    std::string detail = fmt::format("Every output reaches {:g} dB.", least);
+    if (!stood_in.empty())
+      detail += fmt::format(
+          " The reference has no values for {}, so the model in float32 stood in for it there.", stood_in);
+    return gate(GateStatus::passed, detail);
   }
   if (accuracy.passed == false) {
     const auto has_nan = [](const OutputAccuracy& output) {

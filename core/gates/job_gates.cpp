@@ -8,7 +8,7 @@ namespace aneprof {
 
 bool has_failed(const Job& job) {
   if (job.state != JobState::succeeded) return has_ended(job.state);
-  return job.kind == JobKind::compare &&
+  return (job.kind == JobKind::compare || job.kind == JobKind::profile) &&
          std::ranges::count(job.result.value().measurements, MeasurementStatus::failed,
                             &Measurement::status) > 0;
 }

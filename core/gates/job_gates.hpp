@@ -7,7 +7,8 @@
 
 namespace aneprof {
 
-// Returns true for a job that ended without success, and for a comparison in which a setting failed.
+// Returns true for a job that ended without success, and for a profile or a comparison in which a setting
+// failed.
 bool has_failed(const Job& job);
 
 // Returns the gates, worst first. An unsuccessful job has none, nor does a profile without budgets.

@@ -15,6 +15,7 @@ namespace aneprof {
 namespace {
 
 constexpr int bad_usage = 2;
+constexpr const char* retention_group = "Retention";
 
 enum class Zero : std::uint8_t { refused, allowed };
 
@@ -202,7 +203,7 @@ void add_limits(CLI::App& app, Limits& limits) {
 }
 
 void add_retention(CLI::App& app, Retention& retention) {
-  app.option_defaults()->group("Retention");
+  app.option_defaults()->group(retention_group);
   add_number(app, "--keep-models-days", retention.keep_models_days,
              "How many days to keep a model after its last use", Zero::allowed);
   add_number(app, "--keep-models-bytes", retention.keep_models_bytes,
@@ -281,6 +282,10 @@ std::variant<Settings, int> read_settings(int argc, char** argv) {
   if (print_config->count() > 0) {
     fmt::print("{}", config_of_defaults(app));
     return 0;
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group() == retention_group && option->count() > 0)
+      settings.retention.given_flags.insert(option->get_name());
   }
   expand_paths(settings);
   return settings;

@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "core/json/json_text.hpp"
+#include "core/protocol/request_file.hpp"
 #include "core/system/child_process.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
@@ -119,7 +120,7 @@ class Worker {
   enum Stream : std::uint8_t { standard_output, standard_error, own_channel, stream_count };
 
   static std::string save(const LaunchRequest& request, const fs::path& directory) {
-    const fs::path file = directory / "request.json";
+    const fs::path file = directory / request_file_name();
     write_file(file, to_json_text(request));
     return file;
   }

@@ -11,6 +11,27 @@ constexpr int jobs_in_a_transaction = 200;
 
 }  // namespace
 
+std::map<std::string, double> RetentionStore::settings() const {
+  std::map<std::string, double> settings;
+  database_.read([&](Connection& connection) {
+    for (const Row& row : connection.query("SELECT flag, value FROM retention_settings")) {
+      settings[row["flag"].text()] = row["value"].real();
+    }
+  });
+  return settings;
+}
+
+void RetentionStore::note_settings(const std::map<std::string, double>& settings) {
+  database_.write([&](Connection& connection) {
+    for (const auto& [flag, value] : settings) {
+      connection.execute(R"sql(
+        INSERT INTO retention_settings (flag, value) VALUES (?, ?)
+        ON CONFLICT (flag) DO UPDATE SET value = excluded.value)sql",
+                         {flag, value});
+    }
+  });
+}
+
 std::map<Digest, ModelUse> RetentionStore::models() const {
   std::map<Digest, ModelUse> models;
   database_.read([&](Connection& connection) {

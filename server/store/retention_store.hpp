@@ -21,6 +21,10 @@ class RetentionStore {
  public:
   explicit RetentionStore(Database& database) : database_(database) {}
 
+  // Both hold the value of each setting of retention that a daemon of this lab was given, by its flag.
+  std::map<std::string, double> settings() const;
+  void note_settings(const std::map<std::string, double>& settings);
+
   std::map<Digest, ModelUse> models() const;
   bool is_part_of_a_model(const Digest& file) const;
   // Returns the digests of the models and input files of queued and running jobs.

@@ -100,6 +100,7 @@ Janitor::~Janitor() {
 }
 
 void Janitor::start() {
+  if (const auto given = settings_of_the_lab(uses_.retention); !given.empty()) store_.note_settings(given);
   if (uses_.retention.clean_up_interval_s > 0) thread_ = std::thread([this] { serve(); });
 }
 
@@ -134,8 +135,9 @@ CleanUpReport Janitor::clean_up() {
   remove_old_logs_and_backups(cutoff);
   remove_unwanted_uploads(report);
   uploads_.forget_before(cutoff);
-  remove_models_and_files(cutoff, report);
-  remove_details(cutoff, report);
+  const Retention retention = with_settings_of_the_lab(uses_.retention, store_.settings());
+  remove_models_and_files(retention, cutoff, report);
+  remove_details(retention, cutoff, report);
   uses_.blobs.tidy();
   uses_.leases.forget_before(cutoff);
   if (report.models + report.files + report.job_details > 0) {
@@ -179,8 +181,7 @@ void Janitor::remove_unwanted_uploads(CleanUpReport& report) {
   }
 }
 
-void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
-  const Retention& retention = uses_.retention;
+void Janitor::remove_models_and_files(const Retention& retention, Timestamp cutoff, CleanUpReport& report) {
   Inventory inventory(store_, uses_.blobs, uses_.leases, cutoff);
   // The records are read after the queue, so that a job that ends meanwhile shows in one of the two.
   inventory.spare(store_.recent_records(retention.main_branches, retention.keep_main_commits));
@@ -212,7 +213,7 @@ void Janitor::remove_models_and_files(Timestamp cutoff, CleanUpReport& report) {
   }
 }
 
-void Janitor::remove_details(Timestamp cutoff, CleanUpReport& report) {
+void Janitor::remove_details(const Retention& retention, Timestamp cutoff, CleanUpReport& report) {
   const auto remove_up_to = [&](std::int64_t bytes, Timestamp ended_before) {
     for (bool has_more = true; has_more && bytes > 0;) {
       uses_.right_of_way.give_way();
@@ -222,8 +223,8 @@ void Janitor::remove_details(Timestamp cutoff, CleanUpReport& report) {
       bytes -= std::reduce(sizes.begin(), sizes.end());
     }
   };
-  remove_up_to(INT64_MAX, std::min(cutoff, days_ago(uses_.retention.keep_details_days)));
-  remove_up_to(store_.detail_bytes() - uses_.retention.keep_details_bytes, cutoff);
+  remove_up_to(INT64_MAX, std::min(cutoff, days_ago(retention.keep_details_days)));
+  remove_up_to(store_.detail_bytes() - retention.keep_details_bytes, cutoff);
 }
 
 void Janitor::remove_old_logs_and_backups(Timestamp cutoff) const {

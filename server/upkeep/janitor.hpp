@@ -54,8 +54,8 @@ class Janitor {
  private:
   void serve();
   void remove_unwanted_uploads(CleanUpReport& report);
-  void remove_models_and_files(Timestamp cutoff, CleanUpReport& report);
-  void remove_details(Timestamp cutoff, CleanUpReport& report);
+  void remove_models_and_files(const Retention& retention, Timestamp cutoff, CleanUpReport& report);
+  void remove_details(const Retention& retention, Timestamp cutoff, CleanUpReport& report);
   void remove_old_logs_and_backups(Timestamp cutoff) const;
 
   Dependencies uses_;

@@ -130,6 +130,7 @@ void load_and_predict(const LaunchRequest& request, const StageListener& announc
       .kind = name_of(request.kind), .started_at = Timestamp::now(), .machine_state = read_machine_state()};
   const std::unique_ptr<Engine> engine = start_engine(request.engine);
   const LaunchRequest shaped = with_input_shapes(request);
+  engine->prepare_timed_load(shaped);
 
   announce(Stage::load);
   const Stopwatch loading;

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/json/json_text.hpp"
+#include "core/protocol/request_file.hpp"
 #include "core/system/descriptor.hpp"
 #include "core/system/files.hpp"
 #include "server/worker/launch.hpp"
@@ -33,6 +34,15 @@ void listen_to_the_daemon() {
     }
     ::kill(0, SIGKILL);
   }).detach();
+}
+
+// A daemon of another version would misread this worker, and fail one queued job after another. Every version
+// answers SIGTERM by putting its job back in the queue, where the upgraded daemon finds it.
+[[noreturn]] void stop_the_outdated_daemon() {
+  ::kill(::getppid(), SIGTERM);
+  while (true) {
+    ::pause();
+  }
 }
 
 int serve(const char* request_path) {
@@ -72,6 +82,9 @@ int main(int argc, char** argv) try {
     return 2;
   }
   aneprof::listen_to_the_daemon();
+  if (const std::filesystem::path request = argv[2];
+      request.filename() != aneprof::request_file_name() && std::filesystem::exists(request))
+    aneprof::stop_the_outdated_daemon();
   // What an engine prints just before it is killed is the evidence, and must not wait in a buffer.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   // Dying of a closed pipe would leave the rest of the process group behind.

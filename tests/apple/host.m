@@ -1,4 +1,4 @@
-// What Apple's runtime, Foundation and IOKit have, and GNUstep lacks.
+// What Apple's runtime, Foundation, IOKit and Metal have, and GNUstep lacks.
 #include <dlfcn.h>
 
 #import "scenario.h"
@@ -30,6 +30,10 @@ id IOPSCopyPowerSourcesInfo(void) {
 id IOPSGetProvidingPowerSourceType(id snapshot) {
   Require(snapshot, [IOPowerSources class]);
   return Scenario(@"power_source");
+}
+
+void MTLSetShaderCachePath(NSString* path) {
+  Journal(@"shader_cache", @{@"path" : Require(path, [NSString class])});
 }
 
 @interface ActivityToken : NSObject

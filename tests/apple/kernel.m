@@ -24,8 +24,17 @@ static NSString* FirstGroup(NSString* pattern, NSString* text) {
   return [[Matches(pattern, text) firstObject] firstObject];
 }
 
+static NSUInteger ElementSize(NSArray* tensor) {
+  return [[tensor objectAtIndex:0] hasSuffix:@"32"] ? 4 : 2;
+}
+
+static NSUInteger RowSize(NSArray* tensor) {
+  NSString* width = FirstGroup(@"([0-9]+)$", [tensor objectAtIndex:1]);
+  return ElementSize(tensor) * (NSUInteger)MAX([width longLongValue], 1);
+}
+
 static NSMutableData* ZerosFor(NSArray* tensor) {
-  NSUInteger size = [[tensor objectAtIndex:0] hasSuffix:@"32"] ? 4 : 2;
+  NSUInteger size = ElementSize(tensor);
   for (NSArray* axis in Matches(@"([0-9]+)", [tensor objectAtIndex:1])) {
     size *= (NSUInteger)[[axis firstObject] longLongValue];
   }
@@ -67,10 +76,12 @@ static void Compute(NSString* op, NSData* x, NSData* y, NSMutableData* result) {
   NSString* text = [NSString stringWithContentsOfFile:[folder stringByAppendingPathComponent:@"model.mil"]];
   if (![text hasPrefix:@"program("]) return Fail(error, MakeError(@"InvalidMILProgram"));
   NSMutableDictionary* values = [NSMutableDictionary dictionary];
+  NSMutableDictionary* rowSizes = [NSMutableDictionary dictionary];
   NSMutableArray* files = [NSMutableArray array];
   NSMutableArray* steps = [NSMutableArray array];
   for (NSArray* tensor in Matches(tensorPattern, text)) {
     [values setObject:ZerosFor(tensor) forKey:[tensor lastObject]];
+    [rowSizes setObject:@(RowSize(tensor)) forKey:[tensor lastObject]];
   }
   for (NSArray* blob in Matches(@"(\\w+) = const.*@model_path/([^\"]*)\".*offset = [^0-9]*64[^0-9]*([0-9]+)",
                                 text)) {
@@ -87,6 +98,7 @@ static void Compute(NSString* op, NSData* x, NSData* y, NSMutableData* result) {
   NSArray* outputs = [FirstGroup(@"\\} -> \\((.*)\\);", text) componentsSeparatedByString:@", "];
   return [self recordWithFields:@{
     @"values" : values,
+    @"rowSizes" : rowSizes,
     @"files" : files,
     @"steps" : steps,
     @"inputs" : [inputs sortedArrayUsingSelector:@selector(compare:)],
@@ -105,12 +117,20 @@ static void Compute(NSString* op, NSData* x, NSData* y, NSMutableData* result) {
     IOSurface* surface = [surfaces objectAtIndex:place];
     IOSurface* first = [surfaces firstObject];
     NSMutableData* value = [[self field:@"values"] objectForKey:[names objectAtIndex:place]];
-    if (surface->isLocked || surface->size < MAX([value length], 49152U) || surface->size != first->size)
+    const NSUInteger row =
+        [[[self field:@"rowSizes"] objectForKey:[names objectAtIndex:place]] unsignedLongValue];
+    // The hardware starts each row at a multiple of 64 bytes.
+    const NSUInteger stride = (row + 63) / 64 * 64;
+    const NSUInteger rows = [value length] / row;
+    if (surface->isLocked || surface->size < MAX(rows * stride, 49152U) || surface->size != first->size)
       return NO;
-    if ([side isEqual:@"inputs"]) {
-      [value replaceBytesInRange:NSMakeRange(0, [value length]) withBytes:surface->bytes];
-    } else {
-      [value getBytes:surface->bytes length:[value length]];
+    for (NSUInteger index = 0; index < rows; ++index) {
+      const NSRange range = NSMakeRange(index * row, row);
+      if ([side isEqual:@"inputs"]) {
+        [value replaceBytesInRange:range withBytes:surface->bytes + (index * stride)];
+      } else {
+        [value getBytes:surface->bytes + (index * stride) range:range];
+      }
     }
   }
   return YES;

@@ -1,7 +1,7 @@
 // What a test has told the double to be, and what the double tells the test.
 #import <Foundation/Foundation.h>
 
-// A field of the JSON file that ANEPROF_COREML_SCENARIO names. tests/e2e/support/coreml_double.py writes it.
+// Returns a field of the JSON file that ANEPROF_COREML_SCENARIO names. The tests' coreml_double.py writes it.
 id Scenario(NSString* key);
 // A folder under the scenario's `home`, made if need be.
 NSString* HomeFolder(NSString* name);

@@ -8,19 +8,19 @@ from pathlib import Path
 import aneprof
 import pytest
 from areas import require
-from coreml_double import LIBRARY, CoreMlDouble
-from faulty_worker import FaultyWorker
 from fleet import Fleet
-from full_disk import FullDisk
 from harness import EXAMPLE, IREE_TOOLS, ROOT, Daemon, common_postgres
 from lab_servers import Postgres
-from model_builders import save_onnx
 from project import Project
 from python_tools import with_coremltools
-from relay import Relay
+from sample_models.model_builders import save_onnx
 from skips import EXCUSES, NO_DOUBLE, NO_SHARED_DATA, NOT_LINUX
+from stand_ins.coreml_double import LIBRARY, CoreMlDouble
+from stand_ins.faulty_worker import FaultyWorker
+from stand_ins.full_disk import FullDisk
+from stand_ins.relay import Relay
+from stand_ins.web_stand_in import WebStandIn
 from team import Team, Versions
-from web_stand_in import WebStandIn
 
 SHARED = Path(os.environ.get("ANEPROF_TEST_DATA", ROOT.parent / "shared")).resolve()
 

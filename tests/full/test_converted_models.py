@@ -8,7 +8,7 @@ import torch
 import transformers
 from coremltools.optimize import coreml as optimize
 from harness import QUICK_FLAGS, only_measurement
-from model_builders import run_on, snr_db
+from sample_models.model_builders import run_on, snr_db
 
 LEAST_SNR_DB = {"float32": 60, "float16": 30}
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 from chaos import kill_again_and_again
 from harness import WAIT
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 
 def test_200_kills_at_random_moments_lose_and_double_nothing(tmp_path):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ROOT
-from model_builders import run_on, snr_db
 from python_tools import WITH_UV
+from sample_models.model_builders import run_on, snr_db
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import torch
 import transformers
 from fix.fixing import fix, kept
 from harness import Daemon, only_measurement
-from model_builders import npy_bytes
 from python_tools import with_coremltools
+from sample_models.model_builders import npy_bytes
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TOKENS = 128

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fleet import Fleet, eventually
 from lab_servers import Postgres
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 JOBS = 500
 LEASE_S = 4

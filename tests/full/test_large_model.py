@@ -2,9 +2,9 @@
 
 import struct
 
-import mil_text
 import numpy as np
-from model_builders import run_on
+from sample_models import mil_text
+from sample_models.model_builders import run_on
 
 SIDE, LAYERS = 8192, 9
 

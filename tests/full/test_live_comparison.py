@@ -2,7 +2,7 @@
 
 import pytest
 from harness import WAIT
-from model_builders import save_products
+from sample_models.model_builders import save_products
 
 JOBS = 40
 

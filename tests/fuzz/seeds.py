@@ -7,10 +7,10 @@ from pathlib import Path
 
 import coremltools as ct
 import numpy as np
-from executorch_files import CORE_ML, payload_of, program_of
 from harness import EXAMPLE, QUICK, digest_of
-from mil_text import program, weight
-from model_builders import npy_bytes
+from sample_models.executorch_files import CORE_ML, payload_of, program_of
+from sample_models.mil_text import program, weight
+from sample_models.model_builders import npy_bytes
 
 
 def with_weights(result, op, *, before_ios18=False, **parameters):

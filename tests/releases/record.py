@@ -8,8 +8,8 @@ from pathlib import Path
 
 import aneprof
 from harness import PROGRAMS, QUICK, ROOT, WAIT, Daemon, common_postgres
-from kernels import scaling, values
 from reference.surface import surface_of
+from sample_models.kernels import scaling, values
 
 FOLDER = Path(__file__).parent / aneprof.__version__
 FLAGS = ["--machine", "lab", "--clean-up-interval-s", "0"]

@@ -3,7 +3,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from . import (
+from . import table
+from .commands import BenchError
+from .figures import Figure, Target
+from .places import ROOT
+from .rows import (
     analysis,
     comparing,
     core_ai,
@@ -17,12 +21,8 @@ from . import (
     project_page,
     queueing,
     suite,
-    table,
     upload,
 )
-from .commands import BenchError
-from .figures import Figure, Target
-from .places import ROOT
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "fidelity": fidelity.beside_a_bare_loop,
@@ -41,7 +41,6 @@ ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     "prediction-upload": upload.for_a_prediction,
     "large-graph": analysis.ten_times_the_ops,
     "project-page": project_page.with_ten_times_the_benchmarks,
-    "series": history.among_a_million,
     "change-points": history.beside_otava,
     "import": history.beside_lnt,
     "import-memory": heavy_lab.memory_of_imports,

@@ -8,16 +8,17 @@
 namespace aneprof {
 namespace {
 
-// The trial's inputs are out of alphabetical order, and its weights are built from .npy files.
+// The trial's inputs are out of alphabetical order, its rows need padding, and its weights are built from
+// .npy files.
 constexpr const char* trial_program = R"(program(1.3)
 [buildInfo = dict<string, string>({{"coremlc-component-MIL", "3510.2.1"}, {"coremlc-version", "3505.4.1"}})]
 {
-    func main<ios18>(tensor<fp16, [1, 64, 1, 64]> b, tensor<fp16, [1, 64, 1, 64]> a) {
-        tensor<fp16, [1, 64, 1, 64]> ones = const()[name = string("ones"), val = tensor<fp16, [1, 64, 1, 64]>(BLOBFILE(path = string("@model_path/ones.npy"), offset = uint64(64)))];
-        tensor<fp16, [1, 64, 1, 64]> zeros = const()[name = string("zeros"), val = tensor<fp16, [1, 64, 1, 64]>(BLOBFILE(path = string("@model_path/zeros.npy"), offset = uint64(64)))];
-        tensor<fp16, [1, 64, 1, 64]> difference = sub(x = b, y = a)[name = string("difference")];
-        tensor<fp16, [1, 64, 1, 64]> scaled = mul(x = difference, y = ones)[name = string("scaled")];
-        tensor<fp16, [1, 64, 1, 64]> y = add(x = scaled, y = zeros)[name = string("y")];
+    func main<ios18>(tensor<fp16, [1, 64, 1, 48]> b, tensor<fp16, [1, 64, 1, 48]> a) {
+        tensor<fp16, [1, 64, 1, 48]> ones = const()[name = string("ones"), val = tensor<fp16, [1, 64, 1, 48]>(BLOBFILE(path = string("@model_path/ones.npy"), offset = uint64(64)))];
+        tensor<fp16, [1, 64, 1, 48]> zeros = const()[name = string("zeros"), val = tensor<fp16, [1, 64, 1, 48]>(BLOBFILE(path = string("@model_path/zeros.npy"), offset = uint64(64)))];
+        tensor<fp16, [1, 64, 1, 48]> difference = sub(x = b, y = a)[name = string("difference")];
+        tensor<fp16, [1, 64, 1, 48]> scaled = mul(x = difference, y = ones)[name = string("scaled")];
+        tensor<fp16, [1, 64, 1, 48]> y = add(x = scaled, y = zeros)[name = string("y")];
     } -> (y);
 }
 )";
@@ -60,8 +61,8 @@ class AneEngine : public Engine {
   }
 
   std::filesystem::path write_trial_model(const std::filesystem::path& folder) const override {
-    write_file(folder / "ones.npy", to_npy(Tensor::generate(DataType::float32, {64, 64}, [] { return 1; })));
-    write_file(folder / "zeros.npy", to_npy(Tensor::generate(DataType::float32, {64, 64}, [] { return 0; })));
+    write_file(folder / "ones.npy", to_npy(Tensor::generate(DataType::float32, {64, 48}, [] { return 1; })));
+    write_file(folder / "zeros.npy", to_npy(Tensor::generate(DataType::float32, {64, 48}, [] { return 0; })));
     write_file(folder / "trial.mil", trial_program);
     return folder / "trial.mil";
   }

@@ -19,33 +19,31 @@ using namespace objc;
 
 // Surfaces under about 49 kB have been seen to fail with status 0x1d.
 constexpr std::int64_t smallest_surface_bytes = std::int64_t{64} * 1024;
-constexpr std::int64_t row_alignment_bytes = 64;
 
 DataType type_of(const Feature& feature) {
   return data_type_named(feature.dtype.value_or(""));
 }
 
-// Returns the bytes to allocate for a feature, with room for the hardware to pad each row.
-std::int64_t room_for(const Feature& feature) {
-  Shape shape = feature.shape.value();
-  const std::int64_t in_a_row = row_alignment_bytes / byte_count(type_of(feature), {});
-  if (!shape.empty()) shape.back() += (in_a_row - (shape.back() % in_a_row)) % in_a_row;
-  return byte_count(type_of(feature), shape);
+Rows rows_of(const Feature& feature) {
+  const Shape& shape = feature.shape.value();
+  const std::int64_t row_bytes = byte_count(type_of(feature), {shape.empty() ? 1 : shape.back()});
+  return {.count = row_bytes == 0 ? 0 : byte_count(type_of(feature), shape) / row_bytes,
+          .size_bytes = row_bytes};
 }
 
 // The framework needs one allocation size for all of a request's inputs, and one for all of its outputs.
 Ports make_ports(const std::vector<Feature>& features) {
   std::int64_t allocated_bytes = smallest_surface_bytes;
   for (const Feature& feature : features) {
-    allocated_bytes = std::max(allocated_bytes, room_for(feature));
+    const Rows rows = rows_of(feature);
+    allocated_bytes =
+        std::max(allocated_bytes, byte_count(DataType::int8, {rows.count, rows.stride_bytes()}));
   }
   Ports ports;
   for (const Feature& feature : features) {
-    const Shape& shape = feature.shape.value();
-    ports.emplace(feature.name,
-                  Port{.type = type_of(feature),
-                       .shape = shape,
-                       .surface = Surface(byte_count(type_of(feature), shape), allocated_bytes)});
+    ports.emplace(feature.name, Port{.type = type_of(feature),
+                                     .shape = feature.shape.value(),
+                                     .surface = Surface(rows_of(feature), allocated_bytes)});
   }
   return ports;
 }

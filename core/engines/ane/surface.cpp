@@ -72,34 +72,56 @@ Object create_surface(std::int64_t bytes) {
   return surface;
 }
 
+void copy_rows(const Rows& rows, const void* from, std::int64_t from_stride, void* to,
+               std::int64_t to_stride) {
+  // These copies are timed, so rows that lie alike on both sides go in one piece.
+  if (from_stride == to_stride) {
+    std::memcpy(to, from, rows.count * to_stride);
+    return;
+  }
+  for (std::int64_t row = 0; row < rows.count; ++row) {
+    std::memcpy(static_cast<char*>(to) + (row * to_stride),
+                static_cast<const char*>(from) + (row * from_stride), rows.size_bytes);
+  }
+}
+
 }  // namespace
 
-Surface::Surface(std::int64_t size_bytes, std::int64_t allocated_bytes)
-    : size_bytes_(size_bytes),
-      surface_(create_surface(std::max(size_bytes, allocated_bytes))),
+Surface::Surface(Rows rows, std::int64_t allocated_bytes)
+    : rows_(rows),
+      surface_(create_surface(allocated_bytes)),
       wrapped_(send(sel::wrap_surface, ref_of(surface_))) {
   if (wrapped_ == nullptr) throw Error(ErrorCode::load_failed, "The framework did not take an IOSurface.");
 }
 
 void Surface::write(std::string_view bytes) const {
   require_size(bytes.size());
-  std::memcpy(LockedSurface(surface_, Access::write).memory(), bytes.data(), bytes.size());
+  const LockedSurface target(surface_, Access::write);
+  copy_rows(rows_, bytes.data(), rows_.size_bytes, target.memory(), rows_.stride_bytes());
 }
 
 void Surface::read_into(std::string& bytes) const {
   require_size(bytes.size());
-  std::memcpy(bytes.data(), LockedSurface(surface_, Access::read).memory(), bytes.size());
+  const LockedSurface source(surface_, Access::read);
+  copy_rows(rows_, source.memory(), rows_.stride_bytes(), bytes.data(), rows_.size_bytes);
 }
 
 void Surface::copy_from(const Surface& other) const {
+  if (other.rows_ != rows_) {
+    std::string bytes(other.size_bytes(), '\0');
+    other.read_into(bytes);
+    write(bytes);
+    return;
+  }
   const LockedSurface source(other.surface_, Access::read);
-  write({static_cast<const char*>(source.memory()), static_cast<std::size_t>(other.size_bytes_)});
+  const LockedSurface target(surface_, Access::write);
+  copy_rows(rows_, source.memory(), rows_.stride_bytes(), target.memory(), rows_.stride_bytes());
 }
 
-void Surface::require_size(std::size_t size_bytes) const {
-  if (std::cmp_equal(size_bytes, size_bytes_)) return;
+void Surface::require_size(std::size_t given_bytes) const {
+  if (std::cmp_equal(given_bytes, size_bytes())) return;
   throw Error(ErrorCode::invalid_input, "A tensor of {} bytes does not fit where the program declares {}.",
-              size_bytes, size_bytes_);
+              given_bytes, size_bytes());
 }
 
 }  // namespace aneprof::ane

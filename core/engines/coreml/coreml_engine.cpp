@@ -14,6 +14,18 @@ namespace {
 
 using namespace objc;
 
+// Metal caches shaders by their content, so a model that has run on this Mac before would never load cold. An
+// app has a cache of its own, and so does each staged model here. WebKit uses the same private function.
+void use_own_shader_cache(const LaunchRequest& request) try {
+  const AutoreleasePool pool;
+  const std::filesystem::path folder = std::filesystem::path(request.cache_directory) / "metal";
+  std::filesystem::create_directories(folder);
+  find_function<void(Id)>("Metal", "MTLSetShaderCachePath")(make_string(folder));
+} catch (const Error&) {
+  // A system without that function keeps its shared cache, which only lowers the GPU's cold figure.
+  return;
+}
+
 class CoreMlEngine : public Engine {
  public:
   // Loads the framework up front, so that its cost is not counted in a model's load time.
@@ -45,6 +57,8 @@ class CoreMlEngine : public Engine {
     done.wait();
     return milliseconds;
   }
+
+  void prepare_timed_load(const LaunchRequest& request) override { use_own_shader_cache(request); }
 
   std::unique_ptr<LoadedModel> load(const LaunchRequest& request) override {
     return coreml::load_for_prediction(request);

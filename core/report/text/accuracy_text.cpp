@@ -13,6 +13,7 @@ std::vector<std::string> row_of(const std::string& setting, const OutputAccuracy
   if (output.top1_percent) ranking = fmt::format("top-1 {:.0f}%", *output.top1_percent);
   if (output.top5_percent) ranking += fmt::format(", top-5 {:.0f}%", *output.top5_percent);
   if (output.equal_percent) ranking = percent_text(output.equal_percent) + " equal";
+  if (output.against_itself) ranking += ranking.empty() ? "against itself" : ", against itself";
   return {setting,
           output.name,
           snr_text(output),

@@ -63,7 +63,7 @@ std::string shares_text(const Fallback& fallback) {
       grouped_text(counts.ane), ops_text(counts.total), grouped_text(counts.cpu),
       counts.gpu > 0 ? fmt::format(" and {} on the GPU", grouped_text(counts.gpu)) : "",
       allows_neural_engine(fallback.compute_units)
-          ? fmt::format(" It supports {}.", grouped_text(counts.ane_supported))
+          ? fmt::format(" The ANE supports {}.", ops_text(counts.ane_supported))
           : "");
   if (fallback.ane_regions)
     text += fmt::format("  It has {}.\n", count_text(*fallback.ane_regions, "ANE region", "ANE regions"));

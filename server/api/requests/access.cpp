@@ -3,6 +3,9 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include <algorithm>
+#include <array>
+
 #include "core/values/error.hpp"
 
 namespace aneprof {
@@ -16,11 +19,22 @@ std::optional<std::string> bearer_token_of(const Request& request) {
   return boost::algorithm::trim_copy(credentials.substr(scheme.size()));
 }
 
+// A proxy's own connection says nothing of who is calling through it.
+bool came_through_a_proxy(const Request& request) {
+  constexpr std::array names = {"forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip"};
+  return std::ranges::any_of(names, [&](const char* name) { return request.header(name).has_value(); });
+}
+
 // Identifies a caller in a lab where no token was ever created, so only the owner's token can match.
 Caller identify_the_owner(const Request& request, const TokenStore& tokens) {
   const bool has_owners_token = tokens.find(bearer_token_of(request).value_or("")).has_value();
-  if (has_owners_token || (!tokens.is_one_required() && request.is_from_own_account()))
-    return {.scope = Scope::admin};
+  if (has_owners_token) return {.scope = Scope::admin};
+  if (came_through_a_proxy(request)) {
+    throw Error(ErrorCode::unauthorized,
+                "This request came through a proxy, so it needs a token. On the daemon's own account, "
+                "`aneprof token create NAME` makes one.");
+  }
+  if (!tokens.is_one_required() && request.is_from_own_account()) return {.scope = Scope::admin};
   if (tokens.is_one_required()) {
     throw Error(ErrorCode::unauthorized,
                 "This daemon was restored from a backup that has no tokens, so none works. On the daemon's "

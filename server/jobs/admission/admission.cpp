@@ -73,7 +73,7 @@ void Admission::check_run() {
   context_.models.check_inputs(request_, model());
   const EngineHost& host = context_.engines.of(engine.name);
   request_.warmup_s = request_.warmup_s.value_or(host.default_warmup_s(engine));
-  if (request_.base || arrival_ == Arrival::in_a_suite || has_budgets(request_)) {
+  if (request_.kind == JobKind::profile || request_.kind == JobKind::compare) {
     JobRequest wanted = request_;
     wanted.upper_bound = true;
     if (!request_.upper_bound && !upper_bound_shapes(model(), wanted).empty()) request_.upper_bound = true;

@@ -23,6 +23,7 @@ void AccuracyCheck::add_to(Measurement& measurement, LaunchRequest request) try 
   accuracy.source = is_simulated ? AccuracySource::simulated : AccuracySource::measured;
   accuracy.samples = static_cast<int>(request.expected_outputs.size());
   accuracy.outputs = run_.launches.launch(request, LaunchKind::accuracy, measurement).accuracy;
+  if (accuracy.reference != ReferenceKind::self) check_unpaired_outputs(accuracy, request, measurement);
   accuracy.passed = judge(accuracy, request.model);
   measurement.accuracy = std::move(accuracy);
 } catch (const LaunchError& error) {
@@ -52,6 +53,36 @@ Accuracy AccuracyCheck::expect(LaunchRequest& request, Measurement& measurement)
   make_partners(reference, request);
   request.expected_outputs = run_in_float32(reference, measurement).sample_outputs;
   return {.reference = ReferenceKind::model, .reference_name = job_.reference->name};
+}
+
+void AccuracyCheck::check_unpaired_outputs(Accuracy& accuracy, LaunchRequest request,
+                                           Measurement& measurement) {
+  const auto is_unpaired = [](const OutputAccuracy& output) { return output.unpaired.has_value(); };
+  // If no output has a counterpart, the reference is the wrong one, and the gate must stay unchecked.
+  if (std::ranges::none_of(accuracy.outputs, is_unpaired) || worst_output(accuracy.outputs) == nullptr)
+    return;
+  request.partner.reset();
+  request.expected_outputs.clear();
+  std::vector<OutputAccuracy> own;
+  std::string reason = "The reference has no values for it.";
+  try {
+    request.expected_outputs = run_in_float32(request, measurement).sample_outputs;
+    own = run_.launches.launch(request, LaunchKind::accuracy, measurement).accuracy;
+  } catch (const LaunchError& error) {
+    reason +=
+        fmt::format(" Give them, since the model could not be run in float32 instead. {}", error.what());
+  }
+  for (OutputAccuracy& output : accuracy.outputs) {
+    if (!is_unpaired(output)) continue;
+    const auto found = std::ranges::find(own, output.name, &OutputAccuracy::name);
+    if (found == own.end()) {
+      output.unpaired.reset();
+      output.not_comparable = reason;
+      continue;
+    }
+    output = *found;
+    output.against_itself = true;
+  }
 }
 
 const LaunchResult& AccuracyCheck::run_in_float32(LaunchRequest request, Measurement& measurement) {

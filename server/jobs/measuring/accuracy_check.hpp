@@ -30,6 +30,8 @@ class AccuracyCheck {
 
   // Gives `request` its expected outputs, and returns how they were made.
   Accuracy expect(LaunchRequest& request, Measurement& measurement);
+  // Holds each output that the reference lacks against the model itself in float32.
+  void check_unpaired_outputs(Accuracy& accuracy, LaunchRequest request, Measurement& measurement);
   const LaunchResult& run_in_float32(LaunchRequest request, Measurement& measurement);
   std::optional<bool> judge(const Accuracy& accuracy, const ModelDescription& model) const;
 

@@ -161,8 +161,18 @@ CREATE TABLE diff_summaries (
 )sql");
 }
 
+void migrate_to_9(Connection& connection) {
+  connection.run_script(R"sql(
+-- The value that a daemon of this lab was last given for each setting of retention, by its flag.
+CREATE TABLE retention_settings (
+  flag  TEXT PRIMARY KEY,
+  value DOUBLE PRECISION NOT NULL
+);
+)sql");
+}
+
 // A released migration is never edited. A change of format is a new entry.
-constexpr std::array migrations = {migrate_to_6, migrate_to_7, migrate_to_8};
+constexpr std::array migrations = {migrate_to_6, migrate_to_7, migrate_to_8, migrate_to_9};
 
 }  // namespace
 

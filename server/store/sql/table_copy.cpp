@@ -31,6 +31,7 @@ constexpr auto copied_tables = std::to_array<std::string_view>({"identity",
                                                                 "model_names",
                                                                 "diff_summaries",
                                                                 "benchmark_owners",
+                                                                "retention_settings",
                                                                 "unconfirmed_restores"});
 
 }  // namespace

@@ -6,8 +6,8 @@ import stat
 
 import pytest
 from harness import EXAMPLE, PROGRAMS, WAIT, digest_of, refusal, run_cli
-from model_builders import files_of, save_onnx
 from reference.tables import read_tables
+from sample_models.model_builders import files_of, save_onnx
 
 SCOPES = ["read", "submit", "admin"]
 

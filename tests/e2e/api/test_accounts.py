@@ -69,3 +69,10 @@ def test_a_client_that_has_closed_its_socket_cannot_be_identified(daemon):
     eventually(lambda: "/v1/queue/pause" in daemon.log.read_text())
     assert "/v1/queue/pause 401" in daemon.log.read_text()
     assert daemon.get("/v1/queue").json()["state"] == "open"
+
+
+@pytest.mark.parametrize("header", ["X-Forwarded-For: 10.0.0.7", "Forwarded: for=10.0.0.7", "Via: 1.1 proxy"])
+def test_a_proxy_under_the_daemon_s_account_makes_nobody_an_admin(daemon, header):
+    assert "came through a proxy" in curl(daemon, "/v1/jobs", "-H", header)["detail"]
+    token = daemon.user("ci").token
+    assert curl(daemon, "/v1/jobs", "-H", header, "-H", f"Authorization: Bearer {token}")["jobs"] == []

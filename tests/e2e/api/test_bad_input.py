@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 from harness import EXAMPLE, digest_of
-from model_builders import npy_bytes
+from sample_models.model_builders import npy_bytes
 
 
 @pytest.fixture

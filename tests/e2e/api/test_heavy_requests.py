@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, WAIT, digest_of, only_measurement
-from mil_text import write
+from sample_models.mil_text import write
 from skips import NOT_LINUX
 
 pytestmark = pytest.mark.costly

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 from harness import EXAMPLE, PROGRAMS, QUICK, digest_of
-from model_builders import files_of, padded_onnx
+from sample_models.model_builders import files_of, padded_onnx
 
 MIB = 1 << 20
 # A sanitizer reserves terabytes for itself.

@@ -2,8 +2,8 @@
 
 import numpy as np
 import torch
-from model_builders import run_on, snr_db
 from recipe_book import LINKS, saved
+from sample_models.model_builders import run_on, snr_db
 
 # Float16 gives about 60 dB, and a wrong form under 20.
 LEAST_SNR_DB = 35

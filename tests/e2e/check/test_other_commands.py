@@ -7,9 +7,9 @@ import coremltools as ct
 import numpy as np
 import pytest
 import torch
-from coreml_models import convert, save
 from coremltools.converters.mil import Builder
 from harness import QUICK, QUICK_FLAGS, WAIT, run_cli
+from sample_models.coreml_models import convert, save
 from team import copy_model, every_gate_of, why
 
 BRIEFLY = ["--pairs=2", "--iterations=2", "--warmup-s=0"]

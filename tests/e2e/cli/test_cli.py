@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 from harness import EXAMPLE, PROGRAMS, QUICK_FLAGS, TIMEOUT_S, only_measurement
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 
 def read_until(terminal, text):

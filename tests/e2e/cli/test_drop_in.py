@@ -6,10 +6,10 @@ import shutil
 import subprocess
 from datetime import datetime
 
-import mil_text
 import pytest
-from coreml_double import SETTINGS, fault
 from harness import EXAMPLE, PROGRAMS, WAIT
+from sample_models import mil_text
+from stand_ins.coreml_double import SETTINGS, fault
 
 
 def outline(value, key=None):

@@ -12,7 +12,7 @@ from harness import EXAMPLE, PROGRAMS, ROOT, TIMEOUT_S
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
 from mcp_server import STATELESS, serving
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 TOOLS = ["inspect", "check", "fix", "fallback", "profile", "compare", "history", "get_job", "cancel_job"]
 QUICK = {"engine": "onnxruntime", "launches": 1, "iterations": 2, "wait_s": TIMEOUT_S}

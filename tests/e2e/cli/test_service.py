@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import PROGRAMS, TIMEOUT_S
-from service_account import LABEL, STAND_IN, Account
+from stand_ins.service_account import LABEL, STAND_IN, Account
 
 
 @pytest.fixture

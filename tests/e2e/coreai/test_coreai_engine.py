@@ -12,9 +12,9 @@ import psutil
 import pytest
 from coremltools.converters.mil import Builder as mb
 from harness import only_measurement
-from model_builders import npy_bytes, run_on, snr_db
 from project import QUICK_DEFAULTS, Project
 from python_tools import TOOLS, with_altered_file
+from sample_models.model_builders import npy_bytes, run_on, snr_db
 
 RANDOM = np.random.default_rng(1)
 

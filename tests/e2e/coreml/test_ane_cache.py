@@ -6,10 +6,10 @@ from shlex import quote
 
 import numpy as np
 import pytest
-from coreml_double import fault, warnings_of
 from fleet import eventually
 from harness import PROGRAMS, WAIT, only_measurement
-from kernels import doubling, given, outputs_of, scaling, values
+from sample_models.kernels import doubling, given, outputs_of, scaling, values
+from stand_ins.coreml_double import fault, warnings_of
 
 
 @pytest.fixture

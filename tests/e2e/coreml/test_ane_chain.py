@@ -7,10 +7,10 @@ from collections import Counter
 import aneprof
 import numpy as np
 import pytest
-from coreml_double import fault
 from harness import QUICK_FLAGS, only_measurement
-from kernels import doubling, given, half, outputs_of, scaling, values
-from mil_text import write
+from sample_models.kernels import doubling, given, half, outputs_of, scaling, values
+from sample_models.mil_text import write
+from stand_ins.coreml_double import fault
 
 
 def chain(folder, *programs):
@@ -98,3 +98,13 @@ def test_the_longest_chain_stays_far_from_the_limit_of_compiles_even_when_all_is
     shutil.rmtree(double.home / "aned")
     assert only_measurement(ane.profile(longest, **options))["breakdown"]["compile_cache"] == "stale"
     assert list(Counter(one["pid"] for one in double.journal("ane_compile")).values()) == [64, 64]
+
+
+def test_rows_that_the_hardware_pads_keep_their_values_from_program_to_program(ane, tmp_path):
+    tall, wide = (1, 6, 1, 5), (1, 1, 1, 30)
+    for name, shape, seed in [("a", tall, 1), ("b", tall, 2), ("c", wide, 3)]:
+        scaling(tmp_path / f"{name}.mil", values(seed, shape), f"{name}.bin", shape)
+    x = values(0, tall)
+    job = ane.profile(chain(tmp_path, "a.mil", "b.mil", "c.mil"), engine="ane", **given(ane, x=x))
+    halfway = (x * values(1, tall) * values(2, tall)).reshape(wide)
+    np.testing.assert_array_equal(outputs_of(ane, job)["y"], halfway * values(3, wide))

@@ -2,11 +2,21 @@
 
 import numpy as np
 import pytest
-from coreml_double import fault
 from coremltools.libmilstoragepython import _BlobStorageReader
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, WAIT, only_measurement, refusal
-from kernels import SHAPE, baked, doubling, given, half, outputs_of, scaling, values, write_blobs
-from mil_text import write
+from sample_models.kernels import (
+    SHAPE,
+    baked,
+    doubling,
+    given,
+    half,
+    outputs_of,
+    scaling,
+    values,
+    write_blobs,
+)
+from sample_models.mil_text import write
+from stand_ins.coreml_double import fault
 
 X = values(0)
 

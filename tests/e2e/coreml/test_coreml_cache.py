@@ -1,7 +1,7 @@
 """Core ML's cache, which macOS may purge and daemons may share. The double stands in for it."""
 
-from coreml_double import ON_CPU, warnings_of
 from harness import EXAMPLE, only_measurement
+from stand_ins.coreml_double import ON_CPU, warnings_of
 from team import gates_of
 
 
@@ -32,3 +32,10 @@ def test_a_daemon_with_a_lock_of_its_own_leaves_anothers_cache_alone(start_daemo
     for daemon in (first, second, first):
         double.profile(daemon, EXAMPLE, cold=False, **ON_CPU)
     assert [bool(load["cold"]) for load in double.journal("load")[-2:]] == [False, False]
+
+
+def test_each_cold_load_starts_a_shader_cache_that_its_warm_loads_share(mac, double):
+    for _ in range(2):
+        double.profile(mac, EXAMPLE, compute_units=["cpu_and_gpu"])
+    cold, warm, next_cold, next_warm = (entry["path"] for entry in double.journal("shader_cache"))
+    assert cold == warm != next_cold == next_warm

@@ -1,11 +1,11 @@
 """Every kind of model and of value, between the coreml engine and the test double."""
 
-import coreml_models
 import numpy as np
 import pytest
-from coreml_double import ON_ANE, ON_CPU, warnings_of
 from harness import only_measurement
-from model_builders import npy_bytes, saved_outputs
+from sample_models import coreml_models
+from sample_models.model_builders import npy_bytes, saved_outputs
+from stand_ins.coreml_double import ON_ANE, ON_CPU, warnings_of
 
 ARRAY_TYPES = {"float16": 65552, "float32": 65568, "float64": 65600, "int8": 131080, "int32": 131104}
 KINDS = [

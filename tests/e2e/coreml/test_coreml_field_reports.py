@@ -4,12 +4,11 @@ import re
 import subprocess
 from pathlib import Path
 
-import coreml_models
-import mil_text
 import psutil
 import pytest
-from coreml_double import ANE_SETTINGS, ON_ANE, ON_CPU, by_setting, fault, warnings_of
 from harness import EXAMPLE, PROGRAMS, ROOT, only_measurement
+from sample_models import coreml_models, mil_text
+from stand_ins.coreml_double import ANE_SETTINGS, ON_ANE, ON_CPU, by_setting, fault, warnings_of
 
 pytestmark = pytest.mark.costly
 

@@ -2,11 +2,12 @@
 
 import re
 
-import coreml_models
+import aneprof
 import pytest
-from coreml_double import ON_ANE, ON_CPU, SETTINGS, by_setting, fault, warnings_of
 from harness import EXAMPLE, QUICK, WAIT, only_measurement
-from recordings import recorded_rows
+from sample_models import coreml_models
+from sample_models.recordings import recorded_rows
+from stand_ins.coreml_double import ON_ANE, ON_CPU, SETTINGS, by_setting, fault, warnings_of
 
 FLAGS = ["--launches", "1", "--iterations", "2", "--warmup-s", "0"]
 
@@ -238,3 +239,13 @@ def test_the_report_names_the_quickest_setting_if_it_is_beyond_noise(mac, double
     job = double.profile(mac, EXAMPLE, launches=launches, compute_units=["all", "cpu_only", "cpu_and_gpu"])
     report = mac.cli("jobs", job["id"]).stdout
     assert re.search(line, report) if line else "Quickest" not in report
+
+
+def test_a_profile_in_which_one_setting_failed_is_not_green(mac, double):
+    double.set(faults=[fault("load", "error", "No way.", ["cpu_and_gpu"])])
+    flags = ["--engine=coreml", "--launches=1", "--iterations=2", "--warmup-s=0", "--max-size-bytes=1e9"]
+    (job,) = mac.cli_json("job-list", "profile", EXAMPLE, *flags, status=1)["jobs"]
+    assert (job["state"], by_setting(job)["cpu_only"]["status"]) == ("succeeded", "ok")
+    with pytest.warns(aneprof.AneprofWarning, match="The setting cpu_and_gpu failed"):
+        result = aneprof.profile(EXAMPLE, url=mac.url, **QUICK | {"engine": "coreml"}, max_size_bytes=1e9)
+    assert (result.passed, [gate.name for gate in result.gates]) == (False, ["measured", "max_size_bytes"])

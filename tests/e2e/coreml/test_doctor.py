@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from coreml_double import fault
 from harness import QUICK, ROOT, WAIT, common_postgres
+from stand_ins.coreml_double import fault
 
 MODEL = ROOT / "examples/ane-check.mlpackage"
 

@@ -12,8 +12,8 @@ from dashboard_steps import (
     import_history,
 )
 from harness import EXAMPLE, QUICK_FLAGS
-from model_builders import save_onnx_text
 from playwright.sync_api import expect
+from sample_models.model_builders import save_onnx_text
 
 
 def test_a_model_an_op_a_branch_and_a_commit_named_with_html_stay_text(page, daemon, tmp_path):

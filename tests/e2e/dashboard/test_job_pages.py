@@ -3,13 +3,13 @@
 import re
 from urllib.parse import urlencode
 
-import coreml_models
 from browser import card, dashboard
-from coreml_double import fault
 from dashboard_steps import CAUSES, HTML, green_things, worst_gate
 from harness import EXAMPLE
-from model_builders import save_onnx, save_products
 from playwright.sync_api import expect
+from sample_models import coreml_models
+from sample_models.model_builders import save_onnx, save_products
+from stand_ins.coreml_double import fault
 
 
 def test_a_job_leads_with_its_worst_gate_and_is_green_only_if_all_passed(page, daemon, tmp_path):

@@ -7,8 +7,8 @@ import numpy as np
 from browser import card, dashboard, forgive_failed_requests
 from dashboard_steps import CAUSES, choose, green_things, worst_gate
 from harness import EXAMPLE, QUICK, WAIT
-from model_builders import save_onnx, save_onnx_text
 from playwright.sync_api import expect
+from sample_models.model_builders import save_onnx, save_onnx_text
 
 # It fails unless `x` has as many values as `size` says.
 PICKY = "g (float[n] x, int64[1] size) => (float[m] y) { y = Reshape(x, size) }"

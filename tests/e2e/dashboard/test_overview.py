@@ -7,8 +7,8 @@ import pytest
 from browser import card, dashboard, forgive_failed_requests
 from dashboard_steps import CAUSES, REPOSITORY, choose, drop, import_history, worst_gate
 from harness import EXAMPLE
-from model_builders import save_onnx
 from playwright.sync_api import expect
+from sample_models.model_builders import save_onnx
 
 
 def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(page, daemon):

@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from coreml_double import fault
 from harness import EXAMPLE, WAIT
-from recordings import recorded_rows
+from sample_models.recordings import recorded_rows
+from stand_ins.coreml_double import fault
 
 # A piece of each message that real Macs gave, and its cause.
 CAUSES = {

@@ -2,10 +2,9 @@
 
 import json
 
-import coreml_models
-import mil_text
 import pytest
 from harness import EXAMPLE, ROOT, WAIT
+from sample_models import coreml_models, mil_text
 
 CHIPS = [*(f"m{number}" for number in range(1, 7)), *(f"a{number}" for number in range(14, 20))]
 ANE_CHECK = ROOT / "examples/ane-check.mlpackage"

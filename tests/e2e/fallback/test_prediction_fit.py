@@ -4,10 +4,10 @@ import csv
 import json
 import subprocess
 
-import mil_text
 import pytest
 from harness import EXAMPLE, PROGRAMS, ROOT
-from recordings import recorded_estimates
+from sample_models import mil_text
+from sample_models.recordings import recorded_estimates
 
 pytestmark = pytest.mark.costly
 

@@ -4,7 +4,6 @@ import io
 import shutil
 import zipfile
 
-import coreml_models
 import coremltools as ct
 import coremltools.optimize.coreml as optimize
 import numpy as np
@@ -13,7 +12,8 @@ from coremltools.converters.mil import Builder as mb
 from coremltools.converters.mil.mil import types
 from fix.fixing import codes, converted, fix, float32_model, heavy, kept, op_types, outcome, spec_of, weights
 from harness import EXAMPLE, WAIT
-from model_builders import files_of, run_on, snr_db
+from sample_models import coreml_models
+from sample_models.model_builders import files_of, run_on, snr_db
 
 IMAGE = (1, 32, 64, 64)
 

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import pytest
 from fix.fixing import codes, fix, kept, outcome, spec_of
-from model_builders import run_on, snr_db
+from sample_models.model_builders import run_on, snr_db
 
 pytestmark = pytest.mark.costly
 

@@ -12,11 +12,11 @@ from coremltools.converters.mil.mil import Function, types
 from coremltools.proto import Model_pb2
 from fix.rewrite_cases import CASES, Draw
 from harness import ROOT
-from model_builders import run_on, snr_db
 from rewriter.edit import Edit, Task
 from rewriter.interface import ARRAY_TYPES, describe_shape
 from rewriter.package import Package
 from rewriter.values import each, is_constant_op, operations_of
+from sample_models.model_builders import run_on, snr_db
 
 SEEDS = range(12)
 # The engine computes in float32, so only constants that are rounded anew cost precision.

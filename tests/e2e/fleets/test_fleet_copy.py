@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from fleet import eventually
 from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, Daemon, refusal, run_cli
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 pytestmark = pytest.mark.usefixtures("sqlite")
 

@@ -12,7 +12,7 @@ import pytest
 from fleet import eventually
 from harness import EXAMPLE, QUICK_FLAGS, digest_of, only_measurement, refusal
 from lab_servers import S3Server
-from model_builders import npy_bytes, padded_onnx, save_products, saved_outputs
+from sample_models.model_builders import npy_bytes, padded_onnx, save_products, saved_outputs
 
 NUMBERS = count()
 

@@ -8,9 +8,9 @@ import aneprof
 import pytest
 from fleet import eventually
 from harness import EXAMPLE, QUICK_FLAGS, WAIT, refusal
-from model_builders import save_onnx
 from project import Project
 from python_tools import with_coremltools
+from sample_models.model_builders import save_onnx
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from harness import EXAMPLE
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 TIMES = [10, 10.1, 13, 9.9, 10, 10.1, 11, 11.1, 10.9, 11, 11.05]
 

@@ -13,7 +13,7 @@ import onnx
 import pytest
 from harness import EXAMPLE, PROGRAMS, QUICK, TIMEOUT_S, WAIT
 from markdown_it import MarkdownIt
-from model_builders import npy_bytes, save_onnx, save_onnx_text
+from sample_models.model_builders import npy_bytes, save_onnx, save_onnx_text
 
 AWKWARD = [
     "=cmd|' /C calc'!A0",

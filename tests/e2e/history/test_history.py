@@ -2,7 +2,7 @@ from urllib.parse import urlencode
 
 import pytest
 from harness import only_measurement
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 
 def history(daemon, **filters):

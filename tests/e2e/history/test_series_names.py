@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, WAIT
-from model_builders import save_onnx, save_products
+from sample_models.model_builders import save_onnx, save_products
 
 
 def points_by_benchmark(daemon):

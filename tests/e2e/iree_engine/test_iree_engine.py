@@ -10,8 +10,8 @@ import psutil
 import pytest
 from fleet import eventually
 from harness import IREE_TOOLS, QUICK_FLAGS, only_measurement
-from kernels import given, outputs_of
-from model_builders import save_onnx_text
+from sample_models.kernels import given, outputs_of
+from sample_models.model_builders import save_onnx_text
 from skips import NO_TFLITE
 
 FUNCTIONS = """

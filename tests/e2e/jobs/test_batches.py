@@ -2,8 +2,8 @@
 
 import pytest
 from harness import QUICK, WAIT
-from model_builders import save_onnx
 from project import actions_of
+from sample_models.model_builders import save_onnx
 
 
 def job_on(path, **options):

@@ -6,9 +6,9 @@ import signal
 
 import psutil
 import pytest
-from coreml_double import ON_ANE, fault
 from harness import EXAMPLE, WAIT
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
+from stand_ins.coreml_double import ON_ANE, fault
 
 QUICK_PAIRS = ["--engine", "onnxruntime", "--pairs", 4, "-n", 10, "--warmup-s", 0]
 STEADY = [10] * 8

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 from harness import QUICK, QUICK_FLAGS, TIMEOUT_S, WAIT
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 # A setting that is not offered ends a job with no launch.
 INSTANT = {"compute_units": ["cpu_and_gpu"]}

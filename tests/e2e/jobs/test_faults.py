@@ -3,7 +3,7 @@ import signal
 from contextlib import ExitStack, closing
 
 import pytest
-from harness import WAIT, only_measurement
+from harness import TIMEOUT_S, WAIT, only_measurement
 
 
 @pytest.fixture
@@ -177,3 +177,15 @@ def test_a_worker_inherits_only_its_four_descriptors(daemon, worker, relu):
         "cold", "for number in 3 4 5 6 7 8 9; do (: >&$number) 2>/dev/null && echo $number; done; exit 1"
     )
     assert daemon.profile(relu)["error"]["stdout_tail"] == "3\n"
+
+
+def test_a_worker_of_another_version_stops_the_daemon_and_the_jobs_run_after_its_restart(
+    faulty_daemon, worker, relu
+):
+    worker.before("cold", 'cp "$2" "$folder/request.json" && set -- "$1" "$folder/request.json"')
+    with faulty_daemon.queue_held():
+        jobs = [faulty_daemon.submit(relu) for _ in range(2)]
+    assert faulty_daemon.process.wait(TIMEOUT_S) == 0
+    worker.behave()
+    faulty_daemon.start()
+    assert [faulty_daemon.wait(job)["state"] for job in jobs] == ["succeeded"] * 2

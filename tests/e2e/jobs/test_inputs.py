@@ -2,12 +2,11 @@
 
 import io
 
-import coreml_models
-import mil_text
 import numpy as np
 import pytest
 from harness import QUICK_FLAGS, only_measurement
-from model_builders import saved_outputs
+from sample_models import coreml_models, mil_text
+from sample_models.model_builders import saved_outputs
 
 TABLE = "tensor<fp32, [5]>([10, 11, 12, 13, 14])"
 TWO = "tensor<int32, [1]>([2])"

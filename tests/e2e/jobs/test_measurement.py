@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 from harness import EXAMPLE, only_measurement
-from model_builders import npy_bytes, save_onnx, save_onnx_text, saved_outputs
+from sample_models.model_builders import npy_bytes, save_onnx, save_onnx_text, saved_outputs
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from contract import parse_events
 from harness import WAIT
-from model_builders import save_onnx
+from sample_models.model_builders import save_onnx
 
 
 def listed_ids(daemon, **filters):

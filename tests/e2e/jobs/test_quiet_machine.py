@@ -3,8 +3,8 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from coreml_double import ON_CPU, warnings_of
 from harness import EXAMPLE, digest_of, only_measurement
+from stand_ins.coreml_double import ON_CPU, warnings_of
 
 MAY_WAIT = ["--max-cooldown-s", 3600]
 

@@ -1,8 +1,8 @@
 """Whatever is asked for is done, refused, or named in a warning."""
 
-import coreml_models
 import pytest
 from harness import EXAMPLE, QUICK_FLAGS, WAIT, only_measurement
+from sample_models import coreml_models
 
 SET_BY_THE_CLIENT = {"kind", "model", "base", "context"}
 # Every kind of job honours these, or refuses them where they cannot apply.

@@ -1,11 +1,11 @@
 """Outputs, compared with those of the same program in float32."""
 
-import coreml_models
 import numpy as np
 import pytest
 from coremltools.converters.mil import Builder
 from harness import EXAMPLE, QUICK_FLAGS, only_measurement
-from model_builders import npy_bytes, snr_db
+from sample_models import coreml_models
+from sample_models.model_builders import npy_bytes, snr_db
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from harness import EXAMPLE, PROGRAMS, only_measurement
-from model_builders import save_onnx, save_onnx_text
+from sample_models.model_builders import save_onnx, save_onnx_text
 
 MIXED = "g (float[1, 4] x) => (float[1, 4] y) { a = Relu(x) b = Sin(a) c = Relu(b) y = Erf(c) }"
 

@@ -1,15 +1,14 @@
 """Each kind of ML Program, described and run by the onnxruntime engine."""
 
-import coreml_models
 import coremltools as ct
-import mil_text
 import numpy as np
 import pytest
 from coremltools.converters.mil import Builder
 from coremltools.optimize import coreml as optimize
 from harness import only_measurement
-from model_builders import run_on, snr_db
 from op_cases.images import surviving_boxes
+from sample_models import coreml_models, mil_text
+from sample_models.model_builders import run_on, snr_db
 
 random = np.random.default_rng(0)
 

@@ -12,9 +12,9 @@ from coremltools.converters.mil import Builder
 from coremltools.converters.mil.mil import Function, Program, get_new_symbol, types
 from coremltools.converters.mil.mil.ops.registry import SSAOpRegistry
 from harness import PROGRAMS, ROOT
-from model_builders import run_on
 from op_cases import FAMILIES
 from op_cases.case import Fed
+from sample_models.model_builders import run_on
 
 # These need a model of their own, and are in test_model_kinds.py.
 TESTED_APART = {"const", "classify", "read_state", "write_state"}

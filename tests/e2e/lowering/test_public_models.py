@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from harness import QUICK_FLAGS, only_measurement
-from model_builders import saved_outputs, snr_db
+from sample_models.model_builders import saved_outputs, snr_db
 
 pytestmark = pytest.mark.costly
 

@@ -4,11 +4,10 @@ import json
 import random
 import shutil
 
-import coreml_models
-import mil_text
 import pytest
 from harness import EXAMPLE, WAIT
-from model_builders import files_of
+from sample_models import coreml_models, mil_text
+from sample_models.model_builders import files_of
 
 SPECIFICATION = "Data/com.apple.CoreML/model.mlmodel"
 WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"

@@ -8,12 +8,12 @@ import unicodedata
 import zipfile
 from urllib.parse import quote
 
-import mil_text
 import numpy as np
 import onnx
 import pytest
 from harness import EXAMPLE, QUICK_FLAGS
-from model_builders import files_of, run_on, save_onnx_text
+from sample_models import mil_text
+from sample_models.model_builders import files_of, run_on, save_onnx_text
 
 FILES = files_of(EXAMPLE)
 

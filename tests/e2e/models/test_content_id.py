@@ -4,9 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-from coreml_models import convert, editing, save
 from coremltools.converters.mil import Builder
-from model_builders import padded_onnx, save_onnx
+from sample_models.coreml_models import convert, editing, save
+from sample_models.model_builders import padded_onnx, save_onnx
 
 
 def network(path, inner="hidden", weight=1.0, activation=Builder.relu, swap=False, output="y"):

@@ -5,9 +5,9 @@ import json
 import aneprof
 import numpy as np
 import pytest
-from executorch_files import CORE_ML, payload_of, program_of
 from harness import EXAMPLE, QUICK_FLAGS
-from model_builders import files_of, run_on
+from sample_models.executorch_files import CORE_ML, payload_of, program_of
+from sample_models.model_builders import files_of, run_on
 
 FILES = files_of(EXAMPLE)
 PAYLOAD = payload_of(FILES)

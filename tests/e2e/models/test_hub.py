@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 import pytest
 from harness import EXAMPLE, QUICK_FLAGS, ROOT
-from hub_stand_in import HubStandIn
-from model_builders import files_of
+from sample_models.model_builders import files_of
+from stand_ins.hub_stand_in import HubStandIn
 
 PACKAGE = {f"coreml/net work.mlpackage/{path}": contents for path, contents in files_of(EXAMPLE).items()}
 FILES = {"README.md": b"Words", "model.safetensors": bytes(5000)} | PACKAGE

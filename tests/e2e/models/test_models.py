@@ -5,7 +5,7 @@ import shutil
 import psutil
 import pytest
 from harness import EXAMPLE, QUICK, WAIT, digest_of
-from model_builders import files_of, save_onnx
+from sample_models.model_builders import files_of, save_onnx
 
 
 def manifest_of(daemon, package):

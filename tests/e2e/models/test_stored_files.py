@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, TIMEOUT_S, digest_of, run_cli
-from model_builders import files_of
+from sample_models.model_builders import files_of
 
 WEIGHTS = "Data/com.apple.CoreML/weights/weight.bin"
 GOOD_WEIGHTS = (EXAMPLE / WEIGHTS).read_bytes()

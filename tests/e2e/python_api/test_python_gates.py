@@ -1,13 +1,13 @@
 """Gates in the Python client: what was not checked is never a pass."""
 
 import aneprof
-import coreml_models
 import coremltools as ct
 import pytest
 from coremltools.converters.mil import Builder
 from harness import EXAMPLE, QUICK, ROOT
-from model_builders import save_products
 from python_client import QUICK_PAIRS, raised, views
+from sample_models import coreml_models
+from sample_models.model_builders import save_products
 
 pytestmark = pytest.mark.usefixtures("home")
 

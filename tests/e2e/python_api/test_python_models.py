@@ -8,16 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import aneprof
-import coreml_models
 import coremltools as ct
-import mil_text
 import numpy as np
 import onnx
 import pytest
 from coremltools.converters.mil import Builder
 from harness import EXAMPLE, QUICK, digest_of, only_measurement
-from model_builders import files_of, npy_bytes, save_onnx, save_onnx_text
 from python_client import QUICK_PAIRS, converted, raised
+from sample_models import coreml_models, mil_text
+from sample_models.model_builders import files_of, npy_bytes, save_onnx, save_onnx_text
 
 pytestmark = pytest.mark.usefixtures("home")
 

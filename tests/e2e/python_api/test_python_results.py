@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 
 import aneprof
-import coreml_models
 import coremltools as ct
 import numpy as np
 import pytest
-from aneprof import _options
+from aneprof._calls import options as _options
 from harness import EXAMPLE, QUICK, ROOT, TIMEOUT_S, only_measurement
-from model_builders import save_onnx
 from python_client import QUICK_PAIRS, assert_shows, converted, raised, user_environment
+from sample_models import coreml_models
+from sample_models.model_builders import save_onnx
 
 pytestmark = pytest.mark.usefixtures("home")
 ON_ANE = ROOT / "examples/ane-check.mlpackage"

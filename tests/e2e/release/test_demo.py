@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from harness import EXAMPLE, PROGRAMS, ROOT, TIMEOUT_S
-from mac_stand_in import MacStandIn
+from stand_ins.mac_stand_in import MacStandIn
 
 
 def shell(command, folder=ROOT, **variables):

@@ -10,7 +10,7 @@ import areas
 import pytest
 import resolve_for_macos
 from harness import PROGRAMS, ROOT, TIMEOUT_S
-from mac_stand_in import BUILD_TOOLS, MacStandIn
+from stand_ins.mac_stand_in import BUILD_TOOLS, MacStandIn
 
 SCRIPTS = [ROOT / "dev", ROOT / ".ci/run", *ROOT.glob("tools/*.sh")]
 # What came with bash 4 or 5, and a script would meet only on the line that uses it.

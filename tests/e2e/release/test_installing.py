@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from archive import macos
 from harness import QUICK_FLAGS, ROOT, TEST_SETTINGS, TIMEOUT_S, run_cli
-from mac_stand_in import MacStandIn
+from stand_ins.mac_stand_in import MacStandIn
 
 # A sanitizer's build is not for packaging.
 BUILD = ROOT / "build"

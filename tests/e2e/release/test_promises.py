@@ -10,9 +10,9 @@ from pathlib import Path
 import aneprof
 import pytest
 from harness import PROGRAMS, QUICK, ROOT, WAIT, common_postgres, digest_of
-from kernels import scaling, values
 from reference.schemas import Schemas
 from reference.surface import api_facts, surface_of
+from sample_models.kernels import scaling, values
 
 RELEASES = sorted(file.parent for file in ROOT.glob("tests/releases/*/surface.txt"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=[release.name for release in RELEASES])

@@ -8,7 +8,7 @@ import sys
 import pytest
 from manual import Reader, steps_of
 from python_tools import WITH_UV, with_coremltools
-from service_account import STAND_IN, Account
+from stand_ins.service_account import STAND_IN, Account
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from harness import EXAMPLE, QUICK, WAIT, run_cli
-from model_builders import files_of
+from sample_models.model_builders import files_of
 from stored_data import everything_served
 
 # A fleet's backups are in test_fleet_copy.py.
@@ -174,3 +174,13 @@ def test_copies_of_the_database_neither_pile_up_nor_fill_the_disk(daemon, start_
     assert "--min-free-bytes" in start_daemon("--min-free-bytes", "900TB").post("/v1/backups").problem(
         507, "disk_full"
     )
+
+
+def test_a_restored_lab_keeps_its_retention(start_daemon, tmp_path, relu):
+    daemon = start_daemon("--keep-models-days=50000")
+    model = daemon.add_model(relu)
+    daemon.change_database("UPDATE models SET used_at = 1")
+    daemon.cli("backup", tmp_path / "backup")
+    restored = restore(lambda: start_daemon("--keep-unused-s=0"), tmp_path)
+    restored.post("/v1/clean-up").json()
+    assert restored.get(f"/v1/models/{model['id']}").status == 200

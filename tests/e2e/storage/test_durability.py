@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from chaos import kill_again_and_again
 from harness import ROOT, refusal
-from model_builders import files_of
+from sample_models.model_builders import files_of
 
 pytestmark = pytest.mark.usefixtures("sqlite")
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from harness import EXAMPLE, QUICK_FLAGS, digest_of
-from model_builders import files_of, padded_onnx
+from sample_models.model_builders import files_of, padded_onnx
 from stored_data import assert_database_is_sound, assert_files_are_sound
 
 # A fleet's machine with a full disk is in test_fleet.py.

@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 import pytest
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, WAIT, digest_of, only_measurement
-from model_builders import npy_bytes, padded_onnx, save_onnx
+from sample_models.model_builders import npy_bytes, padded_onnx, save_onnx
 
 ON_REQUEST = ["--clean-up-interval-s", 0, "--keep-unused-s", 0]
 NO_MODELS = [*ON_REQUEST, "--keep-models-days", 0]
@@ -171,3 +171,24 @@ def test_the_log_is_bounded_by_size_and_age(start_daemon, tmp_path):
     os.utime(oldest, (0, 0))
     clean_up(daemon)
     assert not oldest.exists() or oldest.stat().st_mtime > 0
+
+
+def test_a_daemon_with_default_settings_keeps_what_the_lab_was_set_up_to_keep(start_daemon, relu):
+    def models_removed_with(*flags):
+        daemon.stop()
+        daemon.command = [*usual, *flags]
+        daemon.start()
+        return clean_up(daemon)["models"]
+
+    daemon = start_daemon(*ON_REQUEST)
+    usual = daemon.command
+    daemon.add_model(relu)
+    daemon.stop()
+    daemon.change_database("UPDATE models SET used_at = 1")
+    daemon.age_files()
+    assert [models_removed_with("--keep-models-days=50000"), models_removed_with()] == [0, 0]
+    assert models_removed_with("--keep-models-days=30") == 1
+    # A setting that keeps less than the default is not taken over.
+    models_removed_with("--keep-models-days=0")
+    daemon.add_model(relu)
+    assert models_removed_with() == 0

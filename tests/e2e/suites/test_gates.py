@@ -3,11 +3,11 @@
 import json
 from xml.etree import ElementTree
 
-import coreml_models
 import pytest
 from harness import EXAMPLE, QUICK, QUICK_FLAGS, WAIT, only_measurement
-from model_builders import save_onnx
 from project import actions_of
+from sample_models import coreml_models
+from sample_models.model_builders import save_onnx
 from team import gates_of, why
 
 pytestmark = pytest.mark.costly
@@ -218,7 +218,7 @@ def test_every_report_leads_with_the_worst_gate(team):
     ]
 
     def report(format_name):
-        return team.daemon.cli("batch", batch["id"], "--format", format_name).stdout
+        return team.daemon.cli("batch", batch["id"], "--format", format_name, status=3).stdout
 
     assert report("text").startswith("Gate predict_ms failed. c: It changed by +")
     assert report("markdown").startswith("## aneprof: regressed\n\nGate predict_ms failed. ")

@@ -10,8 +10,8 @@ import pytest
 import yaml
 from fleet import eventually
 from harness import PROGRAMS, ROOT, TIMEOUT_S
-from model_builders import save_onnx, save_products
-from web_stand_in import TOKEN
+from sample_models.model_builders import save_onnx, save_products
+from stand_ins.web_stand_in import TOKEN
 
 ACTION = ROOT / "clients/github-action"
 

@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 from harness import EXAMPLE, QUICK_FLAGS, only_measurement
-from model_builders import save_onnx, save_onnx_text
 from project import actions_of
+from sample_models.model_builders import save_onnx, save_onnx_text
 
 ONE = '[[benchmark]]\npath = "a.onnx"\n'
 
@@ -77,7 +77,7 @@ def test_a_branch_compares_skips_and_says_what_has_no_base(project):
     assert (batch["merge_base"], batch["verdict"]) == (merge_base, "inconclusive")
     assert batch["entries"][0].items() >= {"base_commit": measured, "commits_before_merge_base": 2}.items()
     assert [job["state"] for job in batch["jobs"]] == ["succeeded"] * 2
-    text = project.daemon.cli("batch", batch["id"]).stdout
+    text = project.daemon.cli("batch", batch["id"], status=5).stdout
     assert f"its base is from 2 commits earlier, at {measured[:12]}" in text
     assert "refused: aneprof.toml:1: " in text
     assert project.batch("--benchmark", "changed", "--benchmark", "same")["verdict"] == "unchanged"

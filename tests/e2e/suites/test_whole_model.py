@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import coremltools as ct
 import numpy as np
 import pytest
-from coreml_models import flexible
-from model_builders import save_onnx
+from sample_models.coreml_models import flexible
+from sample_models.model_builders import save_onnx
 from team import copy_model, every_gate_of, why
 
 pytestmark = pytest.mark.costly

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 
-from faulty_worker import FaultyWorker
 from harness import TIMEOUT_S, WAIT, Daemon, digest_of
-from model_builders import padded_onnx, save_onnx
+from sample_models.model_builders import padded_onnx, save_onnx
+from stand_ins.faulty_worker import FaultyWorker
 from stored_data import assert_database_is_sound, assert_files_are_sound
 
 ALWAYS_CLEANING = ["--clean-up-interval-s", 0.02, "--keep-unused-s", 0, "--keep-details-days", 0]

@@ -6,8 +6,8 @@ import time
 from contextlib import ExitStack
 from shlex import quote
 
-from faulty_worker import FaultyWorker
 from harness import PROGRAMS, TIMEOUT_S, Daemon
+from stand_ins.faulty_worker import FaultyWorker
 
 
 def eventually(look):

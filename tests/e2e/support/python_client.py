@@ -5,11 +5,11 @@ import traceback
 from xml.etree import ElementTree
 
 import aneprof
-import coreml_models
 import numpy as np
 import pytest
 from coremltools.converters.mil import Builder
 from harness import QUICK, ROOT
+from sample_models import coreml_models
 
 QUICK_PAIRS = {name: value for name, value in QUICK.items() if name != "launches"} | {"pairs": 2}
 

@@ -4,8 +4,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from model_builders import padded_onnx, save_products
 from project import QUICK_DEFAULTS, Project
+from sample_models.model_builders import padded_onnx, save_products
 
 
 @dataclass

@@ -3,10 +3,10 @@
 import coremltools as ct
 import numpy as np
 import onnx
-from coreml_models import convert, save
 from coremltools.converters.mil import Builder
 from coremltools.converters.mil.mil import get_new_symbol, types
 from onnx import helper, numpy_helper
+from sample_models.coreml_models import convert, save
 
 # These gate no time, so that two pairs of two predictions are enough.
 BRIEFLY = ["--engine=onnxruntime", "--threads=1", "--pairs=2", "--iterations=2", "--no-interleave"]

@@ -6,10 +6,10 @@ import aneprof
 import coremltools as ct
 import numpy as np
 import pytest
-from coreml_models import convert, multifunction, pipeline, save
 from coremltools.converters.mil import Builder
 from coremltools.optimize import coreml as optimize
 from networks import save_layers, weights
+from sample_models.coreml_models import convert, multifunction, pipeline, save
 from team import copy_model
 
 

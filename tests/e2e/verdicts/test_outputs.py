@@ -3,7 +3,6 @@
 import coremltools as ct
 import numpy as np
 import pytest
-from model_builders import save_onnx, save_onnx_text
 from networks import (
     BRIEFLY,
     compare,
@@ -14,6 +13,7 @@ from networks import (
     save_layers,
     weights,
 )
+from sample_models.model_builders import save_onnx, save_onnx_text
 
 
 def test_masks_of_different_types_get_the_same_values(module_daemon, case):
@@ -73,6 +73,27 @@ def test_a_range_is_also_compared_at_its_upper_bound(module_daemon, tmp_path):
     ]
     assert result["upper_bound"]["base_measurements"][0]["inputs"][0]["shape"] == [1, 64]
     assert "upper_bound" not in compare(module_daemon, base, candidate, "--shape=x=1,1")
+
+
+def test_a_plain_profile_also_times_a_range_at_its_upper_bound(module_daemon, tmp_path):
+    model = save_attention(tmp_path / "ranged.mlpackage", -1e4, ct.RangeDim(1, 64))
+    (measurement,) = module_daemon.profile(model)["result"]["upper_bound"]["measurements"]
+    assert (measurement["status"], measurement["inputs"][0]["shape"]) == ("ok", [1, 64])
+    assert "upper_bound" not in module_daemon.profile(model, upper_bound=False)["result"]
+
+
+def test_a_later_report_of_a_job_exits_as_its_gates_say(module_daemon, case):
+    def later(name, status):
+        with module_daemon.queue_held():
+            job = module_daemon.submit(
+                case(name), kind="compare", base={"path": str(case("good"))}, pairs=2, gates=["outputs"]
+            )
+            module_daemon.cli("jobs", job, status=5)
+        module_daemon.wait(job)
+        module_daemon.cli("jobs", job, status=status)
+
+    later("palette-1bit", status=3)
+    later("palette-8bit", status=0)
 
 
 def test_a_flexible_model_takes_the_shape_of_a_fixed_one(module_daemon, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 import torch
 from harness import QUICK, QUICK_FLAGS
 from networks import compare, gate_of, run_layers, save_attention, save_layers, weights
+from sample_models.mil_text import write
 
 X = np.random.default_rng(5).normal(size=(12, 1, 16)).astype(np.float32)
 
@@ -180,3 +181,24 @@ def test_a_function_s_samples_have_padded_masks(client, tmp_path):
         for penalty in (-1e4, -1.0)
     ]
     assert [result.passed for result in results] == [True, False]
+
+
+@pytest.mark.parametrize(("factor", "status"), [(2, 0), (60_000, 3)])
+def test_an_output_without_expected_values_is_held_against_the_model_in_float32(
+    module_daemon, tmp_path, factor, status
+):
+    half = "tensor<fp16, [1, 16]>"
+    steps = [f"{half} y = relu(x = x)", f"{half} tiny = real_div(x = x, y = fp16({factor}))"]
+    steps += [
+        f"{half} tinier = real_div(x = tiny, y = fp16({factor}))",
+        f"{half} z = mul(x = tinier, y = fp16({factor}))",
+    ]
+    model = write(tmp_path / "two.mil", f"{half} x", steps, "y, z")
+    np.save(tmp_path / "x.npy", X[0])
+    np.save(tmp_path / "y.npy", np.maximum(X[0], 0))
+    result = profile(
+        module_daemon, model, f"--input=x={tmp_path}/x.npy", f"--reference=y={tmp_path}/y.npy", status=status
+    )
+    outputs = result["measurements"][0]["accuracy"]["outputs"]
+    assert {one["name"]: one.get("against_itself") for one in outputs} == {"y": None, "z": True}
+    assert '"z"' in gate_of(result, "accuracy")[1]

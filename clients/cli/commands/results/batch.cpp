@@ -17,14 +17,15 @@ void add_batch_flags(CLI::App& app, BatchOptions& options) {
 
 ExitStatus run_batch(const BatchOptions& options) {
   DaemonClient daemon = connect_to_daemon(options);
-  put_out_reports(options, daemon.get_batch(options.ids.at(0)), daemon);
-  return ExitStatus::fine;
+  const Batch batch = daemon.get_batch(options.ids.at(0));
+  put_out_reports(options, batch, daemon);
+  return status_of_gates(batch.gates);
 }
 
 }  // namespace
 
 void add_batch_command(CommandGroup& commands) {
-  commands.add("batch", "Report on a suite's run", run_batch, add_batch_flags);
+  commands.add("batch", "Report on a suite's run, and exit as its gates say", run_batch, add_batch_flags);
 }
 
 }  // namespace aneprof

@@ -17,7 +17,8 @@ struct HistoryOptions : ClientOptions {
 
 void add_history_flags(CLI::App& app, HistoryOptions& options) {
   add_filter(app, options.filters, "metric",
-             alternatives_text(names_of(every<Metric>())) + ": the metric to show. By default predict_ms");
+             fmt::format("The metric to show: {}. By default predict_ms",
+                         alternatives_text(names_of(every<Metric>()))));
   add_shared_filters(app, options.filters);
   add_filter(app, options.filters, "compute_units", "Only this compute-unit setting");
   add_filter(app, options.filters, "engine", "Only this engine");

@@ -4,6 +4,8 @@
 #include "clients/cli/flags/job_flags.hpp"
 #include "clients/cli/service/local_daemon.hpp"
 #include "core/gates/batch_verdict.hpp"
+#include "core/gates/budget_gates.hpp"
+#include "core/gates/job_gates.hpp"
 #include "core/report/text/job_list_text.hpp"
 #include "core/text/suggestion.hpp"
 
@@ -35,15 +37,30 @@ void add_jobs_flags(CLI::App& app, JobsOptions& options) {
   add_report_options(app, options);
 }
 
+// A job that was to be judged, but has not succeeded, has checked none of its gates.
+ExitStatus status_of_the_gates_of(const Job& job) {
+  const bool is_judged = job.kind == JobKind::compare || job.kind == JobKind::check ||
+                         job.kind == JobKind::fix || has_budgets(job.request);
+  return is_judged && job.state != JobState::succeeded ? ExitStatus::gate_unchecked
+                                                       : status_of_gates(gates_of(job));
+}
+
 ExitStatus run_jobs(const JobsOptions& options) {
   if (!options.job_ids.empty() && !options.filters.empty()) {
     throw Error(ErrorCode::invalid_request, "Give either job ids or filters, and not both.");
   }
   DaemonClient daemon = connect_to_daemon(options);
   if (!options.job_ids.empty()) {
-    return print_each_job(
-        options.job_ids, [&](const std::string& id) { return daemon.get_job(id, options.view); },
-        [&](const JobList& list) { put_out_reports(options, batch_of(list.jobs), daemon); });
+    ExitStatus of_the_gates = ExitStatus::fine;
+    const auto fetch = [&](const std::string& id) {
+      Job job = daemon.get_job(id, options.view);
+      of_the_gates = worse_of(of_the_gates, status_of_the_gates_of(job));
+      return job;
+    };
+    const ExitStatus of_the_report = print_each_job(options.job_ids, fetch, [&](const JobList& list) {
+      put_out_reports(options, batch_of(list.jobs), daemon);
+    });
+    return worse_of(of_the_report, of_the_gates);
   }
   const JobList list = daemon.list_jobs(options.filters);
   if (options.format == "text" && options.report_files.empty()) {

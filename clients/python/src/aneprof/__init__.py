@@ -1,12 +1,7 @@
 """Profile Core ML models through an aneprof daemon, and see why ops leave the Neural Engine."""
 
-from ._accuracy import Accuracy
 from ._assertion import assert_on_ane, assert_passed
-from ._changes import Change, Changes
-from ._check import Check, Finding
-from ._client import Client, changes, check, compare, diff, fallback, fix, history, profile
-from ._comparison import Comparison, MetricComparison
-from ._diff import Diff
+from ._client import Client
 from ._errors import (
     AneprofError,
     AneprofWarning,
@@ -15,15 +10,21 @@ from ._errors import (
     RequestError,
     TokenRefusedError,
 )
-from ._fallback import Fallback, Reason
-from ._fix import Fix, Rewrite
-from ._gates import Gate
-from ._history import ChangePoint, History, Point, Series
-from ._parts import Model, Operation
-from ._profile import Measurement, Profile
-from ._variants import Variant, Variants
+from ._functions import changes, check, compare, diff, fallback, fix, history, profile
+from ._results.accuracy import Accuracy
+from ._results.changes import Change, Changes
+from ._results.check import Check, Finding
+from ._results.comparison import Comparison, MetricComparison
+from ._results.diff import Diff
+from ._results.fallback import Fallback, Reason
+from ._results.fix import Fix, Rewrite
+from ._results.gates import Gate
+from ._results.history import ChangePoint, History, Point, Series
+from ._results.parts import Model, Operation
+from ._results.profile import Measurement, Profile
+from ._results.variants import Variant, Variants
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Accuracy",

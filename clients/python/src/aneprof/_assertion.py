@@ -6,20 +6,20 @@ import math
 import numbers
 from typing import TYPE_CHECKING, TypeVar
 
-from ._check import Check
-from ._client import fallback
-from ._comparison import Comparison
-from ._discovery import StrPath
+from ._calls.options import FallbackOptions
+from ._daemon.discovery import StrPath
 from ._errors import RequestError
-from ._fallback import Fallback, least_ane_percent, stops_loading
-from ._fix import Fix
-from ._gates import gate_sentence
-from ._models import ModelSource
-from ._options import FallbackOptions
-from ._page import printable
-from ._profile import Profile
-from ._quantities import percent_text
-from ._variants import Variants
+from ._functions import fallback
+from ._results.check import Check
+from ._results.comparison import Comparison
+from ._results.fallback import Fallback, least_ane_percent, stops_loading
+from ._results.fix import Fix
+from ._results.gates import gate_sentence
+from ._results.page import printable
+from ._results.profile import Profile
+from ._results.quantities import percent_text
+from ._results.variants import Variants
+from ._sources.models import ModelSource
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

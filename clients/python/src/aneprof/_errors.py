@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._page import printable
+from ._results.page import printable
 
 if TYPE_CHECKING:
-    from ._profile import Profile
+    from ._results.profile import Profile
 
 
 class AneprofError(Exception):

@@ -1,0 +1,1 @@
+"""Finds a daemon, and talks to it."""

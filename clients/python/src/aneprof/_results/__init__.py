@@ -1,0 +1,1 @@
+"""What the calls return, and how it prints."""

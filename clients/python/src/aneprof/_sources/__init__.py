@@ -1,0 +1,1 @@
+"""Gets a model's files from a path, the Hub or an MLModel to the daemon."""

@@ -1,0 +1,1 @@
+"""What the benchmark measures. Each function gives the figures of one row."""
