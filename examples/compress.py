@@ -22,11 +22,19 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("model", help="an .mlpackage. int4 needs one that was converted for iOS 18")
     parser.add_argument("methods", nargs="+", choices=METHODS)
+    parser.add_argument(
+        "--skip", action="append", default=[], metavar="LAYER", help="a layer to leave uncompressed"
+    )
     options = parser.parse_args()
     model = ct.models.MLModel(options.model, skip_model_load=True)
+    if "int4" in options.methods and model.get_spec().specificationVersion < ct.target.iOS18:
+        parser.error("int4 needs a model that was converted with minimum_deployment_target=ct.target.iOS18")
+    skipped = dict.fromkeys(options.skip)
     for name in options.methods:
         compress, settings = METHODS[name]
-        compress(model, optimize.OptimizationConfig(settings)).save(f"{name}.mlpackage")
+        compress(model, optimize.OptimizationConfig(settings, op_name_configs=skipped)).save(
+            f"{name}.mlpackage"
+        )
 
 
 if __name__ == "__main__":

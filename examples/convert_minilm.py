@@ -1,6 +1,7 @@
 """Converts the sentence encoder all-MiniLM-L6-v2 with eager attention, and writes a few real samples for it.
 
-    pip install coremltools torch transformers && python examples/convert_minilm.py minilm.mlpackage
+    pip install "coremltools==9.*" "torch==2.7.*" "transformers==4.52.*"
+    python examples/convert_minilm.py raw-minilm.mlpackage
 
 The weights are 90 MB, and come from the Hugging Face Hub.
 """
@@ -28,7 +29,8 @@ class SentenceEncoder(torch.nn.Module):
         self.bert = transformers.AutoModel.from_pretrained(NAME, attn_implementation="eager")
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        # With a recent NumPy, coremltools 9.0 cannot convert the slice by which BERT makes these itself.
+        # The positions and token types are passed in, because with a recent NumPy, coremltools 9.0 raises
+        # a TypeError on the ones that BERT would make.
         positions = torch.arange(mask.shape[1])[None]
         tokens = self.bert(ids, mask, torch.zeros_like(positions), positions).last_hidden_state
         kept = mask[..., None].float()

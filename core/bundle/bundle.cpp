@@ -196,7 +196,10 @@ std::vector<Bundle> find_bundles(const std::string& root_name, const std::vector
         paths, [](const std::string& path) { return contents_name_of_archive(path).has_value(); });
     refuse_foreign(root_name);
     if (!has_archive) std::ranges::for_each(paths, refuse_foreign);
-    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}", root_name, expected_models(),
+    const bool has_samples =
+        std::ranges::any_of(paths, [](const std::string& path) { return path.ends_with(".npy"); });
+    throw Error(ErrorCode::invalid_model, "{:?} holds no model: expected {}.{}{}", root_name,
+                expected_models(), has_samples ? " Give a folder of samples as --dataset." : "",
                 has_archive ? " To open an archive in it, give that archive's own path." : "");
   }
   // An upload that is named after a .chain is that chain alone: the other models in it are its programs.

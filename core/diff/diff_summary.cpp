@@ -33,7 +33,11 @@ std::string examples_text(const ModelDiff& diff, PartChange change, std::int64_t
   if (listed != count || types.size() > most_examples) return "";
   if (const std::string& detail = details.begin()->first;
       details.size() == 1 && !detail.empty() && detail.size() <= longest_detail)
-    return ": " + detail;
+    return fmt::format(": {}{}",
+                       types.size() == 1 && detail.find(" became ") == std::string::npos
+                           ? fmt::format("in {}, ", types.begin()->first)
+                           : "",
+                       detail);
   return fmt::format(": {}", fmt::join(std::views::keys(types), ", "));
 }
 
@@ -55,7 +59,7 @@ std::string graph_clause(const ModelDiff& diff) {
 const char* weights_clause(const ModelDiff& diff) {
   switch (diff.weights) {
     case WeightChange::same: return "the weights are the same";
-    case WeightChange::recompressed: return "the weights were only compressed anew";
+    case WeightChange::recompressed: return "the weights were only compressed differently";
     case WeightChange::changed: return "the weights changed";
     case WeightChange::unknown: break;
   }

@@ -13,6 +13,7 @@ struct ListedBenchmark {
   std::string name;
   std::string table;
   Omittable<std::string> path;
+  Omittable<std::string> dataset;
   Omittable<bool> tracked;
   Omittable<bool> left_out;
   Omittable<bool> added;

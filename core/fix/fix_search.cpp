@@ -33,6 +33,9 @@ int specification_version_of(const Omittable<OperatingSystem>& system) {
 struct Step {
   const Rewrite* rewrite = nullptr;
   RewriteAnswer answer;
+  // These are the faults that the attempt's earlier rewrites brought to light, if this one was added for
+  // them.
+  std::vector<std::string> added_for;
 };
 
 // An attempt is one or more rewrites, applied in turn to the best model so far.
@@ -119,7 +122,8 @@ class Search {
                          rewrite.name == "per_channel_weights" ? "loses accuracy" : "changes the interface",
                          rewrite.name);
     if (rewrite.name == fixed_shapes_rewrite && job_.shapes.empty())
-      return "It needs the shapes to fix, as --shape NAME=SIZES.";
+      return "It needs a static shape for the flexible inputs. Give --shape NAME=SIZES, such as --shape "
+             "ids=1,128.";
     return std::nullopt;
   }
 
@@ -256,9 +260,13 @@ class Search {
     }
     const Gain gain = gain_between(best_, attempt.result);
     for (const Step& step : attempt.steps) {
+      const std::string own_gain =
+          step.added_for.empty()
+              ? gain_text(gain, best_, attempt.result)
+              : fmt::format("It cures {}, which showed only after {}.", fmt::join(step.added_for, " and "),
+                            attempt.steps.front().rewrite->name);
       record(step, {.status = objection ? RewriteStatus::dropped : RewriteStatus::kept,
-                    .reason = objection.value_or(gain_text(gain, best_, attempt.result)) +
-                              company_text(attempt, step),
+                    .reason = objection.value_or(own_gain) + company_text(attempt, step),
                     .cured = objection ? std::vector<std::string>() : gain.cured,
                     .agreement = worst_agreement_of(attempt.result),
                     .float32_agreement = worst_agreement_of(attempt.result, &OutputProof::wide)});
@@ -281,10 +289,13 @@ class Search {
     const std::vector<std::string> caused = gain_between(best_, attempt.result).caused;
     return std::ranges::any_of(every_rewrite(), [&](const Rewrite& rewrite) {
       const auto call = attempt.result.calls.find(rewrite.name);
-      return call != attempt.result.calls.end() && !attempt.has(rewrite) && !reason_not_to_try(rewrite) &&
-             std::ranges::any_of(
-                 caused, [&](const std::string& code) { return call->second.codes.contains(code); }) &&
-             extend(attempt, rewrite);
+      if (call == attempt.result.calls.end() || attempt.has(rewrite) || reason_not_to_try(rewrite))
+        return false;
+      std::vector<std::string> faults = caused;
+      std::erase_if(faults, [&](const std::string& code) { return !call->second.codes.contains(code); });
+      if (faults.empty() || !extend(attempt, rewrite)) return false;
+      attempt.steps.back().added_for = std::move(faults);
+      return true;
     });
   }
 
@@ -321,7 +332,7 @@ class Search {
     for (const Step& other : attempt.steps) {
       if (&other != &step) others.push_back(other.rewrite->name);
     }
-    return others.empty() ? "" : fmt::format(" That is together with {}.", fmt::join(others, " and "));
+    return others.empty() ? "" : fmt::format(" It was applied together with {}.", fmt::join(others, " and "));
   }
 
   // A rewrite may be tried several times. It counts as kept if it ever was, and otherwise has its last

@@ -23,7 +23,7 @@ std::string gain_text(const Gain& gain, const Candidate& before, const Candidate
   std::vector<std::string> effects;
   if (!gain.cured.empty()) effects.push_back(fmt::format("cures {}", fmt::join(gain.cured, " and ")));
   // A model that will not load has no share to start from.
-  if (before.check.ane_percent && std::abs(gain.points) >= 0.05)
+  if (before.check.ane_percent && std::abs(gain.points) >= 0.1)
     effects.push_back(fmt::format("takes the predicted share of the cost on the ANE from {:.1f}% to {:.1f}%",
                                   before.ane_percent, after.ane_percent));
   if (effects.empty()) return "It takes a little of the cost off the CPU.";

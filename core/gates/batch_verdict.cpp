@@ -81,7 +81,7 @@ std::vector<Gate> merged_gates(const std::vector<BatchEntry>& entries) {
     merged.push_back(gate);
     if (others > 0)
       merged.back().detail +=
-          fmt::format(" It has this status for {} more benchmark{}.", others, others == 1 ? "" : "s");
+          fmt::format(" This gate has the same status for {} more model{}.", others, others == 1 ? "" : "s");
   }
   return merged;
 }

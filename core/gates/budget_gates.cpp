@@ -153,6 +153,11 @@ std::string why_accuracy_is_unknown(const Measurement& measurement) {
   return warning == measurement.warnings.end() ? "Its outputs were not read." : warning->message;
 }
 
+std::string reference_text(const Accuracy& accuracy) {
+  if (accuracy.reference == ReferenceKind::outputs) return "its expected values";
+  return accuracy.reference == ReferenceKind::self ? "the model itself in float32" : "the reference";
+}
+
 Gate gate_of_accuracy(const Accuracy& accuracy, const std::string& setting, double least) {
   const auto gate = [](GateStatus status, std::string detail) {
     return Gate{.name = accuracy_gate, .status = status, .detail = std::move(detail)};
@@ -177,8 +182,9 @@ Gate gate_of_accuracy(const Accuracy& accuracy, const std::string& setting, doub
     std::string example = worst != nullptr ? fmt::format(" Output {}.", figures_text(*worst)) : "";
     if (broken != accuracy.outputs.end())
       example = fmt::format(" Output {:?} has NaN or infinite values.", broken->name);
-    return gate(GateStatus::failed, fmt::format("With the setting {}, not every output reaches {:g} dB.{}",
-                                                setting, least, example));
+    return gate(GateStatus::failed,
+                fmt::format("With the setting {}, not every output reaches {:g} dB against {}.{}", setting,
+                            least, reference_text(accuracy), example));
   }
   if (const std::optional<std::string> gap = gap_in(accuracy.outputs))
     return gate(GateStatus::unchecked,

@@ -69,7 +69,8 @@ void overrule_if_unloadable(std::vector<Gate>& gates, const JobResult& result, c
 void weigh_doubt(Gate& gate, const CheckFinding* doubt) {
   if (doubt == nullptr || gate.status != GateStatus::passed) return;
   gate.status = GateStatus::unchecked;
-  gate.detail += fmt::format(" That is in doubt, because of {}: {}", doubt->code, doubt->message);
+  gate.detail +=
+      fmt::format(" But the prediction does not allow for the warning {}: {}", doubt->code, doubt->message);
 }
 
 }  // namespace aneprof

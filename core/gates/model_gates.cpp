@@ -1,5 +1,6 @@
 #include "core/gates/model_gates.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -52,9 +53,10 @@ Gate gate_of_agreement(const OutputAgreement& agreement, WeightChange weights, b
       return gate(GateStatus::unchecked, finding +
                                              " unless the model was retrained. The diff cannot tell whether "
                                              "it was, so accept this gate if so.");
-    return gate(GateStatus::failed,
-                fmt::format("{}, since the weights {}.", finding,
-                            weights == WeightChange::same ? "are the same" : "were only compressed anew"));
+    return gate(
+        GateStatus::failed,
+        fmt::format("{}. That limit applies because the weights {}, and were not retrained.", finding,
+                    weights == WeightChange::same ? "are the same" : "were only compressed differently"));
   }
   if (gap)
     return gate(GateStatus::unchecked, "not every output could be checked. " + *gap +
@@ -104,8 +106,9 @@ Gate placement_gate_of(const JobResult& result, const JobRequest& request) {
       .name = placement_gate,
       .status = has_fallen ? GateStatus::failed : GateStatus::passed,
       .detail = fmt::format(
-          "The predicted share of the cost on the Neural Engine {} from {:.1f}% to {:.1f}%, for the {}.{}",
-          has_fallen ? "fell" : "went", share->base, share->candidate, name_of(result.predicted->chip),
+          "The predicted share of the cost on the Neural Engine {} from {:.1f}% to {:.1f}%, for an {}.{}",
+          has_fallen ? "fell" : "went", share->base, share->candidate,
+          boost::algorithm::to_upper_copy(name_of(result.predicted->chip)),
           has_fallen ? " `aneprof fallback` says why." : "")};
   // A doubt that the base has too is no doing of this change.
   weigh_doubt(gate, find_finding(result.check, doubts_placement, result.base_check));

@@ -20,7 +20,7 @@ struct WeightRelation {
   std::optional<double> snr_db;
 };
 
-// Tells a weight that was compressed anew from one that was trained further. Both have the same size.
+// Tells a weight that was compressed differently from one that was trained further. Both have the same size.
 WeightRelation relate_weights(const OpWeight& base, std::span<const float> before, const OpWeight& candidate,
                               std::span<const float> after);
 

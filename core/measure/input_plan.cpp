@@ -29,8 +29,8 @@ std::vector<Feature> inputs_of_function(const ModelDescription& model,
       model.functions.value_or(std::vector<Signature>{{.name = "main", .inputs = model.inputs}});
   const auto found = std::ranges::find(functions, *function, &Signature::name);
   if (found == functions.end()) {
-    throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
-                suggest(*function, names_of(functions)));
+    throw Error(ErrorCode::invalid_input, "The model has no function {:?}. It has: {}.", *function,
+                fmt::join(names_of(functions), ", "));
   }
   return found->inputs;
 }
@@ -139,6 +139,16 @@ InputPlan plan_input(const Feature& feature, const JobRequest& job, const Tensor
   throw Error(ErrorCode::invalid_input, "Input {:?}: {}", feature.name, error.what());
 }
 
+// An input that the default function does not take may be meant for another function.
+InputPlan plan_input_of(const ModelDescription& model, const Feature& feature, const JobRequest& job,
+                        const TensorFiles& files) try {
+  return plan_input(feature, job, files);
+} catch (const Error& error) {
+  if (job.function || !model.functions || model.functions->size() < 2) throw;
+  throw Error(error.code(), "{} That is for the default function. `function` (--function) chooses among {}.",
+              error.what(), fmt::join(names_of(*model.functions), ", "));
+}
+
 }  // namespace
 
 std::vector<InputPlan> plan_inputs(const ModelDescription& model, const JobRequest& job,
@@ -150,7 +160,7 @@ std::vector<InputPlan> plan_inputs(const ModelDescription& model, const JobReque
   std::vector<InputPlan> plans;
   plans.reserve(features.size());
   for (const Feature& feature : features) {
-    InputPlan& plan = plans.emplace_back(plan_input(feature, job, files));
+    InputPlan& plan = plans.emplace_back(plan_input_of(model, feature, job, files));
     plan.stream = std::ssize(plans) - 1;
     plan.may_be_left_out =
         feature.optional && !job.inputs.contains(feature.name) && !job.shapes.contains(feature.name);

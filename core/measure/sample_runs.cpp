@@ -111,10 +111,27 @@ class Scorer {
   std::vector<OutputScore> scores_;
 };
 
+// PyTorch is given an image after its scale and bias. Core ML applies those itself, and would see a black
+// one.
+void refuse_a_normalised_image(const InputPlan& plan) {
+  constexpr double brightest_normalised = 4;
+  const std::vector<double> values = plan.file.value().numbers();
+  if (std::ranges::any_of(values, [](double value) { return value > brightest_normalised; }) ||
+      std::ranges::all_of(values, [](double value) { return value == std::round(value); }))
+    return;
+  throw Error(ErrorCode::invalid_input,
+              "Input {:?} is an image, which takes pixels from 0 to 255, but its largest value is {:.3g}. "
+              "Save the pixels as they were before any scale or normalisation.",
+              plan.name, std::ranges::max(values));
+}
+
 void check_sample(const LaunchRequest& request, std::size_t index) {
   const std::vector<InputPlan> plans = plan_shared_inputs(request, request.sample_inputs[index]).plans;
   if (request.expected_outputs.empty()) return;
+  const std::vector<Feature> inputs = signature_of(request.model, request.job.function).inputs;
   for (const InputPlan& plan : plans) {
+    if (plan.file && std::ranges::find(inputs, plan.name, &Feature::name)->kind == FeatureKind::image)
+      refuse_a_normalised_image(plan);
     if (plan.file || plan.text || plan.low == plan.high) continue;
     throw Error(ErrorCode::invalid_input,
                 "Input {:?} would be random, so no expected output can be right. Give the values that went "

@@ -1,5 +1,7 @@
 #include "server/models/fallback_analyser.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iterator>
 #include <vector>
@@ -154,8 +156,8 @@ void require_function(const ModelDescription& model, const std::optional<std::st
   std::ranges::transform(model.functions.value_or(std::vector<Signature>{{.name = "main"}}),
                          std::back_inserter(names), &Signature::name);
   if (!function || std::ranges::count(names, *function) > 0) return;
-  throw Error(ErrorCode::invalid_input, "The model has no function {:?}. {}", *function,
-              suggest(*function, names));
+  throw Error(ErrorCode::invalid_input, "The model has no function {:?}. It has: {}.", *function,
+              fmt::join(names, ", "));
 }
 
 std::vector<Omittable<std::string>> functions_covered(const ModelDescription& model,

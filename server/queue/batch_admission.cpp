@@ -263,7 +263,7 @@ class BatchAdmission {
       obstacle = listed.doubt;
     if (!obstacle) {
       if (differs && found && found->steps_back > 0)
-        add_sentence(entry, fmt::format("Its model is another than at {}, the record before.",
+        add_sentence(entry, fmt::format("Its model changed since the previous record, at {}.",
                                         commit_text(found->record.commit)));
       entry.gates.push_back({.name = record_gate,
                              .status = GateStatus::passed,

@@ -48,7 +48,7 @@ void warn_of_drift(const std::vector<double>& samples, LaunchResult& result) {
   const std::optional<Drift> drift = find_drift(samples);
   if (!drift) return;
   const std::string_view advice = drift->late_ms < drift->early_ms
-                                      ? "It may not have warmed up: raise `warmup_s`."
+                                      ? "It may not have warmed up: raise `warmup_s` (--warmup-s)."
                                       : "The machine may have been busy or hot.";
   result.warnings.push_back(make_warning(
       WarningCode::drift, fmt::format("Predict time moved from {:.3g} ms to {:.3g} ms within one launch. {}",

@@ -55,7 +55,7 @@ def test_a_lead_finds_what_got_worse_and_marks_it(firefox, daemon):
     find(firefox, "button", "Latest 20").click()
     WebDriverWait(firefox, TIMEOUT_S).until(lambda _: "zoom-" in firefox.current_url)
     find(firefox, "a", "Compare").click()
-    find(firefox, "h2", "Gate predict_ms failed")
+    find(firefox, "h2", "The predict_ms gate failed")
 
 
 def test_a_model_goes_from_upload_to_a_fixed_download(firefox, daemon, tmp_path):

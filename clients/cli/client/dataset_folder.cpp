@@ -63,12 +63,28 @@ void add_files(const fs::path& folder, const Signature& signature, LocalSample& 
       std::ranges::transform(signature.inputs, std::back_inserter(names), &Feature::name);
       std::ranges::transform(signature.outputs, std::back_inserter(names), &Feature::name);
       throw Error(ErrorCode::invalid_path,
-                  "{:?} is not named after an input or output that belongs there. {}", file.string(),
-                  suggest(stem, names));
+                  "{:?} is not named after an input or output of the model. If the model's name for it "
+                  "changed on purpose, rename the file too. {}",
+                  file.string(), suggest(stem, names));
     }
     const bool is_input =
         input != nullptr && (output == nullptr || output->name != stem || input->name == stem);
     (is_input ? sample.inputs[input->name] : sample.outputs[output->name]) = file;
+  }
+}
+
+// Other files are ignored, which would be a surprise for one such as image.png that is an input's only file.
+void refuse_an_input_of_another_format(const fs::path& folder, const Signature& signature,
+                                       const LocalSample& sample) {
+  for (const fs::path& file : visible_entries(folder)) {
+    const Feature* input =
+        fs::is_regular_file(file) ? feature_for(file.stem(), signature.inputs, "input") : nullptr;
+    if (input == nullptr || sample.inputs.contains(input->name) || has_extension(file, ".npy")) continue;
+    throw Error(
+        ErrorCode::invalid_path,
+        "{:?} is not an .npy file, and aneprof reads no other kind. Save the input with numpy.save{}.",
+        file.string(),
+        input->kind == FeatureKind::image ? ", as pixels from 0 to 255 in the shape [1, C, H, W]" : "");
   }
 }
 
@@ -78,6 +94,7 @@ LocalSample read_sample(const fs::path& folder, const Signature& signature) {
   if (fs::is_directory(folder / "inputs")) add_files(folder / "inputs", {.inputs = signature.inputs}, sample);
   if (fs::is_directory(folder / "outputs"))
     add_files(folder / "outputs", {.outputs = signature.outputs}, sample);
+  refuse_an_input_of_another_format(folder, signature, sample);
   if (sample.inputs.empty() && sample.outputs.empty())
     throw Error(ErrorCode::invalid_path, "The sample {:?} has no .npy file. {}", folder.string(),
                 dataset_layout);

@@ -115,8 +115,10 @@ void JobBatch::wait_for(Job& job) {
       if (logs_stages_ && latest.progress && progress_text(*latest.progress) != logged)
         print_notice(logged = progress_text(*latest.progress));
       if (waits_for_quiet(latest) && !std::exchange(told_of_cooldown, true))
-        print_notice(
-            "The machine is busy or hot, so the job waits for up to its `cooldown_s` (--cooldown-s).");
+        print_notice(printable(
+            fmt::format("The machine is busy or hot, so {} waits for up to {:g} s before it is timed. To "
+                        "skip that, give --cooldown-s 0, or `cooldown_s = 0` in a suite file.",
+                        job.model.name, job.request.cooldown_s.value_or(0))));
       show_event(job.model.name, latest);
     });
     job = daemon_.get_job(job.id);

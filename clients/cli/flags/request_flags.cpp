@@ -1,5 +1,7 @@
 #include "clients/cli/flags/request_flags.hpp"
 
+#include <map>
+
 #include "clients/cli/flags/flag_helpers.hpp"
 #include "core/schema/field_notes.hpp"
 #include "core/text/among.hpp"
@@ -19,6 +21,11 @@ CLI::Option* add_noted_flag(CLI::App& app, const std::string& flag, const FieldN
     option = add_choice(app, flag, field, note.help);
   } else {
     option = add_field(app, flag, field, note.help)->allow_extra_args(false);
+  }
+  if (note.name.ends_with("_bytes")) {
+    const std::map<std::string, double> units = {
+        {"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}};
+    option->transform(CLI::AsNumberWithUnit(units).description(""));
   }
   return note.placeholder.empty() ? option : option->type_name(note.placeholder);
 }

@@ -45,7 +45,9 @@ bool may_be_a_source(const std::string& path, const SuiteManifest& suite) {
       is_among(name.extension().native(), {".md", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".gif", ".svg"}) ||
       is_among(name.stem().native(), {"readme", "license", "notice", "changelog", "notes", "codeowners"});
   const auto holds_it = [&](const ListedBenchmark& listed) {
-    return listed.path && (path + '/').starts_with(*listed.path + '/');
+    const bool is_a_sample =
+        listed.dataset && name.extension() == ".npy" && path.starts_with(*listed.dataset + '/');
+    return is_a_sample || (listed.path && (path + '/').starts_with(*listed.path + '/'));
   };
   return !is_prose && !name.native().starts_with('.') && path != suite.file &&
          std::ranges::count(suite.other_files, path) == 0 && std::ranges::none_of(suite.benchmarks, holds_it);

@@ -33,7 +33,7 @@ class CheckoutFiles {
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& path);
 
 // Git cannot show what an ignored model was built from. So any file counts as a source, except for prose,
-// pictures, hidden files, suite files and the suite's models.
+// pictures, hidden files, suite files, and the suite's models and samples.
 bool may_be_a_source(const std::string& path, const SuiteManifest& suite);
 
 // Returns the entries of a sorted set or map of paths that equal `path` or lie in that folder.

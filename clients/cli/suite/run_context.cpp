@@ -120,6 +120,8 @@ SuiteManifest list_suite(const Suite& suite, const std::vector<Benchmark>& bench
     ListedBenchmark& listed = manifest.benchmarks.emplace_back(
         ListedBenchmark{.name = benchmark.name, .table = table_text(*benchmark.entry)});
     if (!benchmark.entry->url) listed.path = files.path_in_repository(benchmark.path);
+    if (const auto& dataset = benchmark.entry->dataset)
+      listed.dataset = files.path_in_repository(suite.folder() / *dataset);
     if (files.tracked().contains(manifest.file) &&
         (single_name_of(*benchmark.entry) || files.is_tracked(benchmark.path)))
       listed.tracked = true;
@@ -209,7 +211,10 @@ class RunPlanner {
           "aneprof: This run records, so it has no use for --compare-unchanged, and accepts only the gate "
           "`base`.");
     if (!head_) {
-      print_notice(printable("aneprof: Git knows no commit here: " + git_.trouble()));
+      print_notice(
+          printable("aneprof: There is no Git commit here, so this run cannot serve as a base. Commit first, "
+                    "if a branch is to be compared with it. Git said: " +
+                    git_.trouble()));
       return;
     }
     constexpr int most_ancestors = 1000;

@@ -90,14 +90,15 @@ class Edit:
 
     def require(self, system: ct.target, purpose: str) -> None:
         """Raises the model's minimum OS, if it is lower and the user allowed that."""
+        title = system.name.replace("OS", "OS ")
         if not self.may_use(system):
-            raise Declined(f"{purpose} takes {system.name}. Allow that with --min-os {system.name.lower()}.")
+            raise Declined(f"{purpose} takes {title}. Allow that with --min-os {system.name.lower()}.")
         if self.version >= system:
             return
         wrapped_indices = self.version < ct.target.iOS17 <= system
         self.package.spec.specificationVersion = system.value
         self.replace(lambda *_: None)
-        self.limit(f"The model now needs {system.name} or later.")
+        self.limit(f"The model now needs {title} or later.")
         if wrapped_indices:
             # From iOS 17 on, a gather no longer counts a negative index from the end.
             program = Program()

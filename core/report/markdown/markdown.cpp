@@ -14,7 +14,7 @@ namespace {
 
 bool could_be_markup(unsigned char letter) {
   return std::ispunct(letter) != 0 &&
-         std::string_view("_-.,/=+()'\"").find(static_cast<char>(letter)) == std::string_view::npos;
+         std::string_view("_-.,/=+()'\"%;?").find(static_cast<char>(letter)) == std::string_view::npos;
 }
 
 std::string cut_short(std::string text) {

@@ -25,7 +25,7 @@ std::vector<std::string> row_of(const std::string& setting, const OutputAccuracy
 }
 
 std::string reference_words(const Accuracy& accuracy) {
-  if (accuracy.reference == ReferenceKind::self) return "float32";
+  if (accuracy.reference == ReferenceKind::self) return "the model itself in float32";
   if (accuracy.reference == ReferenceKind::outputs) return "the expected outputs";
   return printable(accuracy.reference_name.value_or("the reference")) + " in float32";
 }
@@ -71,11 +71,12 @@ std::string accuracy_text(const JobResult& result, std::optional<double> min_snr
                               min_snr_db.value_or(0));
   }
   if (any == nullptr) return "";
-  const char* method = any->source == AccuracySource::simulated
-                           ? ", simulated by rounding each float16 tensor. Core ML's own will differ"
-                           : "";
-  return fmt::format("\n  Accuracy against {}{}. It took {}.\n{}{}{}", reference_words(*any), method,
-                     count_text(any->samples, "sample", "samples"), table.text("  "),
+  const char* method =
+      any->source == AccuracySource::simulated
+          ? " Float16 was simulated by rounding each tensor, so Core ML's own figures will differ."
+          : "";
+  return fmt::format("\n  Accuracy against {}, on {}.{}\n{}{}{}", reference_words(*any),
+                     count_text(any->samples, "sample", "samples"), method, table.text("  "),
                      any->first_overflow ? overflow_text(*any->first_overflow) : "", verdicts);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "core/gates/job_gates.hpp"
 #include "core/report/parts/quantities.hpp"
@@ -16,6 +17,11 @@
 
 namespace aneprof {
 namespace {
+
+bool gates_a_metric(const Job& job) {
+  return job.result && job.result->comparisons &&
+         std::ranges::any_of(*job.result->comparisons, &Comparison::gated);
+}
 
 std::string outcome_word(const BatchEntry& entry, const Job* job) {
   if (entry.action == EntryAction::refused || entry.action == EntryAction::removed ||
@@ -34,7 +40,28 @@ std::string outcome_word(const BatchEntry& entry, const Job* job) {
   if (entry.action == EntryAction::no_base) return "without a base";
   if (worst_status(entry.gates) == GateStatus::unchecked) return name_of(GateStatus::unchecked);
   if (entry.action == EntryAction::unchanged) return "skipped";
-  return verdict ? name_of(*verdict) : "measured";
+  if (!verdict) return "measured";
+  return gates_a_metric(*job) || gates_of(*job).empty() ? name_of(*verdict) : name_of(GateStatus::passed);
+}
+
+// The verdict says how the gated metrics moved, so it would only mislead where no comparison gates one.
+std::string verdict_text(const Batch& batch) {
+  const bool judges_no_metric = std::ranges::count(batch.jobs, JobKind::compare, &Job::kind) > 0 &&
+                                std::ranges::none_of(batch.jobs, gates_a_metric);
+  return batch.verdict && !judges_no_metric ? fmt::format("Verdict: {}. ", name_of(*batch.verdict)) : "";
+}
+
+// A check and a fix state their outcome in their first line.
+std::string passed_gates_text(const Batch& batch) {
+  const auto is_measured = [](const Job& job) {
+    return job.state == JobState::succeeded && !has_failed(job) &&
+           (job.kind == JobKind::profile || job.kind == JobKind::compare);
+  };
+  if (batch.gates.empty() || !gates_to_tell(batch.gates).empty() ||
+      !std::ranges::all_of(batch.jobs, is_measured))
+    return "";
+  return fmt::format("Every gate passed: {}.\n",
+                     fmt::join(batch.gates | std::views::transform(&Gate::name), ", "));
 }
 
 std::string outcome_of_the_gates(const Batch& batch) {
@@ -134,7 +161,8 @@ std::string entry_text(const BatchEntry& entry, const Job* job) {
   std::string text = outcome_word(entry, job);
   if (job != nullptr && has_failed(*job)) return fmt::format("{}: {}", text, first_error_of(*job));
   if (entry.action == EntryAction::unchanged && text == "skipped")
-    text += ", since its model is the same as its base";
+    text += job == nullptr ? ", since its model is the same as its base"
+                           : " the comparison, since its model is the same as its base";
   std::vector<std::string> sentences;
   const std::vector<Gate> told = gates_to_tell(entry.gates);
   std::ranges::transform(told, std::back_inserter(sentences), gate_sentence);
@@ -150,7 +178,7 @@ std::string entry_text(const BatchEntry& entry, const Job* job) {
 std::string tally_text(const Batch& batch) {
   constexpr auto order = std::to_array<std::string_view>(
       {"regressed", "failed", "refused", "canceled", "missing", "unchecked", "inconclusive", "improved",
-       "unchanged", "measured", "without a base", "skipped", "removed", "running", "queued"});
+       "unchanged", "passed", "measured", "without a base", "skipped", "removed", "running", "queued"});
   std::map<std::string, std::int64_t, std::less<>> counts;
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
     ++counts[outcome_word(entry, job)];
@@ -167,7 +195,7 @@ std::string batch_text(const Batch& batch) {
   const std::string text = worsenings_text(batch) +
                            (batch.variants ? variants_report(batch) : text_report(batch.jobs)) +
                            chip_table_text(chip_table(batch));
-  if (batch.id.empty()) return gates_text(batch.gates) + text;
+  if (batch.id.empty()) return gates_text(batch.gates) + text + passed_gates_text(batch);
 
   Table table({Align::left, Align::left});
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
@@ -177,8 +205,7 @@ std::string batch_text(const Batch& batch) {
       "{}{}{}Batch {}{}\n{}{}{}.{}\n", batch.state == BatchState::finished ? gates_text(batch.gates) : "",
       text, text.empty() ? "" : "\n", printable(batch.id),
       batch.merge_base ? ", against the merge base " + printable(commit_text(*batch.merge_base)) : "",
-      table.text("  "), batch.verdict ? fmt::format("Verdict: {}. ", name_of(*batch.verdict)) : "",
-      tally_text(batch), outcome_of_the_gates(batch));
+      table.text("  "), verdict_text(batch), tally_text(batch), outcome_of_the_gates(batch));
 }
 
 }  // namespace aneprof

@@ -26,11 +26,11 @@ std::string finding_text(const CheckFinding& finding, std::vector<std::string>& 
                                         std::cmp_greater(finding.op_count, finding.ops.size())
                                             ? fmt::format(", of {} in all", grouped_text(finding.op_count))
                                             : ""));
-  if (finding.modules) text += wrapped("    In:", some_of(*finding.modules, 60));
+  if (finding.modules) text += wrapped("    PyTorch module:", some_of(*finding.modules, 60));
   if (!finding.seen_on.empty())
     text += wrapped("    Seen on:", fmt::to_string(fmt::join(finding.seen_on, "; ")));
   if (!finding.evidence.empty()) text += fmt::format("    Source: {}\n", printable(finding.evidence.front()));
-  text += rewrites_text(finding.rewrites) + wrapped("    Fix:", finding.fix);
+  text += wrapped("    Fix:", finding.fix) + rewrites_text(finding.rewrites);
   std::vector<Recipe> recipes;
   for (const Recipe& recipe : finding.recipes.value_or(std::vector<Recipe>())) {
     if (std::ranges::count(shown_recipes, recipe.name) == 0)
@@ -90,8 +90,8 @@ std::string fix_command_for(const std::string& rewrite) {
 
 std::string rewrites_text(const Omittable<std::vector<std::string>>& rewrites) {
   if (!rewrites || rewrites->empty()) return "";
-  return wrapped("    Rewrite:", fmt::format("`{}` can try to mend this in the converted model.",
-                                             fix_command_for(rewrites->front())));
+  return wrapped("    Shortcut:", fmt::format("`{}` can try to mend this in the converted model.",
+                                              fix_command_for(rewrites->front())));
 }
 
 std::string check_text(const ModelCheck& check) {
@@ -104,7 +104,7 @@ std::string check_text(const ModelCheck& check) {
                                             [](const CheckFinding& one) {
                                               return doubts_placement(one) && !one.evidence.empty();
                                             })
-                            ? ", unless a warning above comes true"
+                            ? ", or much less where a warning above applies"
                             : "");
   if (check.samples)
     text += fmt::format("  The numbers were simulated in float16 on {}.\n",

@@ -1,5 +1,6 @@
 #include "core/report/text/comparison_text.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -44,7 +45,12 @@ std::string graph_changes_text(const ComparisonSummary& summary) {
   for (const auto& [type, change] : summary.op_count_changes) {
     counts.push_back(fmt::format("{} {:+}", printable(type), change));
   }
-  const std::string text = counts.empty() ? "" : fmt::format("  Op counts: {}.\n", fmt::join(counts, ", "));
+  // A diff does not count casts, or the ops that decompress weights, as part of the graph.
+  const bool is_same_graph = summary.diff && summary.diff->graph == GraphChange::same;
+  const std::string text =
+      counts.empty() ? ""
+                     : fmt::format("  {}: {}.\n", is_same_graph ? "Casts and decompressing ops" : "Op counts",
+                                   fmt::join(counts, ", "));
   return text + moved_ops_text(summary.moved_ops, std::ssize(summary.moved_ops)) +
          slower_ops_text(summary.slower_ops.value_or(std::vector<SlowerOp>()),
                          "The ops that added most to the time, in one brief run of each model");
@@ -82,7 +88,7 @@ std::string remark_on(const Comparison& comparison) {
   // With only two pairs, the detectable rise can run into the billions.
   constexpr double largest_telling_percent = 1000;
   if (*comparison.detectable_percent > largest_telling_percent) return "too noisy to show any change";
-  return fmt::format("could have shown a rise of {:.1f}%", *comparison.detectable_percent);
+  return fmt::format("too noisy to detect a rise under {:.1f}%", *comparison.detectable_percent);
 }
 
 std::string interval_text(const Comparison& comparison) {
@@ -114,10 +120,16 @@ std::vector<std::string> output_remarks(const ComparisonSummary& summary) {
 }
 
 std::string outcome_text(const ComparisonSummary& summary) {
+  const bool gates_no_metric = std::ranges::none_of(
+      summary.gates, [](const Gate& gate) { return enum_named<Metric>(gate.name).has_value(); });
+  if (gates_no_metric && !summary.gates.empty())
+    return worst_status(summary.gates) == GateStatus::passed
+               ? name_of(GateStatus::passed)
+               : boost::algorithm::to_lower_copy(gate_title(summary.gates.front()));
   const bool fails_otherwise =
       worst_status(summary.gates) == GateStatus::failed && summary.verdict != Verdict::regressed;
   if (!fails_otherwise) return name_of(summary.verdict);
-  return fmt::format("gate {} failed, and the metrics' verdict is {}", summary.gates.front().name,
+  return fmt::format("the {} gate failed, and the metrics' verdict is {}", summary.gates.front().name,
                      name_of(summary.verdict));
 }
 
@@ -133,8 +145,11 @@ std::string comparison_text(const ComparisonReport& report) {
   if (summary.test_double)
     text += "  TEST DOUBLE: a stand-in for Core ML made up these figures. None is a measurement.\n";
   text += fmt::format(
-      "{}  * decides the verdict. {}{}\n{}", metrics_table(report.comparisons), method_text(summary.method),
-      summary.same_model ? " The two models' files are the same." : "", graph_changes_text(summary));
+      "{}  {} {}{}\n{}", metrics_table(report.comparisons),
+      std::ranges::any_of(report.comparisons, &Comparison::gated) ? "* decides the verdict."
+                                                                  : "None of these metrics is a gate.",
+      method_text(summary.method), summary.same_model ? " The two models' files are the same." : "",
+      graph_changes_text(summary));
   for (const std::vector<std::string>& remarks : {engine_remarks(summary), output_remarks(summary)}) {
     for (const std::string& remark : remarks) {
       text += fmt::format("  {}\n", printable(remark));

@@ -65,10 +65,12 @@ std::string shares_text(const Fallback& fallback) {
       allows_neural_engine(fallback.compute_units)
           ? fmt::format(" The ANE supports {}.", ops_text(counts.ane_supported))
           : "");
+  if (fallback.source == FallbackSource::predicted && find_finding(fallback, doubts_placement) != nullptr)
+    text += "  These figures ignore the warning above, which can take much more off the ANE.\n";
   if (fallback.ane_regions)
     text += fmt::format("  It has {}.\n", count_text(*fallback.ane_regions, "ANE region", "ANE regions"));
   if (fallback.work)
-    text += fmt::format("  A prediction does {} multiply-adds, and reads and writes {}.\n",
+    text += fmt::format("  One inference does {} multiply-adds, and reads and writes {}.\n",
                         grouped_text(static_cast<std::int64_t>(std::min(fallback.work->multiply_adds, 1e18))),
                         bytes_text(static_cast<std::int64_t>(std::min(fallback.work->bytes, 1e18))));
   std::vector<std::string> segments;
@@ -113,7 +115,7 @@ std::string reasons_table(const Fallback& fallback) {
 }
 
 std::string places_text(const FallbackReason& reason) {
-  const std::string added = reason.added_by_converter ? fmt::format(" The converter added {}.",
+  const std::string added = reason.added_by_converter ? fmt::format(" coremltools inserted {} of them.",
                                                                     grouped_text(*reason.added_by_converter))
                                                       : "";
   if (!reason.modules)
@@ -127,7 +129,7 @@ std::string joint_fix_text(const FallbackReason& reason) {
   if (!reason.together) return "";
   std::vector<std::string> others = reason.together->causes;
   std::erase(others, reason.code);
-  return fmt::format(" With {} fixed too: {}.", fmt::join(others, " and "),
+  return fmt::format(" Fixing {} too puts {} on the ANE.", fmt::join(others, " and "),
                      percent_text(reason.together->ane_percent));
 }
 
@@ -151,7 +153,7 @@ std::string advice_text(const Fallback& fallback, std::size_t causes_in_full) {
     if (++shown > causes_in_full && !fallback.operations)
       return text + "  For the other causes, PyTorch recipes and every op, add --ops.\n";
     text += wrapped("  " + reason.code + ':', reason.message) + places_text(reason) +
-            rewrites_text(reason.rewrites) + wrapped("    Fix:", reason.fix + joint_fix_text(reason));
+            wrapped("    Fix:", reason.fix + joint_fix_text(reason)) + rewrites_text(reason.rewrites);
     if (fallback.operations) text += recipes_text(reason.recipes);
   }
   return text;
@@ -161,7 +163,8 @@ std::string change_text(const Fallback& fallback) {
   const FallbackChange& base = fallback.base.value();
   Table table({left, left, left});
   for (const CauseChange& cause : base.causes) {
-    table.add({cause.status, cause.code,
+    table.add({cause.status == "unchanged" && cause.count != cause.base_count ? "remains" : cause.status,
+               cause.code,
                fmt::format("{} before, {} now", ops_text(cause.base_count), grouped_text(cause.count))});
   }
   return fmt::format("  Since {}, the ANE's share went from {} to {}.\n{}", printable(base.model.name),
@@ -309,7 +312,8 @@ std::string chips_text(const std::vector<Fallback>& fallbacks) {
     }
   }
   const std::string text =
-      fmt::format("{}: predicted from the graph, and not measured\n{}", title_of(fallbacks.front()),
+      fmt::format("{}: predicted from the graph, and not measured. Shares are rounded down.\n{}",
+                  title_of(fallbacks.front()),
                   findings_summary(findings_on_any_chip(fallbacks)) + table.text("  ") +
                       other_functions_text(fallbacks.front()));
   return text + details_by_chip(fallbacks);

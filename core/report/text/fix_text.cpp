@@ -29,7 +29,7 @@ std::string share_text(const ModelCheck& check) {
       check.ane_percent && std::ranges::any_of(check.findings, [](const CheckFinding& one) {
         return doubts_placement(one) && !one.evidence.empty();
       });
-  return percent_text(check.ane_percent) + (is_in_doubt ? ", in doubt" : "");
+  return percent_text(check.ane_percent) + (is_in_doubt ? " at best" : "");
 }
 
 std::string comparison_table(const Fix& fix) {
@@ -41,7 +41,7 @@ std::string comparison_table(const Fix& fix) {
   table.add({"Errors", count(fix.before, Severity::error), count(fix.after, Severity::error)});
   table.add({"Warnings", count(fix.before, Severity::warning), count(fix.after, Severity::warning)});
   table.add({"Cost on the ANE, predicted", share_text(fix.before), share_text(fix.after)});
-  table.add({"Outputs against the original in float32", closeness_text(fix.original_agreement),
+  table.add({"SNR in float16, against the original in float32", closeness_text(fix.original_agreement),
              closeness_text(fix.agreement)});
   return table.text("  ");
 }
@@ -88,7 +88,7 @@ std::string speed_text(const Fix& fix) {
   std::string text = wrapped("  The speed is not known.", *fix.speed_unknown);
   if (fix.race_command)
     text += fmt::format(
-        "  More ops on the ANE is sometimes slower. With a Mac that has these models, this will tell:\n    "
+        "  More ops on the ANE is sometimes slower. To time both models on a Mac, run:\n    "
         "{}\n",
         printable(*fix.race_command));
   return text;
@@ -108,7 +108,7 @@ std::string fix_headline(const Fix& fix) {
   if (fix.after.findings.empty() && fix.after.passed)
     return kept == 0 ? text : text + " It now has no fault that aneprof knows.";
   ModelCheck left = fix.after;
-  left.model.name = "It still";
+  left.model.name = kept == 0 ? "The model" : "The new model";
   return text + ' ' + check_headline(left);
 }
 

@@ -8,8 +8,8 @@
 namespace aneprof {
 
 std::string gate_title(const Gate& gate) {
-  if (gate.accepted_by) return fmt::format("Gate {} is accepted", gate.name);
-  return fmt::format("Gate {} {}{}", gate.name, gate.status == GateStatus::unchecked ? "is " : "",
+  if (gate.accepted_by) return fmt::format("The {} gate is accepted", gate.name);
+  return fmt::format("The {} gate {}{}", gate.name, gate.status == GateStatus::unchecked ? "is " : "",
                      name_of(gate.status));
 }
 

@@ -51,7 +51,7 @@ std::string inputs_text(const std::vector<Feature>& declared, const std::vector<
   }
   const bool is_all_random = std::ranges::all_of(
       used, [](const InputSummary& input) { return input.source == InputOrigin::random; });
-  return line_of("Shapes used", shapes) + (is_all_random ? "" : line_of("Values used", values));
+  return line_of("Shapes used", shapes) + (is_all_random ? "" : line_of("Values used for timing", values));
 }
 
 }  // namespace aneprof

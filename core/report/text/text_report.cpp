@@ -1,5 +1,6 @@
 #include "core/report/text/text_report.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "core/gates/job_gates.hpp"
 #include "core/report/parts/quantities.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/report/parts/wrapping.hpp"
@@ -176,8 +178,9 @@ std::string conditions_text(const Job& job) {
 
 std::string predicted_share_text(const JobResult& result) {
   if (!result.predicted || std::ranges::any_of(result.measurements, has_neural_engine)) return "";
-  return fmt::format("  Predicted for the {}: {} of the cost is on the ANE.\n",
-                     name_of(result.predicted->chip), percent_text(result.predicted->ane_percent));
+  return fmt::format("  Predicted for an {}: {} of the cost is on the ANE.\n",
+                     boost::algorithm::to_upper_copy(name_of(result.predicted->chip)),
+                     percent_text(result.predicted->ane_percent));
 }
 
 std::string upper_bound_text(const UpperBound& upper) {
@@ -249,8 +252,11 @@ std::string warnings_text(const Job& job) {
 }
 
 std::string state_text(const Job& job) {
-  std::string text =
-      fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ", name_of(job.state));
+  // A job that ran to its end has succeeded even if a gate has not, and that word would read as a pass.
+  const bool is_no_pass = job.state == JobState::succeeded &&
+                          (has_failed(job) || worst_status(gates_of(job)) != GateStatus::passed);
+  std::string text = fmt::format("  Job {} {}{}", printable(job.id), has_ended(job.state) ? "" : "is ",
+                                 is_no_pass ? "finished" : name_of(job.state));
   if (job.queue_position)
     text += fmt::format(", in place {}{}", *job.queue_position, start_text(job.estimated_start));
   // Any other error is shown beside the setting that it belongs to.

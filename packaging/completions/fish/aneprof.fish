@@ -54,7 +54,7 @@ complete -c aneprof -n '__aneprof_is_at aneprof check' -l graph-only -d 'Check o
 complete -c aneprof -n '__aneprof_is_at aneprof check' -l shape -d 'A flexible input\'s shape, such as image=1,3,224,224'
 complete -c aneprof -n '__aneprof_is_at aneprof check' -l input -d 'An input\'s values: FILE.npy, a number, or a range such as 0..999'
 complete -c aneprof -n '__aneprof_is_at aneprof check' -l text -d 'The text for a string input'
-complete -c aneprof -n '__aneprof_is_at aneprof check' -l dataset -d 'A folder of real samples to run the model on. Each sample is a subfolder with a NAME.npy for each input'
+complete -c aneprof -n '__aneprof_is_at aneprof check' -l dataset -d 'A folder of real samples to run the model on. Each sample is a subfolder with a NAME.npy for each input, and for each output that is to be compared'
 complete -c aneprof -n '__aneprof_is_at aneprof check' -l name -d 'What to call the model. By default its file\'s name'
 complete -c aneprof -n '__aneprof_is_at aneprof fix' -l help -d 'Print this help message and exit'
 complete -c aneprof -n '__aneprof_is_at aneprof fix' -l url -d 'The daemon\'s URL. By default ANEPROF_URL, or else a local daemon, which is started if none is running'

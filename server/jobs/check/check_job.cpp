@@ -7,6 +7,7 @@
 #include "core/gates/check_report.hpp"
 #include "server/jobs/admission/reproducing_command.hpp"
 #include "server/jobs/check/compiler_check.hpp"
+#include "server/jobs/check/expected_outputs.hpp"
 #include "server/jobs/measuring/model_checks.hpp"
 
 namespace aneprof {
@@ -33,10 +34,10 @@ void check_check_fields(FieldCheck& check) {
               {"detailed", request.detailed},
               {"engine_options", !texts_of(request.engine_options).empty()}},
              "A check simulates the model on the CPU, and times nothing.");
-  if (has_budgets(request) || request.reference || has_expected_outputs(request)) {
+  if (has_budgets(request) || request.reference) {
     throw Error(ErrorCode::invalid_request,
-                "A check job has no budgets, and holds the outputs against the model's own float32. Profile "
-                "the model for a budget, a `reference` or expected outputs.");
+                "A check job has no budgets, and no `reference`. Profile the model for those, or give "
+                "expected outputs in `dataset`.");
   }
 }
 
@@ -68,6 +69,10 @@ NewJob admit_check(Admission& admission) {
         .what = FindingKind::numbers,
         .why = "No machine has ONNX Runtime, which the run needs. `aneprof doctor` says how to get it."}));
   }
+  if (has_expected_outputs(request))
+    check.not_checked.push_back(
+        {.what = FindingKind::numbers,
+         .why = "The model was not run, so it was not compared with the expected outputs."});
   if (!request.inputs.empty() || request.dataset)
     admission.warn_of_unused("The model was not run, so the inputs were not used.");
   JobOutcome outcome = outcome_of_check(std::move(check), model, context.lab.own_machine());
@@ -84,6 +89,7 @@ JobOutcome run_check_job(const Job& job, const JobRun& run) {
     ask_the_compiler(check, model, run);
   } else {
     simulate(check, model, job.request, run);
+    if (has_expected_outputs(job.request)) compare_with_expected_outputs(check, model, job.request, run);
   }
   if (const std::optional<Failure>& stop = run.launches.stop())
     return {.state = stop->is(ErrorCode::canceled) ? JobState::canceled : JobState::failed, .error = stop};

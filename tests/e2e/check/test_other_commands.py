@@ -25,7 +25,9 @@ def test_a_model_that_will_not_load_has_no_share_and_passes_no_gate(module_daemo
     report = module_daemon.cli("fallback", bad, "--min-ane-percent=0", status=3).stdout
     assert ("linear_on_int32" in report, "%" in report.partition("Dashboard")[0]) == (True, False)
     assert module_daemon.predict(bad)["placement"]["by_count"]["ane"] == 0
-    assert module_daemon.cli("profile", bad, *QUICK_FLAGS, status=3).stdout.startswith("Gate check failed.")
+    assert module_daemon.cli("profile", bad, *QUICK_FLAGS, status=3).stdout.startswith(
+        "The check gate failed."
+    )
     result = module_daemon.profile(bad, max_size_bytes=1e9)["result"]
     assert (every_gate_of(result), "predicted" in result) == (
         {"check": "failed", "max_size_bytes": "unchecked"},
@@ -226,5 +228,5 @@ def test_python_gives_the_findings_and_their_recipes(module_daemon, hazard):
     (finding,) = check.findings
     assert (check.passed, finding.code, finding.severity) == (False, "pad_outside_last_two_axes", "error")
     assert "torch.cat" in str(check)
-    with pytest.raises(AssertionError, match="Gate check failed"):
+    with pytest.raises(AssertionError, match="The check gate failed"):
         aneprof.assert_passed(check)

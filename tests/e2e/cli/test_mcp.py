@@ -137,9 +137,9 @@ def test_history_names_the_change_and_the_two_jobs_to_compare(server, daemon):
     assert finding.startswith("The latest change is at c9: predict_ms of enc went from 5.01 ms to 8.01 ms.")
     base, candidate = re.findall(r"[0-9a-f-]{36}", step)
     answer = server.call("compare", base=base, candidate=candidate)
-    assert answer.startswith("Gate predict_ms failed. enc against enc: regressed. predict_ms is +59.9%")
+    assert answer.startswith("The predict_ms gate failed. enc against enc: regressed. predict_ms is +59.9%")
     accepted = server.call("compare", base=base, candidate=candidate, accept=["predict_ms"])
-    assert accepted.startswith("Gate predict_ms is accepted.")
+    assert accepted.startswith("The predict_ms gate is accepted.")
     assert "`pairs` is for two models" in server.call(
         "compare", True, base=base, candidate=candidate, pairs=4
     )

@@ -76,7 +76,7 @@ def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
     project.write_suite(kept + table("dropped", "dropped.onnx"))
     project.commit()
     page.goto(f"/#/batches/{project.batch()['id']}")
-    expect(worst_gate(page)).to_have_text("Gate record passed")
+    expect(worst_gate(page)).to_have_text("The record gate passed")
     assert green_things(page)
 
     project.git("checkout", "-b", "topic")
@@ -88,7 +88,7 @@ def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
     batch = project.batch(status=3)
     names = {entry["action"]: entry["benchmark"] for entry in batch["entries"]}
     page.goto(f"/#/batches/{batch['id']}")
-    expect(worst_gate(page)).to_have_text("Gate size_bytes failed")
+    expect(worst_gate(page)).to_have_text("The size_bytes gate failed")
     expect(card(page, "Gates").get_by_role("listitem")).to_contain_text(["base unchecked"])
     for name, words in {
         "grown": "size_bytes failed.*base passed",
@@ -103,7 +103,7 @@ def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
     project.git("commit", "--allow-empty", "--message", "Grow\n\nAneprof-Accept: size_bytes")
     accepting = project.git("rev-parse", "HEAD")
     page.goto(f"/#/batches/{project.batch(status=5)['id']}")
-    expect(worst_gate(page)).to_have_text("Gate base is unchecked")
+    expect(worst_gate(page)).to_have_text("The base gate is unchecked")
     for place in (card(page, "Gates"), row("grown")):
         expect(place).to_contain_text(f"size_bytes accepted by {accepting[:8]}")
     assert green_things(page) == []

@@ -30,7 +30,7 @@ def test_a_model_with_no_job_is_found_and_taken_to_a_fixed_download(browser, fix
         assert "`" not in page.locator("main").inner_text()
 
         page.get_by_role("button", name="Check its numbers").click()
-        expect(worst_gate(page)).to_have_text("Gate check passed")
+        expect(worst_gate(page)).to_have_text("The check gate passed")
         page.go_back()
         page.get_by_role("link", name="Fix", exact=True).click()
         page.get_by_role("button", name="Run").click()
@@ -112,7 +112,7 @@ def test_variants_are_drawn_as_accuracy_against_size(page, daemon, shared):
 
 def test_a_failed_accuracy_gate_leaves_nothing_green(page, daemon):
     page.goto(f"/#/jobs/{daemon.profile(EXAMPLE, min_snr_db=200)['id']}")
-    expect(worst_gate(page)).to_have_text("Gate accuracy failed")
+    expect(worst_gate(page)).to_have_text("The accuracy gate failed")
     expect(card(page, CAUSES)).to_contain_text("Fix:")
     assert green_things(page) == []
 

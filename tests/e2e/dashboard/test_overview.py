@@ -49,7 +49,7 @@ def test_from_an_upload_to_its_report_and_from_a_change_point_to_its_comparison(
     assert (len(places), places[0] < 10 <= places[1]) == (2, True)
     page.reload()
     expect(page.locator(".interval.regressed")).to_be_visible()
-    expect(worst_gate(page)).to_have_text("Gate predict_ms failed")
+    expect(worst_gate(page)).to_have_text("The predict_ms gate failed")
 
 
 def test_an_upload_keeps_its_name_although_its_files_are_stored_under_another(page, daemon, relu):

@@ -43,8 +43,8 @@ def flexible_model(folder, target=ct.target.iOS17):
 
 def test_the_keyword_spotter_reaches_the_ane_and_the_report_says_how(fixer, output):
     before = files_of(EXAMPLE)
-    assert "Rewrite: `aneprof fix` can try" in fixer.cli("check", EXAMPLE).stdout
-    assert "Rewrite: `aneprof fix` can try" in fixer.cli("fallback", EXAMPLE, "--chip", "m4").stdout
+    assert "Shortcut: `aneprof fix` can try" in fixer.cli("check", EXAMPLE).stdout
+    assert "Shortcut: `aneprof fix` can try" in fixer.cli("fallback", EXAMPLE, "--chip", "m4").stdout
     text = fixer.cli("fix", EXAMPLE, "-o", output).stdout
 
     assert text.startswith("keyword-spotter was rewritten")

@@ -122,7 +122,7 @@ def judged(faulty_daemon, worker, relu, tmp_path):
 def test_a_comment_leads_with_the_verdict_and_folds_the_rest(faulty_daemon, judged):
     page = rendered(report(faulty_daemon, judged, "markdown"))
     assert page[0].text == "aneprof: regressed"
-    assert page[1].text == "Gate predict_ms failed. 1 regressed, 1 refused, 1 improved, 1 unchanged."
+    assert page[1].text == "The predict_ms gate failed. 1 regressed, 1 refused, 1 improved, 1 unchanged."
     assert [heading.text for heading in page.findall("h3")] == [
         "Gates",
         "What changed",

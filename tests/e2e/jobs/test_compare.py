@@ -113,7 +113,9 @@ def test_the_command_exits_with_3_on_a_regression_and_says_what_it_could_have_se
     report = faulty_daemon.cli("compare", old, new, *QUICK_PAIRS, status=3).stdout
     assert "new against old: regressed" in report
     assert "confirmed by fresh pairs (+20.0%)" in report
-    assert "could have shown" in faulty_daemon.cli("compare", old, new, *QUICK_PAIRS, status=5).stdout
+    assert (
+        "too noisy to detect a rise" in faulty_daemon.cli("compare", old, new, *QUICK_PAIRS, status=5).stdout
+    )
     assert (
         "too noisy to show any change"
         in faulty_daemon.cli("compare", old, new, *QUICK_PAIRS, status=5).stdout

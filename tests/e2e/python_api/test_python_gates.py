@@ -34,20 +34,23 @@ def test_a_comparison_leads_with_its_worst_gate_and_passes_only_if_all_do(client
     gates = ["ane_percent", "size_bytes"]
     failed = compare(gates=gates)
     assert statuses(failed) == [("size_bytes", "failed", None), ("ane_percent", "unchecked", None)]
-    assert_leads_with(failed, "Gate size_bytes failed. It went from")
+    assert_leads_with(failed, "The size_bytes gate failed. It went from")
     line = first_line_of_failure(aneprof.assert_passed, failed)
-    assert (line.startswith("large: Gate size_bytes failed."), "ane_percent is unchecked" in line) == (
+    assert (
+        line.startswith("large: The size_bytes gate failed."),
+        "ane_percent gate is unchecked" in line,
+    ) == (
         True,
         True,
     )
 
     unchecked = compare(gates=gates, accept="size_bytes")
     assert statuses(unchecked) == [("ane_percent", "unchecked", None), ("size_bytes", "passed", "request")]
-    assert_leads_with(unchecked, "Gate ane_percent is unchecked.")
-    assert "Gate ane_percent is unchecked" in first_line_of_failure(aneprof.assert_passed, unchecked)
+    assert_leads_with(unchecked, "The ane_percent gate is unchecked.")
+    assert "The ane_percent gate is unchecked" in first_line_of_failure(aneprof.assert_passed, unchecked)
 
     accepted = compare(gates=["size_bytes"], accept=["size_bytes"])
-    assert_leads_with(accepted, "Gate size_bytes is accepted.")
+    assert_leads_with(accepted, "The size_bytes gate is accepted.")
     assert aneprof.assert_passed(accepted) is accepted
     assert (failed.passed, unchecked.passed, accepted.passed) == (False, False, True)
     assert "nothing was checked" in first_line_of_failure(aneprof.assert_passed, compare(gates=[]))

@@ -102,7 +102,7 @@ def test_a_file_renamed_under_a_glob_is_not_a_new_one(team, folder):
     team.edit()
     assert actions_of(assert_is_unchecked(team)) == {"a": "unchanged", "c": "no_base", "b": "missing"}
     assert team.suite("--format", "markdown", status=5).stdout.startswith(
-        "## aneprof: gate base is unchecked\n"
+        "## aneprof: the base gate is unchecked\n"
     )
 
 
@@ -220,7 +220,7 @@ def test_every_report_leads_with_the_worst_gate(team):
     def report(format_name):
         return team.daemon.cli("batch", batch["id"], "--format", format_name, status=3).stdout
 
-    assert report("text").startswith("Gate predict_ms failed. c: It changed by +")
+    assert report("text").startswith("The predict_ms gate failed. c: It changed by +")
     assert report("markdown").startswith("## aneprof: regressed\n\nGate predict_ms failed. ")
     cases = ElementTree.fromstring(report("junit")).iter("testcase")
     assert [(case.get("name"), case[0].tag) for case in cases] == [
@@ -264,7 +264,9 @@ def test_an_inconclusive_timing_passes_only_if_it_leaves_no_real_doubt(
 
 def test_stored_jobs_with_one_launch_a_side_are_unchecked(module_daemon, versions):
     jobs = [module_daemon.profile(model)["id"] for model in (versions.good, versions.slow)]
-    assert module_daemon.cli("compare", *jobs, status=5).stdout.startswith("Gate predict_ms is unchecked.")
+    assert module_daemon.cli("compare", *jobs, status=5).stdout.startswith(
+        "The predict_ms gate is unchecked."
+    )
     module_daemon.cli("compare", *jobs, "--accept", "predict_ms")
 
 
@@ -286,7 +288,7 @@ def test_a_comparison_of_one_function_does_not_speak_for_the_others(module_daemo
 def test_accuracy_that_could_not_be_checked_is_unchecked(faulty_daemon, worker):
     worker.before("reference", "exit 1")
     report = faulty_daemon.cli("profile", EXAMPLE, *QUICK_FLAGS, "--min-snr", "20", status=5).stdout
-    assert report.startswith("Gate accuracy is unchecked.")
+    assert report.startswith("The accuracy gate is unchecked.")
 
 
 def test_a_batch_compares_and_also_checks_and_saves_the_outputs(daemon):

@@ -101,7 +101,7 @@ def test_its_comment_is_found_on_a_later_page_and_a_quote_of_it_is_left_alone(we
 def test_without_write_permission_it_keeps_to_the_summary(web, action):
     web.may_write = False
     summary, log = action(5)
-    assert "## aneprof: gate base is unchecked" in summary
+    assert "## aneprof: the base gate is unchecked" in summary
     assert "::warning::The report is only in the step summary. GitHub answered 403" in log
     assert web.comments == []
 

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import numpy as np
 import pytest
 from project import Project, actions_of
 from team import copy_model, gates_of, why
@@ -137,7 +138,7 @@ def test_a_build_from_changes_that_were_stashed_is_not_recorded(team):
     team.edit("README.md")
     assert "git stash" in why(team.batch(status=3), "record")
     team.put("build/net", "slow")
-    assert "Its model is another than at" in team.suite().stdout
+    assert "Its model changed since the previous record" in team.suite().stdout
 
 
 def test_an_ignored_model_that_a_branch_did_not_build_again_is_unchecked(team):
@@ -148,6 +149,20 @@ def test_an_ignored_model_that_a_branch_did_not_build_again_is_unchecked(team):
     team.edit()
     assert 'built before the branch\'s "convert.py"' in why(team.batch(status=5), "base")
     team.put("build/net", "good")
+    assert actions_of(team.batch()) == {"net": "unchanged"}
+
+
+def test_a_new_sample_is_no_source_of_an_ignored_model(team):
+    def add_sample(name):
+        (team.folder / "samples" / name).mkdir(parents=True)
+        np.save(team.folder / "samples" / name / "input.npy", np.ones(shape, np.float32))
+
+    shape = team.daemon.add_model(team.versions.good)["inputs"][0]["shape"]
+    add_sample("first")
+    team.start('build/net\ndataset = "samples"')
+    team.branch()
+    add_sample("second")
+    team.commit()
     assert actions_of(team.batch()) == {"net": "unchanged"}
 
 

@@ -32,7 +32,7 @@ def propose(team, shared):
     [
         ("nan", "outputs", "NaN or infinite"),
         ("wrong-activation", "outputs", "since the weights are the same"),
-        ("palette-1bit", "outputs", "only compressed anew"),
+        ("palette-1bit", "outputs", "only compressed differently"),
         ("float32", "placement", "predicted share of the cost"),
         ("renamed-output-ios18", "interface", 'renamed to "scores". The minimum OS'),
     ],
@@ -45,10 +45,10 @@ def test_a_bad_model_fails_in_the_first_line_until_a_trailer_accepts_it(
     propose(name)
     reports = [f"--report={kind}={tmp_path / kind}" for kind in ("markdown", "junit", "csv")]
     first_line = team.suite(*reports, status=3).stdout.splitlines()[0]
-    assert first_line.startswith(f"Gate {gate} failed.")
+    assert first_line.startswith(f"The {gate} gate failed.")
     assert words in first_line
     comment = (tmp_path / "markdown").read_text()
-    assert comment.startswith(f"## aneprof: gate {gate} failed")
+    assert comment.startswith(f"## aneprof: the {gate} gate failed")
     assert "### What changed" in comment
     assert words in ElementTree.parse(tmp_path / "junit").find(".//failure").get("message")
     failed = next(csv.DictReader(io.StringIO((tmp_path / "csv").read_text())))["failed_gates"]

@@ -30,7 +30,7 @@ def changes_of(document):
         ("slow", "changed", "changed", "(32 ops added: conv, relu)"),
         ("float32", "same", "same", "The precision went from float16 to float32."),
         ("palette-8bit", "same", "recompressed", "from none to palettized 8-bit."),
-        ("palette-1bit", "same", "recompressed", "the weights were only compressed anew."),
+        ("palette-1bit", "same", "recompressed", "the weights were only compressed differently."),
         (
             "renamed-output-ios18",
             "same",

@@ -3,9 +3,11 @@
 import shlex
 
 import aneprof
+import coremltools as ct
 import numpy as np
 import pytest
 import torch
+from coremltools.converters.mil import Builder
 from harness import QUICK, QUICK_FLAGS
 from networks import compare, gate_of, run_layers, save_attention, save_layers, weights
 from sample_models.mil_text import write
@@ -202,3 +204,45 @@ def test_an_output_without_expected_values_is_held_against_the_model_in_float32(
     outputs = result["measurements"][0]["accuracy"]["outputs"]
     assert {one["name"]: one.get("against_itself") for one in outputs} == {"y": None, "z": True}
     assert '"z"' in gate_of(result, "accuracy")[1]
+
+
+def test_a_check_holds_the_model_to_the_outputs_of_its_samples(module_daemon, tmp_path):
+    half = "tensor<fp16, [1, 16]>"
+    model = write(tmp_path / "relu.mil", f"{half} x", [f"{half} y = relu(x = x)"])
+    (tmp_path / "samples").mkdir()
+    np.save(tmp_path / "samples/x.npy", X[0])
+
+    def codes(expected, *flags, status):
+        np.save(tmp_path / "samples/y.npy", expected)
+        check = module_daemon.cli_json(
+            "model-check", "check", model, "--dataset", tmp_path / "samples", *flags, status=status
+        )
+        return [one["code"] for one in check["findings"] if one["severity"] == "error"]
+
+    assert codes(np.maximum(X[0], 0), status=0) == []
+    assert codes(X[0], status=3) == ["unexpected_output"]
+    assert codes(X[0], "--graph-only", status=5) == []
+
+
+def test_an_image_sample_that_was_saved_in_the_wrong_way_is_named(module_daemon, tmp_path):
+    @Builder.program(input_specs=[Builder.TensorSpec((1, 3, 4, 4))])
+    def program(picture):
+        return Builder.relu(x=picture, name="y")
+
+    model, samples = tmp_path / "picture.mlpackage", tmp_path / "samples"
+    ct.convert(program, inputs=[ct.ImageType("picture", (1, 3, 4, 4))], skip_model_load=True).save(model)
+    pixels = np.linspace(0, 255, 48, dtype=np.float32).reshape(1, 3, 4, 4)
+    samples.mkdir()
+    np.save(samples / "y.npy", pixels)
+    (samples / "picture.png").touch()
+
+    def run(status):
+        return module_daemon.cli(
+            "profile", model, *QUICK_FLAGS, "--dataset", samples, "--max-size-bytes=1.5MB", status=status
+        )
+
+    assert "is not an .npy file" in run(2).stderr
+    np.save(samples / "picture.npy", pixels / 255)
+    assert "takes pixels from 0 to 255, but its largest value is 1." in run(2).stderr
+    np.save(samples / "picture.npy", pixels)
+    assert "Every gate passed: max_size_bytes, accuracy." in run(0).stdout

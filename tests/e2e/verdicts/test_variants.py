@@ -44,14 +44,14 @@ def test_every_format_has_the_table(module_daemon, batch):
     junit = ElementTree.fromstring(report("junit"))
     for text in (report("text"), report("markdown"), junit.find("testsuite/system-out").text):
         assert "ANE, predicted" in text
-        assert "compression hurt the weights of these layers most" in text.replace("&#58;", ":")
+        assert "compression changed the weights of these layers most" in text.replace("&#58;", ":")
     rows = {row["benchmark"]: row for row in csv.DictReader(io.StringIO(report("csv")))}
     assert [rows["palette-1bit"][column] for column in ("passed", "failed_gates", "unbeaten")] == [
         "false",
         "outputs",
         "true",
     ]
-    assert "only compressed anew" in rows["palette-8bit"]["diff"]
+    assert "only compressed differently" in rows["palette-8bit"]["diff"]
     assert module_daemon.import_results(report("csv").encode()).status == 201
 
 
@@ -85,8 +85,8 @@ def test_an_agent_is_told_not_to_keep_a_model_that_gives_garbage(module_daemon, 
             "accept": ["predict_ms"],
         }
         finding, next_step, *_ = server.call("compare", **options).splitlines()
-        assert finding.startswith("Gate outputs failed.")
-        assert "only compressed anew" in finding
+        assert finding.startswith("The outputs gate failed.")
+        assert "only compressed differently" in finding
         assert next_step.startswith("Next: Do not keep this model")
 
         queued = json.loads(

@@ -1,7 +1,5 @@
 #include <fmt/ranges.h>
 
-#include <span>
-
 #include "clients/cli/client/accuracy_sources.hpp"
 #include "clients/cli/client/job_batch.hpp"
 #include "clients/cli/client/model_upload.hpp"
@@ -38,7 +36,7 @@ void add_check_flags(CLI::App& app, CheckOptions& options) {
   add_input_options(app, options.input_flags);
   app.add_option("--dataset", options.samples.dataset,
                  "A folder of real samples to run the model on. Each sample is a subfolder with a NAME.npy "
-                 "for each input")
+                 "for each input, and for each output that is to be compared")
       ->type_name("DIR")
       ->group("Inputs and outputs");
   add_name_option(app, options.request);
@@ -83,10 +81,6 @@ ExitStatus run_check(const CheckOptions& options) {
     model = ready_for_check(daemon, model, request);
   }
   if (!uploads.models.empty()) add_accuracy_sources(request, options.samples, uploads.models.front(), daemon);
-  // A folder of samples may hold their expected outputs too, which only a profile uses.
-  for (DatasetSample& sample : request.dataset ? std::span(*request.dataset) : std::span<DatasetSample>()) {
-    sample.outputs.clear();
-  }
 
   JobBatch batch(daemon, uploads.status);
   catch_interrupts();

@@ -100,7 +100,8 @@ void add_compare_flags(CLI::App& app, CompareOptions& options) {
   app.add_option("base-and-candidate", options.paths,
                  "The base and one or more models to compare with it, or the ids of two stored jobs")
       ->required()
-      ->expected(2, most_models);
+      ->expected(2, most_models)
+      ->option_text("BASE CANDIDATE [CANDIDATE...]");
   add_compute_units(app, request,
                     "The compute units to compare, separated by commas. By default every setting");
   add_request_flags(app, request, JobKind::compare);

@@ -99,7 +99,10 @@ void submit_fix(const FixOptions& options, DaemonClient& daemon, JobBatch& batch
   }
   const ModelDescription model = upload_one_model(daemon, options.path);
   add_accuracy_sources(request, options.samples, model, daemon);
-  // A folder of samples may hold their expected outputs too, which only a profile uses.
+  if (has_expected_outputs(request))
+    print_notice(
+        "A fix is proved against the original model, so it uses only the samples' inputs. To compare the "
+        "result with their outputs, give the same --dataset to `aneprof check`.");
   for (DatasetSample& sample : request.dataset ? std::span(*request.dataset) : std::span<DatasetSample>()) {
     sample.outputs.clear();
   }

@@ -204,6 +204,8 @@ ExitStatus run_suite(const SuiteOptions& options) {
   for (ListedBenchmark& benchmark : request.suite.value().benchmarks) {
     if (std::ranges::count(benchmarks, benchmark.name, &Benchmark::name) == 0) benchmark.left_out = true;
   }
+  if (options.check_only)
+    print_notice("The suite file is valid. Nothing is run now, but this is what a run would do:");
   print_notice(intention_text(request, benchmarks.size()));
   if (options.check_only) {
     print_plan(options, request, benchmarks);

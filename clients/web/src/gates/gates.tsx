@@ -24,7 +24,7 @@ export function outcomeOf(gate: Gate): string {
 
 function titleOf(gate: Gate): string {
   const outcome = outcomeOf(gate);
-  return `Gate ${gate.name} ${["failed", "passed"].includes(outcome) ? "" : "is "}${outcome}`;
+  return `The ${gate.name} gate ${["failed", "passed"].includes(outcome) ? "" : "is "}${outcome}`;
 }
 
 export function GateTag({ gate }: { gate: Gate }): JSX.Element {

@@ -63,8 +63,15 @@ class Comparison(Report):
         yield from gate_blocks(self.gates)
         yield from finding_blocks(self.findings)
         outcome: str = self.verdict
-        if self.gates and self.gates[0].status == "failed" and self.verdict != "regressed":
-            outcome = f"gate {self.gates[0].name} failed, and the metrics' verdict is {self.verdict}"
+        if self.gates and not any(one["gated"] for one in result["comparisons"]):
+            worst = self.gates[0]
+            outcome = (
+                "passed"
+                if self.passed
+                else f"the {worst.name} gate {'failed' if worst.status == 'failed' else 'is unchecked'}"
+            )
+        elif self.gates and self.gates[0].status == "failed" and self.verdict != "regressed":
+            outcome = f"the {self.gates[0].name} gate failed, and the metrics' verdict is {self.verdict}"
         yield Title(f"{self.candidate.name} against {self.base.name}: {outcome}")
         if self.diff:
             yield self.diff.summary

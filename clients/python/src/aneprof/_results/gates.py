@@ -29,7 +29,7 @@ def gate_sentence(gate: Gate) -> str:
         outcome = "is accepted"
     else:
         outcome = "is unchecked" if gate.status == "unchecked" else gate.status
-    return f"Gate {gate.name} {outcome}. {gate.detail}"
+    return f"The {gate.name} gate {outcome}. {gate.detail}"
 
 
 def gate_blocks(gates: Sequence[Gate]) -> Iterator[Block]:

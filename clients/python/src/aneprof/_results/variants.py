@@ -59,15 +59,15 @@ class Variants(Report):
         yield from engine_caveats(one["engine"] for one in measurements)
         share = "ANE, predicted" if table["ane_source"] == "predicted" else "ANE"
         yield Table(
-            "lrrrrrrll",
-            ["Model", "Size", "Predict", "Change", share, "SNR", "Cosine", "Unbeaten", "Gates"],
+            "lrrrrrrrll",
+            ["Model", "Size", "Predict", "Change", share, "SNR", "Cosine", "Top-1", "Unbeaten", "Gates"],
             [_row(one) for one in (self.original, *self.variants)],
         )
-        yield f"SNR and cosine are those of the worst output, against {table['reference']}."
+        yield f"SNR, cosine and top-1 agreement are those of the worst output, against {table['reference']}."
         for one in self.variants:
             if layers := [f"{weight['op']} ({weight['snr_db']:.1f} dB)" for weight in one.raw["most_hurt"]]:
                 hurt = ", ".join(layers)
-                yield f"In {one.model.name}, compression hurt the weights of these layers most: {hurt}."
+                yield f"In {one.model.name}, compression changed the weights of these layers most: {hurt}."
         yield Hyperlink(self.url)
 
 
@@ -111,6 +111,7 @@ def _row(one: Variant) -> list[str]:
         percent_text(one.ane_percent),
         snr_text(accuracy) if accuracy else ABSENT,
         cosine_text(accuracy) if accuracy else ABSENT,
+        f"{accuracy['top1_percent']:.0f}%" if accuracy and "top1_percent" in accuracy else ABSENT,
         "yes" if one.unbeaten else "",
         gates or ("passed" if one.job else "original"),
     ]
