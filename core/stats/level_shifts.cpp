@@ -1,6 +1,7 @@
 #include "core/stats/level_shifts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <numeric>
@@ -18,6 +19,15 @@ constexpr std::size_t shortest_level = 3;
 constexpr double least_t = 7;
 constexpr double least_shift = 0.01;
 constexpr double spike_deviations = 4;
+constexpr std::size_t neighbourhood = 5;
+
+// This runs for every point of every series, so it does not allocate as the general median does.
+double median_of_the_neighbourhood(const std::vector<double>& logs, std::size_t first) {
+  std::array<double, neighbourhood> values{};
+  std::ranges::copy(std::span(logs).subspan(first, neighbourhood), values.begin());
+  std::ranges::sort(values);
+  return values[neighbourhood / 2];
+}
 
 // Estimates the noise from the median step between neighbours, which a few shifts and spikes cannot move.
 double noise_of(const std::vector<double>& logs) {
@@ -43,12 +53,10 @@ double squares_about(std::span<const double> values, double mean) {
 class ShiftFinder {
  public:
   explicit ShiftFinder(const std::vector<double>& logs) : all_logs_(logs), noise_(noise_of(logs)) {
-    constexpr std::size_t neighbourhood = 5;
     for (std::size_t index = 0; index < logs.size(); ++index) {
       const std::size_t first =
           std::min(index - std::min(index, neighbourhood / 2), logs.size() - neighbourhood);
-      if (std::abs(logs[index] - median(std::span(logs).subspan(first, neighbourhood))) >
-          spike_deviations * noise_)
+      if (std::abs(logs[index] - median_of_the_neighbourhood(logs, first)) > spike_deviations * noise_)
         continue;
       logs_.push_back(logs[index]);
       places_.push_back(index);

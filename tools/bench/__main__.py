@@ -75,7 +75,7 @@ def main() -> int:
     parser.add_argument("rows", metavar="ROW", nargs="*", choices=[*ROWS], help=", ".join(ROWS))
     rows = parser.parse_args().rows
 
-    figures = []
+    figures, start = [], time.monotonic()
     print(table.HEAD, flush=True)
     for row in rows or ROWS:
         for figure in figures_of(row):
@@ -83,7 +83,7 @@ def main() -> int:
             print(table.line_of(figure), flush=True)
     is_complete = all(figure.values for figure in figures)
     if not rows and is_complete:
-        table.rewrite(ROOT / "docs/performance.md", figures)
+        table.rewrite(ROOT / "docs/performance.md", figures, time.monotonic() - start)
     return 0 if is_complete and all(figure.holds() for figure in figures) else 1
 
 

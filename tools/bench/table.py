@@ -13,7 +13,7 @@ from .commands import output_of
 from .figures import Figure, rounded
 
 HEADING = "## Figures\n"
-HEAD = "| What | Beside | Median (quartiles) | Target | Holds | Ours and theirs |\n|---|---|---|---|---|---|"
+HEAD = "| What | Compared with | Median (quartiles) | Target | Holds | Ours and theirs |\n" + "|---" * 6 + "|"
 
 
 def uncertainty_of(values: list[float]) -> str:
@@ -48,8 +48,13 @@ def describe_machine() -> str:
     return f"{chip}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, {system}"
 
 
-def rewrite(page: Path, figures: list[Figure]) -> None:
+def rewrite(page: Path, figures: list[Figure], seconds: float) -> None:
     """The table is the page's last section."""
     method, _, _ = page.read_text().partition(HEADING)
-    lines = [HEADING, f"From one run on: {describe_machine()}.\n", HEAD, *map(line_of, figures)]
+    lines = [
+        HEADING,
+        f"These are from one run of {math.ceil(seconds / 60)} minutes, on: {describe_machine()}.\n",
+        HEAD,
+        *map(line_of, figures),
+    ]
     page.write_text(method + "\n".join(lines) + "\n")

@@ -88,7 +88,7 @@ encoder (ml_program, 2.50 MB)
   1.00 ms  25.0%  cpu     add   b
         -      -  cpu     relu  fused
   An op with no time was fused into another, optimised away, or in a branch not taken.
-  Job j1 succeeded.
+  Job j1 finished.
 
 decoder
   Job j2 is queued, in place 4.

@@ -1,6 +1,7 @@
 """Whether the iree engine reports what IREE's own benchmark does."""
 
 import json
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,9 +15,11 @@ from ..figures import Figure, compare, within_percent
 from ..places import PUBLIC_MODELS
 
 TOOLS = Path(sys.executable).parent
-SECONDS = 0.5
-WARMUP_S = 0.2
-ROUNDS = 21
+SECONDS = 0.25
+WARMUP_S = 0.1
+# With local-task, a few stalls of milliseconds can double one launch's mean. So on each side, a round is the
+# median of several launches' means.
+LAUNCHES = 7
 PRODUCT = """func.func @main(%a: tensor<256x256xf32>, %b: tensor<256x256xf32>) -> tensor<256x256xf32> {
   %y = stablehlo.dot %a, %b : (tensor<256x256xf32>, tensor<256x256xf32>) -> tensor<256x256xf32>
   return %y : tensor<256x256xf32>
@@ -36,16 +39,23 @@ def by_hand_ms(folder: Path, driver: str, inputs: list[str]) -> float:
     module += [f"--input={one}" for one in inputs]
     timing = [f"--benchmark_min_warmup_time={WARMUP_S}", f"--benchmark_min_time={SECONDS}s"]
     timing += ["--benchmark_time_unit=ms", "--benchmark_format=json"]
-    report = output_of([TOOLS / "iree-benchmark-module", *module, *timing], folder)
-    (row,) = json.loads(report)["benchmarks"]
-    return float(row["real_time"])
+    reports = (
+        output_of([TOOLS / "iree-benchmark-module", *module, *timing], folder) for _ in range(LAUNCHES)
+    )
+    return statistics.median(float(json.loads(report)["benchmarks"][0]["real_time"]) for report in reports)
 
 
 def reported_ms(daemon: Daemon, model: str, driver: str) -> float:
     """The tool's own figure is a mean, so ours is too."""
-    options: dict[str, Any] = {"launches": 1, "budget_s": SECONDS, "warmup_s": WARMUP_S, "cooldown_s": 0}
+    options: dict[str, Any] = {
+        "launches": LAUNCHES,
+        "budget_s": SECONDS,
+        "warmup_s": WARMUP_S,
+        "cooldown_s": 0,
+    }
     options |= {"cold": False, "engine": "iree", "engine_options": {"driver": driver}}
-    return float(daemon.measure(model, options)["predict"]["mean_ms"])
+    launches = daemon.measure(model, options | {"samples": True})["launches"]
+    return statistics.median(statistics.fmean(one["predict_ms"]) for one in launches if one["kind"] == "warm")
 
 
 def mlir_of(daemon: Daemon, path: Path) -> bytes:
@@ -68,7 +78,7 @@ def beside_its_own_tool() -> Iterator[Figure]:
         ):
             compile_by_hand(mlir_of(daemon, path), folder)
             ours = partial(reported_ms, daemon, daemon.add_model(path), driver)
-            sides = compare(ours, partial(by_hand_ms, folder, driver, inputs), ROUNDS)
+            sides = compare(ours, partial(by_hand_ms, folder, driver, inputs))
             what = f"Reported mean predict time with IREE's {driver}, {title}"
             beside = "`iree-benchmark-module` by hand"
             yield Figure(what, beside, within_percent(10), sides.ratios(), sides.medians("ms"))

@@ -13,7 +13,17 @@ from ..daemon import new_daemon
 from ..figures import Figure, at_most, compare, seconds_of
 from ..models import made
 
-SUITE = '[[benchmark]]\npath = "models/*.mlpackage"\nengine = "onnxruntime"\nengine_options.threads = 1\n'
+# Noise decides how many pairs a comparison takes by default, and would decide the ratio too. So both sides
+# take the fewest that a comparison can, which makes the suite's own work count the most.
+PAIRS = 3
+SUITE = f"""
+[[benchmark]]
+path = "models/*.mlpackage"
+engine = "onnxruntime"
+engine_options.threads = 1
+launches = 1
+pairs = {PAIRS}
+"""
 # Noise can leave a comparison unchecked, and its time still counts then.
 STATUSES = [0, 5]
 
@@ -42,11 +52,12 @@ def with_one_of_twenty_changed() -> Iterator[Figure]:
             raise BenchError("The suite did not compare one model and skip the others.")
 
         # A suite simulates a changed model by default, so the lone comparison does too.
-        alone = daemon.cli("compare", base, changed, "--engine=onnxruntime", "--threads=1", "--simulate")
+        alone = daemon.cli(
+            "compare", base, changed, "--engine=onnxruntime", "--threads=1", "--simulate", f"--pairs={PAIRS}"
+        )
         sides = compare(
             partial(seconds_of, partial(output_of, daemon.cli("suite"), folder, STATUSES)),
             partial(seconds_of, partial(output_of, alone, folder, STATUSES)),
-            rounds=7,
         )
     what = "A suite of 20 benchmarks of which one changed, time"
     yield Figure(what, "that one's comparison alone", at_most(1.15), sides.ratios(), sides.medians("s"))
