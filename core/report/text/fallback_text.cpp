@@ -63,7 +63,7 @@ std::string shares_text(const Fallback& fallback) {
       grouped_text(counts.ane), ops_text(counts.total), grouped_text(counts.cpu),
       counts.gpu > 0 ? fmt::format(" and {} on the GPU", grouped_text(counts.gpu)) : "",
       allows_neural_engine(fallback.compute_units)
-          ? fmt::format(" The ANE supports {}.", ops_text(counts.ane_supported))
+          ? fmt::format(" The ANE supports {}.", grouped_text(counts.ane_supported))
           : "");
   if (fallback.source == FallbackSource::predicted && find_finding(fallback, doubts_placement) != nullptr)
     text += "  These figures ignore the warning above, which can take much more off the ANE.\n";

@@ -74,7 +74,7 @@ def test_the_official_client_runs_the_tutorials_loop(daemon, tmp_path, mode, ver
             (job,) = daemon.jobs(kind="compare")
             summary = job["result"]["comparison"]
             assert f"unrolled against keyword-spotter: {summary['verdict']}." in finding
-            assert finding.startswith("unrolled" if summary["passed"] else "Gate predict_ms")
+            assert finding.startswith("unrolled" if summary["passed"] else "The predict_ms gate")
             assert "not Core ML's" in finding
             assert report.endswith(f"Dashboard: {daemon.url}/#/jobs/{job['id']}\n")
 

@@ -37,7 +37,7 @@ def test_a_job_leads_with_its_worst_gate_and_is_green_only_if_all_passed(page, d
         (daemon.profile(EXAMPLE, min_snr_db=1, compute_units=lacking), "accuracy is unchecked", [], False),
     ]:
         page.goto(f"/#/jobs/{job['id']}")
-        expect(worst_gate(page)).to_have_text(f"Gate {title}")
+        expect(worst_gate(page)).to_have_text(f"The {title.replace(' ', ' gate ', 1)}")
         expect(page.get_by_role("region").first).to_have_accessible_name("Gates")
         expect(card(page, "Gates").get_by_role("listitem")).to_contain_text(others)
         assert (bool(green_things(page)), page.locator("main :is(img, b)").count()) == (passed, 0), title

@@ -277,7 +277,7 @@ def test_a_function_can_be_chosen(module_daemon, tmp_path):
     assert "tanh" in module_daemon.predict(path, function="decode")["reasons"][0]["op_types"]
     assert "tanh" not in module_daemon.predict(path)["reasons"][0]["op_types"]
     assert (
-        'Did you mean "decode"?'
+        "It has: prefill, decode."
         in module_daemon.cli("fallback", path, "--function", "decoder", status=2).stderr
     )
 

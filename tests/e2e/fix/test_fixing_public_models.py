@@ -88,7 +88,7 @@ def test_a_fault_whose_meaning_is_ambiguous_is_left_with_its_cure(fixer, shared,
     bad = shared / "cases/hazards/conv-transpose-output-shape/bad.mlpackage"
     text = fixer.cli("fix", bad, "-o", tmp_path / "fixed.mlpackage").stdout
     assert text.startswith(
-        "No rewrite of bad was kept, so nothing was written. It still may give wrong numbers"
+        "No rewrite of bad was kept, so nothing was written. The model may give wrong numbers"
     )
     assert "Fix: State the padding" in text
     assert list(tmp_path.iterdir()) == []

@@ -67,7 +67,7 @@ def test_a_comparison_leads_with_its_worst_gate_and_passes_only_if_all_do(client
 def test_a_profiles_accuracy_gate_agrees_with_the_daemons_report(client, module_daemon, options, status):
     result = client.profile(EXAMPLE, **QUICK, **options)
     assert (statuses(result), result.passed) == ([("accuracy", status, None)], status == "passed")
-    assert_leads_with(result, "Gate accuracy")
+    assert_leads_with(result, "The accuracy gate")
     if status == "passed":
         assert aneprof.assert_passed(result) is result
     else:

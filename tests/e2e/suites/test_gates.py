@@ -200,7 +200,7 @@ def test_an_intended_change_is_accepted_by_a_flag_or_by_a_commit_of_the_branch(t
     )
     for format_name in ("text", "markdown"):
         report = team.daemon.cli("batch", batch["id"], "--format", format_name).stdout
-        assert "predict_ms is accepted" in report.splitlines()[0]
+        assert "predict_ms gate is accepted" in report.splitlines()[0]
         assert f"accepted by commit {commit[:12]}" in report
 
 
@@ -221,7 +221,7 @@ def test_every_report_leads_with_the_worst_gate(team):
         return team.daemon.cli("batch", batch["id"], "--format", format_name, status=3).stdout
 
     assert report("text").startswith("The predict_ms gate failed. c: It changed by +")
-    assert report("markdown").startswith("## aneprof: regressed\n\nGate predict_ms failed. ")
+    assert report("markdown").startswith("## aneprof: regressed\n\nThe predict_ms gate failed. ")
     cases = ElementTree.fromstring(report("junit")).iter("testcase")
     assert [(case.get("name"), case[0].tag) for case in cases] == [
         ("c", "failure"),

@@ -31,7 +31,7 @@ def propose(team, shared):
     ("name", "gate", "words"),
     [
         ("nan", "outputs", "NaN or infinite"),
-        ("wrong-activation", "outputs", "since the weights are the same"),
+        ("wrong-activation", "outputs", "because the weights are the same"),
         ("palette-1bit", "outputs", "only compressed differently"),
         ("float32", "placement", "predicted share of the cost"),
         ("renamed-output-ios18", "interface", 'renamed to "scores". The minimum OS'),

@@ -40,7 +40,7 @@ def test_every_format_has_the_table(module_daemon, batch):
     def report(name):
         return module_daemon.get(f"/v1/batches/{batch['id']}/report?format={name}").body.decode()
 
-    assert report("text").startswith("Gate ")
+    assert report("text").startswith("The outputs gate failed.")
     junit = ElementTree.fromstring(report("junit"))
     for text in (report("text"), report("markdown"), junit.find("testsuite/system-out").text):
         assert "ANE, predicted" in text

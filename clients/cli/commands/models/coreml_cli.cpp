@@ -71,6 +71,14 @@ JobRequest request_of(const CoremlCliOptions& options) {
   return request;
 }
 
+// Scripts that were written for coreml-cli read a setting's failure from the output, and expect the status 0.
+ExitStatus status_of(const JobBatch& batch) {
+  const std::vector<Job>& jobs = batch.jobs();
+  const bool all_succeeded =
+      !jobs.empty() && std::ranges::count(jobs, JobState::succeeded, &Job::state) == std::ssize(jobs);
+  return all_succeeded && batch.status() == ExitStatus::job_failed ? ExitStatus::fine : batch.status();
+}
+
 ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
   std::vector<std::pair<std::string, LocalModels>> found;
   for (const std::string& path : discover_models(options.paths.at(0))) {
@@ -94,7 +102,7 @@ ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
   batch.wait();
   if (!options.json) {
     print_result(text_report(batch.jobs()));
-    return batch.status();
+    return status_of(batch);
   }
 
   std::vector<Job> answered;
@@ -113,7 +121,7 @@ ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
     paths.push_back(path_of_job[index]);
   }
   if (!answered.empty()) print_result(coreml_cli_json(answered, paths));
-  return batch.status();
+  return status_of(batch);
 }
 
 }  // namespace
