@@ -1,4 +1,4 @@
-"""A daemon of the benchmark's own, on loopback and with a new data folder."""
+"""A daemon of the benchmark's own, on loopback, and by default with a new data folder."""
 
 import http.client
 import json
@@ -73,13 +73,13 @@ class Daemon:
 
 
 @contextmanager
-def new_daemon(*flags: str) -> Iterator[Daemon]:
+def new_daemon(*flags: str, data: Path | None = None) -> Iterator[Daemon]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         command: Command = [
             PROGRAMS / "aneprofd",
             "--listen=127.0.0.1:0",
-            f"--data-dir={folder}/data",
+            f"--data-dir={data or folder / 'data'}",
             f"--lock-file={folder}/lock",
             f"--log-file={folder}/log",
             *flags,

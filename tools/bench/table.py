@@ -28,7 +28,11 @@ def line_of(figure: Figure) -> str:
     if figure.values:
         # Three digits would hide whether a ratio is within 1%.
         is_close = figure.target.highest - figure.target.lowest < 0.1
-        quartiles = statistics.quantiles(figure.values, method="inclusive")
+        quartiles = (
+            statistics.quantiles(figure.values, method="inclusive")
+            if len(figure.values) > 1
+            else figure.values * 3
+        )
         low, median, high = (f"{value:.3f}" if is_close else rounded(value) for value in quartiles)
         measured, verdict = f"{median}{figure.unit} ({low} to {high})", "Yes" if figure.holds() else "**No**"
         if is_close:

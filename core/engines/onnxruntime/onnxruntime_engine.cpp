@@ -179,6 +179,7 @@ class OnnxRuntimeEngine : public Engine {
     SessionSettings settings = settings_for(request);
     // A simulation has two sessions, and the idle one's threads would spin on the other's cores.
     settings.idles_at_once = true;
+    settings.is_brief = true;
     return with_readings(open_session(path, settings), std::move(readings));
   }
 

@@ -29,6 +29,7 @@ Ort::SessionOptions session_options(const SessionSettings& settings) {
   Ort::SessionOptions options;
   if (settings.threads) options.SetIntraOpNumThreads(*settings.threads);
   if (settings.idles_at_once) options.AddConfigEntry("session.force_spinning_stop", "1");
+  if (settings.is_brief) options.AddConfigEntry("session.disable_prepacking", "1");
   if (!settings.trace_prefix.empty()) options.EnableProfiling(settings.trace_prefix.c_str());
   options.SetGraphOptimizationLevel(settings.optimise_into.empty() && !settings.core_ml ? ORT_DISABLE_ALL
                                                                                         : ORT_ENABLE_ALL);

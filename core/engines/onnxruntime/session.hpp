@@ -28,6 +28,8 @@ struct SessionSettings {
   bool is_lowered = false;
   // If this is false, the runtime's threads spin for a while after each prediction.
   bool idles_at_once = false;
+  // This is true if the session makes too few predictions to repay packing its weights for speed.
+  bool is_brief = false;
   // If set, the profiler records every prediction.
   std::filesystem::path trace_prefix;
   // With a provider, the model is optimised at each load, since compiled partitions cannot be saved with it.

@@ -1,5 +1,6 @@
 #include "core/model/coreml/mil_reader.hpp"
 
+#include <google/protobuf/arena.h>
 #include <mil.pb.h>
 
 #include <algorithm>
@@ -123,10 +124,14 @@ Block read_block(const mil_format::Block& message, int depth) {
 Block read_function_body(const mil_format::Body& message) {
   Block block{.outputs = {message.outputs().begin(), message.outputs().end()}};
   block.operations.reserve(message.operations_size());
-  mil_format::Operation operation;
+  // An op is hundreds of small objects. Reusing one buffer for them saves most of the time that parsing
+  // takes.
+  std::vector<char> buffer(std::size_t{64} * 1024);
   for (const std::string& bytes : message.operations()) {
-    parse_protobuf(bytes, operation);
-    block.operations.push_back(read_operation(operation, 1));
+    google::protobuf::Arena arena(buffer.data(), buffer.size());
+    auto* operation = google::protobuf::Arena::Create<mil_format::Operation>(&arena);
+    parse_protobuf(bytes, *operation);
+    block.operations.push_back(read_operation(*operation, 1));
   }
   return block;
 }

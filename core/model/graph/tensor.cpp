@@ -231,8 +231,11 @@ void Tensor::for_each_value(const std::function<void(double)>& visit) const {
 }
 
 std::vector<double> Tensor::numbers() const {
-  std::vector<double> values;
-  for_each_value([&](double value) { values.push_back(value); });
+  const Codec element = codec_of(type_);
+  std::vector<double> values(bytes_.size() / element.size);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    values[index] = element.read(&bytes_[index * element.size]);
+  }
   return values;
 }
 

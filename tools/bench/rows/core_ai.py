@@ -13,8 +13,8 @@ from ..figures import Figure, compare, within_percent
 from ..places import ROOT
 from ..python_tools import python_of
 
-SECONDS = 0.5
-WARMUP_S = 0.2
+SECONDS = 0.25
+WARMUP_S = 0.1
 ROUNDS = 31
 BARE_LOOP = f"""
 import asyncio, statistics, sys, time

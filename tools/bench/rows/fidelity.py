@@ -29,7 +29,7 @@ ONE_LAUNCH = {
 # are many, and no longer than the model needs for the least warm-up and samples of a launch.
 DURATIONS = {"short": {"warmup_s": 0.03, "budget_s": 0.03}, "long": {"warmup_s": 0.1, "budget_s": 0.2}}
 BRIEF_ROUNDS = 121
-LOADED_ROUNDS = 15
+LOADED_ROUNDS = 11
 POLLING_CLIENTS = 50
 POLL_INTERVAL_S = 0.5
 

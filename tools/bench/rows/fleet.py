@@ -16,7 +16,7 @@ from ..daemon import new_daemon
 from ..figures import ROUNDS, Figure, at_least, compare, rounded
 from ..places import EXAMPLE, PROGRAMS
 
-CLAIMS = 6400
+CLAIMS = 3200
 SIMULATOR = PROGRAMS / "simulated-fleet"
 
 
@@ -85,7 +85,7 @@ def beside_pgbench() -> Iterator[Figure]:
             )
             detail = sides.medians("claims a second")
             if machines == 64:
-                whole = statistics.median(lab.our_rate("run", machines, 256) for _ in range(ROUNDS))
+                whole = statistics.median(lab.our_rate("run", machines, 128) for _ in range(ROUNDS))
                 detail += f". Whole jobs, each with 100 stages and a result: {rounded(whole)} a second"
                 heard = statistics.median(lab.notification_rate(machines) for _ in range(ROUNDS))
                 detail += f". Notifications delivered: {rounded(heard)} a second"

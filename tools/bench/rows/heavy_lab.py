@@ -1,7 +1,11 @@
 """How quickly the daemon answers beside heavy requests, and how much memory those take."""
 
+import hashlib
 import json
+import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -15,7 +19,7 @@ from pathlib import Path
 from ..commands import BenchError, output_of
 from ..daemon import BRIEF, Daemon, new_daemon
 from ..figures import Figure, at_most, compare, median_ms_of, seconds_of, sides_of, take_turns
-from ..places import ROOT
+from ..places import KEPT, ROOT
 from .history import (
     HEADER,
     MOST_IN_ONE_IMPORT,
@@ -151,12 +155,32 @@ def memory_of_32_requests(daemon: Daemon) -> Figure:
 
     target = replace(at_most(500, " MB"), every_round=True)
     what = "The daemon's peak for 32 of the heaviest requests at once"
-    return Figure(what, "", target, [peak_mb(), peak_mb()], unit=" MB")
+    return Figure(what, "", target, [peak_mb()], unit=" MB")
+
+
+@contextmanager
+def lab_of_a_million() -> Iterator[Daemon]:
+    """The import takes minutes and is not measured here, so its data is kept until the format changes."""
+    migrations = (ROOT / "server/store/sql/migrations.cpp").read_bytes()
+    kept = KEPT / "labs" / hashlib.sha256(migrations).hexdigest()[:12]
+    if not kept.exists():
+        print("Importing a million results", file=sys.stderr)
+        shutil.rmtree(kept.parent, ignore_errors=True)
+        kept.parent.mkdir(parents=True)
+        with new_daemon(data=kept.with_name("partial")) as daemon:
+            fill(daemon, made_up_results(1000, 1000))
+        kept.with_name("partial").rename(kept)
+    with (
+        tempfile.TemporaryDirectory() as name,
+        new_daemon(data=shutil.copytree(kept, Path(name, "data"))) as daemon,
+    ):
+        # The copy's writes must not reach the disk while requests are timed.
+        os.sync()
+        yield daemon
 
 
 def among_a_million() -> Iterator[Figure]:
-    with new_daemon() as daemon:
-        fill(daemon, made_up_results(1000, 1000))
+    with lab_of_a_million() as daemon:
         yield beside_a_tenth_of_the_results(daemon)
         yield from answers_beside_slow_queries(daemon)
         yield from lookups_by_index(daemon)

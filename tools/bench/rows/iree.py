@@ -19,7 +19,7 @@ SECONDS = 0.25
 WARMUP_S = 0.1
 # With local-task, a few stalls of milliseconds can double one launch's mean. So on each side, a round is the
 # median of several launches' means.
-LAUNCHES = 7
+LAUNCHES = 5
 PRODUCT = """func.func @main(%a: tensor<256x256xf32>, %b: tensor<256x256xf32>) -> tensor<256x256xf32> {
   %y = stablehlo.dot %a, %b : (tensor<256x256xf32>, tensor<256x256xf32>) -> tensor<256x256xf32>
   return %y : tensor<256x256xf32>

@@ -34,7 +34,7 @@ def default_job() -> Iterator[Figure]:
     sides = Sides([], [])
     with new_daemon() as daemon:
         model = daemon.add_model(EXAMPLE)
-        for _ in range(9):
+        for _ in range(ROUNDS):
             before = seconds_in_launches(daemon)
             sides.ours.append(seconds_of(partial(daemon.measure, model, {})))
             sides.theirs.append(seconds_in_launches(daemon) - before)
