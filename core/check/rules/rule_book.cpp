@@ -30,8 +30,9 @@ bool applies_to(const Rule& rule, Chip chip) {
   return rule.chips.empty() || std::ranges::count(rule.chips, chip) > 0;
 }
 
-// The recipes are sorted into folders by subject, and a rule names only the file.
-std::string_view recipe_file(const std::string& name) {
+Omittable<std::vector<Recipe>> recipes_named(const std::vector<std::string>& names) {
+  if (names.empty()) return std::nullopt;
+  // The recipes are sorted into folders by subject, and a rule names only the file.
   static const auto by_name = [] {
     std::map<std::string, std::string_view> files;
     for (const auto& [path, text] : check_data()) {
@@ -39,14 +40,9 @@ std::string_view recipe_file(const std::string& name) {
     }
     return files;
   }();
-  return by_name.at(name);
-}
-
-Omittable<std::vector<Recipe>> recipes_named(const std::vector<std::string>& names) {
-  if (names.empty()) return std::nullopt;
   std::vector<Recipe> recipes;
   for (const std::string& name : names) {
-    const std::string_view file = recipe_file(name);
+    const std::string_view file = by_name.at(name);
     // Two empty lines end the imports, which every reader already has.
     recipes.push_back({.name = name, .code = std::string(file.substr(file.find("\n\n\n") + 3))});
   }

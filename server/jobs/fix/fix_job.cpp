@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "core/documents/rewrite.hpp"
 #include "core/gates/budget_gates.hpp"
 #include "core/gates/check_gates.hpp"

@@ -1,5 +1,6 @@
 """Reading a large graph."""
 
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,8 @@ load(spec, spec.specificationVersion, model.weights_dir)
 
 def whole_command(name: str, *arguments: Path | str) -> Cost:
     """On a daemon that has never seen the model. The memory is that of all three programs together."""
-    with new_daemon() as daemon:
+    # With the Python tools, the largest worker would be the one that looks for them as the daemon starts.
+    with tempfile.TemporaryDirectory() as no_tools, new_daemon(f"--tools-dir={no_tools}") as daemon:
         client = cost_of(daemon.cli(name, *arguments))
         daemon_mb = daemon.resident_mb()
     return Cost(client.seconds, client.peak_mb + daemon_mb + daemon.peak_mb)
