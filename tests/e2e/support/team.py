@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from project import QUICK_DEFAULTS, Project
-from sample_models.model_builders import padded_onnx, save_products
+from sample_models.model_builders import padded_onnx, save_onnx_text
+
+
+def save_with_wasted_work(path, count):
+    """Its time grows with the count, and its interface and outputs stay the same."""
+    steps = "\n".join(f"x{step + 1} = MatMul(x{step}, x0)" for step in range(count))
+    waste = f"zero = Constant<value_float = 0.0>()\nnothing = Mul(x{count}, zero)\ny = Add(x1, nothing)"
+    return save_onnx_text(path, f"g (float[128, 128] x0) => (float[128, 128] y) {{ {steps}\n{waste} }}")
 
 
 @dataclass
@@ -21,9 +28,9 @@ class Versions:
             return cls(
                 *(shared / f"cases/gates/{name}.mlpackage" for name in ("good", "reconverted", "slow"))
             )
-        good = save_products(folder / "good.onnx", 2)
+        good = save_with_wasted_work(folder / "good.onnx", 2)
         (folder / "reconverted.onnx").write_bytes(padded_onnx(good, "Converted again"))
-        return cls(good, folder / "reconverted.onnx", save_products(folder / "slow.onnx", 10))
+        return cls(good, folder / "reconverted.onnx", save_with_wasted_work(folder / "slow.onnx", 10))
 
 
 class Team(Project):
