@@ -29,6 +29,10 @@ def main() -> None:
     model = ct.models.MLModel(options.model, skip_model_load=True)
     if "int4" in options.methods and model.get_spec().specificationVersion < ct.target.iOS18:
         parser.error("int4 needs a model that was converted with minimum_deployment_target=ct.target.iOS18")
+    (body,) = model.get_spec().mlProgram.functions["main"].block_specializations.values()
+    layers = {output.name for op in body.operations for output in op.outputs}
+    if unknown := sorted(set(options.skip) - layers):
+        parser.error(f"the model has no layer called {', '.join(unknown)}")
     skipped = dict.fromkeys(options.skip)
     for name in options.methods:
         compress, settings = METHODS[name]

@@ -37,12 +37,13 @@ void add_jobs_flags(CLI::App& app, JobsOptions& options) {
   add_report_options(app, options);
 }
 
-// A job that was to be judged, but has not succeeded, has checked none of its gates.
+// A job that was to be judged is no pass until it has succeeded with every setting.
 ExitStatus status_of_the_gates_of(const Job& job) {
   const bool is_judged = job.kind == JobKind::compare || job.kind == JobKind::check ||
                          job.kind == JobKind::fix || has_budgets(job.request);
-  return is_judged && job.state != JobState::succeeded ? ExitStatus::gate_unchecked
-                                                       : status_of_gates(gates_of(job));
+  const bool is_incomplete = is_judged && (job.state != JobState::succeeded || has_failed(job));
+  return worse_of(status_of_gates(gates_of(job)),
+                  is_incomplete ? ExitStatus::gate_unchecked : ExitStatus::fine);
 }
 
 ExitStatus run_jobs(const JobsOptions& options) {
