@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/system/files.hpp"
+#include "server/jobs/measuring/simulation_space.hpp"
 #include "server/models/input_files.hpp"
 
 namespace aneprof {
@@ -10,19 +10,10 @@ namespace {
 
 std::vector<OutputAccuracy> score_outputs(const ModelDescription& model, const JobRequest& request,
                                           const JobRun& run) {
-  const Workspace& workspace = run.workspace;
-  const TemporaryDirectory model_folder(workspace.scratch);
-  const TemporaryDirectory cache_folder(workspace.scratch);
-  LaunchRequest launch{.model_path = workspace.models.lay_out(model, model_folder.path()),
-                       .model = model,
-                       .job = request,
-                       .engine = std::string(onnxruntime_engine_name),
-                       .cache_directory = cache_folder.path(),
-                       .input_files = find_input_files(request, workspace.blobs)};
+  const SimulationSpace space(run.workspace);
+  LaunchRequest launch = space.prepare(model, request);
   launch.compute_units = ComputeUnits::cpu_only;
-  launch.sample_inputs = find_sample_files(request, &DatasetSample::inputs, workspace.blobs);
-  launch.expected_outputs = find_sample_files(request, &DatasetSample::outputs, workspace.blobs);
-  launch.job.dataset.reset();
+  launch.expected_outputs = find_sample_files(request, &DatasetSample::outputs, run.workspace.blobs);
   Measurement unused;
   return run.launches.launch(std::move(launch), LaunchKind::accuracy, unused).accuracy;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "server/jobs/fix/fix_cases.hpp"
-#include "server/models/input_files.hpp"
+#include "server/jobs/measuring/simulation_space.hpp"
 
 namespace aneprof {
 namespace {
@@ -31,21 +31,13 @@ Fix rewrite_model(const ModelDescription& model, const JobRequest& request, cons
   // The launch holds the best model so far, an attempt, and two float32 copies of that for its proof.
   constexpr int copies_on_disk = 6;
   workspace.blobs.require_room(copies_on_disk * model.size_bytes);
-  const TemporaryDirectory model_folder(workspace.scratch);
-  const TemporaryDirectory cache_folder(workspace.scratch);
+  const SimulationSpace space(workspace);
   const TemporaryDirectory results(workspace.scratch);
-  LaunchRequest launch{.model_path = workspace.models.lay_out(model, model_folder.path()),
-                       .model = model,
-                       .job = request,
-                       .engine = std::string(onnxruntime_engine_name),
-                       .cache_directory = cache_folder.path(),
-                       .input_files = find_input_files(request, workspace.blobs),
-                       .sample_inputs = find_sample_files(request, &DatasetSample::inputs, workspace.blobs),
-                       .outputs_directory = results.path(),
-                       .fix_cases = fix_cases_of(model, request)};
+  LaunchRequest launch = space.prepare(model, request);
+  launch.outputs_directory = results.path();
+  launch.fix_cases = fix_cases_of(model, request);
   launch.job.chip = request.chip.value_or(chip_to_predict_for(run));
   launch.job.engine_options = {};
-  launch.job.dataset.reset();
   Measurement unused;
   Fix fix = run.launches.launch(std::move(launch), LaunchKind::fix, unused).fix.value();
   if (!request.shapes.empty()) fix.before.shapes = request.shapes;

@@ -4,8 +4,7 @@
 
 #include "core/gates/check_report.hpp"
 #include "core/gates/model_gates.hpp"
-#include "core/system/files.hpp"
-#include "server/models/input_files.hpp"
+#include "server/jobs/measuring/simulation_space.hpp"
 
 namespace aneprof {
 
@@ -31,21 +30,11 @@ std::optional<NotChecked> reason_not_to_simulate(const ModelCheck& check, const 
 
 void simulate(ModelCheck& check, const ModelDescription& model, const JobRequest& request,
               const JobRun& run) {
-  const Workspace& workspace = run.workspace;
   for (const Omittable<std::string>& function : functions_covered(model, request)) {
-    const TemporaryDirectory model_folder(workspace.scratch);
-    const TemporaryDirectory cache_folder(workspace.scratch);
-    LaunchRequest launch{
-        .model_path = workspace.models.lay_out(model, model_folder.path()),
-        .model = model,
-        .job = request,
-        .engine = std::string(onnxruntime_engine_name),
-        .cache_directory = cache_folder.path(),
-        .input_files = find_input_files(request, workspace.blobs),
-        .sample_inputs = find_sample_files(request, &DatasetSample::inputs, workspace.blobs)};
+    const SimulationSpace space(run.workspace);
+    LaunchRequest launch = space.prepare(model, request);
     launch.job.chip = check.chip;
     launch.job.function = function;
-    launch.job.dataset.reset();
     try {
       Measurement unused;
       LaunchResult result = run.launches.launch(std::move(launch), LaunchKind::simulate, unused);
