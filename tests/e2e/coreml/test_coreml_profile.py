@@ -246,7 +246,7 @@ def test_a_profile_in_which_one_setting_failed_is_not_green(mac, double):
     flags = ["--engine=coreml", "--launches=1", "--iterations=2", "--warmup-s=0", "--max-size-bytes=1e9"]
     (job,) = mac.cli_json("job-list", "profile", EXAMPLE, *flags, status=1)["jobs"]
     assert (job["state"], by_setting(job)["cpu_only"]["status"]) == ("succeeded", "ok")
-    mac.cli("jobs", job["id"], status=5)
+    mac.cli("jobs", job["id"], status=1)
     with pytest.warns(aneprof.AneprofWarning, match="The setting cpu_and_gpu failed"):
         result = aneprof.profile(EXAMPLE, url=mac.url, **QUICK | {"engine": "coreml"}, max_size_bytes=1e9)
     assert (result.passed, [gate.name for gate in result.gates]) == (False, ["measured", "max_size_bytes"])

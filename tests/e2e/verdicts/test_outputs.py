@@ -82,6 +82,14 @@ def test_a_plain_profile_also_times_a_range_at_its_upper_bound(module_daemon, tm
     assert "upper_bound" not in module_daemon.profile(model, upper_bound=False)["result"]
 
 
+def test_a_later_report_of_a_job_without_gates_is_not_green_once_it_was_canceled(module_daemon, case):
+    with module_daemon.queue_held():
+        job = module_daemon.submit(case("good"))
+        module_daemon.cli("jobs", job)
+        module_daemon.cli("cancel", job)
+    module_daemon.cli("jobs", job, status=1)
+
+
 def test_a_later_report_of_a_job_exits_as_its_gates_say(module_daemon, case):
     def later(name, status):
         with module_daemon.queue_held():

@@ -37,13 +37,12 @@ void add_jobs_flags(CLI::App& app, JobsOptions& options) {
   add_report_options(app, options);
 }
 
-// A job that was to be judged is no pass until it has succeeded with every setting.
-ExitStatus status_of_the_gates_of(const Job& job) {
+// Returns the status that the command which submitted the job would have had, if it had waited.
+ExitStatus status_of_a_later_report(const Job& job) {
+  if (has_failed(job)) return ExitStatus::job_failed;
   const bool is_judged = job.kind == JobKind::compare || job.kind == JobKind::check ||
                          job.kind == JobKind::fix || has_budgets(job.request);
-  const bool is_incomplete = is_judged && (job.state != JobState::succeeded || has_failed(job));
-  return worse_of(status_of_gates(gates_of(job)),
-                  is_incomplete ? ExitStatus::gate_unchecked : ExitStatus::fine);
+  return is_judged && !has_ended(job.state) ? ExitStatus::gate_unchecked : status_of_gates(gates_of(job));
 }
 
 ExitStatus run_jobs(const JobsOptions& options) {
@@ -52,16 +51,16 @@ ExitStatus run_jobs(const JobsOptions& options) {
   }
   DaemonClient daemon = connect_to_daemon(options);
   if (!options.job_ids.empty()) {
-    ExitStatus of_the_gates = ExitStatus::fine;
+    ExitStatus of_the_jobs = ExitStatus::fine;
     const auto fetch = [&](const std::string& id) {
       Job job = daemon.get_job(id, options.view);
-      of_the_gates = worse_of(of_the_gates, status_of_the_gates_of(job));
+      of_the_jobs = worse_of(of_the_jobs, status_of_a_later_report(job));
       return job;
     };
     const ExitStatus of_the_report = print_each_job(options.job_ids, fetch, [&](const JobList& list) {
       put_out_reports(options, batch_of(list.jobs), daemon);
     });
-    return worse_of(of_the_report, of_the_gates);
+    return worse_of(of_the_report, of_the_jobs);
   }
   const JobList list = daemon.list_jobs(options.filters);
   if (options.format == "text" && options.report_files.empty()) {
