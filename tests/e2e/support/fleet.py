@@ -48,6 +48,12 @@ class Member(Daemon):
     def stop(self):
         self.thaw()
         super().stop()
+        # A held launch whose daemon was killed would wait for ever for the other end of these pipes.
+        for pipe in (self.worker.folder / "gate", self.worker.folder / "arrival"):
+            if pipe.exists():
+                other_end = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
+                pipe.unlink()
+                os.close(other_end)
 
     def states(self):
         return {machine["name"]: machine["state"] for machine in self.get("/v1/machines").json()["machines"]}
