@@ -132,6 +132,14 @@ std::string first_error_of(const Job& job) {
   return "";
 }
 
+// A batch's gate quotes the detail of one benchmark's gate, after that benchmark's title.
+bool is_explained(const BatchEntry& entry, const Gate& gate, const std::vector<Gate>& batch_gates) {
+  const std::string quoted = fmt::format("{}: {}", title_of(entry), gate.detail);
+  return std::ranges::any_of(batch_gates, [&](const Gate& merged) {
+    return merged.name == gate.name && merged.detail.starts_with(quoted);
+  });
+}
+
 }  // namespace
 
 std::string worsening_text(const Job& job) {
@@ -156,7 +164,7 @@ std::string older_base_text(const BatchEntry& entry) {
                      count_text(steps, "commit", "commits"), commit_text(entry.base_commit.value()));
 }
 
-std::string entry_text(const BatchEntry& entry, const Job* job) {
+std::string entry_text(const BatchEntry& entry, const Job* job, const std::vector<Gate>& explained) {
   if (entry.action == EntryAction::refused) return "refused: " + entry.detail.value_or("");
   std::string text = outcome_word(entry, job);
   if (job != nullptr && has_failed(*job)) return fmt::format("{}: {}", text, first_error_of(*job));
@@ -165,7 +173,17 @@ std::string entry_text(const BatchEntry& entry, const Job* job) {
                            : " the comparison, since its model is the same as its base";
   std::vector<std::string> sentences;
   const std::vector<Gate> told = gates_to_tell(entry.gates);
-  std::ranges::transform(told, std::back_inserter(sentences), gate_sentence);
+  int at_the_top = 0;
+  for (const Gate& gate : told) {
+    if (!is_explained(entry, gate, explained)) continue;
+    sentences.push_back(gate_title(gate) + '.');
+    ++at_the_top;
+  }
+  if (at_the_top > 0)
+    sentences.push_back(fmt::format("The {} at the top.", at_the_top == 1 ? "reason is" : "reasons are"));
+  for (const Gate& gate : told) {
+    if (!is_explained(entry, gate, explained)) sentences.push_back(gate_sentence(gate));
+  }
   if (entry.detail &&
       std::ranges::none_of(told, [&](const Gate& gate) { return gate.detail.starts_with(*entry.detail); }))
     sentences.push_back(*entry.detail);
@@ -197,13 +215,15 @@ std::string batch_text(const Batch& batch) {
                            chip_table_text(chip_table(batch));
   if (batch.id.empty()) return gates_text(batch.gates) + text + passed_gates_text(batch);
 
+  const std::vector<Gate> opening =
+      batch.state == BatchState::finished ? gates_to_tell(batch.gates) : std::vector<Gate>();
   Table table({Align::left, Align::left});
   for (const auto& [entry, job] : entries_with_jobs(batch)) {
-    table.add({title_of(entry), entry_text(entry, job)});
+    table.add({title_of(entry), entry_text(entry, job, opening)});
   }
   return fmt::format(
-      "{}{}{}Batch {}{}\n{}{}{}.{}\n", batch.state == BatchState::finished ? gates_text(batch.gates) : "",
-      text, text.empty() ? "" : "\n", printable(batch.id),
+      "{}{}{}Batch {}{}\n{}{}{}.{}\n", gates_text(opening), text, text.empty() ? "" : "\n",
+      printable(batch.id),
       batch.merge_base ? ", against the merge base " + printable(commit_text(*batch.merge_base)) : "",
       table.text("  "), verdict_text(batch), tally_text(batch), outcome_of_the_gates(batch));
 }

@@ -221,6 +221,8 @@ def test_every_report_leads_with_the_worst_gate(team):
         return team.daemon.cli("batch", batch["id"], "--format", format_name, status=3).stdout
 
     assert report("text").startswith("The predict_ms gate failed. c: It changed by +")
+    assert report("text").count("It changed by +") == 1
+    assert "regressed. The predict_ms gate failed. The reason is at the top." in report("text")
     assert report("markdown").startswith("## aneprof: regressed\n\nThe predict_ms gate failed. ")
     cases = ElementTree.fromstring(report("junit")).iter("testcase")
     assert [(case.get("name"), case[0].tag) for case in cases] == [
