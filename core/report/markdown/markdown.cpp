@@ -12,11 +12,6 @@
 namespace aneprof {
 namespace {
 
-bool could_be_markup(unsigned char letter) {
-  return std::ispunct(letter) != 0 &&
-         std::string_view("_-.,/=+()'\"%;?").find(static_cast<char>(letter)) == std::string_view::npos;
-}
-
 std::string cut_short(std::string text) {
   constexpr std::size_t longest = 600;
   if (text.size() <= longest) return text;
@@ -27,13 +22,23 @@ std::string cut_short(std::string text) {
   return text.substr(0, end) + "…";
 }
 
+// Nothing is markup inside a code span, and only a run of backticks as long as its fence can end it.
+std::string code_span(const std::string& text) {
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos) {
+    fence += '`';
+  }
+  // A renderer drops one space from each end if both have one. That keeps a backtick apart from the fence.
+  const bool needs_padding = text.starts_with('`') || text.ends_with('`') ||
+                             (text.starts_with(' ') && text.find_first_not_of(' ') != std::string::npos);
+  return fmt::format("{0}{1}{2}{1}{0}", fence, needs_padding ? " " : "", text);
+}
+
 }  // namespace
 
 std::string markdown_code(std::string_view text) {
   const std::string shown = cut_short(printable(text));
-  const bool is_plain =
-      std::ranges::none_of(shown, [](char letter) { return letter != ':' && could_be_markup(letter); });
-  if (is_plain && !shown.empty()) return '`' + shown + '`';
+  if (shown.find_first_of("|\\") == std::string::npos && !shown.empty()) return code_span(shown);
   // Renderers disagree on pipes and backslashes between backticks in a table, but not on character
   // references.
   std::string escaped;

@@ -21,6 +21,7 @@ AWKWARD = [
     '<img src=x> `a` \\| **b** [c](d) "e" &amp; @team #1',
     " -a;b,c\nd\x1b",
     "_名前_",
+    "`<img src=x> ``a`` </details> **b** [c](d) &amp; @team #1`",
 ]
 LAUNCHES = [{"predict_ms": [2.7, 2.9]}, {"predict_ms": [3, 3]}, {"predict_ms": [2.9, 2.9]}]
 
@@ -137,6 +138,14 @@ def test_a_comment_leads_with_the_verdict_and_folds_the_rest(faulty_daemon, judg
     assert regression[:6] == ["slower", "cpu_only", "predict_ms", "10.0 ms", "20.0 ms", "+100.1%"]
     assert "steady" in "".join(page.find("details").itertext())
     assert "not Core ML's" in "".join(page.find("blockquote").itertext())
+
+
+def test_a_comment_can_be_read_as_plain_text(daemon):
+    detail = "Give `shapes`: x is [1, 3], and 2 * 3 > 5."
+    batch = daemon.post("/v1/batches", {"jobs": [], "missing": [{"benchmark": "a", "detail": detail}]}).json()
+    text = report(daemon, f"/v1/batches/{batch['id']}", "markdown")
+    assert f"| ``{detail}`` |" in text
+    assert detail in [code.text for code in rendered(text).iter("code")]
 
 
 def test_junit_tells_a_regression_from_an_error(faulty_daemon, judged):

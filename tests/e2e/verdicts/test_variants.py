@@ -44,7 +44,7 @@ def test_every_format_has_the_table(module_daemon, batch):
     junit = ElementTree.fromstring(report("junit"))
     for text in (report("text"), report("markdown"), junit.find("testsuite/system-out").text):
         assert "ANE, predicted" in text
-        assert "compression changed the weights of these layers most" in text.replace("&#58;", ":")
+        assert "compression changed the weights of these layers most" in text
     rows = {row["benchmark"]: row for row in csv.DictReader(io.StringIO(report("csv")))}
     assert [rows["palette-1bit"][column] for column in ("passed", "failed_gates", "unbeaten")] == [
         "false",
