@@ -5,10 +5,21 @@
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/flags/client_flags.hpp"
 #include "clients/cli/local/environment.hpp"
+#include "clients/cli/terminal/option_names.hpp"
 #include "core/system/flag_list.hpp"
 
 namespace aneprof {
 namespace {
+
+std::set<std::string> flags_of_chosen_command(const CLI::App& app) {
+  std::set<std::string> flags;
+  for (const CLI::App* command : app.get_subcommands()) {
+    for (const CLI::Option* option : command->get_options()) {
+      flags.insert(option->get_lnames().begin(), option->get_lnames().end());
+    }
+  }
+  return flags;
+}
 
 ExitStatus run_command_line(std::vector<const char*> arguments) {
   CommandGroup::Choice choice{.client = {.url = environment_value("ANEPROF_URL").value_or("")}};
@@ -28,6 +39,7 @@ ExitStatus run_command_line(std::vector<const char*> arguments) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::fine : ExitStatus::bad_input;
   }
+  set_command_flags(flags_of_chosen_command(app));
   if (choice.run) return choice.run();
   fmt::print(stderr, "{}", app.help());
   return ExitStatus::bad_input;

@@ -90,9 +90,10 @@ void take_hint(InputPlan& plan, const ValueHint& hint) {
 void require_given_shapes(const std::vector<Feature>& features, const std::vector<InputPlan>& plans) {
   for (std::size_t input = 0; input < plans.size(); ++input) {
     if (!plans[input].shape_is_assumed) continue;
-    throw Error(ErrorCode::invalid_input,
-                "Input {0:?} has dynamic dimensions. Give its sizes in `shapes`, or as in --shape {0}={1}.",
-                features[input].name, fmt::join(plans[input].shape, ","));
+    throw Error(
+        ErrorCode::invalid_input,
+        "Input {0:?} has dynamic dimensions. Give its sizes with `shapes` (--shape), such as {0}={1}.",
+        features[input].name, fmt::join(plans[input].shape, ","));
   }
 }
 
@@ -105,7 +106,7 @@ bool takes_text(const Feature& feature) {
 InputPlan plan_text(const Feature& feature, const JobRequest& job) {
   const auto source = job.inputs.find(feature.name);
   if (job.shapes.contains(feature.name) || (source != job.inputs.end() && !source->second.text)) {
-    throw Error(ErrorCode::invalid_input, "It takes only text: give `text`, or --text.");
+    throw Error(ErrorCode::invalid_input, "It takes only text: give it with `text` (--text).");
   }
   const std::string text = source == job.inputs.end() ? default_text : source->second.text.value();
   return {.name = feature.name,

@@ -79,10 +79,11 @@ Inputs make_inputs(const LaunchRequest& request, const Engine& engine) {
       continue;
     }
     if (plan.shape_is_assumed) {
-      inputs.warnings.push_back(make_warning(
-          WarningCode::assumed_shape, fmt::format("The model leaves the shape of {:?} open, so {} was used. "
-                                                  "To choose another, give its shape (`shapes`, --shape).",
-                                                  plan.name, plan.shape)));
+      inputs.warnings.push_back(
+          make_warning(WarningCode::assumed_shape,
+                       fmt::format("The model leaves the shape of {:?} open, so {} was used. "
+                                   "To choose another, give its shape with `shapes` (--shape).",
+                                   plan.name, plan.shape)));
     }
     Tensor tensor = plan.file ? std::move(*plan.file) : random_tensor(plan, request.job.seed.value_or(0), 0);
     inputs.values.tensors.push_back({.name = plan.name, .tensor = std::move(tensor)});

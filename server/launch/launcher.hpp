@@ -31,7 +31,7 @@ struct WorkerExit {
 struct LaunchControl {
   double timeout_s = 0;
   // A timeout's message tells the user to raise this setting.
-  std::string_view timeout_setting = "`launch_timeout_s`";
+  std::string_view timeout_setting = "`launch_timeout_s` (--launch-timeout-s)";
   std::function<void(Stage)> on_stage;
   // This is called many times a second. If it throws an Error, the launch ends with that error.
   std::function<void()> check_still_wanted;

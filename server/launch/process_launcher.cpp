@@ -310,9 +310,10 @@ std::function<void()> ProcessLauncher::checks_for(const LaunchControl& control) 
     shutdown_.throw_if_requested();
     if (control.check_still_wanted) control.check_still_wanted();
     if (running.seconds() > control.timeout_s) {
-      throw Error(ErrorCode::launch_timeout,
-                  "The worker had not finished after {} s ({}, at most --max-launch-s).", control.timeout_s,
-                  control.timeout_setting);
+      throw Error(
+          ErrorCode::launch_timeout,
+          "The worker had not finished after {} s. You can raise {}, up to the daemon's --max-launch-s.",
+          control.timeout_s, control.timeout_setting);
     }
   };
 }

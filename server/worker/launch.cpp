@@ -71,7 +71,7 @@ void take_output(const NamedTensor& output, const LaunchRequest& request, Launch
         WarningCode::non_finite_output,
         fmt::format(
             "Output {:?} has {} NaN and {} infinite values, which can change the timing. If the inputs were "
-            "random, supply real ones with `inputs` or --input.",
+            "random, supply real ones with `inputs` (--input).",
             output.name, summary.nan_count, summary.infinity_count)));
   }
   result.outputs.push_back(std::move(summary));
@@ -89,7 +89,7 @@ double time_first_prediction(LoadedModel& model, const LaunchRequest& request,
   for (const Feature& input : signature_of(request.model, request.job.function).inputs) {
     const auto used = std::ranges::find(result.inputs, input.name, &InputSummary::name);
     if (input.shape_range && used != result.inputs.end())
-      detail += fmt::format("{:?} had the shape {}, and you can give another (`shapes`, --shape). ",
+      detail += fmt::format("{:?} had the shape {}, and you can give another with `shapes` (--shape). ",
                             input.name, used->shape);
   }
   throw Error(error.code(), "{}{}", detail, error.what());

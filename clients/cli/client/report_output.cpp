@@ -1,6 +1,7 @@
 #include "clients/cli/client/report_output.hpp"
 
 #include "clients/cli/client/dashboard_links.hpp"
+#include "clients/cli/terminal/option_names.hpp"
 #include "clients/cli/terminal/status_line.hpp"
 #include "core/json/json_text.hpp"
 #include "core/report/report_formats.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 std::string linked_report(const std::string& format, const Batch& batch, const DaemonClient& daemon) {
   std::string report = report_format(format).render(batch);
-  if (format == "text") report += link_text(DashboardLinks(daemon).batch(batch));
+  if (format == "text")
+    report = with_one_name_per_option(report) + link_text(DashboardLinks(daemon).batch(batch));
   if (format == "markdown") report += link_markdown(DashboardLinks(daemon).batch(batch));
   return report;
 }

@@ -19,7 +19,11 @@ ExitStatus print_each_job(const std::vector<std::string>& ids,
 
 template <class Document>
 void print_document(const ClientOptions& options, const Document& document, const std::string& text) {
-  print_result(options.json ? to_json_text(document) + '\n' : text);
+  if (options.json) {
+    print_result(to_json_text(document) + '\n');
+  } else {
+    print_text(text);
+  }
 }
 
 }  // namespace aneprof

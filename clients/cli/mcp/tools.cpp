@@ -8,6 +8,7 @@
 #include "clients/cli/client/model_upload.hpp"
 #include "clients/cli/local/typed_paths.hpp"
 #include "clients/cli/mcp/tool_call.hpp"
+#include "clients/cli/terminal/option_names.hpp"
 #include "core/gates/job_gates.hpp"
 #include "core/gates/stored_comparison.hpp"
 #include "core/json/json_text.hpp"
@@ -286,10 +287,10 @@ std::string cut_to_size(const std::string& text) {
 
 Json result_of(const Answer& answer, bool as_json) {
   if (!as_json) {
-    return text_result(
-        cut_to_size(fmt::format("{}\nNext: {}\n{}{}", answer.lead.finding, answer.lead.next_step,
-                                answer.report.empty() ? "" : "\n", answer.report)),
-        answer.is_error);
+    return text_result(cut_to_size(with_one_name_per_option(
+                           fmt::format("{}\nNext: {}\n{}{}", answer.lead.finding, answer.lead.next_step,
+                                       answer.report.empty() ? "" : "\n", answer.report))),
+                       answer.is_error);
   }
   Json result = text_result(answer.json, answer.is_error);
   result["structuredContent"] = Json::parse(answer.json);

@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "clients/cli/terminal/option_names.hpp"
 #include "core/report/parts/table.hpp"
 #include "core/system/descriptor.hpp"
 
@@ -31,7 +32,11 @@ void show_status(std::string_view text) {
 
 void print_notice(std::string_view text) {
   show_status("");
-  fmt::print(stderr, "{}\n", text);
+  fmt::print(stderr, "{}\n", with_one_name_per_option(text));
+}
+
+void print_text(std::string_view text) {
+  print_result(with_one_name_per_option(text));
 }
 
 void print_result(std::string_view text) {

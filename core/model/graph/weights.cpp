@@ -219,7 +219,7 @@ Tensor Weights::npy_values(const BlobLocation& location, const ValueType& type, 
   if (!(transposes ? fits_transposed : fits_as_it_is)) {
     throw Error(ErrorCode::invalid_model, "{} has the shape {}, and the program wants {}.{}", name,
                 values.shape(), shape,
-                fits_transposed ? " Name it in `engine_options.transpose`, or with --transpose." : "");
+                fits_transposed ? " Name it with `engine_options.transpose` (--transpose)." : "");
   }
   return {DataType::float16, shape, (transposes ? transposed_halves(values) : values).bytes()};
 }

@@ -36,7 +36,7 @@ void require_room_for_functions(const ModelDescription& model, const JobRequest&
   throw Error(
       ErrorCode::invalid_request,
       "A function for each shape needs iOS 18 or macOS 15, and {:?} runs on earlier systems. Allow that "
-      "with `min_os` (--min-os ios18), or give one shape.",
+      "by setting `min_os` (--min-os) to ios18, or give one shape.",
       model.name);
 }
 

@@ -119,7 +119,8 @@ LaunchControl JobLaunches::control_for(const LaunchRequest& request, Measurement
                              (request.kind == LaunchKind::plan || request.kind == LaunchKind::details);
   LaunchControl control{
       .timeout_s = (has_own_limit ? job_.request.plan_timeout_s : job_.request.launch_timeout_s).value(),
-      .timeout_setting = has_own_limit ? "`plan_timeout_s` or --plan-timeout" : "`launch_timeout_s`",
+      .timeout_setting =
+          has_own_limit ? "`plan_timeout_s` (--plan-timeout)" : "`launch_timeout_s` (--launch-timeout-s)",
       .on_stage = announce,
       .check_still_wanted = [this] { check_still_wanted(); }};
   const EngineHost& host = context_.engines.of(request.engine);

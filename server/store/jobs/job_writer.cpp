@@ -94,7 +94,7 @@ void insert_job(Connection& connection, const NewJob& job, const std::optional<s
         WarningCode::not_recorded,
         fmt::format(
             "Another model is recorded for this benchmark at commit {}, and stays the base. To put this one "
-            "in its place, give --replace, or `replace` in the request.",
+            "in its place, give `replace` (--replace).",
             commit_text(*context.commit))));
   }
   if (!warnings.empty())

@@ -201,3 +201,11 @@ def test_jobs_cancel_history_and_inspect_give_what_the_api_gives(daemon, relu):
     )
     assert daemon.cli_json("history", "history") == daemon.get("/v1/history").json()
     assert daemon.cli_json("model-list", "inspect", EXAMPLE)["models"] == [daemon.add_model(EXAMPLE)]
+
+
+def test_a_message_names_an_option_as_the_command_takes_it(daemon, tmp_path):
+    model = save_onnx(tmp_path / "open.onnx", shape=["batch", 4])
+    assert "give its shape with --shape." in daemon.cli("profile", model, *QUICK_FLAGS).stdout
+    (job,) = daemon.jobs()
+    assert "give its shape with `shapes`." in daemon.cli("jobs", job["id"]).stdout
+    assert "give its shape with `shapes` (--shape)." in daemon.cli("jobs", job["id"], "--json").stdout

@@ -218,3 +218,8 @@ def test_both_protocol_styles_keep_their_rules(server):
         server.send(line)
         answer = server.receive()
         assert (code_of(answer), answer.get("id", "none")) == (code, 1 if '"id"' in line else "none")
+
+
+def test_an_answer_names_an_argument_and_not_its_flag(server, tmp_path):
+    model = save_onnx(tmp_path / "open.onnx", shape=["batch", 4])
+    assert "give its shape with `shapes`." in server.call("profile", path=model, **QUICK)

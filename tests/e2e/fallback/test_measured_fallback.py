@@ -169,4 +169,4 @@ def test_a_mac_without_a_neural_engine_predicts(double, start_mac):
 def test_a_plan_that_hangs_fails_the_job_at_its_own_limit(mac, double):
     double.set(faults=[fault("plan", "hang")])
     done = mac.cli("fallback", EXAMPLE, "--plan-timeout", 0.5, status=1)
-    assert (done.stdout, "0.5 s (`plan_timeout_s`" in done.stderr) == ("", True)
+    assert (done.stdout, "0.5 s. You can raise --plan-timeout, up" in done.stderr) == ("", True)

@@ -142,7 +142,9 @@ def test_several_shapes_become_functions_but_only_where_the_system_may_rise(fixe
     palette = optimize.OptimizationConfig(optimize.OpPalettizerConfig(mode="uniform", nbits=6))
     original = coreml_models.save(optimize.palettize_weights(model, palette), tmp_path / "palette.mlpackage")
     shapes = ["--shape", "x=1,32,64,64", "--shape", "x=1,32,128,64"]
-    assert "--min-os ios18" in fixer.cli("fix", original, "-o", output, *shapes, status=2).stderr
+    assert (
+        "by setting --min-os to ios18" in fixer.cli("fix", original, "-o", output, *shapes, status=2).stderr
+    )
 
     report = fix(fixer, original, output, *shapes, "--min-os", "macos15")
     assert (

@@ -118,7 +118,7 @@ def test_a_function_is_profiled_and_joins_the_history(iree, mlir):
 
 
 def test_dynamic_dimensions_need_shapes_and_other_types_pass_through(iree, mlir):
-    assert "--shape x=1,4" in iree.post_job(mlir, engine="iree", function="rows").problem(
+    assert "such as x=1,4" in iree.post_job(mlir, engine="iree", function="rows").problem(
         422, "invalid_input"
     )
     assert "no function" in iree.post_job(mlir, engine="iree", function="twice").problem(422, "invalid_input")

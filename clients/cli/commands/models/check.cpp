@@ -56,7 +56,7 @@ void print_checks(const CheckOptions& options, const std::vector<Job>& jobs, boo
   }
   if (list.checks.empty()) return;
   if (!options.json) {
-    print_result(fmt::to_string(fmt::join(sections, "\n")));
+    print_text(fmt::to_string(fmt::join(sections, "\n")));
   } else {
     print_result((is_one_model ? to_json_text(list.checks.front()) : to_json_text(list)) + '\n');
   }

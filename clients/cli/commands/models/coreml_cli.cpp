@@ -101,7 +101,7 @@ ExitStatus run_coreml_cli(const CoremlCliOptions& options) {
   }
   batch.wait();
   if (!options.json) {
-    print_result(text_report(batch.jobs()));
+    print_text(text_report(batch.jobs()));
     return status_of(batch);
   }
 

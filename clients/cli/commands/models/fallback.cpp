@@ -215,7 +215,7 @@ class FallbackCommand {
           link_text(job == measuring_jobs_.end() ? links.prediction(first) : links.job(job->second)));
     }
     if (!options_.json) {
-      print_result(fmt::to_string(fmt::join(sections, "\n")));
+      print_text(fmt::to_string(fmt::join(sections, "\n")));
     } else {
       print_result((is_one_model && list.fallbacks.size() == 1 ? to_json_text(list.fallbacks.front())
                                                                : to_json_text(list)) +

@@ -7,6 +7,7 @@
 #include "clients/cli/client/fixed_output.hpp"
 #include "clients/cli/client/job_batch.hpp"
 #include "clients/cli/client/model_upload.hpp"
+#include "clients/cli/client/report_output.hpp"
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/flags/flag_helpers.hpp"
 #include "clients/cli/flags/input_arguments.hpp"
@@ -153,7 +154,7 @@ ExitStatus run_fix(const FixOptions& options) {
                              printable(job.id)));
     throw;
   }
-  print_result(options.json ? to_json_text(fix) + '\n' : fix_text(fix) + written);
+  print_document(options, fix, fix_text(fix) + written);
   return batch.status();
 }
 

@@ -72,7 +72,7 @@ ExitStatus run_import(const ImportOptions& options) {
       if (!options.json) print_result(import_summary(file, list));
       for (const Job& job : list.jobs) {
         if (!options.json && job.result && job.result->imported && job.result->imported->prediction)
-          print_result(score_text(*job.result->imported->prediction) + '\n');
+          print_text(score_text(*job.result->imported->prediction) + '\n');
       }
       all.new_results = all.new_results.value_or(0) + list.new_results.value_or(0);
       std::ranges::move(list.jobs, std::back_inserter(all.jobs));
