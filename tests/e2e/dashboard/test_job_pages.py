@@ -57,7 +57,7 @@ def test_a_page_names_no_flag_and_leads_with_the_ane_where_core_ml_timed_nothing
     expect(page.get_by_role("region").first).to_have_accessible_name(CAUSES)
     open_shape = save_onnx(tmp_path / "open.onnx", shape=("n", "m"))
     page.goto(f"/#/jobs/{daemon.profile(open_shape)['id']}")
-    expect(page.locator("main")).to_contain_text("To choose another, give its shape.")
+    expect(page.locator("main")).to_contain_text("To choose another, give its shape with shapes.")
 
 
 def test_a_batch_and_each_of_its_rows_show_their_gates(page, project):
