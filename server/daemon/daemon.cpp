@@ -143,11 +143,13 @@ void run_daemon(const Settings& settings) {
   const std::unique_ptr<BlobStore> stored_files =
       open_blobs(settings, directory, database, leases, right_of_way);
   const BlobStore& blobs = *stored_files;
+  FalseStarts false_starts;
   const ProcessLauncher launcher({.program = settings.worker_program,
                                   .scratch = directory.scratch(),
                                   .max_memory_bytes = limits.max_worker_memory_bytes,
                                   .right_of_way = right_of_way,
-                                  .metrics = metrics},
+                                  .metrics = metrics,
+                                  .false_starts = false_starts},
                                  shutdown);
   Inspector inspector(launcher, right_of_way, limits.max_launch_s, settings.allowed_engines);
   std::vector<ToolInfo> first_tools = list_tools();
@@ -229,6 +231,8 @@ void run_daemon(const Settings& settings) {
   if (own) {
     runner.emplace(database, own->machine_session(), std::move(machine_lock),
                    JobRunner::Dependencies{.executor = executor,
+                                           .inspector = inspector,
+                                           .false_starts = false_starts,
                                            .lab = *lab,
                                            .tools = tools,
                                            .news = news,

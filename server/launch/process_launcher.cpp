@@ -8,6 +8,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <system_error>
 #include <tuple>
 
 #include "core/json/json_text.hpp"
@@ -62,9 +63,7 @@ class Worker {
                     note_stage(stage);
                     if (announce) announce_in_time([&] { announce(stage); });
                   }),
-        process_(setting.program, {name_of(request.kind), save(request, directory_.path())},
-                 {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
-                  pipes_[standard_error].writer.number(), pipes_[own_channel].writer.number()}) {
+        process_(start(save(request, directory_.path()))) {
     lifeline_.reader.close();
     for (Pipe& pipe : pipes_) {
       pipe.writer.close();
@@ -113,6 +112,7 @@ class Worker {
       if (was_disturbed_ && result->record) note_disturbed(*result);
       return std::move(*result);
     }
+    if (!messages_.failure() && messages_.stage() == Stage::start) ++setting_.false_starts.silent;
     throw LaunchError(with_evidence(messages_.failure().value_or(crash(end))));
   }
 
@@ -123,6 +123,16 @@ class Worker {
     const fs::path file = directory / request_file_name();
     write_file(file, to_json_text(request));
     return file;
+  }
+
+  ChildProcess start(const std::string& request_file) const try {
+    return {setting_.program,
+            {name_of(kind_), request_file},
+            {lifeline_.reader.number(), pipes_[standard_output].writer.number(),
+             pipes_[standard_error].writer.number(), pipes_[own_channel].writer.number()}};
+  } catch (const std::system_error&) {
+    ++setting_.false_starts.refused;
+    throw;
   }
 
   void end_timed_loop() {

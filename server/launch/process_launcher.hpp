@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/launch/false_starts.hpp"
 #include "server/launch/launcher.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/runtime/right_of_way.hpp"
@@ -13,6 +14,7 @@ struct WorkerSetting {
   std::int64_t max_memory_bytes = 0;
   RightOfWay& right_of_way;
   Metrics& metrics;
+  FalseStarts& false_starts;
 };
 
 // Runs one worker process for each request, in a process group that it kills however the launch ends.

@@ -1,1 +1,1 @@
-add_part(queue USES diff documents fleet gates jobs runtime store system spdlog::spdlog)
+add_part(queue USES diff documents fleet gates jobs launch runtime store system spdlog::spdlog)

@@ -76,8 +76,7 @@ void JobRunner::recover_from(const Failure& fault) {
   news_.tell_of_work();
   if (!has_reported_trouble_) return;
   require_a_fit_disk();
-  lab_.machines().set_trouble(session_, std::nullopt);
-  has_reported_trouble_ = false;
+  clear_trouble();
 }
 
 void JobRunner::report_trouble(const Failure& fault) try {
@@ -88,6 +87,11 @@ void JobRunner::report_trouble(const Failure& fault) try {
   spdlog::debug("The trouble could not be stored: {:?}", exception.what());
 }
 
+void JobRunner::clear_trouble() {
+  lab_.machines().set_trouble(session_, std::nullopt);
+  has_reported_trouble_ = false;
+}
+
 // On a full disk, every queued job would otherwise start and fail within moments.
 void JobRunner::require_a_fit_disk() const {
   constexpr std::size_t trial_bytes = std::size_t{64} * 1024;
@@ -96,6 +100,36 @@ void JobRunner::require_a_fit_disk() const {
   std::filesystem::remove(trial);
   file.write_all(std::string(trial_bytes, ' '));
   executor_.workspace().blobs.require_fit_for_jobs();
+}
+
+std::optional<std::string> JobRunner::fault_of_the_worker() const try {
+  inspector_.probe();
+  return std::nullopt;
+} catch (const LaunchError& error) {
+  return error.detail_with_stderr();
+} catch (const std::exception& exception) {
+  return exception.what();
+}
+
+// Without a worker, every queued job would start and fail within moments.
+void JobRunner::wait_for_the_worker() {
+  const std::optional<std::string> fault = fault_of_the_worker();
+  if (fault && !shutdown_.is_requested()) {
+    const std::string obstacle = fmt::format(
+        "The worker on {:?} does not start. If aneprof was upgraded there, restart its daemon. {}",
+        session_.name, *fault);
+    spdlog::error("The queue waits: {:?}", obstacle);
+    report_trouble(make_failure(ErrorCode::worker_crashed, obstacle));
+    tell_of_obstacle(obstacle);
+  }
+  // The first pause is taken in any case, so that a fault which only jobs meet cannot spin the queue.
+  news_.pause(retry_pause);
+  if (!fault) return;
+  while (!shutdown_.is_requested() && fault_of_the_worker()) {
+    news_.pause(retry_pause);
+  }
+  tell_of_obstacle(std::nullopt);
+  clear_trouble();
 }
 
 std::optional<MachineLock::Hold> JobRunner::take_the_machine() const {
@@ -123,7 +157,7 @@ void JobRunner::tell_of_obstacle(const std::optional<std::string>& obstacle) con
 
 bool JobRunner::run_next() {
   require_a_fit_disk();
-  const std::optional<MachineLock::Hold> machine = take_the_machine();
+  std::optional<MachineLock::Hold> machine = take_the_machine();
   const std::uint64_t cancels_before = news_.cancel_count();
   const std::optional<Job> job = machine ? attempts_.claim_next() : std::nullopt;
   if (!job) return false;
@@ -132,14 +166,20 @@ bool JobRunner::run_next() {
   // Other machines may have been leaving jobs to this one while it was idle.
   news_.tell_of_work();
 
+  const std::uint64_t refused_before = false_starts_.refused;
+  const std::uint64_t silent_before = false_starts_.silent;
   const JobOutcome outcome = outcome_of(*job, cancels_before);
-  if (outcome.error && outcome.error->is(ErrorCode::shutting_down)) {
+  const bool lacked_a_worker = false_starts_.refused != refused_before ||
+                               (false_starts_.silent != silent_before && fault_of_the_worker());
+  if (lacked_a_worker || (outcome.error && outcome.error->is(ErrorCode::shutting_down))) {
     attempts_.put_back();
     spdlog::info("Job {} went back to the queue", job->id);
   } else {
     finish(*job, outcome);
   }
   news_.tell_of_movement();
+  machine.reset();
+  if (lacked_a_worker) wait_for_the_worker();
   return true;
 }
 

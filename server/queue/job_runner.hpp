@@ -7,6 +7,8 @@
 #include "server/fleet/queue_news.hpp"
 #include "server/fleet/tool_watch.hpp"
 #include "server/jobs/job_executor.hpp"
+#include "server/launch/false_starts.hpp"
+#include "server/launch/inspector.hpp"
 #include "server/queue/machine_lock.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/store/jobs/attempts.hpp"
@@ -18,6 +20,8 @@ class JobRunner {
  public:
   struct Dependencies {
     const JobExecutor& executor;
+    Inspector& inspector;
+    const FalseStarts& false_starts;
     const Lab& lab;
     ToolWatch& tools;
     QueueNews& news;
@@ -31,6 +35,8 @@ class JobRunner {
         machine_lock_(std::move(machine_lock)),
         attempts_(database, session),
         executor_(dependencies.executor),
+        inspector_(dependencies.inspector),
+        false_starts_(dependencies.false_starts),
         lab_(dependencies.lab),
         tools_(dependencies.tools),
         news_(dependencies.news),
@@ -48,7 +54,11 @@ class JobRunner {
   void serve();
   void recover_from(const Failure& fault);
   void report_trouble(const Failure& fault);
+  void clear_trouble();
   void require_a_fit_disk() const;
+  // Returns why the worker cannot even describe this machine, or nothing if it can.
+  std::optional<std::string> fault_of_the_worker() const;
+  void wait_for_the_worker();
   std::optional<MachineLock::Hold> take_the_machine() const;
   void tell_of_obstacle(const std::optional<std::string>& obstacle) const;
   // Returns whether there was a job.
@@ -60,6 +70,8 @@ class JobRunner {
   MachineLock machine_lock_;
   Attempts attempts_;
   const JobExecutor& executor_;
+  Inspector& inspector_;
+  const FalseStarts& false_starts_;
   const Lab& lab_;
   ToolWatch& tools_;
   QueueNews& news_;

@@ -28,9 +28,10 @@ def old_programs():
 
 
 def install(programs, folder):
+    """Each program is renamed into place, because 0.1.0 fails any job that finds its worker missing."""
     for name in NAMES:
-        (folder / name).unlink(missing_ok=True)
-        shutil.copy(programs / name, folder)
+        shutil.copy(programs / name, folder / "incoming")
+        (folder / "incoming").replace(folder / name)
 
 
 @pytest.fixture
@@ -57,8 +58,9 @@ def states(account, jobs):
     return [job["state"] for job in answer(account, "jobs", *(job["id"] for job in jobs))["jobs"]]
 
 
-@pytest.mark.parametrize("is_paused", [True, False], ids=["paused", "not paused"])
-def test_no_job_result_or_token_is_lost(account, is_paused):
+@pytest.mark.parametrize("service", ["stopped", "paused", "left running"])
+def test_no_job_result_or_token_is_lost(account, service):
+    is_paused = service == "paused"
     account.service("install")
     assert account.cli("--version").stdout.startswith("0.1.0")
     old_daemon = psutil.Process(int((account.state / "pid").read_text()))
@@ -72,6 +74,8 @@ def test_no_job_result_or_token_is_lost(account, is_paused):
     if not is_paused:
         eventually(lambda: states(account, waiting) == ["running", "queued", "queued"])
 
+    if service == "stopped":
+        account.service("stop")
     install(PROGRAMS, account.programs)
     if not is_paused:
         old_daemon.wait(TIMEOUT_S)
