@@ -166,24 +166,20 @@ bool JobRunner::run_next() {
   // Other machines may have been leaving jobs to this one while it was idle.
   news_.tell_of_work();
 
-  const std::uint64_t refused_before = false_starts_.refused;
-  const std::uint64_t silent_before = false_starts_.silent;
-  const JobOutcome outcome = outcome_of(*job, cancels_before);
-  const bool lacked_a_worker = false_starts_.refused != refused_before ||
-                               (false_starts_.silent != silent_before && fault_of_the_worker());
-  if (lacked_a_worker || (outcome.error && outcome.error->is(ErrorCode::shutting_down))) {
+  const std::optional<JobOutcome> outcome = outcome_of(*job, cancels_before);
+  if (!outcome || (outcome->error && outcome->error->is(ErrorCode::shutting_down))) {
     attempts_.put_back();
     spdlog::info("Job {} went back to the queue", job->id);
   } else {
-    finish(*job, outcome);
+    finish(*job, *outcome);
   }
   news_.tell_of_movement();
   machine.reset();
-  if (lacked_a_worker) wait_for_the_worker();
+  if (!outcome) wait_for_the_worker();
   return true;
 }
 
-JobOutcome JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
+std::optional<JobOutcome> JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
   const auto record = [&](const Progress& progress) {
     unless_the_store_is_out([&] { attempts_.record_progress(job, progress); });
     news_.tell_of_progress(job.id);
@@ -205,7 +201,14 @@ JobOutcome JobRunner::outcome_of(const Job& job, std::uint64_t cancels_before) {
     shutdown_.throw_if_requested();
     if (is_canceled()) throw Error(cancellation());
   });
-  return executor_.run(job, {.on_progress = record, .is_canceled = is_canceled});
+  const std::uint64_t refused_before = false_starts_.refused;
+  const std::uint64_t silent_before = false_starts_.silent;
+  JobOutcome outcome = executor_.run(job, {.on_progress = record, .is_canceled = is_canceled});
+  if (outcome.state == JobState::canceled) return outcome;
+  if (false_starts_.refused != refused_before) return std::nullopt;
+  // The probe can wait behind other inspections, so it runs here, where a cancellation still ends it.
+  if (false_starts_.silent != silent_before && fault_of_the_worker()) return std::nullopt;
+  return outcome;
 }
 
 // Retries until the outcome is stored, so that neither a full disk nor a database outage loses the result.

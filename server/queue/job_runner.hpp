@@ -63,7 +63,8 @@ class JobRunner {
   void tell_of_obstacle(const std::optional<std::string>& obstacle) const;
   // Returns whether there was a job.
   bool run_next();
-  JobOutcome outcome_of(const Job& job, std::uint64_t cancels_before);
+  // Returns nothing if the job must go back into the queue, because it may have lacked a worker.
+  std::optional<JobOutcome> outcome_of(const Job& job, std::uint64_t cancels_before);
   void finish(const Job& job, const JobOutcome& outcome);
 
   MachineSession session_;

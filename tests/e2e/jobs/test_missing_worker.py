@@ -1,5 +1,7 @@
 """An upgrade can remove the worker, or its libraries, under a running daemon. The queue must outlast that."""
 
+import os
+
 import pytest
 from fleet import eventually
 
@@ -77,3 +79,16 @@ def test_a_job_that_kills_a_sound_worker_at_once_fails_and_holds_up_nobody(fault
     job = faulty_daemon.wait(faulty_daemon.submit(relu))
     assert (job["state"], job["attempt"], job["error"]["code"]) == ("failed", 1, "worker_crashed")
     assert machine_state(faulty_daemon) == "idle"
+
+
+def test_a_job_can_be_canceled_while_the_daemon_checks_the_worker(faulty_daemon, worker, relu):
+    for name in ("begun", "end"):
+        os.mkfifo(worker.folder / name)
+    worker.before("cold", "exit 127")
+    worker.before("probe", 'echo >"$folder/begun"; read -r _ <"$folder/end"')
+    job_id = faulty_daemon.submit(relu)
+    (worker.folder / "begun").read_text()
+
+    worker.behave()
+    assert faulty_daemon.post(f"/v1/jobs/{job_id}/cancel").json()["state"] == "canceled"
+    assert_whole(faulty_daemon, faulty_daemon.submit(relu))
